@@ -1,0 +1,53 @@
+/** `input`: the user gave something unusable. The others: the build or the run went wrong. */
+export type FailureKind =
+  | 'input'
+  | 'no-driver'
+  | 'build'
+  | 'opencl'
+  | 'unsupported'
+  | 'crash'
+  | 'timeout'
+  | 'wrong-output'
+  | 'cancelled'
+  | 'internal';
+
+export interface Diagnostic {
+  file: string;
+  /** Lines and columns count from 1. */
+  line: number;
+  column: number;
+  severity: 'error' | 'warning' | 'note';
+  message: string;
+}
+
+/** An error as plain data, which survives every process and thread boundary. */
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+  /** What the user can do about it. */
+  hint?: string;
+  /** Long evidence, such as a build log. */
+  detail?: string;
+  diagnostics?: Diagnostic[];
+}
+
+/** An error whose message was written for the user. */
+export class ClscopeError extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super(failure.message);
+    this.failure = failure;
+  }
+}
+
+export function inputError(message: string, hint?: string): ClscopeError {
+  return new ClscopeError({ kind: 'input', message, hint });
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof ClscopeError) return error.failure;
+  if (!(error instanceof Error)) return { kind: 'internal', message: String(error) };
+  if (error.name === 'AbortError') return { kind: 'cancelled', message: 'Stopped.' };
+  return { kind: 'internal', message: error.message, detail: error.stack };
+}

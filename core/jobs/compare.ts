@@ -1,0 +1,10 @@
+import { z } from 'zod';
+import type { JobContract } from './job.ts';
+import { deviceChoice, pathsOfTarget, target } from './target.ts';
+
+const request = z.object({ device: deviceChoice, target });
+
+export const compareJob: JobContract<z.infer<typeof request>, unknown> = {
+  request,
+  paths: ({ target }) => pathsOfTarget(target),
+};

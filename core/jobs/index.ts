@@ -1,0 +1,25 @@
+import { bandwidthJob } from './bandwidth.ts';
+import { compareJob } from './compare.ts';
+import { devicesJob } from './devices.ts';
+import { inspectJob } from './inspect.ts';
+import type { CommonEvent } from './job.ts';
+import { recordJob } from './record.ts';
+import { runJob } from './run.ts';
+import { tuneJob } from './tune.ts';
+import type { z } from 'zod';
+
+export const JOBS = {
+  devices: devicesJob,
+  inspect: inspectJob,
+  run: runJob,
+  compare: compareJob,
+  tune: tuneJob,
+  bandwidth: bandwidthJob,
+  record: recordJob,
+};
+
+export type JobName = keyof typeof JOBS;
+type TypesOf<Name extends JobName> = NonNullable<(typeof JOBS)[Name]['types']>;
+export type JobRequest<Name extends JobName> = z.output<(typeof JOBS)[Name]['request']>;
+export type JobResult<Name extends JobName> = TypesOf<Name>['result'];
+export type JobEvent<Name extends JobName> = CommonEvent | TypesOf<Name>['event'];

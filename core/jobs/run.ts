@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { JobContract } from './job.ts';
+import { deviceChoice, pathsOfTarget, target } from './target.ts';
+
+const request = z.object({
+  device: deviceChoice,
+  target,
+  ordering: z.string().optional(),
+  repeat: z.int().positive().optional(),
+  /** Measure work-group times, for every distinct kernel step or for the one of that name. */
+  workGroups: z.union([z.boolean(), z.string()]).optional(),
+  /** Buffer names, each with the file that receives its bytes. */
+  dumps: z.record(z.string(), z.string()).optional(),
+});
+
+export interface BufferPreview {
+  name: string;
+  typeName: string;
+  count: number;
+  /** The first elements, as text. */
+  head: string[];
+  /** Over the whole buffer; null for structs. */
+  summary: { min: number; max: number; mean: number; nanCount: number } | null;
+  /** Where the buffer has a picture's shape: RGBA bytes, scaled down to fit 1024 by 1024. */
+  picture?: { width: number; height: number; pixels: Uint8ClampedArray };
+}
+
+export interface RunResult {
+  previews: BufferPreview[];
+}
+
+export const runJob: JobContract<z.infer<typeof request>, RunResult> = {
+  request,
+  paths: ({ target, dumps = {} }) => [...pathsOfTarget(target), ...Object.values(dumps)],
+};

@@ -1,0 +1,52 @@
+/** Shown wherever a figure is undefined. */
+export const NO_VALUE = '–';
+
+type Figure = number | null | undefined;
+
+function isDefined(value: Figure): value is number {
+  return Number.isFinite(value);
+}
+
+function scaled(value: number, step: number, units: readonly string[], digits: number): string {
+  let unit = 0;
+  let size = Math.abs(value);
+  // Rounding first keeps 999.7 ns from printing as "1000 ns".
+  while (unit < units.length - 1 && Number(size.toPrecision(digits)) >= step) {
+    size /= step;
+    unit++;
+  }
+  const whole = Number.isInteger(size) && (unit === 0 || step === 1024);
+  const rounded = Number(size.toPrecision(digits));
+  const text = whole || rounded >= 10 ** digits ? size.toFixed(0) : size.toPrecision(digits);
+  return `${value < 0 ? '-' : ''}${text} ${units[unit]}`;
+}
+
+export function formatDuration(ns: Figure, digits = 3): string {
+  return isDefined(ns) ? scaled(ns, 1000, ['ns', 'µs', 'ms', 's'], digits) : NO_VALUE;
+}
+
+export function formatBytes(bytes: Figure): string {
+  return isDefined(bytes) ? scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB'], 3) : NO_VALUE;
+}
+
+export function formatRate(bytesPerSecond: Figure): string {
+  if (!isDefined(bytesPerSecond)) return NO_VALUE;
+  return scaled(bytesPerSecond, 1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s'], 3);
+}
+
+export function formatCount(count: Figure): string {
+  return isDefined(count) ? count.toLocaleString('en-US') : NO_VALUE;
+}
+
+/** Never rounds to all or nothing, since "0% overlapped" is a claim of its own. */
+export function formatPercent(share: Figure): string {
+  if (!isDefined(share)) return NO_VALUE;
+  const percent = Math.round(share * 100);
+  if (percent === 0 && share > 0) return '<1%';
+  if (percent === 100 && share < 1) return '>99%';
+  return `${percent}%`;
+}
+
+export function countOf(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
+}

@@ -1,0 +1,233 @@
+/**
+ * A trace is plain data: columns of typed arrays, in shared memory where the platform has it, so
+ * that a worker hands one to the window without a copy. A command is known by its row.
+ */
+
+/** Whole nanoseconds after the trace's origin. In a column, NaN stands for a missing time. */
+export type Nanoseconds = number;
+export type CommandRow = number;
+
+/** In a column of indices: no row, no queue, no range. */
+export const NONE = -1;
+
+export const COMMAND_TYPES = [
+  'kernel',
+  'write',
+  'read',
+  'copy',
+  'fill',
+  'map',
+  'unmap',
+  'migrate',
+  'marker',
+  'barrier',
+  'user',
+  'other',
+] as const;
+export type CommandType = (typeof COMMAND_TYPES)[number];
+
+export const COMMAND_STATUSES = ['complete', 'failed', 'unfinished'] as const;
+export type CommandStatus = (typeof COMMAND_STATUSES)[number];
+
+/**
+ * What a host call means for ordering. Once it has returned, these are known to have finished:
+ * after `blocking-enqueue` its command, after `finish` all that its queue held when it began, and
+ * after `wait` the commands that it lists. `untimed` is clscope's own work between two repeats.
+ */
+export const HOST_CALL_KINDS = [
+  'enqueue',
+  'blocking-enqueue',
+  'finish',
+  'wait',
+  'flush',
+  'build',
+  'untimed',
+  'other',
+] as const;
+export type HostCallKind = (typeof HOST_CALL_KINDS)[number];
+
+function codesOf<Name extends string>(names: readonly Name[]): Record<Name, number> {
+  return Object.fromEntries(names.map((name, code) => [name, code])) as Record<Name, number>;
+}
+
+export const TypeCode = codesOf(COMMAND_TYPES);
+export const StatusCode = codesOf(COMMAND_STATUSES);
+export const CallCode = codesOf(HOST_CALL_KINDS);
+
+export interface TraceDevice {
+  id: number;
+  name: string;
+  /** `host` where the driver's stamps were unusable and the host's clock stands in. */
+  timing: 'device' | 'host';
+  platform?: string;
+  driver?: string;
+  type?: 'gpu' | 'cpu' | 'accelerator' | 'other';
+  computeUnits?: number;
+  /** The device works in the host's memory, so that a map moves nothing. */
+  unifiedMemory?: boolean;
+}
+
+export interface TraceQueue {
+  id: number;
+  /** A device's `id`. */
+  device: number;
+  /** What the driver granted. */
+  outOfOrder: boolean;
+  outOfOrderAsked?: boolean;
+  name?: string;
+}
+
+export interface TraceBuffer {
+  id: number;
+  name: string;
+  bytes?: number;
+}
+
+export interface HostThread {
+  id: number;
+  name: string;
+}
+
+export interface NDRange {
+  global: number[];
+  /** Absent where the driver chose. */
+  local?: number[];
+  offset?: number[];
+}
+
+export interface BufferAccess {
+  /** A buffer's `id`. */
+  buffer: number;
+  offset: number;
+  bytes: number;
+  /** Assumed from a kernel's signature alone, so that a hazard resting on it is only possible. */
+  assumed?: boolean;
+}
+
+/** What commands of one kind have in common. Launches in a loop share one entry. */
+export interface CommandTraits {
+  range?: NDRange;
+  /** Both absent where the source cannot tell; empty where the command touches nothing. */
+  reads?: BufferAccess[];
+  writes?: BufferAccess[];
+  hostMemory?: 'pageable' | 'pinned';
+  /** The work that a workload states for the step, from which GFLOP/s and GB/s are derived. */
+  work?: { operations?: number; bytes?: number };
+}
+
+/** A list for each row: row r's is `values[starts[r]]` up to `values[starts[r + 1]]`. */
+export interface RowLists {
+  starts: Uint32Array;
+  values: Uint32Array;
+}
+
+/** Rows are in the order of enqueueing. Every column has exactly `count` entries. */
+export interface CommandTable {
+  count: number;
+  /** The id in files and reports. */
+  id: Float64Array;
+  /** Index into `Trace.queues`; NONE for a user event. */
+  queue: Int32Array;
+  /** Index into COMMAND_TYPES. */
+  type: Uint8Array;
+  /** Index into COMMAND_STATUSES. */
+  status: Uint8Array;
+  /** Index into `Trace.names`. */
+  name: Uint32Array;
+  /** Index into `Trace.traits`, whose entry 0 is empty. */
+  traits: Uint32Array;
+  /** NaN for a command that moves no data. */
+  bytes: Float64Array;
+  queued: Float64Array;
+  submit: Float64Array;
+  /** `start` and `end` are both present, with start <= end, or both missing. */
+  start: Float64Array;
+  end: Float64Array;
+  /** When the kernels that it enqueued had ended, if that is after `end`. */
+  complete: Float64Array;
+  /** The rows in its wait list. */
+  waitsFor: RowLists;
+}
+
+/** Rows are sorted by `start`. Every column has exactly `count` entries. */
+export interface HostCallTable {
+  count: number;
+  /** Index into `Trace.threads`. */
+  thread: Uint16Array;
+  /** Index into HOST_CALL_KINDS. */
+  kind: Uint8Array;
+  /** Index into `Trace.names`. */
+  name: Uint32Array;
+  start: Float64Array;
+  /** NaN for a call that never returned. */
+  end: Float64Array;
+  /** The row of the command that it enqueued, or NONE. */
+  command: Int32Array;
+  /** Index into `Trace.queues` of the queue that it flushed or finished, or NONE. */
+  queue: Int32Array;
+  /** The rows of the commands that a `wait` saw finished. */
+  waitsFor: RowLists;
+}
+
+/** Arrays have one entry a group, x fastest. Times count from the first group's start. */
+export interface WorkGroupTimes {
+  /** The `id` of a launch of the kernel that was measured. */
+  command: number;
+  shape: [number, number, number];
+  /** `order` has no clock: `start` is then a rank, and `duration` is all NaN. */
+  clock: string;
+  start: Float64Array;
+  duration: Float64Array;
+  /** The compute unit that ran each group, where the device tells. */
+  unit?: Float64Array;
+  /** The local size that ran, which the driver may have chosen. */
+  local?: number[];
+  method?: string;
+  /** How many runs were combined. */
+  runs?: number;
+  /** The timed copy's duration over the plain kernel's. */
+  timedToPlain?: number;
+}
+
+export interface Warning {
+  code: string;
+  message: string;
+}
+
+export interface TraceMeta {
+  title?: string;
+  driver?: string;
+  source?: string;
+  options?: string;
+  ordering?: string;
+  /** An ISO 8601 date and time. */
+  recordedAt?: string;
+  /** The elapsed time of each repeat, where a plan was repeated. */
+  repeatsNs?: number[];
+  /** The source cannot tell wait lists, so an empty one means nothing. */
+  dependenciesUnknown?: boolean;
+}
+
+export interface Trace {
+  origin: bigint;
+  devices: TraceDevice[];
+  queues: TraceQueue[];
+  buffers: TraceBuffer[];
+  threads: HostThread[];
+  names: string[];
+  traits: CommandTraits[];
+  commands: CommandTable;
+  hostCalls: HostCallTable;
+  workGroups: WorkGroupTimes[];
+  warnings: Warning[];
+  meta: TraceMeta;
+}
+
+export function listAt(lists: RowLists, row: number): Uint32Array {
+  return lists.values.subarray(lists.starts[row], lists.starts[row + 1]);
+}
+
+/** Markers, barriers and user events order other commands and do no work themselves. */
+export function isSynchronisation(typeCode: number): boolean {
+  return typeCode >= TypeCode.marker && typeCode <= TypeCode.user;
+}

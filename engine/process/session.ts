@@ -1,0 +1,35 @@
+import type { DeviceInfo } from '#core/device/model.ts';
+import type { MemorySpec, Plan } from '#core/plan/model.ts';
+import type { ProgramInfo, ProgramSpec, TypeLayout } from '#core/program/model.ts';
+import type { CaptureEvent } from '#core/trace/capture.ts';
+
+export interface RunOptions {
+  /** Runs that come first, and are neither timed nor captured. */
+  warmUps?: number;
+  repeats?: number;
+  /** Whether host and device memory are restored, untimed, before each run. The default is true. */
+  restore?: boolean;
+  /** Receives one whole capture, which holds every repeat. */
+  onCapture?: (event: CaptureEvent) => void;
+}
+
+export interface PreparedPlan {
+  /** For each repeat: the host's time from the first enqueue until every queue had finished. */
+  run(options?: RunOptions): Promise<{ elapsedNs: number[] }>;
+  release(): void;
+}
+
+/** One OpenCL context. Programs and memories are known by name; a name given again replaces. */
+export interface Session {
+  readonly devices: DeviceInfo[];
+  build(program: ProgramSpec): Promise<ProgramInfo>;
+  /** Built-in types are answered at once; a typedef or a struct runs a generated kernel. */
+  layoutOf(program: string, typeName: string, fieldNames?: string[]): Promise<TypeLayout>;
+  allocate(memory: MemorySpec): Promise<void>;
+  free(memory: string): void;
+  /** Fails as `unsupported` where the device refuses one of the plan's queues. */
+  prepare(plan: Plan): PreparedPlan;
+  /** The bytes on one side after the latest run, in pieces, since a buffer can outgrow an array. */
+  read(memory: string, side: 'device' | 'host'): Iterable<Uint8Array>;
+  close(): void;
+}
