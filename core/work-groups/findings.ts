@@ -1,0 +1,91 @@
+import type { Finding } from '../analysis/model.ts';
+import { countOf, formatDuration, formatPercent } from '../text/units.ts';
+import type { Trace, WorkGroupTimes } from '../trace/model.ts';
+import { groupIdOf } from './geometry.ts';
+import { summariseGroups, type GroupSummary } from './summary.ts';
+
+const IMBALANCED_FROM = 2;
+/** A difference of a few clock steps, or of one cache miss, is no imbalance. */
+const LEAST_EXCESS_NS = 2000;
+const LONG_TAIL_FROM = 0.2;
+
+interface Launch {
+  name: string;
+  times: WorkGroupTimes;
+  summary: GroupSummary | null;
+  computeUnits: number | undefined;
+}
+
+type Rule = (launch: Launch) => Omit<Finding, 'rows'> | null;
+
+const imbalance: Rule = ({ name, times, summary }) => {
+  if (!summary || summary.imbalance === null || summary.imbalance < IMBALANCED_FROM) return null;
+  if (summary.maxNs - summary.meanNs < LEAST_EXCESS_NS) return null;
+  const slowest = groupIdOf(summary.slowest[0], times.shape).slice(0, dimensionsOf(times));
+  return {
+    code: 'work-group-imbalance',
+    severity: 'advice',
+    title: `The work-groups of ${name} do unequal work`,
+    evidence:
+      `Group (${slowest.join(', ')}) took ${formatDuration(summary.maxNs)}, ` +
+      `${summary.imbalance.toFixed(1)} times the mean of ${formatDuration(summary.meanNs)}.`,
+    nextStep:
+      'See where the slow groups lie in the Work-groups view. Smaller groups, or an indexing that deals the costly items among all groups, even them out.',
+  };
+};
+
+const longTail: Rule = ({ name, times, summary, computeUnits = 0 }) => {
+  if (!summary || times.start.length < computeUnits) return null;
+  if (summary.tailNs < LEAST_EXCESS_NS || summary.tailNs < LONG_TAIL_FROM * summary.spanNs)
+    return null;
+  return {
+    code: 'work-group-tail',
+    severity: 'advice',
+    title: `${name} ends with a long tail`,
+    evidence:
+      `For its last ${formatDuration(summary.tailNs)} ` +
+      `(${formatPercent(summary.tailNs / summary.spanNs)} of the launch), at most half as many ` +
+      `groups ran as the ${summary.peakConcurrency} at its peak.`,
+    nextStep:
+      'Give the slowest groups the lowest ids or split them up, or let independent work on another queue fill the idle units.',
+  };
+};
+
+const tooFewGroups: Rule = ({ name, times, computeUnits }) => {
+  const count = times.start.length;
+  if (computeUnits === undefined || count >= computeUnits) return null;
+  return {
+    code: 'too-few-work-groups',
+    severity: 'advice',
+    title: `${name} has too few work-groups to fill the device`,
+    evidence:
+      `It launches ${countOf(count, 'group')} on ${countOf(computeUnits, 'compute unit')}, ` +
+      `so it cannot use at least ${formatPercent(1 - count / computeUnits)} of them.`,
+    nextStep: 'Use a smaller local size or a larger NDRange, or run other kernels beside it.',
+  };
+};
+
+const RULES = [imbalance, longTail, tooFewGroups];
+
+function dimensionsOf({ shape, local }: WorkGroupTimes): number {
+  return local?.length ?? Math.max(1, shape.findLastIndex((size) => size > 1) + 1);
+}
+
+export function workGroupFindings(trace: Trace): Finding[] {
+  const { commands } = trace;
+  return trace.workGroups.flatMap((times) => {
+    const row = commands.id.indexOf(times.command);
+    if (row < 0) return [];
+    const deviceId = trace.queues[commands.queue[row]]?.device;
+    const launch: Launch = {
+      name: trace.names[commands.name[row]],
+      times,
+      summary: summariseGroups(times),
+      computeUnits: trace.devices.find(({ id }) => id === deviceId)?.computeUnits,
+    };
+    return RULES.flatMap((rule) => {
+      const finding = rule(launch);
+      return finding ? [{ ...finding, rows: [row] }] : [];
+    });
+  });
+}
