@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { runJob } from '../jobs/run.ts';
+
+/** It becomes a file's name. */
+export const runId = z.uuid();
+
+/** What the list of runs shows and keeps on disk, so that a trace is read only when wanted. */
+export const runSummary = z.object({
+  id: runId,
+  title: z.string().max(4096),
+  /** Milliseconds since 1970. */
+  createdAt: z.number(),
+  source: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('run'), request: runJob.request }),
+    z.object({ kind: z.literal('record') }),
+    z.object({ kind: z.literal('file'), path: z.string() }),
+  ]),
+  status: z.enum(['running', 'loading', 'done', 'failed', 'stopped']),
+  elapsedNs: z.number().nullable(),
+  commandCount: z.number(),
+});
+export type RunSummary = z.infer<typeof runSummary>;

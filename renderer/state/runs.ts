@@ -1,0 +1,89 @@
+import { create } from 'zustand';
+import type { Analysis } from '#core/analysis/model.ts';
+import type { RunSummary } from '#core/app/run-summary.ts';
+import type { Failure } from '#core/errors.ts';
+import type { RunResult } from '#core/jobs/run.ts';
+import type { ProgramInfo } from '#core/program/model.ts';
+import type { TimelineIndex } from '#core/timeline/index.ts';
+import type { Trace } from '#core/trace/model.ts';
+import { startup } from '../platform/api.ts';
+
+export interface Progress {
+  label: string;
+  done?: number;
+  total?: number;
+}
+
+export interface OutputChunk {
+  stream: 'stdout' | 'stderr';
+  text: string;
+}
+
+/** The part of a run that is held in memory only while the run is in use. */
+export interface RunContents {
+  /** Replaced together with `index`, again and again while the run is running or loading. */
+  trace: Trace | null;
+  index: TimelineIndex | null;
+  /** Null until the trace is whole. */
+  analysis: Analysis | null;
+  output: OutputChunk[];
+  programs: ProgramInfo[];
+  result: RunResult | null;
+  failure: Failure | null;
+}
+
+export interface Run extends RunSummary, RunContents {
+  /** Null unless the run is running or loading. */
+  progress: Progress | null;
+  /** False while its contents are only on disk. */
+  loaded: boolean;
+}
+
+export const NO_CONTENTS: RunContents = {
+  trace: null,
+  index: null,
+  analysis: null,
+  output: [],
+  programs: [],
+  result: null,
+  failure: null,
+};
+
+interface RunsState {
+  /** Newest first. */
+  runs: Run[];
+  activeId: string | null;
+}
+
+/** Changed through the functions in `../runs/actions.ts`. */
+export const useRuns = create<RunsState>(() => ({
+  runs: startup.runs.map((summary) => ({
+    ...summary,
+    ...NO_CONTENTS,
+    progress: null,
+    loaded: false,
+  })),
+  activeId: null,
+}));
+
+export function findRun(id: string | null, { runs } = useRuns.getState()): Run | null {
+  return runs.find((run) => run.id === id) ?? null;
+}
+
+export function activeRun(state = useRuns.getState()): Run | null {
+  return findRun(state.activeId, state);
+}
+
+export function useActiveRun(): Run | null {
+  return useRuns(activeRun);
+}
+
+export function useIsRunning(): boolean {
+  return useRuns(({ runs }) => runs.some((run) => run.status === 'running'));
+}
+
+export function updateRun(id: string, change: Partial<Run>): void {
+  useRuns.setState(({ runs }) => ({
+    runs: runs.map((run) => (run.id === id ? { ...run, ...change } : run)),
+  }));
+}
