@@ -1,0 +1,76 @@
+import { CallCode, StatusCode, type Trace } from '../trace/model.ts';
+import { buildBacklog, type Backlog } from './backlog.ts';
+import { buildLayer, type Layer, type TimeRange } from './detail.ts';
+import { packCallLanes, packLanes } from './lanes.ts';
+import { buildOverview } from './overview.ts';
+import { findTimeless, type Timeless } from './timeless.ts';
+import { buildRunningTotals } from './totals.ts';
+
+/** All that drawing a trace needs. Plain data in shared columns, like the trace itself. */
+export interface TimelineIndex {
+  /** From the first stamp or call to the last. Never empty. */
+  extent: TimeRange;
+  commands: Layer;
+  calls: Layer;
+  timeless: Timeless;
+  backlog: Backlog;
+  /** The host calls that stand for clscope's own work between repeats. */
+  untimedCalls: Uint32Array;
+  overview: Float64Array[];
+  runningTotals: Float64Array;
+  /** Bit k is set if a command has type k, or status k. */
+  typesPresent: number;
+  statusesPresent: number;
+}
+
+export function indexTrace(trace: Trace): TimelineIndex {
+  const { commands, hostCalls } = trace;
+  const extent = extentOf(trace);
+  const lanes = packLanes(trace);
+  const untimedCalls: number[] = [];
+  for (let call = 0; call < hostCalls.count; call++) {
+    if (hostCalls.kind[call] === CallCode.untimed) untimedCalls.push(call);
+  }
+  return {
+    extent,
+    commands: buildLayer(lanes, commands),
+    calls: buildLayer(packCallLanes(trace), hostCalls),
+    timeless: findTimeless(trace, extent.start),
+    backlog: buildBacklog(trace),
+    untimedCalls: Uint32Array.from(untimedCalls),
+    overview: buildOverview(commands, extent),
+    runningTotals: buildRunningTotals(commands, lanes),
+    typesPresent: codesIn(commands.type),
+    statusesPresent: codesIn(commands.status),
+  };
+}
+
+export function hasStatus(index: TimelineIndex, status: keyof typeof StatusCode): boolean {
+  return (index.statusesPresent & (1 << StatusCode[status])) !== 0;
+}
+
+function codesIn(column: Uint8Array): number {
+  let bits = 0;
+  for (let row = 0; row < column.length; row++) bits |= 1 << column[row];
+  return bits;
+}
+
+function extentOf({ commands, hostCalls }: Trace): TimeRange {
+  let start = Infinity;
+  let end = -Infinity;
+  const { queued, complete } = commands;
+  for (const stamps of [
+    queued,
+    commands.start,
+    commands.end,
+    complete,
+    hostCalls.start,
+    hostCalls.end,
+  ]) {
+    for (let row = 0; row < stamps.length; row++) {
+      if (stamps[row] < start) start = stamps[row];
+      if (stamps[row] > end) end = stamps[row];
+    }
+  }
+  return start > end ? { start: 0, end: 1 } : { start, end: Math.max(end, start + 1) };
+}
