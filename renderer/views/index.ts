@@ -1,0 +1,44 @@
+import { ChartGantt, Code, Cpu, Gauge, GitCompareArrows, Grid3x3 } from 'lucide-react';
+import { lazy } from 'react';
+
+/** The tabs of the main area. Each is loaded when first shown, which keeps the start fast. */
+export const VIEWS = [
+  {
+    id: 'timeline',
+    title: 'Timeline',
+    icon: ChartGantt,
+    Content: lazy(() => import('./timeline/timeline-view.tsx')),
+  },
+  {
+    id: 'compare',
+    title: 'Compare',
+    icon: GitCompareArrows,
+    Content: lazy(() => import('./compare/compare-view.tsx')),
+  },
+  {
+    id: 'work-groups',
+    title: 'Work-groups',
+    icon: Grid3x3,
+    Content: lazy(() => import('./work-groups/work-groups-view.tsx')),
+  },
+  {
+    id: 'bandwidth',
+    title: 'Bandwidth',
+    icon: Gauge,
+    Content: lazy(() => import('./bandwidth/bandwidth-view.tsx')),
+  },
+  {
+    id: 'source',
+    title: 'Source',
+    icon: Code,
+    Content: lazy(() => import('./source/source-view.tsx')),
+  },
+  {
+    id: 'devices',
+    title: 'Devices',
+    icon: Cpu,
+    Content: lazy(() => import('./devices/devices-view.tsx')),
+  },
+] as const;
+
+export type ViewId = (typeof VIEWS)[number]['id'];
