@@ -1,0 +1,88 @@
+import { listAt, NONE, type CommandRow, type RowLists, type Trace } from '../trace/model.ts';
+import type { TimeRange } from './detail.ts';
+import type { TimelineIndex } from './index.ts';
+import { laneCount, type Lanes, type Spans } from './lanes.ts';
+import { firstAfter } from './sorted-rows.ts';
+
+export type Step = -1 | 1;
+
+/** The first position in a rising list whose value is above `value`. */
+function bisect(values: Uint32Array, value: number): number {
+  let from = 0;
+  for (let to = values.length; from < to;) {
+    const middle = (from + to) >>> 1;
+    if (values[middle] <= value) from = middle + 1;
+    else to = middle;
+  }
+  return from;
+}
+
+/** The rows whose lists hold `row`: given wait lists, the commands that wait for it. */
+export function rowsListing({ starts, values }: RowLists, row: CommandRow): CommandRow[] {
+  const rows = new Set<CommandRow>();
+  for (let at = values.indexOf(row); at >= 0; at = values.indexOf(row, at + 1)) {
+    rows.add(bisect(starts, at) - 1);
+  }
+  return [...rows];
+}
+
+/** The host call that enqueued the command, or NONE. */
+export function callOf({ hostCalls }: Trace, row: CommandRow): number {
+  return hostCalls.command.indexOf(row);
+}
+
+export function trackOfCommand({ commands, queues }: Trace, row: CommandRow): number {
+  return commands.queue[row] === NONE ? queues.length : commands.queue[row];
+}
+
+/** Where the command is drawn: while it ran, or else at the instant of its mark. */
+export function placeOf(trace: Trace, { timeless }: TimelineIndex, row: CommandRow): TimeRange {
+  const { start, end } = trace.commands;
+  if (!Number.isNaN(start[row])) return { start: start[row], end: end[row] };
+  const time = timeless.spans.start[bisect(timeless.commands, row) - 1];
+  return { start: time, end: time };
+}
+
+/** A call that never returned reaches to the end of the trace. */
+export function placeOfCall({ hostCalls }: Trace, index: TimelineIndex, call: number): TimeRange {
+  const end = hostCalls.end[call];
+  return { start: hostCalls.start[call], end: Number.isNaN(end) ? index.extent.end : end };
+}
+
+/** The span of the track that starts next after or before `row`, in any lane, or NONE. */
+export function neighbourOnTrack(
+  lanes: Lanes,
+  { start }: Spans,
+  track: number,
+  row: number,
+  step: Step,
+): number {
+  const order = (a: number, b: number): number => step * (start[a] - start[b] || a - b);
+  let nearest = NONE;
+  for (let lane = 0; lane < laneCount(lanes, track); lane++) {
+    const rows = listAt(
+      { starts: lanes.laneStarts, values: lanes.rows },
+      lanes.trackStarts[track] + lane,
+    );
+    const after = firstAfter(rows, start, start[row]);
+    // Spans that share a start lie in no order of rows, so all of them are candidates.
+    for (let at = Math.min(after, rows.length - 1); at >= 0; at--) {
+      const other = rows[at];
+      if (order(other, row) > 0 && (nearest === NONE || order(other, nearest) < 0)) nearest = other;
+      if (start[other] < start[row]) break;
+    }
+  }
+  return nearest;
+}
+
+/** The command that starts first within the range, on any track, or NONE. */
+export function firstStartingIn(lanes: Lanes, { start }: Spans, range: TimeRange): CommandRow {
+  let first = NONE;
+  for (let lane = 0; lane + 1 < lanes.laneStarts.length; lane++) {
+    const to = lanes.laneStarts[lane + 1];
+    const at = firstAfter(lanes.rows, start, range.start - 1, lanes.laneStarts[lane], to);
+    if (at === to || start[lanes.rows[at]] > range.end) continue;
+    if (first === NONE || start[lanes.rows[at]] < start[first]) first = lanes.rows[at];
+  }
+  return first;
+}

@@ -1,0 +1,86 @@
+import { create } from 'zustand';
+import type { TimeRange } from '#core/timeline/detail.ts';
+import type { TimelineIndex } from '#core/timeline/index.ts';
+import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
+import type { CommandRow, Trace } from '#core/trace/model.ts';
+import { activeRun, findRun, useRuns } from './runs.ts';
+import { bringIntoView, viewportOf } from './viewport.ts';
+
+export type Selection =
+  | { kind: 'command'; row: CommandRow }
+  | { kind: 'call'; call: number }
+  | { kind: 'commands'; rows: CommandRow[]; title: string }
+  | { kind: 'range'; range: TimeRange };
+
+/** By run id, so that each run keeps its own. */
+const useSelections = create<Record<string, Selection | null>>(() => ({}));
+
+export function useSelection(): Selection | null {
+  const runId = useRuns(({ activeId }) => activeId);
+  return useSelections((selections) => (runId === null ? null : (selections[runId] ?? null)));
+}
+
+export function currentSelection(): Selection | null {
+  const { activeId } = useRuns.getState();
+  return activeId === null ? null : (useSelections.getState()[activeId] ?? null);
+}
+
+/** Selects within the active run, and moves nothing. */
+export function select(selection: Selection | null): void {
+  const { activeId } = useRuns.getState();
+  if (activeId !== null) useSelections.setState({ [activeId]: selection });
+}
+
+/** Selects, and moves the run's viewport to where the selection can be seen. */
+export function selectInView(selection: Selection): void {
+  const run = activeRun();
+  if (!run?.trace || !run.index) return;
+  select(selection);
+  bringIntoView(viewportOf(run.id), rangeOfSelection(run.trace, run.index, selection));
+}
+
+export function rangeOfSelection(
+  trace: Trace,
+  index: TimelineIndex,
+  selection: Selection,
+): TimeRange {
+  switch (selection.kind) {
+    case 'command':
+      return placeOf(trace, index, selection.row);
+    case 'call':
+      return placeOfCall(trace, index, selection.call);
+    case 'range':
+      return selection.range;
+    case 'commands':
+      return selection.rows
+        .map((row) => placeOf(trace, index, row))
+        .reduce((a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) }));
+  }
+}
+
+/** A growing trace may renumber its rows, as commands arrive that were enqueued earlier. */
+function carriedOver(selection: Selection, before: Trace, after: Trace): Selection | null {
+  if (selection.kind === 'range') return selection;
+  if (selection.kind === 'commands') return null;
+  if (selection.kind === 'command') {
+    const id = before.commands.id[selection.row];
+    if (after.commands.id[selection.row] === id) return selection;
+    const row = after.commands.id.indexOf(id);
+    return row < 0 ? null : { kind: 'command', row };
+  }
+  const start = before.hostCalls.start[selection.call] + Number(before.origin - after.origin);
+  if (after.hostCalls.start[selection.call] === start) return selection;
+  const call = after.hostCalls.start.indexOf(start);
+  return call < 0 ? null : { kind: 'call', call };
+}
+
+useRuns.subscribe((state, previous) => {
+  for (const [id, selection] of Object.entries(useSelections.getState())) {
+    const before = findRun(id, previous)?.trace;
+    const after = findRun(id, state)?.trace;
+    if (!selection || before === after) continue;
+    useSelections.setState({
+      [id]: before && after ? carriedOver(selection, before, after) : null,
+    });
+  }
+});
