@@ -1,0 +1,65 @@
+import { Download } from 'lucide-react';
+import { useId, useRef, type ComponentProps, type ReactNode } from 'react';
+import { IconButton } from '../components/button.tsx';
+import { classNames } from '../components/class-names.ts';
+import { Legend, type LegendItem } from '../components/legend.tsx';
+import { Menu } from '../components/menu.tsx';
+import { useSize, type Size } from '../components/use-size.ts';
+import { exportChart, EXPORTS, type CsvRows } from './export-chart.ts';
+import styles from './chart.module.css';
+
+interface ChartFrameProps extends Omit<ComponentProps<'figure'>, 'title' | 'children'> {
+  title: string;
+  /** A few words after the title, which exported pictures carry too. */
+  note?: string;
+  legend?: readonly LegendItem[];
+  actions?: ReactNode;
+  /** The chart's data, header first. */
+  csv(): CsvRows;
+  /** Canvases and `<ChartSvg>` layers, bottom first. Each fills the area. */
+  children(size: Size): ReactNode;
+}
+
+/** A chart's title, legend and export menu, around an area that takes the room left. */
+export function ChartFrame(props: ChartFrameProps): ReactNode {
+  const { title, note, legend, actions, csv, children, className, ...rest } = props;
+  const id = useId();
+  const figure = useRef<HTMLElement>(null);
+  const { ref, width, height } = useSize();
+  const items = EXPORTS.map(({ label, extension }) => ({
+    label,
+    detail: `.${extension}`,
+    onSelect: () => {
+      const area = figure.current?.querySelector(`.${styles.area}`);
+      if (area) exportChart(extension, { title, note, legend, area, csv });
+    },
+  }));
+  return (
+    <figure
+      ref={figure}
+      aria-labelledby={id}
+      className={classNames(styles.frame, className)}
+      {...rest}
+    >
+      <div className={styles.heading}>
+        <h2 id={id}>{title}</h2>
+        <span className={styles.note} title={note}>
+          {note}
+        </span>
+        {actions}
+        <Menu items={items}>
+          <IconButton icon={Download} label={`Export ${title}`} />
+        </Menu>
+      </div>
+      <div ref={ref} className={styles.area}>
+        {width > 0 && height > 0 && children({ width, height })}
+      </div>
+      {legend && legend.length > 0 && <Legend items={legend} />}
+    </figure>
+  );
+}
+
+/** A layer of vector marks. `label` says in words what they show. */
+export function ChartSvg({ label, ...rest }: ComponentProps<'svg'> & { label: string }): ReactNode {
+  return <svg role="img" aria-label={label} {...rest} />;
+}

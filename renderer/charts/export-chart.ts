@@ -1,0 +1,53 @@
+import { fileName } from '#core/app/paths.ts';
+import { csvRow } from '#core/formats/csv.ts';
+import { whileBusy } from '../platform/activity.ts';
+import { api } from '../platform/api.ts';
+import { notify, reportError } from '../state/notices.ts';
+import { toPng, toSvg, type PictureSource } from './picture.ts';
+
+export type CsvRows = Iterable<Parameters<typeof csvRow>[0]>;
+
+export const EXPORTS = [
+  { label: 'Picture', extension: 'png' },
+  { label: 'Vector picture', extension: 'svg' },
+  { label: 'Data', extension: 'csv' },
+] as const;
+type Extension = (typeof EXPORTS)[number]['extension'];
+
+/** Small enough that the window stays live between two pieces of a million-row table. */
+const PIECE_LENGTH = 256 * 1024;
+
+async function writeCsv(path: string, rows: CsvRows): Promise<void> {
+  const writer = await api.beginWrite({ path });
+  let contents = '';
+  for (const row of rows) {
+    contents += csvRow(row);
+    if (contents.length < PIECE_LENGTH) continue;
+    await api.write({ writer, contents });
+    contents = '';
+  }
+  await api.write({ writer, contents });
+  await api.endWrite({ writer });
+}
+
+type Chart = PictureSource & { csv(): CsvRows };
+
+async function save(extension: Extension, chart: Chart): Promise<void> {
+  // Taken before the dialog opens, while the chart is still what the user saw.
+  const svg = extension === 'csv' ? null : toSvg(chart);
+  const stem = chart.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+  const path = await api.chooseSavePath({
+    title: `Export as ${extension.toUpperCase()}`,
+    name: `${stem.slice(0, 80)}.${extension}`,
+    filters: [{ name: extension.toUpperCase(), extensions: [extension] }],
+  });
+  if (path === null) return;
+  if (svg === null) await writeCsv(path, chart.csv());
+  else await api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
+  notify({ tone: 'success', message: `Exported ${fileName(path)}` });
+}
+
+/** Asks where, writes there, and tells the user how it went. */
+export function exportChart(extension: Extension, chart: Chart): void {
+  whileBusy(save(extension, chart)).catch(reportError);
+}
