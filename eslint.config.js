@@ -12,7 +12,7 @@ const imports = {
   react: { regex: '^react(-dom)?(/|$)', message: 'Only renderer/ uses React.' },
   engine: { regex: '^#engine/', message: 'This layer may import only core/.' },
   engineInside: {
-    regex: '^#engine/(?!client/|host/)',
+    regex: '^#engine/(?!client/|host/|recording/)',
     message: 'Only the engine process loads drivers: go through engine/client/.',
   },
   engineProcess: {
@@ -69,5 +69,10 @@ export default defineConfig(
   layer(['main/**'], imports.react, imports.engineInside),
   layer(['cli/**'], imports.electron, imports.react, imports.engineInside),
   layer(['engine/**'], imports.electron, imports.react),
-  layer(['engine/{client,host}/**'], imports.electron, imports.react, imports.engineProcess),
+  layer(
+    ['engine/{client,host,recording}/**'],
+    imports.electron,
+    imports.react,
+    imports.engineProcess,
+  ),
 );

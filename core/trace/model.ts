@@ -145,7 +145,7 @@ export interface CommandTable {
   end: Float64Array;
   /** When the kernels that it enqueued had ended, if that is after `end`. */
   complete: Float64Array;
-  /** The rows in its wait list. */
+  /** The rows in its wait list, all earlier than its own. */
   waitsFor: RowLists;
 }
 
@@ -178,6 +178,8 @@ export interface WorkGroupTimes {
   clock: string;
   start: Float64Array;
   duration: Float64Array;
+  /** Each group's duration in the one run that gave `start` and `unit`. */
+  observed?: Float64Array;
   /** The compute unit that ran each group, where the device tells. */
   unit?: Float64Array;
   /** The local size that ran, which the driver may have chosen. */

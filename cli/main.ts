@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { toFailure } from '#core/errors.ts';
+import manifest from '../package.json' with { type: 'json' };
+import { COMMANDS } from './commands/index.ts';
+import { EXIT_STATUS, reportFailure } from './support/failure.ts';
+
+const HELP = `
+Examples:
+  clscope                                  open the desktop app
+  clscope run blur.cl -o blur.json         profile a kernel, and keep the trace
+  clscope compare job.workload.json        find the fastest queue ordering
+  clscope record -o app.json -- ./app      record a program, unchanged
+  clscope app.json                         view a trace
+
+Exit status: 0 done; 1 the build or the run failed; 2 bad usage or unreadable input;
+3 slower than --fail-if-slower allows. Each command has a --help of its own.`;
+
+// A reader such as `head` may leave early, which is no fault of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const program = new Command('clscope')
+  .description('A profiler for OpenCL, on any vendor’s driver.')
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help for usage and examples.')
+  .exitOverride();
+for (const addCommand of COMMANDS) addCommand(program);
+program.addHelpText('after', HELP);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError)
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_STATUS.usage;
+  else reportFailure(toFailure(error));
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { constants } from 'node:fs';
+import { access, open, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { inputError } from '#core/errors.ts';
+import { decodeText } from '#core/text/decode.ts';
+import { formatBytes } from '#core/text/units.ts';
+import { fileError } from './file-errors.ts';
+
+type Piece = string | Uint8Array;
+export type FileContents = Piece | Iterable<Piece> | AsyncIterable<Piece>;
+
+const MAX_TEXT_BYTES = 64 * 1024 ** 2;
+
+/** A source or a workload, however its editor encoded it. */
+export async function readTextFile(path: string): Promise<string> {
+  try {
+    if ((await stat(path)).size > MAX_TEXT_BYTES) {
+      throw inputError(
+        `${path} is larger than ${formatBytes(MAX_TEXT_BYTES)}, the limit for a source or a workload.`,
+      );
+    }
+    return decodeText(await readFile(path));
+  } catch (error) {
+    throw fileError(error, 'read', path);
+  }
+}
+
+/** Lets a command refuse a bad destination before it spends minutes making the contents. */
+export async function checkWritable(path: string): Promise<void> {
+  const existing = await stat(path).catch(() => null);
+  if (existing?.isDirectory()) throw inputError(`Cannot write ${path}: it is a folder.`);
+  try {
+    await access(existing ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw fileError(error, 'write', path);
+  }
+}
+
+/** Whatever happens, `path` holds either all of its old contents or all of the new. */
+export async function writeFileAtomically(path: string, contents: FileContents): Promise<void> {
+  await checkWritable(path);
+  try {
+    const existing = await stat(path).catch(() => null);
+    // A rename would replace a pipe or /dev/stdout, rather than write to it.
+    if (existing && !existing.isFile()) await writeFile(path, contents);
+    else await replaceFile(existing ? await realpath(path) : path, contents, existing?.mode);
+  } catch (error) {
+    throw fileError(error, 'write', path);
+  }
+}
+
+async function replaceFile(
+  path: string,
+  contents: FileContents,
+  mode: number | undefined,
+): Promise<void> {
+  const temporary = join(dirname(path), `.clscope-${randomUUID()}.tmp`);
+  const file = await open(temporary, 'wx', mode);
+  try {
+    await writeFile(file, contents);
+    await file.sync();
+    await file.close();
+    await rename(temporary, path);
+  } catch (error) {
+    await file.close().catch(() => undefined);
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,14 @@
+import type { JobEvent, JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
+import type { Outcome } from '#core/jobs/job.ts';
+
+/** The engine answers here, because stdout belongs to the kernel's printf. */
+export const REPLY_FD = 3;
+
+/** The one frame on the engine's stdin, which then stays open as a sign that the client lives. */
+export interface JobOrder<Name extends JobName = JobName> {
+  name: Name;
+  request: JobRequest<Name>;
+}
+
+export type Reply<Name extends JobName> =
+  { event: JobEvent<Name> } | { outcome: Outcome<JobResult<Name>> };
