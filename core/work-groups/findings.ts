@@ -1,7 +1,7 @@
 import type { Finding } from '../analysis/model.ts';
 import { countOf, formatDuration, formatPercent } from '../text/units.ts';
-import type { Trace, WorkGroupTimes } from '../trace/model.ts';
-import { groupIdOf } from './geometry.ts';
+import type { Trace } from '../trace/model.ts';
+import { measuredLaunches, nameOfGroup, type MeasuredLaunch } from './launch.ts';
 import { summariseGroups, type GroupSummary } from './summary.ts';
 
 const IMBALANCED_FROM = 2;
@@ -9,33 +9,25 @@ const IMBALANCED_FROM = 2;
 const LEAST_EXCESS_NS = 2000;
 const LONG_TAIL_FROM = 0.2;
 
-interface Launch {
-  name: string;
-  times: WorkGroupTimes;
-  summary: GroupSummary | null;
-  computeUnits: number | undefined;
-}
+type Rule = (launch: MeasuredLaunch, summary: GroupSummary | null) => Omit<Finding, 'rows'> | null;
 
-type Rule = (launch: Launch) => Omit<Finding, 'rows'> | null;
-
-const imbalance: Rule = ({ name, times, summary }) => {
+const imbalance: Rule = (launch, summary) => {
   if (!summary || summary.imbalance === null || summary.imbalance < IMBALANCED_FROM) return null;
   if (summary.maxNs - summary.meanNs < LEAST_EXCESS_NS) return null;
-  const slowest = groupIdOf(summary.slowest[0], times.shape).slice(0, dimensionsOf(times));
   return {
     code: 'work-group-imbalance',
     severity: 'advice',
-    title: `The work-groups of ${name} do unequal work`,
+    title: `The work-groups of ${launch.name} do unequal work`,
     evidence:
-      `Group (${slowest.join(', ')}) took ${formatDuration(summary.maxNs)}, ` +
+      `Group ${nameOfGroup(launch, summary.slowest[0])} took ${formatDuration(summary.maxNs)}, ` +
       `${summary.imbalance.toFixed(1)} times the mean of ${formatDuration(summary.meanNs)}.`,
     nextStep:
       'See where the slow groups lie in the Work-groups view. Smaller groups, or an indexing that deals the costly items among all groups, even them out.',
   };
 };
 
-const longTail: Rule = ({ name, times, summary, computeUnits = 0 }) => {
-  if (!summary || times.start.length < computeUnits) return null;
+const longTail: Rule = ({ name, times, device }, summary) => {
+  if (!summary || times.start.length < (device?.computeUnits ?? 0)) return null;
   if (summary.tailNs < LEAST_EXCESS_NS || summary.tailNs < LONG_TAIL_FROM * summary.spanNs)
     return null;
   return {
@@ -51,7 +43,8 @@ const longTail: Rule = ({ name, times, summary, computeUnits = 0 }) => {
   };
 };
 
-const tooFewGroups: Rule = ({ name, times, computeUnits }) => {
+const tooFewGroups: Rule = ({ name, times, device }) => {
+  const computeUnits = device?.computeUnits;
   const count = times.start.length;
   if (computeUnits === undefined || count >= computeUnits) return null;
   return {
@@ -67,25 +60,12 @@ const tooFewGroups: Rule = ({ name, times, computeUnits }) => {
 
 const RULES = [imbalance, longTail, tooFewGroups];
 
-function dimensionsOf({ shape, local }: WorkGroupTimes): number {
-  return local?.length ?? Math.max(1, shape.findLastIndex((size) => size > 1) + 1);
-}
-
 export function workGroupFindings(trace: Trace): Finding[] {
-  const { commands } = trace;
-  return trace.workGroups.flatMap((times) => {
-    const row = commands.id.indexOf(times.command);
-    if (row < 0) return [];
-    const deviceId = trace.queues[commands.queue[row]]?.device;
-    const launch: Launch = {
-      name: trace.names[commands.name[row]],
-      times,
-      summary: summariseGroups(times),
-      computeUnits: trace.devices.find(({ id }) => id === deviceId)?.computeUnits,
-    };
+  return measuredLaunches(trace).flatMap((launch) => {
+    const summary = summariseGroups(launch.times);
     return RULES.flatMap((rule) => {
-      const finding = rule(launch);
-      return finding ? [{ ...finding, rows: [row] }] : [];
+      const finding = rule(launch, summary);
+      return finding ? [{ ...finding, rows: [launch.row] }] : [];
     });
   });
 }

@@ -1,4 +1,5 @@
 import type { WorkGroupTimes } from '../trace/model.ts';
+import { endsOf } from './schedule.ts';
 
 const SLOWEST_LISTED = 20;
 
@@ -47,12 +48,11 @@ function sweep(
   }
 }
 
-function concurrencyOf({
-  start,
-  duration,
-}: WorkGroupTimes): Pick<GroupSummary, 'spanNs' | 'peakConcurrency' | 'tailNs'> {
-  const ends = start.map((time, group) => time + duration[group]);
-  const starts = start.filter((_, group) => !Number.isNaN(ends[group])).sort();
+function concurrencyOf(
+  times: WorkGroupTimes,
+): Pick<GroupSummary, 'spanNs' | 'peakConcurrency' | 'tailNs'> {
+  const ends = endsOf(times);
+  const starts = times.start.filter((_, group) => !Number.isNaN(ends[group])).sort();
   const sortedEnds = ends.sort().subarray(0, starts.length);
   if (starts.length === 0) return { spanNs: 0, peakConcurrency: 0, tailNs: 0 };
 
