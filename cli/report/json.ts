@@ -1,0 +1,44 @@
+import { bufferName } from '#core/analysis/findings/hazards.ts';
+import type { Analysis } from '#core/analysis/model.ts';
+import type { CommandRow, Trace } from '#core/trace/model.ts';
+
+/** What `--json` prints. Scripts rely on these names. Commands are given by id. */
+export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, unknown> {
+  const idOf = (row: CommandRow): number => trace.commands.id[row];
+  return {
+    commandCount: trace.commands.count,
+    elapsedNs: analysis.elapsedNs,
+    betweenRepeatsNs: analysis.betweenRepeatsNs,
+    repeatsNs: trace.meta.repeatsNs ?? null,
+    overlapNs: analysis.overlapNs,
+    idleNs: analysis.idleNs,
+    busyNs: analysis.busyNs,
+    floorNs: analysis.floorNs,
+    criticalPath: Array.from(analysis.criticalPath.rows, idOf),
+    criticalPathParts: analysis.criticalPath.parts,
+    devices: trace.devices,
+    queues: trace.queues.map((queue, index) => ({
+      ...queue,
+      outOfOrderAsked: queue.outOfOrderAsked ?? null,
+      ...analysis.queues[index],
+    })),
+    statistics: analysis.statistics.map(({ name, longest, bytesPerSecond, ...figures }) => ({
+      name: trace.names[name],
+      ...figures,
+      longest: idOf(longest),
+      bytesPerSecond: bytesPerSecond === 'zero-copy' ? null : bytesPerSecond,
+      zeroCopy: bytesPerSecond === 'zero-copy',
+    })),
+    hazardCount: analysis.hazardCount,
+    hazards: analysis.hazards.map(({ rows, ...hazard }) => ({
+      commands: rows.map(idOf),
+      ...hazard,
+      bufferName: bufferName(trace, hazard.buffer),
+    })),
+    findings: analysis.findings.map(({ rows, ...finding }) => ({
+      ...finding,
+      commands: rows.map(idOf),
+    })),
+    warnings: [...trace.warnings, ...analysis.warnings],
+  };
+}

@@ -1,0 +1,191 @@
+import { commandLabel, queueLabel } from '#core/analysis/commands.ts';
+import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
+import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
+import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
+import { median } from '#core/analysis/quantiles.ts';
+import {
+  describeFloor,
+  formatOperationRate,
+  shareOfRun,
+  summaryPhrases,
+} from '#core/analysis/summary.ts';
+import { formatTransferRate } from '#core/bandwidth/transfer.ts';
+import { countOf, formatCount, formatDuration, formatPercent, NO_VALUE } from '#core/text/units.ts';
+import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.ts';
+import { describeWorkGroups } from '#core/work-groups/describe.ts';
+import { formatTable, printable, type TableColumn } from '../support/print.ts';
+import { shortened, wrap } from './layout.ts';
+import { textTimeline } from './text-timeline.ts';
+
+/** The lines of one part of the report; none where it has nothing to say. */
+type Section = (trace: Trace, analysis: Analysis) => string[];
+
+const MAX_ROWS = 15;
+const MAX_PATH_ROWS = 8;
+const MAX_NAME_LENGTH = 32;
+
+export function figureColumns(...titles: string[]): TableColumn[] {
+  return titles.map((title) => ({ title, align: 'right' }));
+}
+
+function andMore(total: number, noun: string): string[] {
+  return total > MAX_ROWS ? [`… and ${countOf(total - MAX_ROWS, `more ${noun}`)}`] : [];
+}
+
+const heading: Section = (trace, analysis) => {
+  const { meta, devices, commands } = trace;
+  const unfinished = commands.status.reduce(
+    (count, status) => count + Number(status === StatusCode.unfinished),
+    0,
+  );
+  const subject = [
+    meta.title,
+    meta.ordering && !meta.title?.includes(meta.ordering) && meta.ordering,
+    ...devices.map(({ name, timing }) => (timing === 'host' ? `${name} (host-timed)` : name)),
+    countOf(commands.count, 'command') +
+      (unfinished ? ` (${formatCount(unfinished)} unfinished)` : ''),
+  ];
+  const lines = [subject.filter(Boolean).join(' · ')];
+  if (analysis.elapsedNs !== null) lines.push(summaryPhrases(trace, analysis).join(' · '));
+  if (meta.repeatsNs && meta.repeatsNs.length > 1)
+    lines.push(
+      `The median repeat took ${formatDuration(median(meta.repeatsNs))} by the host’s clock.`,
+    );
+  return lines.map((line) => wrap(line));
+};
+
+const statistics: Section = ({ names }, analysis) => {
+  const shown = analysis.statistics.slice(0, MAX_ROWS);
+  if (shown.length === 0) return [];
+  const rates = (entry: NameStatistics): string =>
+    [formatOperationRate(entry), formatTransferRate(entry.bytesPerSecond)]
+      .filter((rate) => rate !== NO_VALUE)
+      .join(', ');
+  const columns = figureColumns('Count', 'Total', 'Median', 'p95', 'Longest', 'Rate (derived)');
+  const rows = shown.map((entry) => [
+    shortened(names[entry.name], MAX_NAME_LENGTH),
+    entry.type,
+    formatCount(entry.count),
+    ...[entry.totalNs, entry.medianNs, entry.p95Ns, entry.maxNs].map((ns) => formatDuration(ns)),
+    rates(entry) || NO_VALUE,
+  ]);
+  return [
+    formatTable([{ title: 'Name' }, { title: 'Type' }, ...columns], rows),
+    ...andMore(analysis.nameCount, 'name'),
+  ];
+};
+
+const busyShares: Section = (_, analysis) => {
+  const { busyNs, overlapNs, idleNs } = analysis;
+  if (idleNs === null) return [];
+  const row = (label: string, ns: number | null | undefined): string[] => [
+    label,
+    formatDuration(ns),
+    formatPercent(shareOfRun(analysis, ns)),
+  ];
+  const rows = [
+    ...COMMAND_TYPES.filter((type) => busyNs[type]).map((type) =>
+      row(TYPE_PLURALS[type], busyNs[type]),
+    ),
+    row('Two or more commands', overlapNs),
+    row('Nothing (idle)', idleNs),
+  ];
+  return [formatTable([{ title: 'Running' }, ...figureColumns('Time', 'Share')], rows)];
+};
+
+const queues: Section = (trace, analysis) => {
+  if (trace.queues.length === 0) return [];
+  const answer = (value?: boolean): string =>
+    value === undefined ? NO_VALUE : value ? 'yes' : 'no';
+  const rows = trace.queues.slice(0, MAX_ROWS).map((queue, index) => {
+    const use = analysis.queues[index];
+    return [
+      shortened(queueLabel(trace, index), MAX_NAME_LENGTH),
+      formatCount(use.commandCount),
+      formatPercent(shareOfRun(analysis, use.busyNs)),
+      ...[queue.outOfOrderAsked, queue.outOfOrder, use.outOfOrderObserved].map(answer),
+    ];
+  });
+  const columns = figureColumns('Commands', 'Busy', 'Out-of-order asked', 'Granted', 'Observed');
+  return [
+    formatTable([{ title: 'Queue' }, ...columns], rows),
+    ...andMore(trace.queues.length, 'queue'),
+  ];
+};
+
+const pathParts: Section = (_, analysis) => {
+  const { criticalPath, elapsedNs } = analysis;
+  if (!elapsedNs) return [];
+  const rows = [...criticalPath.parts, { label: 'Elapsed', ns: elapsedNs }].map(({ label, ns }) => [
+    label,
+    formatDuration(ns),
+    formatPercent(ns / elapsedNs),
+  ]);
+  const floor = describeFloor(analysis);
+  return [
+    formatTable([{ title: 'Critical path' }, ...figureColumns('Time', 'Share')], rows),
+    ...(floor ? [wrap(floor)] : []),
+  ];
+};
+
+const pathCommands: Section = (trace, analysis) => {
+  const { rows } = analysis.criticalPath;
+  if (rows.length === 0) return [];
+  const { start, end } = trace.commands;
+  const cellsOf = (row: number): string[] => {
+    const { reason, cause } = explainStart(trace, analysis, row);
+    const namesCause = cause !== NONE && reason !== 'driver' && reason !== 'late-host';
+    return [
+      shortened(commandLabel(trace, row), MAX_NAME_LENGTH),
+      formatDuration(start[row] - (analysis.startNs ?? 0)),
+      formatDuration(end[row] - start[row]),
+      START_REASON_LABELS[reason] +
+        (namesCause ? `: ${shortened(commandLabel(trace, cause), MAX_NAME_LENGTH)}` : ''),
+    ];
+  };
+  const half = MAX_PATH_ROWS / 2;
+  const cells =
+    rows.length <= MAX_PATH_ROWS + 1
+      ? Array.from(rows, cellsOf)
+      : [
+          ...Array.from(rows.subarray(0, half), cellsOf),
+          [`… ${formatCount(rows.length - MAX_PATH_ROWS)} more`],
+          ...Array.from(rows.subarray(-half), cellsOf),
+        ];
+  const columns = [
+    { title: 'On the path' },
+    ...figureColumns('Start', 'Ran'),
+    { title: 'Waited for' },
+  ];
+  return [formatTable(columns, cells)];
+};
+
+const workGroups: Section = (trace) => describeWorkGroups(trace).map(printable);
+
+const findings: Section = (trace, analysis) =>
+  analysis.findings.flatMap(({ severity, title, evidence, nextStep, rows }, index) => {
+    const ids = rows.slice(0, 6).map((row) => `#${trace.commands.id[row]}`);
+    return [
+      index === 0 ? 'Findings' : '',
+      wrap(`${title} (${severity})`, `${index + 1}. `),
+      wrap(evidence, '   '),
+      wrap(nextStep, '   Next: '),
+      ...(ids.length > 0 ? [wrap(ids.join(' '), '   See:  ')] : []),
+    ];
+  });
+
+const warnings: Section = (trace, analysis) =>
+  [...trace.warnings, ...analysis.warnings].map(({ message }) => wrap(message, 'Warning: '));
+
+export const SECTIONS: Section[] = [
+  heading,
+  textTimeline,
+  statistics,
+  busyShares,
+  queues,
+  pathParts,
+  pathCommands,
+  workGroups,
+  findings,
+  warnings,
+];

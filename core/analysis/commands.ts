@@ -1,0 +1,56 @@
+import {
+  type CommandRow,
+  type CommandTable,
+  NONE,
+  type Trace,
+  type TraceDevice,
+  TypeCode,
+} from '../trace/model.ts';
+
+/** When the command and its children had ended; NaN where it has no times. */
+export function doneAt({ end, complete }: CommandTable, row: CommandRow): number {
+  return complete[row] > end[row] ? complete[row] : end[row];
+}
+
+/** When the command came into being: its `queued`, or else its `start`. */
+export function appearedAt({ queued, start }: CommandTable, row: CommandRow): number {
+  return Number.isNaN(queued[row]) || start[row] < queued[row] ? start[row] : queued[row];
+}
+
+/** A marker or barrier with no wait list waits for all that came before it on its queue. */
+export function waitsForWholeQueue({ type, waitsFor }: CommandTable, row: CommandRow): boolean {
+  return (
+    (type[row] === TypeCode.barrier || type[row] === TypeCode.marker) &&
+    waitsFor.starts[row] === waitsFor.starts[row + 1]
+  );
+}
+
+/** Whether commands of the type move data between the host and a device. */
+export function isTransfer(typeCode: number): boolean {
+  return (
+    typeCode === TypeCode.write ||
+    typeCode === TypeCode.read ||
+    (typeCode >= TypeCode.map && typeCode <= TypeCode.migrate)
+  );
+}
+
+/** For each of `Trace.queues`, the index of its device in `Trace.devices`, or NONE. */
+export function deviceIndexOfQueues({ devices, queues }: Trace): Int32Array {
+  const indices = new Map(devices.map(({ id }, index) => [id, index]));
+  return Int32Array.from(queues, ({ device }) => indices.get(device) ?? NONE);
+}
+
+export function deviceOfCommand(trace: Trace, row: CommandRow): TraceDevice | undefined {
+  const queue = trace.commands.queue[row];
+  if (queue === NONE) return undefined;
+  return trace.devices.find(({ id }) => id === trace.queues[queue].device);
+}
+
+/** Such as `blur #12`. */
+export function commandLabel({ commands, names }: Trace, row: CommandRow): string {
+  return `${names[commands.name[row]]} #${commands.id[row]}`;
+}
+
+export function queueLabel({ queues }: Trace, queue: number): string {
+  return queues[queue].name ?? `queue ${queues[queue].id}`;
+}

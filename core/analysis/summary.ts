@@ -1,0 +1,39 @@
+import { countOf, formatDuration, formatPercent, NO_VALUE } from '../text/units.ts';
+import type { Trace } from '../trace/model.ts';
+import type { Analysis, NameStatistics } from './model.ts';
+
+/** A time as a share of the run, leaving out the time between repeats. */
+export function shareOfRun({ activeNs }: Analysis, ns: number | null | undefined): number | null {
+  return activeNs && ns !== null && ns !== undefined ? ns / activeNs : null;
+}
+
+export function isHostTimed({ devices }: Trace): boolean {
+  return devices.some(({ timing }) => timing === 'host');
+}
+
+/** Such as `45.9 ms elapsed`, `46% overlapped`, `kernels 98% busy` and `1 finding`. */
+export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
+  const { elapsedNs, activeNs, repeatStarts, overlapNs, busyNs, findings } = analysis;
+  if (elapsedNs === null) return [`${countOf(trace.commands.count, 'command')}, none with times`];
+  return [
+    `${formatDuration(elapsedNs)} elapsed${isHostTimed(trace) ? ' (host-timed)' : ''}`,
+    repeatStarts.length > 0 &&
+      `${formatDuration(activeNs)} in ${countOf(repeatStarts.length + 1, 'repeat')}`,
+    `${formatPercent(shareOfRun(analysis, overlapNs))} overlapped`,
+    busyNs.kernel !== undefined &&
+      `kernels ${formatPercent(shareOfRun(analysis, busyNs.kernel))} busy`,
+    countOf(findings.length, 'finding'),
+  ].filter((phrase) => phrase !== false);
+}
+
+/** Null where the trace cannot tell. */
+export function describeFloor({ floorNs, floorCause, activeNs }: Analysis): string | null {
+  if (!floorNs || !activeNs) return null;
+  return `With these durations no ordering can beat ${formatDuration(floorNs)}, set by ${floorCause}. This run took ${(activeNs / floorNs).toFixed(2)} times that.`;
+}
+
+export function formatOperationRate({ operationsPerSecond }: NameStatistics): string {
+  if (operationsPerSecond === null) return NO_VALUE;
+  const giga = operationsPerSecond / 1e9;
+  return `${giga >= 100 ? giga.toFixed(0) : giga.toPrecision(3)} GFLOP/s`;
+}
