@@ -28,7 +28,7 @@ export type AppEvent =
   | { kind: 'problem'; failure: Failure }
   /** These runs are no longer on disk. */
   | { kind: 'runs-dropped'; ids: string[] }
-  | { kind: 'save-and-close' };
+  | { kind: 'close'; edits: 'save' | 'discard' };
 
 export type JobMessage<Name extends JobName = JobName> =
   JobEvent<Name> | { kind: 'outcome'; outcome: Outcome<JobResult<Name>> };
@@ -78,6 +78,8 @@ export const CALLS = {
   endWrite: gives()(z.strictObject({ writer })),
   addRecentFile: gives()(z.strictObject({ path })),
 
+  /** Apart from the job's stream, so that a busy reader cannot delay it. */
+  stopJob: gives()(z.strictObject({ id: runId })),
   keepRun: gives()(runSummary),
   /** Where to write the trace of a run that has neither a job nor a file of its own. */
   pathForRun: gives<string>()(z.strictObject({ id: runId })),
@@ -97,12 +99,13 @@ export const STREAMS = {
   readFile: gives<FileChunk>()(z.strictObject({ path })),
   /** An item each time the file is changed, replaced or removed. */
   watchFile: gives<null>()(z.strictObject({ path })),
-  /** Ends with the outcome, also when stopped. `keepAs` writes the messages to disk as they pass. */
+  /** Ends with the outcome. With `keep`, the messages go to disk too, as the run of that id. */
   job: gives<JobMessage[]>()(
     z.strictObject({
       name: z.enum(Object.keys(JOBS) as JobName[]),
       request: z.unknown(),
-      keepAs: runId.optional(),
+      id: runId,
+      keep: z.boolean(),
     }),
   ),
   /** The messages of a kept job, as far as they reached the disk. */
@@ -119,7 +122,7 @@ export type ResultOf<Name extends keyof Methods> =
 
 const id = z.int();
 
-/** `next` and `stop` name a stream by the id that opened it. */
+/** `next` and `close` name a stream by the id that opened it. */
 export const envelope = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('call'),
@@ -133,7 +136,7 @@ export const envelope = z.discriminatedUnion('kind', [
     name: z.enum(Object.keys(STREAMS) as StreamName[]),
     request: z.unknown(),
   }),
-  z.strictObject({ kind: z.enum(['next', 'stop']), id }),
+  z.strictObject({ kind: z.enum(['next', 'close']), id }),
 ]);
 export type Envelope = z.infer<typeof envelope>;
 

@@ -17,7 +17,7 @@ export type Api = {
 
 export interface Connection {
   api: Api;
-  /** The signal asks the stream to end, which may still give its last items. */
+  /** The signal ends a stream that is waiting for its next item. */
   stream<Name extends StreamName>(
     name: Name,
     request: RequestOf<Name>,
@@ -54,8 +54,8 @@ export function connectionOver(port: MessagePort): Connection {
       signal?.throwIfAborted();
       type Step = IteratorResult<ResultOf<typeof name>>;
       const id = ++lastId;
-      const stop = (): void => port.postMessage({ kind: 'stop', id } satisfies Envelope);
-      signal?.addEventListener('abort', stop);
+      const close = (): void => port.postMessage({ kind: 'close', id } satisfies Envelope);
+      signal?.addEventListener('abort', close);
       try {
         let step = await ask<Step>({ kind: 'open', id, name, request });
         while (!step.done) {
@@ -66,8 +66,8 @@ export function connectionOver(port: MessagePort): Connection {
           step = await next;
         }
       } finally {
-        signal?.removeEventListener('abort', stop);
-        stop();
+        signal?.removeEventListener('abort', close);
+        close();
       }
     },
   };

@@ -5,6 +5,8 @@ interface UnsavedEdits {
   fileNames: string[];
   /** False if the user cancelled. */
   save(): Promise<boolean>;
+  /** Forgets whatever would bring the edits back, such as a stored draft. */
+  discard?(): void;
 }
 
 let unsaved: UnsavedEdits = { fileNames: [], save: () => Promise.resolve(true) };
@@ -16,13 +18,15 @@ export function setUnsavedEdits(edits: UnsavedEdits): void {
   if (changed) api.setUnsavedFiles(edits.fileNames).catch(reportError);
 }
 
-export function saveUnsavedEdits(): Promise<boolean> {
-  return unsaved.save();
+/** Acts on the user's answer. True once the edits are out of the way. */
+export async function settleEdits(answer: 'save' | 'discard' | 'cancel'): Promise<boolean> {
+  if (answer === 'save') return unsaved.save();
+  if (answer === 'discard') unsaved.discard?.();
+  return answer === 'discard';
 }
 
-/** Asks the user if need be. True once the edits may be dropped. */
+/** Asks the user if need be. True once the edits are out of the way. */
 export async function confirmLeavingEdits(): Promise<boolean> {
   if (unsaved.fileNames.length === 0) return true;
-  const answer = await api.askAboutUnsavedFiles(unsaved.fileNames);
-  return answer === 'save' ? unsaved.save() : answer === 'discard';
+  return settleEdits(await api.askAboutUnsavedFiles(unsaved.fileNames));
 }

@@ -1,0 +1,110 @@
+import { dirname, resolve } from 'node:path';
+import type { JobMessage } from '#core/app/service.ts';
+import { ClscopeError, toFailure } from '#core/errors.ts';
+import { JOBS, type JobName, type JobRequest, type JobResult } from '#core/jobs/index.ts';
+import type { JobContract, Outcome } from '#core/jobs/job.ts';
+import { startJob } from '#engine/client/start-job.ts';
+import type { FileAccess } from '../file-access.ts';
+import { checked, type Service } from '../gateway.ts';
+import { Mailbox } from '../mailbox.ts';
+import type { RunStore } from '../run-store.ts';
+
+/** Past this many unread messages the engine is made to wait. */
+const MESSAGES_AHEAD = 64;
+
+export function jobService(
+  access: FileAccess,
+  runs: RunStore,
+  confirmRecording: (request: JobRequest<'record'>) => Promise<boolean>,
+): { service: Pick<Service, 'job' | 'stopJob'>; stopAll(): Promise<unknown> } {
+  const stoppers = new Map<string, AbortController>();
+  const endings = new Set<Promise<unknown>>();
+  const approved = new Set<string>();
+
+  /** Made on first mention, since a stop can overtake the start of its job. */
+  function stopperOf(id: string): AbortController {
+    const stopper = stoppers.get(id) ?? new AbortController();
+    stoppers.set(id, stopper);
+    return stopper;
+  }
+
+  /** A program can be typed as well as chosen, and its arguments can make it do anything. */
+  async function approveRecording(request: JobRequest<'record'>): Promise<void> {
+    const key = JSON.stringify(request);
+    if (approved.has(key) || (await confirmRecording(request))) approved.add(key);
+    else throw new ClscopeError({ kind: 'cancelled', message: 'The program was not started.' });
+  }
+
+  async function admit(name: JobName, given: unknown): Promise<JobRequest<JobName>> {
+    const contract = JOBS[name] as JobContract<JobRequest<JobName>, unknown>;
+    const request = checked(contract.request, given, `${name} request`);
+    if (name === 'record') {
+      await approveRecording(request as JobRequest<'record'>);
+      return request;
+    }
+    const [first, ...others] = contract.paths(request);
+    if (first !== undefined) await access.forReading(first);
+    for (const path of others) await access.forReading(resolve(dirname(first), path));
+    if (name === 'run') {
+      const { dumps = {} } = request as JobRequest<'run'>;
+      for (const path of Object.values(dumps)) await access.forWriting(path);
+    }
+    return request;
+  }
+
+  function grantWhatItNames(name: JobName, outcome: Outcome<unknown>): void {
+    if (!outcome.ok) return;
+    if (name === 'inspect') access.grantSources((outcome.result as JobResult<'inspect'>).sources);
+    if (name === 'record') {
+      const { workloadPath } = outcome.result as JobResult<'record'>;
+      if (workloadPath !== null) access.choose([workloadPath]);
+    }
+  }
+
+  const service: Pick<Service, 'job' | 'stopJob'> = {
+    stopJob: ({ id }) => stopperOf(id).abort(),
+
+    async *job({ name, request, id, keep }, reader) {
+      const stopped = AbortSignal.any([stopperOf(id).signal, reader]);
+      const messages = new Mailbox<JobMessage>();
+
+      async function pass(message: JobMessage): Promise<void> {
+        if (keep) await runs.append(id, message);
+        messages.put(message);
+        await messages.roomBelow(MESSAGES_AHEAD, stopped);
+      }
+
+      async function run(): Promise<Outcome<JobResult<JobName>>> {
+        const admitted = await admit(name, request);
+        stopped.throwIfAborted();
+        const job = startJob(name, admitted, pass);
+        stopped.addEventListener('abort', () => job.stop());
+        return job.outcome;
+      }
+
+      const ending = run()
+        .catch((error: unknown) => ({ ok: false, failure: toFailure(error) }) as const)
+        .then(async (outcome) => {
+          grantWhatItNames(name, outcome);
+          await pass({ kind: 'outcome', outcome });
+          stoppers.delete(id);
+          endings.delete(ending);
+        });
+      endings.add(ending);
+
+      while (!reader.aborted) {
+        const batch = await messages.take(reader);
+        yield batch;
+        if (batch.at(-1)?.kind === 'outcome') return;
+      }
+    },
+  };
+
+  return {
+    service,
+    stopAll() {
+      stoppers.forEach((stopper) => stopper.abort());
+      return Promise.allSettled(endings);
+    },
+  };
+}

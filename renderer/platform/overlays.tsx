@@ -1,0 +1,77 @@
+import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { Banner } from '../components/banner.tsx';
+import { Button } from '../components/button.tsx';
+import { closeDialog, useDialog } from '../state/dialog.ts';
+import { dismissNotice, useNotices, type Notice } from '../state/notices.ts';
+import { whileBusy } from './activity.ts';
+import styles from './overlays.module.css';
+
+const DIALOGS = {
+  keys: lazy(() => whileBusy(import('../commands/key-list.tsx'))),
+  record: lazy(() => whileBusy(import('../record/record-dialog.tsx'))),
+};
+
+const TONES = { problem: 'danger', success: 'success', progress: 'info' } as const;
+
+function NoticeBanner({ id, tone, message, hint, action }: Notice): ReactNode {
+  return (
+    <Banner
+      tone={TONES[tone]}
+      title={message}
+      onDismiss={tone === 'progress' ? undefined : () => dismissNotice(id)}
+      actions={
+        action && (
+          <Button
+            onClick={() => {
+              dismissNotice(id);
+              action.run();
+            }}
+          >
+            {action.label}
+          </Button>
+        )
+      }
+    >
+      {hint && <p>{hint}</p>}
+    </Banner>
+  );
+}
+
+/** The preload script takes the drop itself, so this shows only where it can land. */
+function DropTarget(): ReactNode {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    const onDragOver = (event: DragEvent): void => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      setOver(true);
+    };
+    window.addEventListener('dragover', onDragOver, options);
+    window.addEventListener('dragleave', (event) => event.relatedTarget ?? setOver(false), options);
+    window.addEventListener('drop', () => setOver(false), options);
+    return () => listening.abort();
+  }, []);
+  return (
+    isOver && <div className={styles.drop}>Drop a kernel, a workload or a trace to open it</div>
+  );
+}
+
+/** What floats above the workbench. */
+export function Overlays(): ReactNode {
+  const notices = useNotices((state) => state.notices);
+  const shown = useDialog((state) => state.shown);
+  const Dialog = shown && DIALOGS[shown];
+  return (
+    <>
+      <section aria-label="Notices" aria-live="polite" className={styles.notices}>
+        {notices.map((notice) => (
+          <NoticeBanner key={notice.id} {...notice} />
+        ))}
+      </section>
+      <Suspense>{Dialog && <Dialog onClose={closeDialog} />}</Suspense>
+      <DropTarget />
+    </>
+  );
+}

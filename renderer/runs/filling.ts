@@ -1,0 +1,102 @@
+/** Fills a run in the store from a worker's task, be it a live job, a replay or a file. */
+import type { Outcome, RunningJob } from '#core/jobs/job.ts';
+import type { RunResult } from '#core/jobs/run.ts';
+import { release } from '../platform/memory.ts';
+import { findRun, NO_CONTENTS, updateRun, type OutputChunk, type Run } from '../state/runs.ts';
+import type { TraceListener } from '../worker/client.ts';
+import { Pacer } from '../worker/pacer.ts';
+import { keepRun, noteUse } from './keeping.ts';
+
+export const fillings = new Map<string, { done: Promise<Run | null>; stop(): void }>();
+
+function withOutput(output: OutputChunk[], { stream, text }: OutputChunk): OutputChunk[] {
+  const last = output.at(-1);
+  return last?.stream === stream
+    ? output.with(-1, { stream, text: last.text + text })
+    : [...output, { stream, text }];
+}
+
+function endingOf(run: Run, outcome: Outcome<unknown>): Partial<Run> {
+  if (!outcome.ok) {
+    const { failure } = outcome;
+    return { status: failure.kind === 'cancelled' ? 'stopped' : 'failed', failure };
+  }
+  if (run.source.kind === 'record') {
+    const { exitStatus } = outcome.result as { exitStatus: number };
+    if (exitStatus === 0) return { status: 'done' };
+    const message = `The program ended with exit status ${exitStatus}.`;
+    return {
+      status: 'failed',
+      failure: { kind: 'crash', message, hint: 'See Output for what it printed.' },
+    };
+  }
+  return {
+    status: 'done',
+    result: run.source.kind === 'run' ? (outcome.result as RunResult) : null,
+  };
+}
+
+export function fillRun(
+  before: Run,
+  status: 'running' | 'loading',
+  start: (listener: TraceListener) => RunningJob<unknown>,
+): Promise<Run | null> {
+  const { id } = before;
+  let { output, programs } = NO_CONTENTS;
+  let pending: Partial<Run> = {};
+  let cutShort = false;
+
+  function flush(): void {
+    const old = findRun(id)?.trace ?? null;
+    updateRun(id, pending);
+    if (pending.trace) release(old);
+    pending = {};
+  }
+  const redraws = new Pacer(flush);
+  function change(part: Partial<Run>): void {
+    Object.assign(pending, part);
+    redraws.request();
+  }
+
+  const label = status === 'running' ? 'Starting' : 'Reading';
+  updateRun(id, { ...NO_CONTENTS, status, progress: { label } });
+  const job = start({
+    onEvent(event) {
+      if (event.kind === 'output') change({ output: (output = withOutput(output, event)) });
+      if (event.kind === 'built') change({ programs: (programs = [...programs, event.program]) });
+      if (event.kind === 'progress') {
+        const isReplayed = status === 'loading' && before.source.kind !== 'file';
+        if (!isReplayed) change({ progress: event });
+      }
+    },
+    onTrace(_number, analysed) {
+      const elapsedNs = analysed.analysis?.elapsedNs ?? null;
+      change({ ...analysed, elapsedNs, commandCount: analysed.trace.commands.count });
+    },
+  });
+
+  const done = job.outcome.then(async (outcome) => {
+    redraws.cancel();
+    fillings.delete(id);
+    const { elapsedNs, commandCount } = before;
+    // A load that was stopped says nothing about the run, which is read afresh when next chosen.
+    Object.assign(
+      pending,
+      { progress: null, loaded: !cutShort },
+      endingOf(before, outcome),
+      cutShort && { elapsedNs, commandCount },
+    );
+    flush();
+    noteUse(id);
+    if (!cutShort) await keepRun(id);
+    return findRun(id);
+  });
+  fillings.set(id, {
+    done,
+    stop() {
+      cutShort = status === 'loading';
+      job.stop();
+    },
+  });
+  return done;
+}

@@ -1,0 +1,116 @@
+import { wrap, type Remote } from 'comlink';
+import type { RequestOf } from '#core/app/service.ts';
+import type { JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
+import type { Outcome, RunningJob } from '#core/jobs/job.ts';
+import type { Distribution } from '#core/timeline/distribution.ts';
+import type { SearchResult } from '#core/timeline/search.ts';
+import type { CommandType, Trace } from '#core/trace/model.ts';
+import { whileBusy } from '../platform/activity.ts';
+import { openPort } from '../platform/api.ts';
+import { stopJob } from '../platform/jobs.ts';
+import type { AnalysedTrace } from './analysed-trace.ts';
+import type { Queries } from './queries.ts';
+import type { TaskMessage, TaskOrder, Tasks, Update } from './tasks.ts';
+
+type ArgumentsOf<Task extends keyof Tasks> =
+  Parameters<Tasks[Task]> extends [unknown, ...infer Rest] ? Rest : never;
+
+export interface TraceListener<Name extends JobName = JobName> {
+  onEvent?(event: Exclude<Update<Name>, { kind: 'analysed' }>): void;
+  /** Called again and again as a trace grows. The last call for it carries its analysis. */
+  onTrace?(traceNumber: number, analysed: AnalysedTrace): void;
+}
+
+/** Runs the task in a worker of its own, whose memory all returns when the task ends or stops. */
+export function startTask<Task extends keyof Tasks>(
+  task: Task,
+  args: ArgumentsOf<Task>,
+  listener: TraceListener = {},
+): RunningJob<unknown> {
+  const worker = new Worker(new URL('./tasks.ts', import.meta.url), { type: 'module' });
+  const main = openPort();
+  let end: (outcome: Outcome<unknown>) => void;
+  const outcome = new Promise<Outcome<unknown>>((resolve) => {
+    end = (outcome) => {
+      worker.onmessage = null;
+      worker.terminate();
+      resolve(outcome);
+    };
+  });
+  worker.onmessage = ({ data }: MessageEvent<TaskMessage>) => {
+    if ('outcome' in data) end(data.outcome);
+    else if (data.update.kind !== 'analysed') listener.onEvent?.(data.update);
+    else listener.onTrace?.(data.update.trace, data.update.analysed);
+  };
+  worker.onerror = ({ message = 'A worker could not be started.' }) =>
+    end({ ok: false, failure: { kind: 'internal', message } });
+  worker.postMessage({ task, args, main } satisfies TaskOrder, [main]);
+  return {
+    outcome: whileBusy(outcome),
+    stop: () => end({ ok: false, failure: { kind: 'cancelled', message: 'Stopped.' } }),
+  };
+}
+
+/** Starts a job and assembles its traces off the UI thread. Stopping keeps what has arrived. */
+export function startCapture<Name extends JobName>(
+  name: Name,
+  request: JobRequest<Name>,
+  listener: TraceListener<Name>,
+  keptAs?: string,
+): RunningJob<JobResult<Name>> {
+  const id = keptAs ?? crypto.randomUUID();
+  const job: RequestOf<'job'> = { name, request, id, keep: keptAs !== undefined };
+  const { outcome } = startTask('capture', [job], listener as TraceListener);
+  return { outcome: outcome as Promise<Outcome<JobResult<Name>>>, stop: () => stopJob(id) };
+}
+
+const QUERY_WORKER_IDLE_MS = 5000;
+
+let queryWorker: { worker: Worker; remote: Remote<Queries>; trace?: Trace } | null = null;
+let queriesPending = 0;
+let idleTimer: ReturnType<typeof setTimeout> | undefined;
+
+async function ask<Answer>(
+  trace: Trace,
+  question: (queries: Remote<Queries>) => Promise<Answer>,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  if (!queryWorker) {
+    const worker = new Worker(new URL('./queries.ts', import.meta.url), { type: 'module' });
+    queryWorker = { worker, remote: wrap<Queries>(worker) };
+  }
+  // Its columns are shared, but a million names are not, so it is sent once.
+  if (queryWorker.trace !== trace) void queryWorker.remote.hold(trace);
+  queryWorker.trace = trace;
+  clearTimeout(idleTimer);
+  queriesPending++;
+  try {
+    const answer = await whileBusy(question(queryWorker.remote));
+    signal?.throwIfAborted();
+    return answer;
+  } finally {
+    if (--queriesPending === 0) {
+      idleTimer = setTimeout(() => {
+        queryWorker?.worker.terminate();
+        queryWorker = null;
+      }, QUERY_WORKER_IDLE_MS);
+    }
+  }
+}
+
+export function searchRun(
+  trace: Trace,
+  query: string,
+  signal?: AbortSignal,
+): Promise<SearchResult> {
+  return ask(trace, (queries) => queries.search(query), signal);
+}
+
+export function distributionIn(
+  trace: Trace,
+  name: number,
+  type: CommandType,
+  signal?: AbortSignal,
+): Promise<Distribution> {
+  return ask(trace, (queries) => queries.distribution(name, type), signal);
+}

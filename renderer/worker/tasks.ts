@@ -1,0 +1,144 @@
+/** A worker's tasks. A worker does one and is then ended, which is also how a task is cancelled. */
+import { analyse } from '#core/analysis/analyse.ts';
+import type { RequestOf } from '#core/app/service.ts';
+import { toFailure } from '#core/errors.ts';
+import { EXPORT_FORMATS } from '#core/formats/export.ts';
+import { readTrace } from '#core/formats/read.ts';
+import type { JobEvent, JobName, JobResult } from '#core/jobs/index.ts';
+import type { Outcome } from '#core/jobs/job.ts';
+import { formatBytes } from '#core/text/units.ts';
+import { indexTrace } from '#core/timeline/index.ts';
+import { TraceAssembler } from '#core/trace/assembler.ts';
+import type { Trace } from '#core/trace/model.ts';
+import { connectionOver } from '../platform/connection.ts';
+import { followJob } from '../platform/job-stream.ts';
+import { release } from '../platform/memory.ts';
+import type { AnalysedTrace } from './analysed-trace.ts';
+import { Pacer } from './pacer.ts';
+
+export type Update<Name extends JobName = JobName> =
+  | Exclude<JobEvent<Name>, { kind: 'capture' }>
+  | { kind: 'analysed'; trace: number; analysed: AnalysedTrace };
+
+export interface TaskContext {
+  main: MessagePort;
+  report: (update: Update) => void;
+}
+
+const PIECE_CHARACTERS = 1 << 20;
+
+function reportPart({ report }: TaskContext, number: number, trace: Trace): void {
+  const analysed = { trace, index: indexTrace(trace), analysis: null };
+  report({ kind: 'analysed', trace: number, analysed });
+  release(trace);
+}
+
+/** The trace is reported before its analysis, which it does not need in order to be drawn. */
+function reportWhole({ report }: TaskContext, number: number, trace: Trace): void {
+  const index = indexTrace(trace);
+  report({ kind: 'progress', label: 'Analysing' });
+  report({ kind: 'analysed', trace: number, analysed: { trace, index, analysis: null } });
+  report({ kind: 'analysed', trace: number, analysed: { trace, index, analysis: analyse(trace) } });
+}
+
+async function capture(
+  context: TaskContext,
+  source: RequestOf<'job'> | RequestOf<'replayJob'>,
+): Promise<Outcome<JobResult<JobName>>> {
+  const { stream } = connectionOver(context.main);
+  const assemblers = new Map<number, TraceAssembler>();
+  const changed = new Map<number, TraceAssembler>();
+  const snapshots = new Pacer(() => {
+    changed.forEach((assembler, number) => reportPart(context, number, assembler.snapshot()));
+    changed.clear();
+  });
+
+  const messages = 'name' in source ? stream('job', source) : stream('replayJob', source);
+  const outcome = await followJob<JobName>(messages, (message) => {
+    if (message.kind !== 'capture') return context.report(message);
+    const assembler = assemblers.get(message.trace) ?? new TraceAssembler();
+    assemblers.set(message.trace, assembler);
+    assembler.add(message.event);
+    if (message.event.kind === 'describe') return;
+    changed.set(message.trace, assembler);
+    snapshots.request();
+  });
+  snapshots.cancel();
+  assemblers.forEach((assembler, number) => reportWhole(context, number, assembler.finish()));
+  return outcome;
+}
+
+async function read(context: TaskContext, path: string): Promise<Outcome<null>> {
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    const { stream } = connectionOver(context.main);
+    let done = 0;
+    for await (const { bytes, fileSize } of stream('readFile', { path })) {
+      yield bytes;
+      done += bytes.length;
+      context.report({ kind: 'progress', label: 'Reading', done, total: fileSize });
+    }
+  }
+  const trace = await readTrace(chunks(), { onPartial: (part) => reportPart(context, 0, part) });
+  reportWhole(context, 0, trace);
+  return { ok: true, result: null };
+}
+
+async function write(
+  context: TaskContext,
+  trace: Trace,
+  format: keyof typeof EXPORT_FORMATS,
+  path: string,
+): Promise<Outcome<null>> {
+  const { api } = connectionOver(context.main);
+  const writer = await api.beginWrite({ path });
+  const texts = EXPORT_FORMATS[format].write(trace)[Symbol.iterator]();
+  const encoded = new ReadableStream<Uint8Array<ArrayBuffer>>({
+    pull(controller) {
+      let piece = '';
+      let next;
+      while (piece.length < PIECE_CHARACTERS && !(next = texts.next()).done) piece += next.value;
+      controller.enqueue(new TextEncoder().encode(piece));
+      if (next?.done) controller.close();
+    },
+  });
+  const pieces = /\.gz$/i.test(path) ? encoded.pipeThrough(new CompressionStream('gzip')) : encoded;
+  let written = 0;
+  const progress = new Pacer(() =>
+    context.report({ kind: 'progress', label: `${formatBytes(written)} written` }),
+  );
+  await pieces.pipeTo(
+    new WritableStream({
+      async write(contents: Uint8Array<ArrayBuffer>) {
+        await api.write({ writer, contents });
+        written += contents.length;
+        progress.request();
+      },
+    }),
+  );
+  await api.endWrite({ writer });
+  return { ok: true, result: null };
+}
+
+const TASKS = { capture, read, write };
+export type Tasks = typeof TASKS;
+
+export interface TaskOrder {
+  task: keyof Tasks;
+  args: unknown[];
+  main: MessagePort;
+}
+/** They share one channel, so that the outcome never overtakes an update. */
+export type TaskMessage = { update: Update } | { outcome: Outcome<unknown> };
+
+const send = (message: TaskMessage): void => postMessage(message);
+
+onmessage = ({ data: { task, args, main } }: MessageEvent<TaskOrder>) => {
+  const run = TASKS[task] as (
+    context: TaskContext,
+    ...args: unknown[]
+  ) => Promise<Outcome<unknown>>;
+  run({ main, report: (update) => send({ update }) }, ...args).then(
+    (outcome) => send({ outcome }),
+    (error: unknown) => send({ outcome: { ok: false, failure: toFailure(error) } }),
+  );
+};
