@@ -34,8 +34,12 @@ export function packLanes(trace: Trace): Lanes {
 }
 
 /** A track for each of `trace.threads`. */
-export function packCallLanes({ hostCalls, threads }: Trace): Lanes {
-  return packSpans(hostCalls, { of: hostCalls.thread, count: threads.length });
+export function callTracks({ hostCalls, threads }: Trace): Tracks {
+  return { of: hostCalls.thread, count: threads.length };
+}
+
+export function packCallLanes(trace: Trace): Lanes {
+  return packSpans(trace.hostCalls, callTracks(trace));
 }
 
 /** Each span takes the first lane that is free, which uses as few lanes as can be. */

@@ -31,10 +31,6 @@ export function callOf({ hostCalls }: Trace, row: CommandRow): number {
   return hostCalls.command.indexOf(row);
 }
 
-export function trackOfCommand({ commands, queues }: Trace, row: CommandRow): number {
-  return commands.queue[row] === NONE ? queues.length : commands.queue[row];
-}
-
 /** Where the command is drawn: while it ran, or else at the instant of its mark. */
 export function placeOf(trace: Trace, { timeless }: TimelineIndex, row: CommandRow): TimeRange {
   const { start, end } = trace.commands;

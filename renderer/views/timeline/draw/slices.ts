@@ -1,0 +1,172 @@
+import { rgb } from 'd3';
+import { formatDuration } from '#core/text/units.ts';
+import { forEachBucket, type Bucket, type Layer } from '#core/timeline/detail.ts';
+import type { Spans } from '#core/timeline/lanes.ts';
+import { CallCode, StatusCode } from '#core/trace/model.ts';
+import type { Track } from '../layout.ts';
+import { laneBox, xOf, type Frame } from '../scene.ts';
+import { MOST_SLICES, type Drawn } from './drawn.ts';
+import { fitText, textWidth } from './fit-text.ts';
+import type { Box, Painter } from './painter.ts';
+import { drawChildren, drawWaiting } from './stages.ts';
+
+/** Narrower slices have no label, and go into the lane's strip of pixels. */
+const LABELLED_WIDTH = 26;
+const LABELLED_HEIGHT = 13;
+const LABEL_INSET = 5;
+const DIMMED = 0.22;
+/** A merged pixel is at full strength if its longest span is this many times the others' mean. */
+const OUTLIER = 8;
+
+const packedColours = new Map<string, number>();
+
+/** RGB as the low three bytes of a pixel. */
+function packed(colour: string): number {
+  let bits = packedColours.get(colour);
+  if (bits === undefined) {
+    const { r, g, b } = rgb(colour);
+    packedColours.set(colour, (bits = r | (g << 8) | (b << 16)));
+  }
+  return bits;
+}
+
+/** Merged pixels are paler the more of their time is idle. */
+function strengthOf({ count, busyNs, longestNs, start, end }: Bucket): number {
+  if (count < 3 || longestNs * (count - 1) >= OUTLIER * (busyNs - longestNs)) return 1;
+  return 0.4 + Math.round((4 * busyNs) / (end - start)) / 10;
+}
+
+interface Look {
+  spans: Spans;
+  names: Uint32Array;
+  /** Indexed by what `styleOf` gives. */
+  fills: string[];
+  labels: string[];
+  styleOf(row: number): number;
+}
+
+function commandLook({ trace: { commands }, theme }: Frame): Look {
+  const failed = theme.typeColors.length;
+  return {
+    spans: commands,
+    names: commands.name,
+    fills: [...theme.typeColors, theme.danger],
+    labels: [...theme.typeLabelColors, theme.surface],
+    styleOf: (row) => (commands.status[row] === StatusCode.failed ? failed : commands.type[row]),
+  };
+}
+
+const PASSIVE_CALLS = [CallCode['blocking-enqueue'], CallCode.finish, CallCode.wait, CallCode.untimed].reduce(
+  (bits, code) => bits | (1 << code),
+  0,
+);
+
+function callLook({ trace: { hostCalls }, theme }: Frame): Look {
+  return {
+    spans: hostCalls,
+    names: hostCalls.name,
+    fills: [theme.textMuted, theme.border],
+    labels: [theme.surface, theme.textMuted],
+    styleOf: (call) => (PASSIVE_CALLS >> hostCalls.kind[call]) & 1,
+  };
+}
+
+/** Draws the lanes of tracks. One costs an image and a few boxes, however many spans it holds. */
+export class SliceDrawer {
+  private readonly pixels: Uint32Array<ArrayBuffer>;
+  private readonly longestAt: Float32Array;
+
+  constructor(
+    private readonly painter: Painter,
+    private readonly frame: Frame,
+    private readonly drawn: Drawn,
+  ) {
+    this.pixels = new Uint32Array(Math.ceil(frame.plot.width * painter.ratio));
+    this.longestAt = new Float32Array(this.pixels.length);
+  }
+
+  drawTrack(track: Track): void {
+    const { frame } = this;
+    const { highlight, scrollTop, plot } = frame;
+    const isHost = track.kind === 'thread';
+    const look = isHost ? callLook(frame) : commandLook(frame);
+    const first = Math.max(0, Math.floor((scrollTop - track.lanesTop) / track.lanePitch));
+    const last = Math.min(track.lanes, (scrollTop + plot.height - track.lanesTop) / track.lanePitch);
+    for (let lane = first; lane < last; lane++) {
+      this.drawLane(isHost ? frame.index.calls : frame.layer, look, track, lane, highlight !== null);
+      if (highlight) this.drawLane(isHost ? highlight.calls : highlight.commands, look, track, lane, false);
+    }
+  }
+
+  private drawLane(layer: Layer, look: Look, track: Track, lane: number, dimmed: boolean): void {
+    const { painter, frame, drawn, pixels, longestAt } = this;
+    const isHost = track.kind === 'thread';
+    const staged = frame.staged && !isHost;
+    const spans = staged ? frame.spans : look.spans;
+    const number = layer.trackStarts[track.number] + lane;
+    const band = laneBox(frame, track, lane);
+    const alpha = dimmed ? DIMMED : 1;
+    const colours = look.fills.map(packed);
+    const slices = isHost ? drawn.calls : drawn.commands;
+    const toPixel = (x: number): number => Math.round((x - band.x) * painter.ratio);
+    let stripUsed = false;
+
+    forEachBucket(layer, spans, number, frame.range, frame.nsPerPixel, (bucket) => {
+      const row = bucket.longestRow;
+      const alone = bucket.count === 1;
+      const style = look.styleOf(row);
+      const left = xOf(frame, alone ? look.spans.start[row] : bucket.start);
+      const right = xOf(frame, bucket.end);
+      let label = '';
+      if (layer === frame.layer) drawn.commandCount += bucket.count;
+      if (staged && alone) drawWaiting(painter, frame, row, band, alpha);
+      if (!isHost && alone) drawChildren(painter, frame, row, band, alpha);
+
+      if (right - left >= LABELLED_WIDTH) {
+        const box = { ...band, x: left, width: right - left - 1 };
+        painter.box(box, { fill: look.fills[style], alpha, radius: band.height > 8 ? 3 : 0 });
+        label = this.drawLabel(look, row, box, dimmed);
+      } else {
+        const from = toPixel(left);
+        const gap = right - left > 4 ? 1 : 0;
+        const to = Math.min(pixels.length, Math.max(toPixel(right) - gap, toPixel(left + 1)));
+        const colour = colours[style] | ((255 * alpha * strengthOf(bucket)) << 24);
+        for (let pixel = Math.max(0, from); pixel < to; pixel++) {
+          if (pixels[pixel] !== 0 && longestAt[pixel] > bucket.longestNs) continue;
+          pixels[pixel] = colour;
+          longestAt[pixel] = bucket.longestNs;
+        }
+        stripUsed = true;
+      }
+      if (alone && slices.length < MOST_SLICES) {
+        const { y, height } = band;
+        slices.push({ x: left, y, width: Math.max(1, right - left), height, row, label, dimmed });
+      }
+    });
+
+    if (!stripUsed) return;
+    painter.strip(new Uint8ClampedArray(pixels.buffer), band);
+    pixels.fill(0);
+  }
+
+  /** The label keeps to the part of the slice that is in sight. */
+  private drawLabel(look: Look, row: number, box: Box, dimmed: boolean): string {
+    if (box.height < LABELLED_HEIGHT) return '';
+    const { plot, theme, trace } = this.frame;
+    const x = Math.max(box.x, plot.x) + LABEL_INSET;
+    const room = Math.min(box.x + box.width, plot.x + plot.width) - x - 2;
+    const name = trace.names[look.names[row]];
+    const label = fitText(name, room, theme.font);
+    if (label === '') return '';
+    const fill = dimmed ? theme.textFaint : look.labels[look.styleOf(row)];
+    const y = box.y + box.height / 2;
+    this.painter.text(label, x, y, { fill });
+
+    const ns = look.spans.end[row] - look.spans.start[row];
+    const used = textWidth(label, theme.font) + 6;
+    if (label !== name || room - used < 44) return label;
+    const duration = Number.isNaN(ns) ? 'never returned' : formatDuration(ns);
+    this.painter.text(fitText(duration, room - used, theme.font), x + used, y, { fill, alpha: 0.75 });
+    return label;
+  }
+}
