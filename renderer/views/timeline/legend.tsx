@@ -1,0 +1,42 @@
+import { interpolateRgb } from 'd3';
+import type { ReactNode } from 'react';
+import { hasStatus, type TimelineIndex } from '#core/timeline/index.ts';
+import { COMMAND_TYPES } from '#core/trace/model.ts';
+import { kindLegendItems, Legend, type LegendItem } from '../../components/legend.tsx';
+import { COMMAND_KINDS, KIND_OF_TYPE } from '../../styles/kinds.ts';
+import { useTheme, type Theme } from '../../styles/theme.ts';
+import { STAGE_ALPHA } from './draw/stages.ts';
+
+export interface LegendOptions {
+  /** Whether the queued and submitted stages are drawn, as they are not in a compact timeline. */
+  waiting?: boolean;
+  hazards?: boolean;
+  criticalPath?: boolean;
+}
+
+/** Only what the traces hold. */
+export function timelineLegendItems(indexes: readonly TimelineIndex[], theme: Theme, options: LegendOptions): LegendItem[] {
+  const some = (test: (index: TimelineIndex) => boolean): boolean => indexes.some(test);
+  const kinds = COMMAND_KINDS.filter((kind) =>
+    COMMAND_TYPES.some((type, code) => KIND_OF_TYPE[type] === kind && some(({ typesPresent }) => (typesPresent & (1 << code)) !== 0)),
+  );
+  const waits = options.waiting && some(({ backlog }) => backlog.peak.some((peak) => peak > 0));
+  const hasCalls = some(({ calls }) => calls.rows.length > 0);
+  const tint = (alpha: number): string => interpolateRgb(theme.surface, theme.accent)(alpha);
+  const others: (LegendItem | false | undefined)[] = [
+    waits && { label: 'Queued', color: tint(STAGE_ALPHA.queued) },
+    waits && { label: 'Submitted', color: tint(STAGE_ALPHA.submitted) },
+    hasCalls && { label: 'Host call', color: theme.textMuted },
+    hasCalls && { label: 'Host waiting', color: theme.border },
+    some(({ untimedCalls }) => untimedCalls.length > 0) && { label: 'Untimed', color: theme.borderStrong, shape: 'outline' },
+    some((index) => hasStatus(index, 'failed')) && { label: 'Failed', color: theme.danger },
+    some((index) => hasStatus(index, 'unfinished')) && { label: 'Unfinished', color: theme.warning, shape: 'outline' },
+    options.hazards && { label: 'Hazard', color: theme.danger, shape: 'dashed' },
+    options.criticalPath && { label: 'Critical path', color: theme.accent, shape: 'line' },
+  ];
+  return [...kindLegendItems(kinds), ...others.filter((item) => !!item)];
+}
+
+export function TimelineLegend({ indexes, ...options }: LegendOptions & { indexes: readonly TimelineIndex[] }): ReactNode {
+  return <Legend items={timelineLegendItems(indexes, useTheme(), options)} />;
+}
