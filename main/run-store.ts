@@ -9,7 +9,7 @@ import { errorCode, fileError } from '#engine/host/file-errors.ts';
 import { writeFileAtomically } from '#engine/host/files.ts';
 import { decodeFrames, encodeFrame } from '#engine/host/frames.ts';
 
-export const RUN_LIMITS = { runs: 200, bytes: 4 * 2 ** 30 };
+const RUN_LIMITS = { runs: 200, bytes: 4 * 2 ** 30 };
 
 const PARTS = { summary: 'run.json', journal: 'journal', trace: 'trace.json' };
 
@@ -20,7 +20,7 @@ const PARTS = { summary: 'run.json', journal: 'journal', trace: 'trace.json' };
 export class RunStore {
   private readonly runs = new Map<string, RunSummary>();
   private readonly sizes = new Map<string, number>();
-  private readonly lost = new Set<string>();
+  private readonly removed = new Set<string>();
   private work: Promise<unknown>;
 
   constructor(
@@ -52,8 +52,7 @@ export class RunStore {
   }
 
   forget(id: string): Promise<void> {
-    const removal = this.inTurn(id, () => this.remove(id));
-    return removal.then(() => void this.lost.add(id));
+    return this.inTurn(id, () => this.remove(id));
   }
 
   tracePath(id: string): Promise<string> {
@@ -94,9 +93,8 @@ export class RunStore {
   private inTurn(id: string, change: () => Promise<void>): Promise<void> {
     const turn = this.work.then(async () => {
       try {
-        if (!this.lost.has(id)) await change();
+        if (!this.removed.has(id)) await change();
       } catch (error) {
-        this.lost.add(id);
         await this.remove(id);
         this.onDropped([id], {
           kind: 'input',
@@ -154,6 +152,7 @@ export class RunStore {
   }
 
   private async remove(id: string): Promise<void> {
+    this.removed.add(id);
     this.runs.delete(id);
     this.sizes.delete(id);
     await rm(join(this.folder, id), { recursive: true, force: true }).catch(() => undefined);
@@ -169,10 +168,7 @@ export class RunStore {
       bytes += this.sizes.get(id) ?? 0;
       return status !== 'running' && (place >= this.limits.runs || bytes > this.limits.bytes);
     });
-    for (const { id } of dropped) {
-      this.lost.add(id);
-      await this.remove(id);
-    }
+    for (const { id } of dropped) await this.remove(id);
     if (dropped.length > 0) this.onDropped(dropped.map(({ id }) => id));
   }
 }
