@@ -9,7 +9,7 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
     commandCount: trace.commands.count,
     elapsedNs: analysis.elapsedNs,
     betweenRepeatsNs: analysis.betweenRepeatsNs,
-    repeatsNs: trace.meta.repeatsNs ?? null,
+    repeatsNs: analysis.repeatsNs,
     overlapNs: analysis.overlapNs,
     idleNs: analysis.idleNs,
     busyNs: analysis.busyNs,

@@ -47,10 +47,8 @@ const heading: Section = (trace, analysis) => {
   ];
   const lines = [subject.filter(Boolean).join(' · ')];
   if (analysis.elapsedNs !== null) lines.push(summaryPhrases(trace, analysis).join(' · '));
-  if (meta.repeatsNs && meta.repeatsNs.length > 1)
-    lines.push(
-      `The median repeat took ${formatDuration(median(meta.repeatsNs))} by the host’s clock.`,
-    );
+  if (analysis.repeatsNs.length > 1)
+    lines.push(`The median repeat took ${formatDuration(median(analysis.repeatsNs))}.`);
   return lines.map((line) => wrap(line));
 };
 

@@ -54,6 +54,7 @@ export function analyse(trace: Trace): Analysis {
     elapsedNs,
     betweenRepeatsNs,
     repeatStarts: host.repeatStarts,
+    repeatsNs: extent?.repeatsNs ?? [],
     activeNs,
     overlapNs: extent && occupancy.overlapNs,
     idleNs: activeNs === null ? null : activeNs - occupancy.working.totalNs,

@@ -74,7 +74,9 @@ export interface Analysis {
   betweenRepeatsNs: number;
   /** The first row of every repeat after the first. */
   repeatStarts: CommandRow[];
-  /** The elapsed time without that part. Shares, the idle time and the floor refer to this. */
+  /** The elapsed time of each repeat; one entry for a trace that has no repeats. */
+  repeatsNs: number[];
+  /** `elapsedNs` less `betweenRepeatsNs`. Shares, the idle time and the floor refer to this. */
   activeNs: number | null;
   overlapNs: number | null;
   idleNs: number | null;

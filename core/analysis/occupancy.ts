@@ -17,6 +17,7 @@ export interface Extent {
   endNs: number;
   /** The time between repeats. */
   pauses: SpanSet;
+  repeatsNs: number[];
 }
 
 /** Null until some command has ended. */
@@ -25,6 +26,7 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
   let startNs = Infinity;
   let endNs = -Infinity;
   let from = 0;
+  const repeatsNs: number[] = [];
   for (const to of [...repeatStarts, commands.count]) {
     const previousEnd = endNs;
     let first = Infinity;
@@ -36,10 +38,11 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
     }
     if (previousEnd > -Infinity && first > previousEnd && endNs >= first)
       pauses.add(previousEnd, first);
+    if (endNs >= first) repeatsNs.push(endNs - first);
     startNs = Math.min(startNs, first);
     from = to;
   }
-  return endNs >= startNs ? { startNs, endNs, pauses } : null;
+  return endNs >= startNs ? { startNs, endNs, pauses, repeatsNs } : null;
 }
 
 export interface DeviceUse {

@@ -1,0 +1,36 @@
+export type Verdict = 'baseline' | 'faster' | 'slower' | 'unclear' | 'wrong' | 'unsupported';
+
+/** An ordering or a trace, with what was measured of it. */
+export interface Contender {
+  name: string;
+  /** The elapsed time of each round. Empty where the device refused the ordering. */
+  samplesNs: number[];
+  /** Null where outputs were not compared. */
+  outputsMatch: boolean | null;
+  /** Why it cannot win: it was refused, gave wrong output or did not finish. */
+  fault?: string;
+}
+
+export interface Standing extends Contender {
+  medianNs: number | null;
+  /** Its median over the baseline's. */
+  ratio: number | null;
+  /** Null for the baseline, and where there is only one sample. */
+  ratioLow: number | null;
+  ratioHigh: number | null;
+  verdict: Verdict;
+}
+
+/** Its numbers are indices into `results`. */
+export interface Comparison {
+  /** In the order given. */
+  results: Standing[];
+  /** The first one without a fault. */
+  baseline: number | null;
+  /** Null where none was shown to be faster than the baseline, nor the baseline than all. */
+  winner: number | null;
+  /** Those that the winner was not shown to beat. */
+  tied: number[];
+  /** How the figures came about, and what they cannot tell. */
+  notes: string[];
+}
