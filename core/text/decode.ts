@@ -9,7 +9,7 @@ export function sniffEncoding(head: Uint8Array): TextEncodingName {
   return 'utf-8';
 }
 
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
+const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /** Bytes that are not UTF-8 are taken as Latin-1, which is what older Windows editors write. */
 export function decodeUtf8OrLatin1(bytes: Uint8Array): string {

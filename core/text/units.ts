@@ -7,17 +7,21 @@ function isDefined(value: Figure): value is number {
   return Number.isFinite(value);
 }
 
+/** To `digits` significant figures, but never coarser than a whole unit. */
+function rounded(size: number, digits: number): number {
+  return size >= 10 ** digits ? Math.round(size) : Number(size.toPrecision(digits));
+}
+
 function scaled(value: number, step: number, units: readonly string[], digits: number): string {
   let unit = 0;
   let size = Math.abs(value);
-  // Rounding first keeps 999.7 ns from printing as "1000 ns".
-  while (unit < units.length - 1 && Number(size.toPrecision(digits)) >= step) {
+  while (unit < units.length - 1 && rounded(size, digits) >= step) {
     size /= step;
     unit++;
   }
   const whole = Number.isInteger(size) && (unit === 0 || step === 1024);
-  const rounded = Number(size.toPrecision(digits));
-  const text = whole || rounded >= 10 ** digits ? size.toFixed(0) : size.toPrecision(digits);
+  const text =
+    whole || rounded(size, digits) >= 10 ** digits ? size.toFixed(0) : size.toPrecision(digits);
   return `${value < 0 ? '-' : ''}${text} ${units[unit]}`;
 }
 

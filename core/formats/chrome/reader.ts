@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { formatCount } from '../../text/units.ts';
+import { NONE, type Trace, type Warning } from '../../trace/model.ts';
+import { moveOriginToStart } from '../../trace/origin.ts';
+import { ClscopeReader } from '../clscope/reader.ts';
+import type { RowDefaults } from '../clscope/row-reader.ts';
+import type { JsonCursor } from '../json/cursor.ts';
+import { ROOT_LIST, type Section } from '../json/document.ts';
+import type { Completeness, FormatReader } from '../reader.ts';
+import { generic } from './dialects/generic.ts';
+import { DIALECTS } from './dialects/index.ts';
+import { ChromeEvent } from './event.ts';
+import { Imported } from './imported.ts';
+import { OWN } from './own-events.ts';
+import { Slices } from './slices.ts';
+
+const gpuList = z.array(z.object({ id: z.number(), name: z.string() })).catch([]);
+
+function skippedWarnings(skipped: [string, number][]): Warning[] {
+  const parts = skipped
+    .filter(([, count]) => count > 0)
+    .map(([what, count]) => `${what}: ${formatCount(count)}`);
+  return parts.length > 0
+    ? [
+        {
+          code: 'import-skipped',
+          message: `Left out, as they are no spans of time that clscope can place: ${parts.join('; ')}.`,
+        },
+      ]
+    : [];
+}
+
+/** Chrome trace JSON, read leniently: tools write it by hand, and are often killed midway. */
+export class ChromeReader implements FormatReader {
+  readonly sections: Record<string, Section>;
+  private readonly event = new ChromeEvent();
+  private readonly slices = new Slices();
+  private readonly own = new ClscopeReader();
+  private readonly defaults: RowDefaults = { name: NONE, start: NaN, end: NaN };
+  private sawEventsKey = false;
+  private baseTimeNs = 0n;
+
+  constructor() {
+    const events = {
+      readEntry: (cursor: JsonCursor) => this.readEvent(cursor),
+      onMalformed: () => this.slices.skip('malformed events'),
+    };
+    this.sections = {
+      [ROOT_LIST]: events,
+      traceEvents: { ...events, onOpen: () => (this.sawEventsKey = true) },
+      deviceProperties: {
+        read: (cursor) =>
+          gpuList
+            .parse(cursor.value())
+            .forEach(({ id, name }) => this.slices.deviceNames.set(String(id), name)),
+      },
+      baseTimeNanoseconds: {
+        read: (cursor) =>
+          (this.baseTimeNs = BigInt(
+            /^\d{1,20}$/.exec(cursor.text(cursor.skipValue(), cursor.at))?.[0] ?? 0,
+          )),
+      },
+    };
+    this.own.expectNoCommandList();
+  }
+
+  recognised(): boolean {
+    return this.sawEventsKey || this.slices.eventCount > 0 || this.own.recognised();
+  }
+
+  build(completeness: Completeness): Trace {
+    const { slices, own } = this;
+    if (own.recognised() || own.rows.builder.commands.count > 0) {
+      const trace = own.build(
+        own.recognised() || completeness === 'partial' ? completeness : 'cut-off',
+      );
+      trace.origin += this.event.timeBase;
+      trace.warnings.push(
+        ...skippedWarnings([
+          ...slices.skipped,
+          ['slices that another tool added', slices.table.count],
+        ]),
+      );
+      if (this.event.timeBase !== 0n) moveOriginToStart(trace);
+      return trace;
+    }
+    const unmatchedEnds = slices.pairEnds();
+    const imported = new Imported(slices);
+    (DIALECTS.find((dialect) => dialect.recognises(slices)) ?? generic).convert(slices, imported);
+    imported.header.warnings.push(
+      ...skippedWarnings([...slices.skipped, ['ends without a beginning', unmatchedEnds]]),
+    );
+    imported.header.origin = this.baseTimeNs + this.event.timeBase;
+    const trace = imported.build();
+    moveOriginToStart(trace);
+    return trace;
+  }
+
+  private readEvent(cursor: JsonCursor): void {
+    const { event, own, defaults } = this;
+    event.read(cursor);
+    if (event.category === OWN.wait) return;
+    const isOwnRow = event.category === OWN.command || event.category === OWN.hostCall;
+    if (isOwnRow && event.argsAt >= 0 && event.start + event.duration >= 0) {
+      defaults.name = own.rows.builder.dictionary.nameIndex(event.name);
+      defaults.start = event.start;
+      defaults.end = event.start + event.duration;
+      const after = cursor.at;
+      cursor.at = event.argsAt;
+      if (event.category === OWN.command) own.rows.readCommand(cursor, defaults);
+      else own.rows.readHostCall(cursor, defaults);
+      cursor.at = after;
+    } else if (event.phase !== 'M' || event.argsAt < 0) this.slices.add(event, cursor);
+    else if (event.name === OWN.header) own.addHeader(event.args(cursor));
+    else if (event.name === OWN.workGroups) own.addWorkGroups(event.args(cursor));
+    else if (event.name === OWN.untimedCommand)
+      event.revisit(cursor, event.argsAt, () => own.rows.readCommand(cursor));
+    else this.slices.add(event, cursor);
+  }
+}

@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { formatBytes, formatDuration, formatPercent, formatRate } from './units.ts';
+
+test.each([
+  [formatDuration, 0, '0 ns'],
+  [formatDuration, 999.7, '1.00 µs'],
+  [formatDuration, 11_250, '11.3 µs'],
+  [formatDuration, 4000e9, '4000 s'],
+  [formatDuration, NaN, '–'],
+  [formatBytes, 1023, '1023 B'],
+  [formatBytes, 1024, '1 KiB'],
+  [formatBytes, 2 ** 20 - 1, '1.00 MiB'],
+  [formatBytes, 3 * 2 ** 30, '3 GiB'],
+  [formatRate, 46.4e9, '46.4 GB/s'],
+  [formatRate, Infinity, '–'],
+  [formatPercent, 0.001, '<1%'],
+  [formatPercent, 0.999, '>99%'],
+])('%o of %d is %s', (format, value, text) => {
+  expect(format(value)).toBe(text);
+});
