@@ -1,6 +1,6 @@
 /** Machines are noisy, so a benchmark reports ratios between contenders that took turns in one run. */
 import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { median } from '#core/analysis/quantiles.ts';
 
@@ -62,10 +62,6 @@ export function report({
   console.log(
     `${what}: ${figure(ours)} against ${figure(baseline)}, ratio ${ratio.toFixed(3)} (${range})${verdict}`,
   );
-}
-
-export function describeMachine(): string {
-  return `${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`;
 }
 
 /** A folder that is removed when the benchmark exits. */

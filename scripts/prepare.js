@@ -1,0 +1,5 @@
+// npm runs this before it packs clscope or installs it from git, so that out/ travels with it.
+import { ensureBuilt } from './setup/checkout.js';
+import { main } from './setup/shell.js';
+
+await main(() => ensureBuilt());

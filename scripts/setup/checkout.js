@@ -1,0 +1,78 @@
+/** Brings a checkout up to date: its npm packages, and what is built from its sources. */
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { TO_BUILD } from './needs.js';
+import { run, say, SetupError } from './shell.js';
+import { ensureSystemPackages } from './system-packages.js';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+
+const SHARED_INPUTS = ['package.json', 'package-lock.json', 'scripts/build.js'];
+/** For each part that scripts/build.js knows, what it is made from. */
+const INPUTS = {
+  native: ['native'],
+  node: ['core', 'engine', 'cli', 'scripts/setup'],
+  app: ['core', 'engine', 'main', 'renderer', 'electron.vite.config.ts'],
+};
+
+/** @param {string} path */
+function readJson(path) {
+  return existsSync(join(root, path)) ? JSON.parse(readFileSync(join(root, path), 'utf8')) : null;
+}
+
+function checkNode() {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19))
+    throw new SetupError(`Node 20.19 or later is needed, and this is ${process.version}.`);
+}
+
+function ensureNpmPackages() {
+  const { dependencies, devDependencies } = readJson('package.json');
+  const locked = readJson('package-lock.json')?.packages ?? {};
+  const isCurrent = Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+    const version = readJson(`node_modules/${name}/package.json`)?.version;
+    return version && version === (locked[`node_modules/${name}`]?.version ?? version);
+  });
+  if (isCurrent) return;
+  say('installing npm packages');
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error'], {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+  });
+}
+
+/** @param {string[]} inputs */
+function fingerprint(inputs) {
+  const hash = createHash('sha1');
+  for (const input of inputs.map((path) => join(root, path)).filter((path) => existsSync(path))) {
+    const files = statSync(input).isDirectory()
+      ? readdirSync(input, { recursive: true, encoding: 'utf8' }).map((file) => join(input, file))
+      : [input];
+    for (const file of files.sort()) {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (stats?.isFile()) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
+    }
+  }
+  return hash.digest('hex');
+}
+
+/**
+ * Installs and builds what is missing or out of date, and does nothing otherwise.
+ * @param {import('./needs.js').Need[]} [alsoNeeded] Installed in the same go, so that a user is asked once.
+ */
+export async function ensureBuilt(alsoNeeded = []) {
+  checkNode();
+  await ensureSystemPackages([...TO_BUILD, ...alsoNeeded]);
+  ensureNpmPackages();
+  const built = readJson('out/.built.json') ?? {};
+  for (const [part, inputs] of Object.entries(INPUTS)) {
+    const current = fingerprint([...SHARED_INPUTS, ...inputs]);
+    if (built[part] === current) continue;
+    say(`building (${part})`);
+    run(process.execPath, ['scripts/build.js', part], { cwd: root, stdio: ['ignore', 2, 2] });
+    built[part] = current;
+    writeFileSync(join(root, 'out/.built.json'), JSON.stringify(built));
+  }
+}

@@ -1,0 +1,109 @@
+/** What clscope needs from the system, by purpose. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { hasProgram, outputOf } from './shell.js';
+
+/**
+ * @typedef {object} Need
+ * @property {string} what
+ * @property {string} debian A package, or alternatives as `new-name | old-name`.
+ * @property {() => boolean} [isPresent] Without it, the package itself is looked for.
+ */
+
+const isLinux = process.platform === 'linux';
+const ICD_FOLDER = '/etc/OpenCL/vendors';
+
+/** @type {string | undefined} */
+let libraryList;
+
+/** @param {string} name */
+function hasLibrary(name) {
+  libraryList ??= outputOf('/sbin/ldconfig', ['-p']) ?? '';
+  return libraryList.includes(`\t${name} `);
+}
+
+export function forgetLibraries() {
+  libraryList = undefined;
+}
+
+function hasDriver() {
+  if (!isLinux || process.env.OCL_ICD_VENDORS || process.env.OCL_ICD_FILENAMES) return true;
+  // Mesa's drivers come with many desktops, and list no device unless they are switched on.
+  const files = existsSync(ICD_FOLDER)
+    ? readdirSync(ICD_FOLDER).filter((file) => /^(?!mesa|rusticl).*\.icd$/.test(file))
+    : [];
+  const libraries = files.map((file) => readFileSync(join(ICD_FOLDER, file), 'utf8').trim());
+  return libraries.some((library) =>
+    isAbsolute(library) ? existsSync(library) : hasLibrary(library),
+  );
+}
+
+/** @type {(what: string, debian: string, name: string) => Need} */
+const library = (what, debian, name) => ({
+  what,
+  debian,
+  isPresent: () => !isLinux || hasLibrary(name),
+});
+
+/** @type {(name: string, debian?: string) => Need} */
+const program = (name, debian = name) => ({
+  what: name,
+  debian,
+  isPresent: () => hasProgram(name),
+});
+
+/** @type {Need[]} */
+export const TO_BUILD = [
+  {
+    what: 'a C++ compiler',
+    debian: 'g++',
+    isPresent: () => process.platform === 'win32' || hasProgram('c++'),
+  },
+  {
+    what: 'make',
+    debian: 'make',
+    isPresent: () => process.platform === 'win32' || hasProgram('make'),
+  },
+  program('cmake'),
+  {
+    what: 'the Khronos OpenCL headers',
+    debian: 'opencl-c-headers',
+    isPresent: () =>
+      !isLinux ||
+      ['/usr/include', '/usr/local/include'].some((folder) =>
+        existsSync(join(folder, 'CL/cl_layer.h')),
+      ),
+  },
+];
+
+/** @type {Need[]} */
+export const TO_PROFILE = [
+  library('the OpenCL loader', 'ocl-icd-libopencl1', 'libOpenCL.so.1'),
+  {
+    what: 'an OpenCL driver (PoCL, which runs on the CPU)',
+    debian: 'pocl-opencl-icd',
+    isPresent: hasDriver,
+  },
+];
+
+/** @type {Need[]} */
+export const TO_SHOW_A_WINDOW = [
+  library('GTK 3', 'libgtk-3-0t64 | libgtk-3-0', 'libgtk-3.so.0'),
+  library('NSS', 'libnss3', 'libnss3.so'),
+  library('ALSA', 'libasound2t64 | libasound2', 'libasound.so.2'),
+  library('GBM', 'libgbm1', 'libgbm.so.1'),
+];
+
+/** @type {Need[]} */
+export const TO_TEST = [
+  program('Xvfb', 'xvfb'),
+  program('xauth'),
+  program('clang-format'),
+  program('clang-tidy'),
+  program('clpeak'),
+  { what: 'PoCL', debian: 'pocl-opencl-icd' },
+  { what: 'Rusticl', debian: 'mesa-opencl-icd' },
+  { what: 'the OpenCL loader’s link library', debian: 'ocl-icd-opencl-dev' },
+  { what: 'PyOpenCL', debian: 'python3-pyopencl' },
+  { what: 'CLBlast', debian: 'libclblast-dev' },
+];
