@@ -1,12 +1,31 @@
 import { sharedColumn } from '../trace/columns.ts';
-import { listAt } from '../trace/model.ts';
+import { listAt, type Trace } from '../trace/model.ts';
 import { buildLayer, type Layer } from './detail.ts';
-import type { Lanes, Spans } from './lanes.ts';
+import { callTracks, commandTracks, type Lanes, type Spans } from './lanes.ts';
 import { sortRows } from './sorted-rows.ts';
 import { trackOf, type Tracks } from './tracks.ts';
 
-/** Some rows in the lanes that they already have, so that a highlight is drawn like any layer. */
-export function subsetLayer(
+/** Some commands and calls in the lanes that they already have, to be drawn like any layer. */
+export interface Highlight {
+  commands: Layer;
+  calls: Layer;
+}
+
+/** `spans` are the times by which the commands' lanes were packed. */
+export function highlightOf(
+  trace: Trace,
+  lanes: { commands: Lanes; calls: Lanes },
+  rows: ArrayLike<number>,
+  calls: ArrayLike<number>,
+  spans: Spans = trace.commands,
+): Highlight {
+  return {
+    commands: subsetLayer(lanes.commands, spans, commandTracks(trace), rows),
+    calls: subsetLayer(lanes.calls, trace.hostCalls, callTracks(trace), calls),
+  };
+}
+
+function subsetLayer(
   lanes: Lanes,
   spans: Spans,
   tracks: Tracks,

@@ -1,6 +1,89 @@
-import type { ReactNode } from 'react';
-import { EmptyState } from '../../components/empty-state.tsx';
+import { ChartColumn } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
+import { formatOperationRate } from '#core/analysis/summary.ts';
+import { formatTransferRate } from '#core/bandwidth/transfer.ts';
+import { formatCount, formatDuration } from '#core/text/units.ts';
+import { TypeCode, type Trace } from '#core/trace/model.ts';
+import { Table, type Column } from '../../components/table.tsx';
+import { useSize } from '../../components/use-size.ts';
+import { useActiveRun } from '../../state/runs.ts';
+import { useSelection } from '../../state/selection.ts';
+import { TypedName } from '../../views/timeline/command-name.tsx';
+import { revealCommands } from '../../views/timeline/reveal.ts';
+import { NoAnalysis } from '../no-analysis.tsx';
+import { Histogram } from './histogram.tsx';
+import styles from './statistics.module.css';
+
+/** Narrower than this, the table keeps only its main figures. */
+const WIDE_TABLE = 680;
 
 export default function StatisticsPanel(): ReactNode {
-  return <EmptyState title="Statistics" />;
+  const run = useActiveRun();
+  if (!run?.trace || !run.analysis || run.analysis.statistics.length === 0) {
+    return <NoAnalysis run={run} icon={ChartColumn} subject="statistics" />;
+  }
+  return <Statistics key={run.id} trace={run.trace} analysis={run.analysis} />;
+}
+
+function durationColumn(title: string, figure: 'totalNs' | 'medianNs' | 'p95Ns' | 'minNs' | 'maxNs'): Column<NameStatistics> {
+  return { title, numeric: true, width: 74, render: (row) => formatDuration(row[figure]), sortBy: (row) => row[figure] };
+}
+
+function rateText(row: NameStatistics): string {
+  if (row.operationsPerSecond !== null) return formatOperationRate(row);
+  return formatTransferRate(row.zeroCopy ? 'zero-copy' : row.bytesPerSecond);
+}
+
+function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
+  const main: Column<NameStatistics>[] = [
+    { title: 'Name', render: ({ type, name }) => <TypedName type={type} name={names[name]} />, sortBy: ({ name }) => names[name] },
+    { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
+    { title: 'Count', numeric: true, width: 78, render: ({ count }) => formatCount(count), sortBy: ({ count }) => count },
+    durationColumn('Total', 'totalNs'),
+    durationColumn('Median', 'medianNs'),
+    durationColumn('p95', 'p95Ns'),
+  ];
+  if (!wide) return main;
+  return [...main, durationColumn('Max', 'maxNs'), { title: 'Derived rate', numeric: true, width: 108, render: rateText }];
+}
+
+function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
+  const { statistics, nameCount } = analysis;
+  const { ref, width } = useSize();
+  const wide = width >= WIDE_TABLE;
+  const columns = useMemo(() => columnsOf(trace, wide), [trace, wide]);
+
+  // The name picked here holds until another command is selected, whose name then takes over.
+  const selection = useSelection();
+  const [picked, setPicked] = useState({ entry: statistics[0], under: null as typeof selection });
+  const { name, type } = trace.commands;
+  const row = selection?.kind === 'command' ? selection.row : null;
+  const ofSelection =
+    row !== null && selection !== picked.under
+      ? statistics.find((entry) => entry.name === name[row] && TypeCode[entry.type] === type[row])
+      : undefined;
+  const shown = ofSelection ?? picked.entry;
+
+  return (
+    <div className={styles.statistics}>
+      <div ref={ref} className={styles.names}>
+        <Table
+          label="Statistics by name"
+          rows={statistics}
+          columns={columns}
+          initialSort={{ title: 'Total', descending: true }}
+          isSelected={(entry) => entry === shown}
+          onSelect={(entry) => setPicked({ entry, under: selection })}
+          onActivate={({ longest }) => revealCommands([longest])}
+        />
+        {nameCount > statistics.length && (
+          <p className={styles.note}>
+            The {formatCount(statistics.length)} largest totals of {formatCount(nameCount)} names. Search the timeline for the others.
+          </p>
+        )}
+      </div>
+      <Histogram trace={trace} entry={shown} selectedRow={row} />
+    </div>
+  );
 }

@@ -1,5 +1,6 @@
 /** What the tooltip and the Selection panel both say. */
 import type { Analysis } from '#core/analysis/model.ts';
+import { shareOfRun } from '#core/analysis/summary.ts';
 import { formatTransferRate, transferRate } from '#core/bandwidth/transfer.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '#core/text/units.ts';
 import { stagesOf, type Stage } from '#core/timeline/stages.ts';
@@ -36,6 +37,10 @@ export function transferFacts(trace: Trace, row: CommandRow): Fact[] {
   return rate === null ? [size] : [size, ['Rate', formatTransferRate(rate)]];
 }
 
+export function formatSizes(sizes: number[]): string {
+  return sizes.map(formatCount).join(' × ');
+}
+
 export function callDuration({ hostCalls }: Trace, call: number): string {
   const ns = hostCalls.end[call] - hostCalls.start[call];
   return Number.isNaN(ns) ? 'Never returned' : formatDuration(ns);
@@ -50,7 +55,7 @@ export function queueFacts(trace: Trace, analysis: Analysis | null, queue: numbe
   const { outOfOrder, outOfOrderAsked, device: id } = trace.queues[queue];
   const device = trace.devices.find((device) => device.id === id);
   const use = analysis?.queues[queue];
-  const busyShare = use && analysis?.activeNs ? use.busyNs / analysis.activeNs : null;
+  const busyShare = analysis && shareOfRun(analysis, use?.busyNs);
   return [
     !!device && ['Device', device.name],
     ['Asked', orderName(outOfOrderAsked)],

@@ -1,14 +1,15 @@
 import type { ReactNode } from 'react';
+import { queueLabel } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
 import { COMMAND_STATUSES, COMMAND_TYPES, HOST_CALL_KINDS, NONE, type CommandRow, type Trace } from '#core/trace/model.ts';
 import { Facts } from '../../components/layout.tsx';
 import { PointerTooltip } from '../../components/tooltip.tsx';
 import { CommandName } from './command-name.tsx';
-import { CALL_MEANINGS, callDuration, queueFacts, stageFacts, transferFacts } from './facts.ts';
+import { CALL_MEANINGS, callDuration, formatSizes, queueFacts, stageFacts, transferFacts } from './facts.ts';
 import type { Hit } from './hit-test.ts';
 import styles from './timeline.module.css';
-import { isHostTimed, queueTitle } from './track-text.ts';
+import { isHostTimed } from './track-text.ts';
 
 interface HitProps {
   hit: Hit;
@@ -61,7 +62,7 @@ function Description({ hit, trace, analysis }: HitProps): ReactNode {
     case 'title':
       return (
         <>
-          <strong className={styles.name}>{queueTitle(trace, hit.track.number)}</strong>
+          <strong className={styles.name}>{queueLabel(trace, hit.track.number)}</strong>
           <Facts items={queueFacts(trace, analysis, hit.track.number)} />
         </>
       );
@@ -84,7 +85,7 @@ function CommandDescription({ trace, row }: { trace: Trace; row: CommandRow }): 
           ...stageFacts(trace, row),
           Number.isNaN(start[row]) && ['Running', 'no times'],
           ...transferFacts(trace, row),
-          range && ['Global size', range.global.map(formatCount).join(' × ')],
+          range && ['Global size', formatSizes(range.global)],
           queue[row] !== NONE && isHostTimed(trace, queue[row]) && ['Timing', 'by the host’s clock'],
         ]}
       />

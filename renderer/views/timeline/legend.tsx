@@ -1,11 +1,10 @@
-import { interpolateRgb } from 'd3';
 import type { ReactNode } from 'react';
 import { hasStatus, type TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { kindLegendItems, Legend, type LegendItem } from '../../components/legend.tsx';
 import { COMMAND_KINDS, KIND_OF_TYPE } from '../../styles/kinds.ts';
 import { useTheme, type Theme } from '../../styles/theme.ts';
-import { STAGE_ALPHA } from './draw/stages.ts';
+import { stageColor } from './draw/stages.ts';
 
 export interface LegendOptions {
   /** Whether the queued and submitted stages are drawn, as they are not in a compact timeline. */
@@ -22,10 +21,9 @@ export function timelineLegendItems(indexes: readonly TimelineIndex[], theme: Th
   );
   const waits = options.waiting && some(({ backlog }) => backlog.peak.some((peak) => peak > 0));
   const hasCalls = some(({ calls }) => calls.rows.length > 0);
-  const tint = (alpha: number): string => interpolateRgb(theme.surface, theme.accent)(alpha);
   const others: (LegendItem | false | undefined)[] = [
-    waits && { label: 'Queued', color: tint(STAGE_ALPHA.queued) },
-    waits && { label: 'Submitted', color: tint(STAGE_ALPHA.submitted) },
+    waits && { label: 'Queued', color: stageColor(theme, 'queued') },
+    waits && { label: 'Submitted', color: stageColor(theme, 'submitted') },
     hasCalls && { label: 'Host call', color: theme.textMuted },
     hasCalls && { label: 'Host waiting', color: theme.border },
     some(({ untimedCalls }) => untimedCalls.length > 0) && { label: 'Untimed', color: theme.borderStrong, shape: 'outline' },

@@ -3,16 +3,16 @@ import { firstStartingIn, neighbourOnTrack, rowsListing, type Step } from '#core
 import { trackOf } from '#core/timeline/tracks.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
 import type { Command } from '../../commands/registry.ts';
-import { showPanel } from '../../state/layout.ts';
 import { activeRun, type Run } from '../../state/runs.ts';
 import { currentSelection, rangeOfSelection, select, selectInView } from '../../state/selection.ts';
 import { fitRange, viewportOf } from '../../state/viewport.ts';
 import { useTimelineOptions } from './options.ts';
+import { preferSelectionPanel } from './reveal.ts';
 
 function goTo(row: CommandRow | undefined): void {
   if (row === undefined || row === NONE) return;
   selectInView({ kind: 'command', row });
-  showPanel('selection');
+  preferSelectionPanel();
 }
 
 /** Along the selection's track; with nothing selected, to the first command in sight. */

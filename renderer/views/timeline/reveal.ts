@@ -1,5 +1,5 @@
 import type { CommandRow } from '#core/trace/model.ts';
-import { showPanel, showView } from '../../state/layout.ts';
+import { showPanel, showView, useLayout } from '../../state/layout.ts';
 import { selectInView, type Selection } from '../../state/selection.ts';
 
 /** Selects within the active run, and shows the selection on the timeline. */
@@ -8,9 +8,19 @@ export function reveal(selection: Selection): void {
   showView('timeline');
 }
 
-/** The same for commands, with their details. `title` says what several have in common. */
+/** `title` says what several commands have in common. */
+export function selectionOfRows(rows: readonly CommandRow[], title: string): Selection {
+  return rows.length === 1 ? { kind: 'command', row: rows[0] } : { kind: 'commands', rows: [...rows], title };
+}
+
+/** Shows commands on the timeline, with their details. */
 export function revealCommands(rows: readonly CommandRow[], title = 'Commands'): void {
   if (rows.length === 0) return;
-  reveal(rows.length === 1 ? { kind: 'command', row: rows[0] } : { kind: 'commands', rows: [...rows], title });
+  reveal(selectionOfRows(rows, title));
   showPanel('selection');
+}
+
+/** Turns to the selection's details, but leaves a hidden panel hidden. */
+export function preferSelectionPanel(): void {
+  useLayout.setState({ panel: 'selection' });
 }

@@ -3,18 +3,13 @@ import type { Layer, TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { commandTracks, type Spans } from '#core/timeline/lanes.ts';
 import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
+import type { Highlight } from '#core/timeline/subset.ts';
 import { trackOf } from '#core/timeline/tracks.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
 import type { Selection } from '../../state/selection.ts';
 import type { Theme } from '../../styles/theme.ts';
 import type { Box } from './draw/painter.ts';
 import { GUTTER, MARKS_HEIGHT, type Layout, type Track } from './layout.ts';
-
-/** What stands out while the rest is dimmed. */
-export interface Highlight {
-  commands: Layer;
-  calls: Layer;
-}
 
 /** The selected command's ties, which take a pass over the trace to find. */
 export interface Ties {
@@ -37,6 +32,7 @@ export interface Scene {
   offsetNs: number;
   selection: Selection | null;
   ties: Ties | null;
+  /** What stands out while the rest is dimmed. */
   highlight: Highlight | null;
   arrows: boolean;
   criticalPath: boolean;

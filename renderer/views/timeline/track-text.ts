@@ -1,19 +1,16 @@
+import { queueLabel } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Track } from './layout.ts';
 
-export function queueTitle({ queues }: Trace, queue: number): string {
-  return queues[queue].name ?? `Queue ${queues[queue].id}`;
-}
-
 export function trackTitle(trace: Trace, { kind, number }: Track): string {
   switch (kind) {
     case 'thread':
-      return trace.threads.length === 1 ? 'Host' : `Host · ${trace.threads[number].name}`;
+      return trace.threads.length === 1 ? 'host' : `host · ${trace.threads[number].name}`;
     case 'queue':
-      return queueTitle(trace, number);
+      return queueLabel(trace, number);
     case 'user':
-      return 'User events';
+      return 'user events';
     case 'device':
       return trace.devices[number].name;
   }

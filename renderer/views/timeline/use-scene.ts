@@ -1,10 +1,9 @@
 import { useMemo } from 'react';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
-import { callTracks, commandTracks } from '#core/timeline/lanes.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
 import { stagedLayer } from '#core/timeline/stages.ts';
-import { subsetLayer } from '#core/timeline/subset.ts';
+import { highlightOf } from '#core/timeline/subset.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Selection } from '../../state/selection.ts';
 import { useTheme } from '../../styles/theme.ts';
@@ -47,12 +46,7 @@ export function useScene(props: SceneProps, room: number): Scene {
   const { rows, calls } = lit ?? {};
   const highlight = useMemo(
     () =>
-      rows
-        ? {
-            commands: subsetLayer(layer, spans, commandTracks(trace), rows),
-            calls: subsetLayer(index.calls, trace.hostCalls, callTracks(trace), calls ?? []),
-          }
-        : null,
+      rows ? highlightOf(trace, { commands: layer, calls: index.calls }, rows, calls ?? [], spans) : null,
     [rows, calls, layer, spans, trace, index],
   );
 

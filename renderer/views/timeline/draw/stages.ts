@@ -1,13 +1,19 @@
+import { interpolateRgb } from 'd3';
 import { backlogReader } from '#core/timeline/backlog.ts';
 import { stagesOf } from '#core/timeline/stages.ts';
 import type { CommandRow } from '#core/trace/model.ts';
+import type { Theme } from '../../../styles/theme.ts';
 import type { Track } from '../layout.ts';
 import { commandBox, during, xOf, yOf, type Frame } from '../scene.ts';
 import type { Box, Painter } from './painter.ts';
 
-/** How strongly each stage of waiting is inked. The legend uses the same. */
-export const STAGE_ALPHA = { queued: 0.16, submitted: 0.42 };
+const STAGE_ALPHA = { queued: 0.16, submitted: 0.42 };
 const BACKLOG_STEP = 2;
+
+/** How a stage of waiting looks on the surface, for legends. */
+export function stageColor(theme: Theme, stage: keyof typeof STAGE_ALPHA): string {
+  return interpolateRgb(theme.surface, theme.accent)(STAGE_ALPHA[stage]);
+}
 
 function drawWaitingBars(painter: Painter, frame: Frame, row: CommandRow, band: Box, alpha: number): void {
   for (const stage of stagesOf(frame.trace.commands, row)) {

@@ -1,0 +1,67 @@
+import { ImageDown, Maximize2, Route, Spline, ChartNoAxesGantt, ZoomIn, ZoomOut } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatCount } from '#core/text/units.ts';
+import { EXPORTS } from '../../charts/export-chart.ts';
+import { runCommand } from '../../commands/registry.ts';
+import { Button, IconButton } from '../../components/button.tsx';
+import { Menu } from '../../components/menu.tsx';
+import { toggleOption } from './navigation.ts';
+import { MOST_STAGED_COMMANDS } from './options.ts';
+import styles from './view.module.css';
+
+interface LayerTogglesProps {
+  /** Null where the layer cannot be shown. */
+  stages: boolean | null;
+  criticalPath: boolean | null;
+  arrows: boolean;
+}
+
+export function LayerToggles({ stages, criticalPath, arrows }: LayerTogglesProps): ReactNode {
+  return (
+    <div role="group" aria-label="Layers" className={styles.buttons}>
+      <Button
+        variant="quiet"
+        icon={ChartNoAxesGantt}
+        aria-pressed={stages === true}
+        disabled={stages === null}
+        title={
+          stages === null
+            ? `For up to ${formatCount(MOST_STAGED_COMMANDS)} commands. Point at a command to see its stages.`
+            : 'Draw each command from when it was queued (Q)'
+        }
+        onClick={() => toggleOption('stages')}
+      >
+        Stages
+      </Button>
+      <Button variant="quiet" icon={Spline} aria-pressed={arrows} title="Draw wait lists, where few commands are in sight" onClick={() => toggleOption('arrows')}>
+        Arrows
+      </Button>
+      <Button
+        variant="quiet"
+        icon={Route}
+        aria-pressed={criticalPath === true}
+        disabled={criticalPath === null}
+        title="The chain of commands that set the elapsed time (C)"
+        onClick={() => toggleOption('criticalPath')}
+      >
+        Critical path
+      </Button>
+    </div>
+  );
+}
+
+export function ViewButtons({ onExport }: { onExport(extension: 'png' | 'svg'): void }): ReactNode {
+  const items = EXPORTS.flatMap(({ label, extension }) =>
+    extension === 'csv' ? [] : { label, detail: extension.toUpperCase(), onSelect: () => onExport(extension) },
+  );
+  return (
+    <div className={styles.buttons}>
+      <IconButton icon={ZoomIn} label="Zoom in (W)" onClick={() => runCommand('time.zoom-in')} />
+      <IconButton icon={ZoomOut} label="Zoom out (S)" onClick={() => runCommand('time.zoom-out')} />
+      <IconButton icon={Maximize2} label="Show all (0)" onClick={() => runCommand('time.show-all')} />
+      <Menu items={items}>
+        <IconButton icon={ImageDown} label="Save the timeline as a picture" />
+      </Menu>
+    </div>
+  );
+}

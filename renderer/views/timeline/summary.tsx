@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import type { AnalysedTrace } from '../../worker/analysed-trace.ts';
+import { summaryPhrases } from '#core/analysis/summary.ts';
+import { countOf, formatDuration } from '#core/text/units.ts';
+import { Button } from '../../components/button.tsx';
+import { Badge } from '../../components/layout.tsx';
+import { showPanel } from '../../state/layout.ts';
+import { spanOf } from '../../state/viewport.ts';
+import styles from './view.module.css';
+
+export function summaryOf({ trace, index, analysis }: AnalysedTrace): string[] {
+  const commands = countOf(trace.commands.count, 'command');
+  return analysis ? summaryPhrases(trace, analysis) : [`${commands} so far`, formatDuration(spanOf(index.extent))];
+}
+
+export function Summary(analysed: AnalysedTrace): ReactNode {
+  const { trace, analysis } = analysed;
+  const [first, ...others] = summaryOf(analysed);
+  const findings = analysis && analysis.findings.length > 0 ? others.pop() : undefined;
+  const warnings = [...trace.warnings, ...(analysis?.warnings ?? [])];
+  return (
+    <p className={styles.summary} role="group" aria-label="Summary">
+      <span className={styles.phrases} title={[first, ...others].join(' · ')}>
+        <strong>{first}</strong>
+        {others.map((phrase) => ` · ${phrase}`)}
+      </span>
+      {findings && (
+        <Button variant="link" onClick={() => showPanel('findings')}>
+          {findings}
+        </Button>
+      )}
+      {warnings.length > 0 && (
+        <button type="button" onClick={() => showPanel('findings')}>
+          <Badge tone="warning" title={warnings.map(({ message }) => message).join('\n')}>
+            {countOf(warnings.length, 'warning')}
+          </Badge>
+        </button>
+      )}
+    </p>
+  );
+}
