@@ -1,9 +1,16 @@
-import { CircleAlert, CircleCheck, Info, Lightbulb, TriangleAlert, type LucideIcon } from 'lucide-react';
+import {
+  CircleAlert,
+  CircleCheck,
+  Info,
+  Lightbulb,
+  TriangleAlert,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { describeHazard } from '#core/analysis/findings/hazards.ts';
-import type { AnalysedTrace, Finding } from '#core/analysis/model.ts';
+import type { Analysis, Finding } from '#core/analysis/model.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
-import type { CommandRow } from '#core/trace/model.ts';
+import type { CommandRow, Trace } from '#core/trace/model.ts';
 import { Button } from '../../components/button.tsx';
 import { reveal, selectionOfRows } from '../../views/timeline/reveal.ts';
 import styles from './findings.module.css';
@@ -30,13 +37,17 @@ function Entry({ kind, children }: { kind: keyof typeof ICONS; children: ReactNo
 function ShowLink({ rows, title }: { rows: CommandRow[]; title: string }): ReactNode {
   if (rows.length === 0) return null;
   return (
-    <Button variant="link" className={styles.show} onClick={() => reveal(selectionOfRows(rows, title))}>
+    <Button
+      variant="link"
+      className={styles.show}
+      onClick={() => reveal(selectionOfRows(rows, title))}
+    >
       Show {countOf(rows.length, 'command')}
     </Button>
   );
 }
 
-export function FindingList({ trace, analysis }: AnalysedTrace): ReactNode {
+export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
   const { findings, hazards, hazardCount } = analysis;
   return (
     <ul className={styles.list}>
@@ -53,7 +64,9 @@ export function FindingList({ trace, analysis }: AnalysedTrace): ReactNode {
       {findings.length === 0 && (
         <Entry kind="none">
           <h3>No findings</h3>
-          <p className={styles.muted}>None of the known patterns stands out. The critical path shows what to shorten.</p>
+          <p className={styles.muted}>
+            None of the known patterns stands out. The critical path shows what to shorten.
+          </p>
         </Entry>
       )}
       {hazardCount > 1 && (

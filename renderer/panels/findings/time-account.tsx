@@ -1,10 +1,10 @@
 import { useMemo, type ReactNode } from 'react';
 import { queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
-import type { AnalysedTrace } from '#core/analysis/model.ts';
+import type { Analysis } from '#core/analysis/model.ts';
 import { describeFloor, shareOfRun } from '#core/analysis/summary.ts';
 import { countOf, formatDuration, formatPercent } from '#core/text/units.ts';
-import { COMMAND_TYPES, type CommandType } from '#core/trace/model.ts';
+import { COMMAND_TYPES, type CommandType, type Trace } from '#core/trace/model.ts';
 import { Button } from '../../components/button.tsx';
 import { Section } from '../../components/layout.tsx';
 import { Table, type Column } from '../../components/table.tsx';
@@ -14,13 +14,26 @@ import { orderName } from '../../views/timeline/facts.ts';
 import { useTimelineOptions } from '../../views/timeline/options.ts';
 import styles from './findings.module.css';
 
+interface AccountProps {
+  trace: Trace;
+  analysis: Analysis;
+}
+
 interface Share {
   label: string;
   type?: CommandType;
   ns: number | null;
 }
 
-function Shares({ label, shares, wholeNs }: { label: string; shares: Share[]; wholeNs: number | null }): ReactNode {
+function Shares({
+  label,
+  shares,
+  wholeNs,
+}: {
+  label: string;
+  shares: Share[];
+  wholeNs: number | null;
+}): ReactNode {
   return (
     <table aria-label={label} className={styles.shares}>
       <tbody>
@@ -49,10 +62,12 @@ function showCriticalPath(): void {
 }
 
 /** The critical path's parts, the floor, the busy shares, and each queue's order. */
-export function TimeAccount({ trace, analysis }: AnalysedTrace): ReactNode {
+export function TimeAccount({ trace, analysis }: AccountProps): ReactNode {
   const { criticalPath, elapsedNs, activeNs, busyNs, overlapNs, idleNs } = analysis;
   const floor = describeFloor(analysis);
-  const busy: Share[] = COMMAND_TYPES.flatMap((type) => (busyNs[type] ? { label: TYPE_PLURALS[type], type, ns: busyNs[type] } : []));
+  const busy: Share[] = COMMAND_TYPES.flatMap((type) =>
+    busyNs[type] ? { label: TYPE_PLURALS[type], type, ns: busyNs[type] } : [],
+  );
   busy.push({ label: 'Two or more at once', ns: overlapNs }, { label: 'Idle', ns: idleNs });
   const link = criticalPath.rows.length > 0 && (
     <Button variant="link" onClick={showCriticalPath}>
@@ -62,7 +77,11 @@ export function TimeAccount({ trace, analysis }: AnalysedTrace): ReactNode {
   return (
     <>
       <Section title="Critical path" actions={link}>
-        <Shares label="Parts of the critical path" shares={criticalPath.parts} wholeNs={elapsedNs} />
+        <Shares
+          label="Parts of the critical path"
+          shares={criticalPath.parts}
+          wholeNs={elapsedNs}
+        />
         {floor && <p className={styles.muted}>{floor}</p>}
       </Section>
       <Section title="Busy time">
@@ -75,15 +94,24 @@ export function TimeAccount({ trace, analysis }: AnalysedTrace): ReactNode {
   );
 }
 
-function Queues({ trace, analysis }: AnalysedTrace): ReactNode {
+function Queues({ trace, analysis }: AccountProps): ReactNode {
   const { rows, columns } = useMemo(() => {
-    const order = (title: string, of: (queue: number) => boolean | undefined): Column<number> => ({ title, width: 92, render: (queue) => orderName(of(queue)) });
+    const order = (title: string, of: (queue: number) => boolean | undefined): Column<number> => ({
+      title,
+      width: 92,
+      render: (queue) => orderName(of(queue)),
+    });
     const columns: Column<number>[] = [
       { title: 'Queue', width: 84, render: (queue) => queueLabel(trace, queue) },
       order('Asked', (queue) => trace.queues[queue].outOfOrderAsked),
       order('Granted', (queue) => trace.queues[queue].outOfOrder),
       order('Observed', (queue) => analysis.queues[queue].outOfOrderObserved),
-      { title: 'Busy', numeric: true, width: 52, render: (queue) => formatPercent(shareOfRun(analysis, analysis.queues[queue].busyNs)) },
+      {
+        title: 'Busy',
+        numeric: true,
+        width: 52,
+        render: (queue) => formatPercent(shareOfRun(analysis, analysis.queues[queue].busyNs)),
+      },
     ];
     return { rows: [...trace.queues.keys()], columns };
   }, [trace, analysis]);

@@ -26,26 +26,49 @@ export default function StatisticsPanel(): ReactNode {
   return <Statistics key={run.id} trace={run.trace} analysis={run.analysis} />;
 }
 
-function durationColumn(title: string, figure: 'totalNs' | 'medianNs' | 'p95Ns' | 'minNs' | 'maxNs'): Column<NameStatistics> {
-  return { title, numeric: true, width: 74, render: (row) => formatDuration(row[figure]), sortBy: (row) => row[figure] };
+function durationColumn(
+  title: string,
+  figure: 'totalNs' | 'medianNs' | 'p95Ns' | 'minNs' | 'maxNs',
+): Column<NameStatistics> {
+  return {
+    title,
+    numeric: true,
+    width: 74,
+    render: (row) => formatDuration(row[figure]),
+    sortBy: (row) => row[figure],
+  };
 }
 
 function rateText(row: NameStatistics): string {
   if (row.operationsPerSecond !== null) return formatOperationRate(row);
-  return formatTransferRate(row.zeroCopy ? 'zero-copy' : row.bytesPerSecond);
+  return formatTransferRate(row.bytesPerSecond);
 }
 
 function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
   const main: Column<NameStatistics>[] = [
-    { title: 'Name', render: ({ type, name }) => <TypedName type={type} name={names[name]} />, sortBy: ({ name }) => names[name] },
+    {
+      title: 'Name',
+      render: ({ type, name }) => <TypedName type={type} name={names[name]} />,
+      sortBy: ({ name }) => names[name],
+    },
     { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
-    { title: 'Count', numeric: true, width: 78, render: ({ count }) => formatCount(count), sortBy: ({ count }) => count },
+    {
+      title: 'Count',
+      numeric: true,
+      width: 78,
+      render: ({ count }) => formatCount(count),
+      sortBy: ({ count }) => count,
+    },
     durationColumn('Total', 'totalNs'),
     durationColumn('Median', 'medianNs'),
     durationColumn('p95', 'p95Ns'),
   ];
   if (!wide) return main;
-  return [...main, durationColumn('Max', 'maxNs'), { title: 'Derived rate', numeric: true, width: 108, render: rateText }];
+  return [
+    ...main,
+    durationColumn('Max', 'maxNs'),
+    { title: 'Derived rate', numeric: true, width: 108, render: rateText },
+  ];
 }
 
 function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
@@ -79,7 +102,8 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
         />
         {nameCount > statistics.length && (
           <p className={styles.note}>
-            The {formatCount(statistics.length)} largest totals of {formatCount(nameCount)} names. Search the timeline for the others.
+            The {formatCount(statistics.length)} largest totals of {formatCount(nameCount)} names.
+            Search the timeline for the others.
           </p>
         )}
       </div>
