@@ -37,7 +37,7 @@ export function buildBacklog(trace: Trace): Backlog {
   }
   return {
     byQueued,
-    bySubmit: resorted(submittedByStart, submit),
+    bySubmit: resorted(submittedByStart === byStart ? byQueued : submittedByStart, submit),
     byStart,
     submittedByStart,
     peak,

@@ -37,8 +37,8 @@ describe('indexTrace', () => {
     expect([1, 2, 3].map((row) => placeOf(trace, index, row).start)).toEqual([1000, 1300, 1400]);
   });
 
-  it('holds under 28 bytes for a command and its call', () => {
-    expect(bytesOf(indexTrace(syntheticTrace(200_000))) / 200_000).toBeLessThan(28);
+  it('holds under 26 bytes for a command and its call', () => {
+    expect(bytesOf(indexTrace(syntheticTrace(200_000))) / 200_000).toBeLessThan(26);
   });
 
   it('keeps 1,000 queues apart', () => {

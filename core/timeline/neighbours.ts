@@ -2,7 +2,7 @@ import { listAt, NONE, type CommandRow, type RowLists, type Trace } from '../tra
 import type { TimeRange } from './detail.ts';
 import type { TimelineIndex } from './index.ts';
 import { laneCount, type Lanes, type Spans } from './lanes.ts';
-import { firstAfter } from './sorted-rows.ts';
+import { firstAfter, firstFrom } from './sorted-rows.ts';
 
 export type Step = -1 | 1;
 
@@ -60,25 +60,24 @@ export function neighbourOnTrack(
       { starts: lanes.laneStarts, values: lanes.rows },
       lanes.trackStarts[track] + lane,
     );
-    const after = firstAfter(rows, start, start[row]);
     // Spans that share a start lie in no order of rows, so all of them are candidates.
-    for (let at = Math.min(after, rows.length - 1); at >= 0; at--) {
-      const other = rows[at];
+    const before = rows[Math.max(0, firstFrom(rows, start, start[row]) - 1)];
+    const after = rows[Math.min(rows.length - 1, firstAfter(rows, start, start[row]))];
+    const from = firstFrom(rows, start, start[before]);
+    for (const other of rows.subarray(from, firstAfter(rows, start, start[after]))) {
       if (order(other, row) > 0 && (nearest === NONE || order(other, nearest) < 0)) nearest = other;
-      if (start[other] < start[row]) break;
     }
   }
   return nearest;
 }
 
-/** The command that starts first within the range, on any track, or NONE. */
-export function firstStartingIn(lanes: Lanes, { start }: Spans, range: TimeRange): CommandRow {
+/** The span that starts first from `time` on, on any track, or NONE. */
+export function firstStartingFrom(lanes: Lanes, { start }: Spans, time: number): number {
   let first = NONE;
   for (let lane = 0; lane + 1 < lanes.laneStarts.length; lane++) {
     const to = lanes.laneStarts[lane + 1];
-    const at = firstAfter(lanes.rows, start, range.start - 1, lanes.laneStarts[lane], to);
-    if (at === to || start[lanes.rows[at]] > range.end) continue;
-    if (first === NONE || start[lanes.rows[at]] < start[first]) first = lanes.rows[at];
+    const at = firstFrom(lanes.rows, start, time, lanes.laneStarts[lane], to);
+    if (at < to && (first === NONE || start[lanes.rows[at]] < start[first])) first = lanes.rows[at];
   }
   return first;
 }

@@ -1,5 +1,10 @@
 import { commandTracks } from '#core/timeline/lanes.ts';
-import { firstStartingIn, neighbourOnTrack, rowsListing, type Step } from '#core/timeline/neighbours.ts';
+import {
+  firstStartingFrom,
+  neighbourOnTrack,
+  rowsListing,
+  type Step,
+} from '#core/timeline/neighbours.ts';
 import { trackOf } from '#core/timeline/tracks.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
 import type { Command } from '../../commands/registry.ts';
@@ -21,16 +26,28 @@ function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
   const { commands, hostCalls } = trace;
   const selection = currentSelection();
   if (selection?.kind === 'call') {
-    const call = neighbourOnTrack(index.calls, hostCalls, hostCalls.thread[selection.call], selection.call, step);
+    const call = neighbourOnTrack(
+      index.calls,
+      hostCalls,
+      hostCalls.thread[selection.call],
+      selection.call,
+      step,
+    );
     if (call !== NONE) selectInView({ kind: 'call', call });
   } else if (selection?.kind !== 'command') {
-    const range = selection ? rangeOfSelection(trace, index, selection) : viewportOf(id).getState().range;
-    const row = firstStartingIn(index.commands, commands, { ...range, end: Infinity });
+    const range = selection
+      ? rangeOfSelection(trace, index, selection)
+      : viewportOf(id).getState().range;
+    const row = firstStartingFrom(index.commands, commands, range.start);
     goTo(row === NONE ? index.timeless.commands.at(0) : row);
   } else if (Number.isNaN(commands.start[selection.row])) {
     const { row } = selection;
     const { queue } = commands;
-    goTo(step > 0 ? queue.indexOf(queue[row], row + 1) : queue.subarray(0, row).lastIndexOf(queue[row]));
+    goTo(
+      step > 0
+        ? queue.indexOf(queue[row], row + 1)
+        : queue.subarray(0, row).lastIndexOf(queue[row]),
+    );
   } else {
     const track = trackOf(commandTracks(trace), selection.row);
     goTo(neighbourOnTrack(index.commands, commands, track, selection.row, step));
@@ -44,13 +61,15 @@ function followDependency({ trace }: Run, step: Step): void {
   if (selection.kind === 'call' && step > 0) return goTo(trace.hostCalls.command[selection.call]);
   if (selection.kind !== 'command') return;
   const { waitsFor, start, end } = trace.commands;
-  const rows = step < 0 ? [...listAt(waitsFor, selection.row)] : rowsListing(waitsFor, selection.row);
+  const rows =
+    step < 0 ? [...listAt(waitsFor, selection.row)] : rowsListing(waitsFor, selection.row);
   goTo(rows.sort((a, b) => (step < 0 ? end[b] - end[a] : start[a] - start[b]) || 0).at(0));
 }
 
 function fitSelection({ id, trace, index }: Run): void {
   const selection = currentSelection();
-  if (trace && index && selection) fitRange(viewportOf(id), rangeOfSelection(trace, index, selection));
+  if (trace && index && selection)
+    fitRange(viewportOf(id), rangeOfSelection(trace, index, selection));
 }
 
 function onActiveRun(action: (run: Run) => void): () => void {
@@ -68,14 +87,63 @@ const hasSelection = (): boolean => currentSelection() !== null;
 
 const commands: Omit<Command, 'section'>[] = [
   { id: 'timeline.range', title: 'Select a range, with its totals', gestures: ['Drag'] },
-  { id: 'timeline.fit', title: 'Fit the selection', menu: 'View', keys: ['F'], gestures: ['Double-click'], enabled: hasSelection, run: onActiveRun(fitSelection) },
-  { id: 'timeline.previous', title: 'Previous command', keys: [','], run: onActiveRun((run) => stepAlongTrack(run, -1)) },
-  { id: 'timeline.next', title: 'Next command', keys: ['.'], run: onActiveRun((run) => stepAlongTrack(run, 1)) },
-  { id: 'timeline.dependency', title: 'To the command that it waited for', keys: ['['], run: onActiveRun((run) => followDependency(run, -1)) },
-  { id: 'timeline.dependent', title: 'To a command that waited for it', keys: [']'], run: onActiveRun((run) => followDependency(run, 1)) },
-  { id: 'timeline.deselect', title: 'Clear the selection', keys: ['Escape'], enabled: hasSelection, run: () => select(null) },
-  { id: 'timeline.stages', title: 'Show each command’s stages', menu: 'View', keys: ['Q'], run: () => toggleOption('stages') },
-  { id: 'timeline.critical-path', title: 'Show the critical path', menu: 'View', keys: ['C'], run: () => toggleOption('criticalPath') },
+  {
+    id: 'timeline.fit',
+    title: 'Fit the selection',
+    menu: 'View',
+    keys: ['F'],
+    gestures: ['Double-click'],
+    enabled: hasSelection,
+    run: onActiveRun(fitSelection),
+  },
+  {
+    id: 'timeline.previous',
+    title: 'Previous command',
+    keys: [','],
+    run: onActiveRun((run) => stepAlongTrack(run, -1)),
+  },
+  {
+    id: 'timeline.next',
+    title: 'Next command',
+    keys: ['.'],
+    run: onActiveRun((run) => stepAlongTrack(run, 1)),
+  },
+  {
+    id: 'timeline.dependency',
+    title: 'To the command that it waited for',
+    keys: ['['],
+    run: onActiveRun((run) => followDependency(run, -1)),
+  },
+  {
+    id: 'timeline.dependent',
+    title: 'To a command that waited for it',
+    keys: [']'],
+    run: onActiveRun((run) => followDependency(run, 1)),
+  },
+  {
+    id: 'timeline.deselect',
+    title: 'Clear the selection',
+    keys: ['Escape'],
+    enabled: hasSelection,
+    run: () => select(null),
+  },
+  {
+    id: 'timeline.stages',
+    title: 'Show each command’s stages',
+    menu: 'View',
+    keys: ['Q'],
+    run: () => toggleOption('stages'),
+  },
+  {
+    id: 'timeline.critical-path',
+    title: 'Show the critical path',
+    menu: 'View',
+    keys: ['C'],
+    run: () => toggleOption('criticalPath'),
+  },
 ];
 
-export const TIMELINE_COMMANDS: Command[] = commands.map((command) => ({ ...command, section: 'Timeline' }));
+export const TIMELINE_COMMANDS: Command[] = commands.map((command) => ({
+  ...command,
+  section: 'Timeline',
+}));
