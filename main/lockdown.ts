@@ -4,6 +4,8 @@ import { app, session, type WebContents } from 'electron';
 export function setSwitches(): void {
   app.commandLine.appendSwitch('no-proxy-server');
   app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
+  // Electron 41 ignores the headers that would isolate the page and so give it shared memory.
+  app.commandLine.appendSwitch('enable-features', 'SharedArrayBuffer');
   // V8 does not count shared memory when it decides to collect, so the page has to tell it when.
   app.commandLine.appendSwitch('js-flags', '--expose-gc');
 }

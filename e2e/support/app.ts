@@ -6,7 +6,7 @@ import {
   type Locator,
   type Page,
 } from '@playwright/test';
-import { electronPath } from '#engine/host/electron.js';
+import { electronFlags, electronPath } from '#engine/host/electron.js';
 import { packageRoot } from '#engine/host/installation.ts';
 
 export interface LaunchOptions {
@@ -17,11 +17,12 @@ export interface LaunchOptions {
   switches?: string[];
   /** A command that starts Electron in its turn. */
   executable?: string;
+  /** Leaves the window as it opens, rather than at 1440 by 900. */
+  keepSize?: boolean;
 }
 
 export function commandLine(userData: string, files: string[] = []): string[] {
-  const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  return [...asRoot, `--user-data-dir=${userData}`, packageRoot, ...files];
+  return [...electronFlags(), `--user-data-dir=${userData}`, packageRoot, ...files];
 }
 
 /** The real app. Only the system's own dialogs are answered for it, since no test can click them. */
@@ -44,14 +45,14 @@ export class App {
 
   static async launch(userData: string, options: LaunchOptions = {}): Promise<App> {
     const electron = await _electron.launch({
-      executablePath: options.executable ?? (await electronPath()),
+      executablePath: options.executable ?? electronPath(),
       args: [...(options.switches ?? []), ...commandLine(userData, options.files)],
       env: { ...process.env, CLSCOPE_NODE: process.execPath, ...options.env },
     });
     const app = new App(electron, await electron.firstWindow());
     for (const error of await app.page.pageErrors()) app.errors.push(error.stack ?? error.message);
     expect(app.errors).toEqual([]);
-    await app.setSize(1440, 900);
+    if (!options.keepSize) await app.setSize(1440, 900);
     return app;
   }
 

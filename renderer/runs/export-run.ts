@@ -1,12 +1,12 @@
 import { fileName } from '#core/app/paths.ts';
-import type { EXPORT_FORMATS } from '#core/formats/export.ts';
+import type { ExportFormatName } from '#core/formats/export.ts';
 import { api } from '../platform/api.ts';
 import { dismissNotice, notify, reportFailure, updateNotice } from '../state/notices.ts';
 import { activeRun, type Run } from '../state/runs.ts';
 import { startTask } from '../worker/client.ts';
 
 interface ExportKind {
-  format: keyof typeof EXPORT_FORMATS;
+  format: ExportFormatName;
   title: string;
   ending: string;
   extensions: string[];

@@ -1,7 +1,6 @@
 /** Fills a run in the store from a worker's task, be it a live job, a replay or a file. */
 import type { Outcome, RunningJob } from '#core/jobs/job.ts';
 import type { RunResult } from '#core/jobs/run.ts';
-import { release } from '../platform/memory.ts';
 import { findRun, NO_CONTENTS, updateRun, type OutputChunk, type Run } from '../state/runs.ts';
 import type { TraceListener } from '../worker/client.ts';
 import { Pacer } from '../worker/pacer.ts';
@@ -47,9 +46,7 @@ export function fillRun(
   let cutShort = false;
 
   function flush(): void {
-    const old = findRun(id)?.trace ?? null;
     updateRun(id, pending);
-    if (pending.trace) release(old);
     pending = {};
   }
   const redraws = new Pacer(flush);
@@ -79,16 +76,17 @@ export function fillRun(
     redraws.cancel();
     fillings.delete(id);
     const { elapsedNs, commandCount } = before;
-    // A load that was stopped says nothing about the run, which is read afresh when next chosen.
+    // A load that was stopped, or a file that was missing, is read afresh when next chosen.
+    const loaded = !cutShort && (outcome.ok || before.source.kind !== 'file');
     Object.assign(
       pending,
-      { progress: null, loaded: !cutShort },
+      { progress: null, loaded },
       endingOf(before, outcome),
-      cutShort && { elapsedNs, commandCount },
+      !loaded && { elapsedNs, commandCount },
     );
     flush();
     noteUse(id);
-    if (!cutShort) await keepRun(id);
+    if (loaded) await keepRun(id);
     return findRun(id);
   });
   fillings.set(id, {

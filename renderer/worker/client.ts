@@ -4,19 +4,21 @@ import type { JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
 import type { Outcome, RunningJob } from '#core/jobs/job.ts';
 import type { Distribution } from '#core/timeline/distribution.ts';
 import type { SearchResult } from '#core/timeline/search.ts';
+import type { Highlight } from '#core/timeline/subset.ts';
 import type { CommandType, Trace } from '#core/trace/model.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { openPort } from '../platform/api.ts';
 import { stopJob } from '../platform/jobs.ts';
+import { release } from '../platform/memory.ts';
 import type { AnalysedTrace } from './analysed-trace.ts';
-import type { Queries } from './queries.ts';
+import type { HighlightArguments, Queries } from './queries.ts';
 import type { TaskMessage, TaskOrder, Tasks, Update } from './tasks.ts';
 
 type ArgumentsOf<Task extends keyof Tasks> =
   Parameters<Tasks[Task]> extends [unknown, ...infer Rest] ? Rest : never;
 
 export interface TraceListener<Name extends JobName = JobName> {
-  onEvent?(event: Exclude<Update<Name>, { kind: 'analysed' }>): void;
+  onEvent?(event: Exclude<Update<Name>, { kind: 'indexed' | 'analysed' }>): void;
   /** Called again and again as a trace grows. The last call for it carries its analysis. */
   onTrace?(traceNumber: number, analysed: AnalysedTrace): void;
 }
@@ -29,18 +31,29 @@ export function startTask<Task extends keyof Tasks>(
 ): RunningJob<unknown> {
   const worker = new Worker(new URL('./tasks.ts', import.meta.url), { type: 'module' });
   const main = openPort();
+  const latest = new Map<number, AnalysedTrace>();
   let end: (outcome: Outcome<unknown>) => void;
   const outcome = new Promise<Outcome<unknown>>((resolve) => {
     end = (outcome) => {
       worker.onmessage = null;
       worker.terminate();
+      latest.clear();
       resolve(outcome);
     };
   });
   worker.onmessage = ({ data }: MessageEvent<TaskMessage>) => {
-    if ('outcome' in data) end(data.outcome);
-    else if (data.update.kind !== 'analysed') listener.onEvent?.(data.update);
-    else listener.onTrace?.(data.update.trace, data.update.analysed);
+    if ('outcome' in data) return end(data.outcome);
+    const { update } = data;
+    if (update.kind !== 'indexed' && update.kind !== 'analysed') return listener.onEvent?.(update);
+    const before = latest.get(update.number);
+    const now =
+      update.kind === 'indexed'
+        ? { trace: update.trace, index: update.index, analysis: null }
+        : before && { ...before, analysis: update.analysis };
+    if (!now) return;
+    if (before && before.trace !== now.trace) release(before.trace);
+    latest.set(update.number, now);
+    listener.onTrace?.(update.number, now);
   };
   worker.onerror = ({ message = 'A worker could not be started.' }) =>
     end({ ok: false, failure: { kind: 'internal', message } });
@@ -113,4 +126,8 @@ export function distributionIn(
   signal?: AbortSignal,
 ): Promise<Distribution> {
   return ask(trace, (queries) => queries.distribution(name, type), signal);
+}
+
+export function highlightIn(trace: Trace, ...given: HighlightArguments): Promise<Highlight> {
+  return ask(trace, (queries) => queries.highlight(...given));
 }

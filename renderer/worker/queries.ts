@@ -2,8 +2,12 @@
 import { expose } from 'comlink';
 import { distributionOf } from '#core/timeline/distribution.ts';
 import { searchTrace } from '#core/timeline/search.ts';
+import { highlightOf } from '#core/timeline/subset.ts';
 import type { CommandType, Trace } from '#core/trace/model.ts';
 import { release } from '../platform/memory.ts';
+
+export type HighlightArguments =
+  Parameters<typeof highlightOf> extends [unknown, ...infer Rest] ? Rest : never;
 
 let held: Trace;
 
@@ -14,6 +18,7 @@ const queries = {
   },
   search: (query: string) => searchTrace(held, query),
   distribution: (name: number, type: CommandType) => distributionOf(held, name, type),
+  highlight: (...given: HighlightArguments) => highlightOf(held, ...given),
 };
 export type Queries = typeof queries;
 

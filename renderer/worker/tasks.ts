@@ -1,44 +1,41 @@
 /** A worker's tasks. A worker does one and is then ended, which is also how a task is cancelled. */
 import { analyse } from '#core/analysis/analyse.ts';
+import type { Analysis } from '#core/analysis/model.ts';
 import type { RequestOf } from '#core/app/service.ts';
 import { toFailure } from '#core/errors.ts';
-import { EXPORT_FORMATS } from '#core/formats/export.ts';
+import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
 import { readTrace } from '#core/formats/read.ts';
 import type { JobEvent, JobName, JobResult } from '#core/jobs/index.ts';
 import type { Outcome } from '#core/jobs/job.ts';
 import { formatBytes } from '#core/text/units.ts';
-import { indexTrace } from '#core/timeline/index.ts';
+import { indexTrace, type TimelineIndex } from '#core/timeline/index.ts';
 import { TraceAssembler } from '#core/trace/assembler.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { connectionOver } from '../platform/connection.ts';
 import { followJob } from '../platform/job-stream.ts';
 import { release } from '../platform/memory.ts';
-import type { AnalysedTrace } from './analysed-trace.ts';
 import { Pacer } from './pacer.ts';
 
 export type Update<Name extends JobName = JobName> =
   | Exclude<JobEvent<Name>, { kind: 'capture' }>
-  | { kind: 'analysed'; trace: number; analysed: AnalysedTrace };
+  | { kind: 'indexed'; number: number; trace: Trace; index: TimelineIndex }
+  | { kind: 'analysed'; number: number; analysis: Analysis };
 
 export interface TaskContext {
   main: MessagePort;
   report: (update: Update) => void;
 }
 
-const PIECE_CHARACTERS = 1 << 20;
-
-function reportPart({ report }: TaskContext, number: number, trace: Trace): void {
-  const analysed = { trace, index: indexTrace(trace), analysis: null };
-  report({ kind: 'analysed', trace: number, analysed });
+function reportTrace({ report }: TaskContext, number: number, trace: Trace): void {
+  report({ kind: 'indexed', number, trace, index: indexTrace(trace) });
   release(trace);
 }
 
-/** The trace is reported before its analysis, which it does not need in order to be drawn. */
-function reportWhole({ report }: TaskContext, number: number, trace: Trace): void {
-  const index = indexTrace(trace);
-  report({ kind: 'progress', label: 'Analysing' });
-  report({ kind: 'analysed', trace: number, analysed: { trace, index, analysis: null } });
-  report({ kind: 'analysed', trace: number, analysed: { trace, index, analysis: analyse(trace) } });
+/** The trace goes ahead of its analysis, which it does not need in order to be drawn. */
+function reportWhole(context: TaskContext, number: number, trace: Trace): void {
+  context.report({ kind: 'progress', label: 'Analysing' });
+  reportTrace(context, number, trace);
+  context.report({ kind: 'analysed', number, analysis: analyse(trace) });
 }
 
 async function capture(
@@ -49,7 +46,7 @@ async function capture(
   const assemblers = new Map<number, TraceAssembler>();
   const changed = new Map<number, TraceAssembler>();
   const snapshots = new Pacer(() => {
-    changed.forEach((assembler, number) => reportPart(context, number, assembler.snapshot()));
+    changed.forEach((assembler, number) => reportTrace(context, number, assembler.snapshot()));
     changed.clear();
   });
 
@@ -78,7 +75,7 @@ async function read(context: TaskContext, path: string): Promise<Outcome<null>> 
       context.report({ kind: 'progress', label: 'Reading', done, total: fileSize });
     }
   }
-  const trace = await readTrace(chunks(), { onPartial: (part) => reportPart(context, 0, part) });
+  const trace = await readTrace(chunks(), { onPartial: (part) => reportTrace(context, 0, part) });
   reportWhole(context, 0, trace);
   return { ok: true, result: null };
 }
@@ -86,7 +83,7 @@ async function read(context: TaskContext, path: string): Promise<Outcome<null>> 
 async function write(
   context: TaskContext,
   trace: Trace,
-  format: keyof typeof EXPORT_FORMATS,
+  format: ExportFormatName,
   path: string,
 ): Promise<Outcome<null>> {
   const { api } = connectionOver(context.main);
@@ -94,11 +91,9 @@ async function write(
   const texts = EXPORT_FORMATS[format].write(trace)[Symbol.iterator]();
   const encoded = new ReadableStream<Uint8Array<ArrayBuffer>>({
     pull(controller) {
-      let piece = '';
-      let next;
-      while (piece.length < PIECE_CHARACTERS && !(next = texts.next()).done) piece += next.value;
-      controller.enqueue(new TextEncoder().encode(piece));
-      if (next?.done) controller.close();
+      const next = texts.next();
+      if (next.done) controller.close();
+      else controller.enqueue(new TextEncoder().encode(next.value));
     },
   });
   const pieces = /\.gz$/i.test(path) ? encoded.pipeThrough(new CompressionStream('gzip')) : encoded;

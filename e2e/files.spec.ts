@@ -1,0 +1,141 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { chmod, mkdir, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { gunzipSync } from 'node:zlib';
+import { electronPath } from '#engine/host/electron.js';
+import { commandLine } from './support/app.ts';
+import { expect, test } from './support/fixtures.ts';
+import { writeSyntheticTrace } from './support/traces.ts';
+
+test('a trace is saved unchanged, and exported in each format', async ({ launchApp, folder }) => {
+  const original = await writeSyntheticTrace(folder, 'a.json', 20_000);
+  const app = await launchApp({ files: [original] });
+  await expect(app.runs).toHaveText([/a\.json.*20,000 commands/]);
+
+  async function exported(format: string, name: string): Promise<Buffer> {
+    await app.answerSaveDialog(join(folder, name));
+    await app.menu(`file.export-${format}`);
+    await expect(app.notices).toContainText(`Saved ${name}.`);
+    return readFile(join(folder, name));
+  }
+  const bytes = await readFile(original);
+  expect((await exported('json', 'b.json')).equals(bytes)).toBe(true);
+  expect(gunzipSync(await exported('json', 'b.json.gz')).equals(bytes)).toBe(true);
+  expect(
+    String(await exported('csv', 'b.csv'))
+      .trimEnd()
+      .split('\n'),
+  ).toHaveLength(20_001);
+  await exported('chrome', 'c.json');
+  await app.open(join(folder, 'b.json.gz'), join(folder, 'c.json'));
+  await expect(app.runs).toHaveText([/c\.json/, /b\.json\.gz/, /a\.json/]);
+  await expect(app.runs.filter({ hasText: '20,000 commands' })).toHaveCount(3);
+});
+
+test('a cut-off trace opens as far as it goes, and others are refused by name', async ({
+  launchApp,
+  folder,
+}) => {
+  const whole = await readFile(await writeSyntheticTrace(folder, 'whole.json', 100), 'utf8');
+  const files = {
+    'cut.json': whole.slice(0, whole.indexOf('{"id":60,') + 12),
+    'newer.json': '{"format":"clscope-trace","version":99,"commands":[]}',
+    'notes.txt': 'Buy milk',
+  };
+  for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
+  const app = await launchApp();
+  await app.open(...[...Object.keys(files), 'absent.json'].map((name) => join(folder, name)));
+
+  await expect(app.runs).toHaveText([/cut\.json.*60 commands/]);
+  await expect(app.page.getByText(/cut off/i).first()).toBeVisible();
+  await expect(app.notices.getByRole('alert')).toHaveText([
+    /newer\.json.*version 99/,
+    /notes\.txt/,
+    /absent\.json.*no such file/,
+  ]);
+});
+
+test('files arrive by drop, from a second clscope, and from the recent ones', async ({
+  launchApp,
+  folder,
+  userData,
+}) => {
+  const dropped = await writeSyntheticTrace(folder, 'dropped.json', 10);
+  await writeSyntheticTrace(folder, 'second.json', 20);
+  let app = await launchApp();
+
+  const input = await app.page.context().newCDPSession(app.page);
+  const drag = { x: 600, y: 300, data: { items: [], files: [dropped], dragOperationsMask: 1 } };
+  await input.send('Input.dispatchDragEvent', { type: 'dragEnter', ...drag });
+  await input.send('Input.dispatchDragEvent', { type: 'dragOver', ...drag });
+  const invitation = app.page.getByText('Drop a kernel, a workload or a trace to open it');
+  await expect(invitation).toBeVisible();
+  await input.send('Input.dispatchDragEvent', { type: 'drop', ...drag });
+  await expect(app.runs).toHaveText([/dropped\.json.*10 commands/]);
+  await expect(invitation).toBeHidden();
+
+  await promisify(execFile)(electronPath(), commandLine(userData, ['second.json']), {
+    cwd: folder,
+  });
+  await expect(app.runs).toHaveText([/second\.json.*20 commands/, /dropped/]);
+  await app.idle();
+  await app.close();
+
+  app = await launchApp();
+  const recent = await app.electron.evaluate(({ Menu }) => {
+    const file = Menu.getApplicationMenu()!.items.find(({ label }) => label === '&File')!;
+    const { items } = file.submenu!.items.find(({ label }) => label === 'Open Recent')!.submenu!;
+    items[1].click();
+    return items.slice(0, 2).map(({ label }) => label);
+  });
+  expect(recent).toEqual([join(folder, 'second.json'), dropped]);
+  await expect(app.runs).toHaveText([/dropped\.json.*10 commands/, /second/]);
+});
+
+test('a run whose file has gone says so', async ({ launchApp, folder }) => {
+  const path = await writeSyntheticTrace(folder, 'a.json', 10);
+  await (await launchApp({ files: [path] })).close();
+  await rm(path);
+  const app = await launchApp();
+  await app.runs.getByText('a.json').click();
+  await expect(app.page.getByText(/Cannot read .*a\.json/).first()).toBeVisible();
+
+  await writeSyntheticTrace(folder, 'a.json', 12);
+  await app.runs.getByText('a.json').click();
+  await expect(app.runs).toHaveText([/12 commands/]);
+});
+
+test('a full disk or a read-only folder is named, and costs nothing', async ({
+  launchApp,
+  folder,
+}) => {
+  test.skip(!existsSync('/dev/full'), 'This system has no device that is always full.');
+  const trace = await writeSyntheticTrace(folder, 'a.json', 1000);
+  const locked = join(folder, 'locked');
+  await mkdir(locked);
+  await writeFile(join(locked, 'old.json'), 'old');
+  await chmod(locked, 0o555);
+  await symlink('/dev/full', join(folder, 'full.json'));
+
+  // Root may write anywhere, unless it starts the app without that right.
+  const executable = join(folder, 'start.sh');
+  const lesser = process.getuid?.() === 0 ? 'setpriv --bounding-set=-dac_override' : '';
+  await writeFile(executable, `#!/bin/sh\nexec ${lesser} "$ELECTRON" "$@"`, { mode: 0o755 });
+  const env = { ELECTRON: electronPath() };
+  const app = await launchApp({ files: [trace], executable, env });
+
+  for (const [path, message] of [
+    ['full.json', /full\.json: the disk is full/],
+    ['locked/old.json', /old\.json: permission is denied/],
+    ['fine.json', 'Saved fine.json.'],
+  ] as const) {
+    await app.answerSaveDialog(join(folder, path));
+    await app.menu('file.export-json');
+    await expect(app.notices).toContainText(message);
+  }
+  expect(await readdir(locked)).toEqual(['old.json']);
+  expect(await readFile(join(locked, 'old.json'), 'utf8')).toBe('old');
+  await chmod(locked, 0o755);
+});
