@@ -18,10 +18,17 @@ export interface TimelineIndex {
   untimedCalls: Uint32Array;
   overview: Float64Array[];
   runningTotals: Float64Array;
-  /** Bit k is set if a command has type k, or status k. */
+  /** Bit k is set if a command has type k or status k, or a host call kind k. */
   typesPresent: number;
   statusesPresent: number;
+  callKindsPresent: number;
 }
+
+/** Bit k is set if the host only waits during a call of kind k. */
+export const WAITING_CALLS = (['blocking-enqueue', 'finish', 'wait', 'untimed'] as const).reduce(
+  (bits, kind) => bits | (1 << CallCode[kind]),
+  0,
+);
 
 export function indexTrace(trace: Trace): TimelineIndex {
   const { commands, hostCalls } = trace;
@@ -42,6 +49,7 @@ export function indexTrace(trace: Trace): TimelineIndex {
     runningTotals: buildRunningTotals(commands, lanes),
     typesPresent: codesIn(commands.type),
     statusesPresent: codesIn(commands.status),
+    callKindsPresent: codesIn(hostCalls.kind),
   };
 }
 

@@ -39,7 +39,7 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
   if (!answer) return <div className={styles.histogram} />;
 
   const { entry, distribution } = answer;
-  const { edges, logarithmic } = distribution;
+  const { edges } = distribution;
   const { name, type, start, end } = trace.commands;
   const ns = selectedRow === null ? NaN : end[selectedRow] - start[selectedRow];
   const isOurs = selectedRow !== null && name[selectedRow] === entry.name && type[selectedRow] === TypeCode[entry.type];
@@ -55,16 +55,11 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
           <Instances trace={trace} rows={rowsIn(distribution, selectedBin)} row={selectedRow} />
         ) : (
           <span className={styles.hint}>
-            {hovered !== null && hovered < edges.length - 1 ? describeBin(distribution, hovered) : 'Click a bar to see its commands'}
+            {hovered !== null && hovered < edges.length - 1 ? describeBin(distribution, hovered) : 'Click a bar to go there'}
           </span>
         )}
       </figcaption>
       <Bars entry={entry} distribution={distribution} selectedBin={selectedBin} onHover={setHovered} />
-      <div className={styles.scale}>
-        <span>{formatDuration(entry.minNs)}</span>
-        <span>duration{logarithmic && ', log scale'}</span>
-        <span>{formatDuration(entry.maxNs)}</span>
-      </div>
     </figure>
   );
 }
@@ -84,7 +79,7 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 }
 
 function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNode {
-  const { edges, slowest } = distribution;
+  const { edges, slowest, logarithmic } = distribution;
   const counts = edges.slice(1).map((_, bin) => rowsIn(distribution, bin).length);
   const most = Math.max(...counts);
   const percentAt = (ns: number): number => {
@@ -98,7 +93,7 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
   if (marks[1].at - marks[0].at < 20) marks.pop();
   return (
     <div className={styles.plot}>
-      <span className={styles.most} title="The fullest bar’s count">{formatCount(most)}</span>
+      <div className={styles.most}><span>{formatCount(most)}</span><span>0</span></div>
       <div className={styles.bars} style={{ color: kindColor(KIND_OF_TYPE[entry.type]) }} onKeyDown={moveFocus} onPointerLeave={() => onHover(null)}>
         {counts.map((count, bin) =>
           count === 0 ? (
@@ -121,8 +116,11 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
         {marks.map(({ label, at }) => (
           <i key={label} className={styles.mark} style={{ left: `${at}%` }}>
             <span>{label}</span>
-          </i>
-        ))}
+          </i>))}</div>
+      <div className={styles.scale}>
+        <span>{formatDuration(entry.minNs)}</span>
+        <span>count by duration{logarithmic && ' (log)'}</span>
+        <span>{formatDuration(entry.maxNs)}</span>
       </div>
     </div>
   );

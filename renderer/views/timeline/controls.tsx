@@ -21,30 +21,30 @@ export function LayerToggles({ stages, criticalPath, arrows }: LayerTogglesProps
     <div role="group" aria-label="Layers" className={styles.buttons}>
       <Button
         variant="quiet"
-        icon={ChartNoAxesGantt}
+        icon={ChartNoAxesGantt} aria-label="Stages"
         aria-pressed={stages === true}
         disabled={stages === null}
         title={
           stages === null
-            ? `For up to ${formatCount(MOST_STAGED_COMMANDS)} commands. Point at a command to see its stages.`
-            : 'Draw each command from when it was queued (Q)'
+            ? `Stages: for up to ${formatCount(MOST_STAGED_COMMANDS)} commands. Point at a command to see its stages.`
+            : 'Stages: draw each command from when it was queued (Q)'
         }
         onClick={() => toggleOption('stages')}
       >
-        Stages
+<span className={styles.wideOnly}>Stages</span>
       </Button>
-      <Button variant="quiet" icon={Spline} aria-pressed={arrows} title="Draw wait lists, where few commands are in sight" onClick={() => toggleOption('arrows')}>
-        Arrows
+      <Button variant="quiet" icon={Spline} aria-label="Arrows" aria-pressed={arrows} title="Arrows: draw wait lists, where few commands are in sight" onClick={() => toggleOption('arrows')}>
+<span className={styles.wideOnly}>Arrows</span>
       </Button>
       <Button
         variant="quiet"
-        icon={Route}
+        icon={Route} aria-label="Critical path"
         aria-pressed={criticalPath === true}
         disabled={criticalPath === null}
-        title="The chain of commands that set the elapsed time (C)"
+        title="Critical path: the chain of commands that set the elapsed time (C)"
         onClick={() => toggleOption('criticalPath')}
       >
-        Critical path
+<span className={styles.wideOnly}>Critical path</span>
       </Button>
     </div>
   );

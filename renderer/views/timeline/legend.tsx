@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { hasStatus, type TimelineIndex } from '#core/timeline/index.ts';
+import { hasStatus, WAITING_CALLS, type TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { kindLegendItems, Legend, type LegendItem } from '../../components/legend.tsx';
 import { COMMAND_KINDS, KIND_OF_TYPE } from '../../styles/kinds.ts';
@@ -20,12 +20,12 @@ export function timelineLegendItems(indexes: readonly TimelineIndex[], theme: Th
     COMMAND_TYPES.some((type, code) => KIND_OF_TYPE[type] === kind && some(({ typesPresent }) => (typesPresent & (1 << code)) !== 0)),
   );
   const waits = options.waiting && some(({ backlog }) => backlog.peak.some((peak) => peak > 0));
-  const hasCalls = some(({ calls }) => calls.rows.length > 0);
+  const hasCalls = (kinds: number): boolean => some((index) => (index.callKindsPresent & kinds) !== 0);
   const others: (LegendItem | false | undefined)[] = [
     waits && { label: 'Queued', color: stageColor(theme, 'queued') },
     waits && { label: 'Submitted', color: stageColor(theme, 'submitted') },
-    hasCalls && { label: 'Host call', color: theme.textMuted },
-    hasCalls && { label: 'Host waiting', color: theme.border },
+    hasCalls(~WAITING_CALLS) && { label: 'Host call', color: theme.textFaint },
+    hasCalls(WAITING_CALLS) && { label: 'Host waiting', color: theme.border },
     some(({ untimedCalls }) => untimedCalls.length > 0) && { label: 'Untimed', color: theme.borderStrong, shape: 'outline' },
     some((index) => hasStatus(index, 'failed')) && { label: 'Failed', color: theme.danger },
     some((index) => hasStatus(index, 'unfinished')) && { label: 'Unfinished', color: theme.warning, shape: 'outline' },

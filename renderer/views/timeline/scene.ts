@@ -1,3 +1,4 @@
+import { range as numbersFrom } from 'd3';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { Layer, TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
@@ -78,6 +79,11 @@ export function timeAt({ range, plot, nsPerPixel }: Frame, x: number): number {
 /** From a position in the layout to one in the picture. */
 export function yOf({ plot, scrollTop }: Frame, top: number): number {
   return plot.y + top - scrollTop;
+}
+
+export function lanesInSight({ scrollTop, plot }: Frame, { lanes, lanesTop, lanePitch }: Track): number[] {
+  const first = Math.max(0, Math.floor((scrollTop - lanesTop) / lanePitch));
+  return numbersFrom(first, Math.min(lanes, (scrollTop + plot.height - lanesTop) / lanePitch));
 }
 
 export function laneBox(frame: Frame, track: Track, lane: number): Box {

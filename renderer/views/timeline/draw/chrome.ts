@@ -54,6 +54,9 @@ export function drawTrackTitle(painter: Painter, frame: Frame, track: Track, dra
     painter.text(HOST_TIMING, GUTTER - 8, y, { fill: theme.warning, align: 'end' });
     room -= textWidth(HOST_TIMING, theme.font) + 6;
     notes.push(HOST_TIMING);
+  } else if (track.backlogHeight > 0 && top >= frame.plot.y && textWidth(title, theme.font) < room - 60) {
+    const chartMiddle = yOf(frame, track.lanesTop - track.backlogHeight / 2);
+    painter.text('waiting', GUTTER - 8, chartMiddle, { fill: theme.textFaint, align: 'end' });
   }
   const style = { fill: track.kind === 'device' ? theme.textMuted : theme.text, bold: true };
   painter.text(fitText(title, room * 0.94, theme.font), INSET, y, style);

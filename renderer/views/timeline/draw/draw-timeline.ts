@@ -42,13 +42,13 @@ export function drawTimeline(painter: Painter, frame: Frame, { hit, draft }: Poi
     for (const track of tracks) drawTrackTitle(painter, frame, track, drawn);
   });
   painter.clipped(plot, () => {
+    for (const track of tracks) if (track.backlogHeight > 0) drawBacklog(painter, frame, track);
+    if (frame.arrows) drawDependencies(painter, frame, tracks, drawn);
     const slices = new SliceDrawer(painter, frame, drawn);
     for (const track of tracks) {
-      if (track.backlogHeight > 0) drawBacklog(painter, frame, track);
       slices.drawTrack(track);
       drawMarks(painter, frame, track, drawn);
     }
-    if (frame.arrows) drawDependencies(painter, frame, drawn);
     if (frame.criticalPath && analysis) drawCriticalPath(painter, frame, analysis.criticalPath.rows, drawn);
     drawHazards(painter, frame, drawn);
     if (hit) drawHit(painter, frame, hit, drawn);

@@ -1,6 +1,8 @@
+import { positionsIn } from '#core/timeline/detail.ts';
 import { firstFrom } from '#core/timeline/sorted-rows.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
-import { callBox, commandBox, type Frame } from '../scene.ts';
+import type { Track } from '../layout.ts';
+import { callBox, commandBox, lanesInSight, type Frame } from '../scene.ts';
 import type { Drawn } from './drawn.ts';
 import type { Box, Ink, Painter } from './painter.ts';
 
@@ -14,8 +16,9 @@ function middleOf({ y, height }: Box): number {
   return y + height / 2;
 }
 
-function arrow(painter: Painter, from: Box, to: Box, ink: Ink): void {
+function arrow(painter: Painter, { plot }: Frame, from: Box, to: Box, ink: Ink): void {
   const [x0, y0, x1, y1] = [from.x + from.width, middleOf(from), to.x, middleOf(to)];
+  if (Math.max(x0, x1) < plot.x || Math.min(x0, x1) > plot.x + plot.width) return;
   if (y0 === y1 && Math.abs(x1 - x0) < 2 * HEAD) return;
   const bend = Math.max(12, Math.min(60, (x1 - x0) / 2));
   // Within one lane, the arrow arches over the commands in between.
@@ -26,7 +29,7 @@ function arrow(painter: Painter, from: Box, to: Box, ink: Ink): void {
 
 function drawArrows(painter: Painter, frame: Frame, links: Link[], ink: Ink, drawn: Drawn): void {
   for (const link of links) {
-    arrow(painter, commandBox(frame, link.from), commandBox(frame, link.to), ink);
+    arrow(painter, frame, commandBox(frame, link.from), commandBox(frame, link.to), ink);
     drawn.links.push(link);
   }
 }
@@ -36,12 +39,21 @@ function waitsOf(frame: Frame, to: CommandRow): Link[] {
   return Array.from(waits, (from) => ({ kind: 'dependency', from, to }));
 }
 
-/** The wait lists of all the commands in sight, once they are few enough. */
-export function drawDependencies(painter: Painter, frame: Frame, drawn: Drawn): void {
-  if (drawn.commandCount > 2 * MOST_LINKS) return;
-  const rows = new Set([...drawn.commands, ...drawn.marks].map(({ row }) => row));
-  const links = [...rows].flatMap((row) => waitsOf(frame, row));
-  const ink = { stroke: frame.theme.textMuted, alpha: frame.highlight ? 0.2 : 0.6 };
+/** The wait lists of all the commands of these tracks that are in sight, once they are few enough. */
+export function drawDependencies(painter: Painter, frame: Frame, tracks: Track[], drawn: Drawn): void {
+  const { layer, spans, range, index } = frame;
+  const rows: CommandRow[] = [];
+  for (const track of tracks) {
+    if (track.kind === 'thread') continue;
+    const lists = lanesInSight(frame, track).map((lane) =>
+      layer.rows.subarray(...positionsIn(layer, spans, layer.trackStarts[track.number] + lane, range)),
+    );
+    if (rows.length + lists.reduce((sum, list) => sum + list.length, 0) > 2 * MOST_LINKS) return;
+    for (const list of lists) rows.push(...list);
+  }
+  if (index.timeless.commands.length <= MOST_LINKS) rows.push(...index.timeless.commands);
+  const links = rows.flatMap((row) => waitsOf(frame, row));
+  const ink = { stroke: frame.theme.textMuted, alpha: frame.highlight ? 0.15 : 0.55 };
   if (links.length <= MOST_LINKS) drawArrows(painter, frame, links, ink, drawn);
 }
 

@@ -1,10 +1,11 @@
 import { rgb } from 'd3';
 import { formatDuration } from '#core/text/units.ts';
 import { forEachBucket, type Bucket, type Layer } from '#core/timeline/detail.ts';
+import { WAITING_CALLS } from '#core/timeline/index.ts';
 import type { Spans } from '#core/timeline/lanes.ts';
-import { CallCode, StatusCode } from '#core/trace/model.ts';
+import { StatusCode } from '#core/trace/model.ts';
 import type { Track } from '../layout.ts';
-import { laneBox, xOf, type Frame } from '../scene.ts';
+import { laneBox, lanesInSight, xOf, type Frame } from '../scene.ts';
 import { MOST_SLICES, type Drawn } from './drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
 import type { Box, Painter } from './painter.ts';
@@ -56,18 +57,13 @@ function commandLook({ trace: { commands }, theme }: Frame): Look {
   };
 }
 
-const PASSIVE_CALLS = [CallCode['blocking-enqueue'], CallCode.finish, CallCode.wait, CallCode.untimed].reduce(
-  (bits, code) => bits | (1 << code),
-  0,
-);
-
 function callLook({ trace: { hostCalls }, theme }: Frame): Look {
   return {
     spans: hostCalls,
     names: hostCalls.name,
-    fills: [theme.textMuted, theme.border],
-    labels: [theme.surface, theme.textMuted],
-    styleOf: (call) => (PASSIVE_CALLS >> hostCalls.kind[call]) & 1,
+    fills: [theme.textFaint, theme.border],
+    labels: [theme.dark ? '#ffffff' : theme.text, theme.textMuted],
+    styleOf: (call) => (WAITING_CALLS >> hostCalls.kind[call]) & 1,
   };
 }
 
@@ -87,12 +83,10 @@ export class SliceDrawer {
 
   drawTrack(track: Track): void {
     const { frame } = this;
-    const { highlight, scrollTop, plot } = frame;
+    const { highlight } = frame;
     const isHost = track.kind === 'thread';
     const look = isHost ? callLook(frame) : commandLook(frame);
-    const first = Math.max(0, Math.floor((scrollTop - track.lanesTop) / track.lanePitch));
-    const last = Math.min(track.lanes, (scrollTop + plot.height - track.lanesTop) / track.lanePitch);
-    for (let lane = first; lane < last; lane++) {
+    for (const lane of lanesInSight(frame, track)) {
       this.drawLane(isHost ? frame.index.calls : frame.layer, look, track, lane, highlight !== null);
       if (highlight) this.drawLane(isHost ? highlight.calls : highlight.commands, look, track, lane, false);
     }
@@ -124,7 +118,7 @@ export class SliceDrawer {
 
       if (right - left >= LABELLED_WIDTH) {
         const box = { ...band, x: left, width: right - left - 1 };
-        painter.box(box, { fill: look.fills[style], alpha, radius: band.height > 8 ? 3 : 0 });
+        painter.box(box, { fill: look.fills[style], alpha, radius: band.height > 8 ? 2 : 0 });
         label = this.drawLabel(look, row, box, dimmed);
       } else {
         const from = toPixel(left);

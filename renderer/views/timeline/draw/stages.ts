@@ -7,8 +7,9 @@ import type { Track } from '../layout.ts';
 import { commandBox, during, xOf, yOf, type Frame } from '../scene.ts';
 import type { Box, Painter } from './painter.ts';
 
-const STAGE_ALPHA = { queued: 0.16, submitted: 0.42 };
+const STAGE_ALPHA = { queued: 0.15, submitted: 0.36 };
 const BACKLOG_STEP = 2;
+const BACKLOG_GAP = 1;
 
 /** How a stage of waiting looks on the surface, for legends. */
 export function stageColor(theme: Theme, stage: keyof typeof STAGE_ALPHA): string {
@@ -39,7 +40,7 @@ export function drawWhisker(painter: Painter, frame: Frame, row: CommandRow): vo
     painter.box({ ...box, y: box.y - 1, height: 6 }, { fill: frame.theme.surface });
     painter.box({ ...box, y: box.y - 3, width: 1, height: 8 }, { fill: frame.theme.accent });
   }
-  drawWaitingBars(painter, frame, row, band, 2.3);
+  drawWaitingBars(painter, frame, row, band, 1 / STAGE_ALPHA.submitted);
 }
 
 /** The time after a kernel's end for which the kernels that it enqueued still ran. */
@@ -57,10 +58,10 @@ export function drawBacklog(painter: Painter, frame: Frame, track: Track): void 
   const { index, trace, range, theme } = frame;
   const waitingAt = backlogReader(index.backlog, trace.commands, track.number);
   const peak = index.backlog.peak[track.number];
-  const floor = yOf(frame, track.lanesTop) - 1;
+  const floor = yOf(frame, track.lanesTop) - BACKLOG_GAP;
   // By square root, so that one waiting command still shows beside a peak of thousands.
   const heightOf = (count: number): number =>
-    count <= 0 ? 0 : Math.max(2, Math.round((track.backlogHeight - 1) * Math.sqrt(count / peak)));
+    count <= 0 ? 0 : Math.max(2, Math.round((track.backlogHeight - BACKLOG_GAP) * Math.sqrt(count / peak)));
 
   const stepNs = BACKLOG_STEP * frame.nsPerPixel;
   const start = `M${frame.plot.x - BACKLOG_STEP} ${floor}`;
