@@ -1,5 +1,168 @@
-import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { analyse } from '#core/analysis/analyse.ts';
+import { slowerThanAllowed } from '#core/compare/judge.ts';
+import type { Comparison } from '#core/compare/model.ts';
+import { compareTraces, type ExplainedTrace, type NamedTrace } from '#core/compare/traces.ts';
+import { describeFaults, formatRatio } from '#core/compare/wording.ts';
+import { ClscopeError, inputError } from '#core/errors.ts';
+import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/jobs/compare.ts';
+import { orderingPattern, ORDERINGS, parseOrdering } from '#core/ordering/index.ts';
+import { formatCount } from '#core/text/units.ts';
+import { TraceAssembler } from '#core/trace/assembler.ts';
+import { checkWritable, writeFileAtomically } from '#engine/host/files.ts';
+import { readTraceFile } from '#engine/host/trace-files.ts';
+import { comparisonAsJson, formatComparison } from '../report/comparison.ts';
+import { EXIT_STATUS } from '../support/failure.ts';
+import {
+  collectPairs,
+  deviceOption,
+  jsonOption,
+  positiveInteger,
+  timeoutOption,
+} from '../support/options.ts';
+import { printable, printJson, printLine } from '../support/print.ts';
+import { runJob } from '../support/run-job.ts';
+
+interface CompareOptions {
+  orderings?: string[];
+  rounds?: number;
+  failIfSlower?: number;
+  hostCode?: string;
+  set?: Record<string, string>;
+  device?: string;
+  timeout?: number;
+  json?: boolean;
+}
+
+interface Outcome {
+  title?: string;
+  comparison: Comparison;
+  runs: (ExplainedTrace | undefined)[];
+}
+
+const HELP = `
+Orderings: ${ORDERINGS.map(orderingPattern).join(', ')},
+each with an optional +pinned and +breadth. The first is the baseline.
+
+Examples:
+  clscope compare pipeline.workload.json --host-code best.c     find the best ordering
+  clscope compare pipeline.workload.json --orderings in-order,by-stage+pinned
+  clscope compare before.json after.json --fail-if-slower 5     exit with 3 on a regression`;
+
+function orderingList(text: string): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  if (names.length > MAX_ORDERINGS)
+    throw new InvalidArgumentError(`Give at most ${MAX_ORDERINGS}.`);
+  names.forEach(parseOrdering);
+  return names;
+}
+
+function roundCount(text: string): number {
+  const rounds = positiveInteger(text);
+  if (rounds > MAX_ROUNDS)
+    throw new InvalidArgumentError(`Give at most ${formatCount(MAX_ROUNDS)}.`);
+  return rounds;
+}
+
+function percentage(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)%?$/.test(text))
+    throw new InvalidArgumentError('Give a percentage, such as 5.');
+  return parseFloat(text);
+}
+
+async function compareOrderings(path: string, options: CompareOptions): Promise<Outcome> {
+  const { device, orderings, rounds, set: parameters, json, timeout: timeoutSeconds } = options;
+  if (options.hostCode) await checkWritable(options.hostCode);
+  const assemblers: (TraceAssembler | undefined)[] = [];
+  const { title, comparison, hostCode } = await runJob(
+    'compare',
+    { device, target: { path: resolve(path), parameters }, orderings, rounds },
+    {
+      json,
+      timeoutSeconds,
+      onEvent(event) {
+        if (event.kind === 'capture')
+          (assemblers[event.trace] ??= new TraceAssembler()).add(event.event);
+      },
+    },
+  );
+  const best = comparison.winner ?? comparison.baseline;
+  if (options.hostCode && best !== null)
+    await writeFileAtomically(options.hostCode, hostCode[best]);
+  const runs = Array.from(assemblers, (assembler) => {
+    const trace = assembler?.finish();
+    return trace && { trace, analysis: analyse(trace) };
+  });
+  return { title, comparison, runs };
+}
+
+async function compareFiles(paths: string[], options: CompareOptions): Promise<Outcome> {
+  const { orderings, rounds, hostCode, set, device } = options;
+  if ([orderings, rounds, hostCode, set, device].some((option) => option !== undefined)) {
+    throw inputError(
+      'Several files are compared as traces, and nothing is run.',
+      '--orderings, --rounds, --host-code, --set and --device go with one workload.',
+    );
+  }
+  const runs: NamedTrace[] = [];
+  for (const name of paths) {
+    const trace = await readTraceFile(name);
+    runs.push({ name, trace, analysis: analyse(trace) });
+  }
+  return { comparison: compareTraces(runs), runs };
+}
+
+function enforce(comparison: Comparison, allowedPercent: number | undefined): void {
+  const wrong = comparison.results.some(({ verdict }) => verdict === 'wrong');
+  if (wrong || comparison.baseline === null) {
+    const message = describeFaults(comparison).join('\n');
+    throw new ClscopeError({ kind: wrong ? 'wrong-output' : 'unsupported', message });
+  }
+  if (allowedPercent === undefined) return;
+  for (const { name, ratio } of slowerThanAllowed(comparison, allowedPercent)) {
+    console.error(
+      `clscope: ${printable(name)} took ${formatRatio(ratio)} times the baseline’s time, and ${allowedPercent}% more is allowed.`,
+    );
+    process.exitCode = EXIT_STATUS.slower;
+  }
+}
+
+async function compare(paths: string[], options: CompareOptions): Promise<void> {
+  const { title, comparison, runs } =
+    paths.length === 1
+      ? await compareOrderings(paths[0], options)
+      : await compareFiles(paths, options);
+  if (options.json) printJson(comparisonAsJson(comparison, runs));
+  else printLine((title ? `${printable(title)}\n\n` : '') + formatComparison(comparison, runs));
+  enforce(comparison, options.failIfSlower);
+}
 
 export function addCompareCommand(program: Command): void {
-  program.command('compare');
+  program
+    .command('compare')
+    .description('rank the orderings of a workload, or saved traces, by elapsed time')
+    .argument('<files...>', 'one workload, or two or more traces')
+    .option(
+      '--orderings <a,b,...>',
+      'what to compare (default: the sensible combinations)',
+      orderingList,
+    )
+    .option(
+      '--rounds <n>',
+      'how often to run each (default: 20, or 10 if that takes a minute)',
+      roundCount,
+    )
+    .option(
+      '--fail-if-slower <percent>',
+      'exit with 3 if one is this much slower than the first',
+      percentage,
+    )
+    .option('--host-code <file>', 'write the best ordering’s enqueue sequence as C')
+    .option('--set <name=value>', 'replace one of the workload’s parameters', collectPairs)
+    .addOption(deviceOption())
+    .addOption(timeoutOption())
+    .addOption(jsonOption())
+    .addHelpText('after', HELP)
+    .action(compare);
 }

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { printable } from '../support/print.ts';
+import { printable, type TableColumn } from '../support/print.ts';
 
 export function reportWidth(): number {
   return Math.max(60, Math.min(process.stdout.columns || 100, 120));
@@ -17,7 +17,6 @@ export function wrap(text: string, lead = ''): string {
   return lead + lines.join(`\n${' '.repeat(lead.length)}`);
 }
 
-export function shortened(text: string, length: number): string {
-  const characters = [...text];
-  return characters.length <= length ? text : `${characters.slice(0, length - 1).join('')}…`;
+export function figureColumns(...titles: string[]): TableColumn[] {
+  return titles.map((title) => ({ title, align: 'right' }));
 }

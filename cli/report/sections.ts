@@ -10,11 +10,12 @@ import {
   summaryPhrases,
 } from '#core/analysis/summary.ts';
 import { formatTransferRate } from '#core/bandwidth/transfer.ts';
+import { shortened } from '#core/text/shorten.ts';
 import { countOf, formatCount, formatDuration, formatPercent, NO_VALUE } from '#core/text/units.ts';
 import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.ts';
 import { describeWorkGroups } from '#core/work-groups/describe.ts';
-import { formatTable, printable, type TableColumn } from '../support/print.ts';
-import { shortened, wrap } from './layout.ts';
+import { formatTable, printable } from '../support/print.ts';
+import { figureColumns, wrap } from './layout.ts';
 import { textTimeline } from './text-timeline.ts';
 
 /** The lines of one part of the report; none where it has nothing to say. */
@@ -23,10 +24,6 @@ type Section = (trace: Trace, analysis: Analysis) => string[];
 const MAX_ROWS = 15;
 const MAX_PATH_ROWS = 8;
 const MAX_NAME_LENGTH = 32;
-
-export function figureColumns(...titles: string[]): TableColumn[] {
-  return titles.map((title) => ({ title, align: 'right' }));
-}
 
 function andMore(total: number, noun: string): string[] {
   return total > MAX_ROWS ? [`… and ${countOf(total - MAX_ROWS, `more ${noun}`)}`] : [];

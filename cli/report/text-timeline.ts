@@ -1,6 +1,7 @@
 import stringWidth from 'string-width';
 import { doneAt, queueLabel } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
+import { shortened } from '#core/text/shorten.ts';
 import { countOf, formatDuration } from '#core/text/units.ts';
 import {
   COMMAND_TYPES,
@@ -10,9 +11,11 @@ import {
   type Trace,
 } from '#core/trace/model.ts';
 import { printable } from '../support/print.ts';
-import { reportWidth, shortened } from './layout.ts';
+import { reportWidth } from './layout.ts';
 
 const MAX_QUEUES = 12;
+/** The same for every trace, so that two timelines line up. */
+const LABEL_WIDTH = 10;
 
 const MARKS: { glyph: string; label: string; types: CommandType[] }[] = [
   { glyph: '█', label: 'kernel', types: ['kernel'] },
@@ -52,19 +55,22 @@ function glyphOf(fills: Float64Array): string {
 }
 
 /** A line for each queue. A column shows the kind of command that fills most of it. */
-export function textTimeline(trace: Trace, { startNs, elapsedNs }: Analysis): string[] {
-  if (startNs === null || !elapsedNs || trace.queues.length === 0) return [];
+export function textTimeline(
+  trace: Trace,
+  { startNs, elapsedNs }: Analysis,
+  spanNs = elapsedNs,
+): string[] {
+  if (startNs === null || !spanNs || trace.queues.length === 0) return [];
   const labels = trace.queues
     .slice(0, MAX_QUEUES)
-    .map((_, queue) => shortened(printable(queueLabel(trace, queue)), 18));
-  const labelWidth = Math.max(...labels.map((label) => stringWidth(label)));
-  const columns = reportWidth() - labelWidth - 3;
-  const tracks = fillColumns(trace, startNs, elapsedNs / columns, columns).map((fills) =>
+    .map((_, queue) => shortened(printable(queueLabel(trace, queue)), LABEL_WIDTH));
+  const columns = reportWidth() - LABEL_WIDTH - 3;
+  const tracks = fillColumns(trace, startNs, spanNs / columns, columns).map((fills) =>
     Array.from({ length: columns }, (_, column) =>
       glyphOf(fills.subarray(column * MARKS.length, (column + 1) * MARKS.length)),
     ).join(''),
   );
-  const margin = ' '.repeat(labelWidth + 1);
+  const margin = ' '.repeat(LABEL_WIDTH + 1);
   const legend = [...MARKS, SPARSE]
     .filter(({ glyph }) => tracks.some((track) => track.includes(glyph)))
     .map(({ glyph, label }) => `${glyph} ${label}`);
@@ -74,7 +80,7 @@ export function textTimeline(trace: Trace, { startNs, elapsedNs }: Analysis): st
     ...tracks.map(
       (track, queue) => `${labels[queue]}${margin.slice(stringWidth(labels[queue]))}│${track}│`,
     ),
-    `${margin}0${formatDuration(elapsedNs).padStart(columns + 1)}`,
+    `${margin}0${formatDuration(spanNs).padStart(columns + 1)}`,
     margin + legend.join('   '),
   ];
 }

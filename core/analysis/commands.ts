@@ -40,6 +40,11 @@ export function deviceIndexOfQueues({ devices, queues }: Trace): Int32Array {
   return Int32Array.from(queues, ({ device }) => indices.get(device) ?? NONE);
 }
 
+/** For each of `Trace.queues`, 1 if it runs its commands in order. */
+export function inOrderFlags({ queues }: Trace): Uint8Array {
+  return Uint8Array.from(queues, ({ outOfOrder }) => Number(!outOfOrder));
+}
+
 export function deviceOfCommand(trace: Trace, row: CommandRow): TraceDevice | undefined {
   const queue = trace.commands.queue[row];
   if (queue === NONE) return undefined;

@@ -1,6 +1,6 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { NONE, type Trace, TypeCode } from '../trace/model.ts';
-import { doneAt, waitsForWholeQueue } from './commands.ts';
+import { doneAt, inOrderFlags, waitsForWholeQueue } from './commands.ts';
 import type { HostActivity } from './host-waits.ts';
 import { type Analysis, START_REASONS } from './model.ts';
 
@@ -30,7 +30,7 @@ export function findStarts(trace: Trace, host: HostActivity, traceStartNs: numbe
   const previous = new Int32Array(queues.length).fill(NONE);
   const lastBarrier = new Int32Array(queues.length).fill(NONE);
   const lastToEnd = new Int32Array(queues.length).fill(NONE);
-  const outOfOrder = Uint8Array.from(queues, (queue) => Number(queue.outOfOrder));
+  const inOrder = inOrderFlags(trace);
   const returns = host.waits.inOrderOfReturn();
   let nextReturn = 0;
   let nextRepeat = 0;
@@ -59,7 +59,7 @@ export function findStarts(trace: Trace, host: HostActivity, traceStartNs: numbe
     let before = NONE;
     let why = QUEUE_ORDER;
     if (queue !== NONE) {
-      if (!outOfOrder[queue]) before = previous[queue];
+      if (inOrder[queue]) before = previous[queue];
       else if (waitsForWholeQueue(commands, row)) before = lastToEnd[queue];
       else before = lastBarrier[queue];
       if (before !== NONE && before === lastBarrier[queue]) why = BARRIER;

@@ -3,43 +3,38 @@ import { COMMAND_TYPES, type CommandTable, NONE, type Trace } from '../trace/mod
 import { type Analysis, MAX_STATISTICS, type NameStatistics } from './model.ts';
 import { quantile, quantileInPlace } from './quantiles.ts';
 
-/** Timed commands, grouped by name and type. Group g is `rows[starts[g]]` up to `rows[starts[g + 1]]`. */
+/** Timed commands, grouped by name and type. */
 interface Groups {
-  starts: Uint32Array;
-  rows: Uint32Array;
+  /** NONE for a command without times. */
+  ofRow: Int32Array;
+  sizes: Uint32Array;
   totalNs: Float64Array;
 }
 
 function groupRows({ count, name, type, start, end }: CommandTable, nameCount: number): Groups {
-  const firstGroupOfName = new Int32Array(nameCount).fill(NONE);
-  // Zeroed pages cost nothing until they are written, so room for a group a row is free.
-  const nextOfSameName = new Int32Array(count);
-  const typeOfGroup = new Uint8Array(count);
-  const totalNs = new Float64Array(count);
-  const starts = new Uint32Array(count + 2);
+  const room = Math.min(count, nameCount * COMMAND_TYPES.length);
+  const firstOfName = new Int32Array(nameCount).fill(NONE);
+  const nextOfName = new Int32Array(room);
+  const typeOfGroup = new Uint8Array(room);
+  const totalNs = new Float64Array(room);
+  const sizes = new Uint32Array(room);
+  const ofRow = new Int32Array(count).fill(NONE);
   let groupCount = 0;
-
-  function groupOf(row: number): number {
-    let group = firstGroupOfName[name[row]];
-    while (group !== NONE && typeOfGroup[group] !== type[row]) group = nextOfSameName[group];
-    if (group !== NONE) return group;
-    typeOfGroup[groupCount] = type[row];
-    nextOfSameName[groupCount] = firstGroupOfName[name[row]];
-    firstGroupOfName[name[row]] = groupCount;
-    return groupCount++;
-  }
-
   for (let row = 0; row < count; row++) {
     if (Number.isNaN(start[row])) continue;
-    const group = groupOf(row);
-    starts[group + 2]++;
+    let group = firstOfName[name[row]];
+    while (group !== NONE && typeOfGroup[group] !== type[row]) group = nextOfName[group];
+    if (group === NONE) {
+      group = groupCount++;
+      typeOfGroup[group] = type[row];
+      nextOfName[group] = firstOfName[name[row]];
+      firstOfName[name[row]] = group;
+    }
+    ofRow[row] = group;
+    sizes[group]++;
     totalNs[group] += end[row] - start[row];
   }
-  for (let group = 0; group < groupCount; group++) starts[group + 2] += starts[group + 1];
-  const rows = new Uint32Array(starts[groupCount + 1]);
-  for (let row = 0; row < count; row++)
-    if (!Number.isNaN(start[row])) rows[starts[groupOf(row) + 1]++] = row;
-  return { starts, rows, totalNs: totalNs.subarray(0, groupCount) };
+  return { ofRow, sizes, totalNs: totalNs.subarray(0, groupCount) };
 }
 
 function largestGroups(totalNs: Float64Array): number[] {
@@ -52,42 +47,67 @@ function largestGroups(totalNs: Float64Array): number[] {
   return groups.sort((a, b) => totalNs[b] - totalNs[a] || a - b).slice(0, MAX_STATISTICS);
 }
 
-function perSecond(amount: number, ns: number): number | null {
-  return amount > 0 && ns > 0 ? (amount / ns) * 1e9 : null;
+/** An amount over the time of the commands that state one. */
+class Throughput {
+  private amount = 0;
+  private ns = 0;
+
+  add(amount: number, ns: number): void {
+    if (!(amount > 0)) return;
+    this.amount += amount;
+    this.ns += ns;
+  }
+
+  get perSecond(): number | null {
+    return this.ns > 0 ? (this.amount / this.ns) * 1e9 : null;
+  }
 }
 
-function summarise(trace: Trace, rows: Uint32Array, totalNs: number): NameStatistics {
-  const { commands, traits } = trace;
-  const durations = new Float64Array(rows.length);
-  let [minNs, maxNs, longest] = [Infinity, -Infinity, NONE];
-  let [bytes, operations, operationsNs, movedBytes, movedNs] = [0, 0, 0, 0, 0];
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    const ns = commands.end[row] - commands.start[row];
-    durations[i] = ns;
-    if (ns < minNs) minNs = ns;
-    if (ns > maxNs) {
-      maxNs = ns;
-      longest = row;
+class Tally {
+  count = 0;
+  minNs = Infinity;
+  maxNs = -Infinity;
+  longest = NONE;
+  bytes = 0;
+  readonly operations = new Throughput();
+  readonly moved = new Throughput();
+
+  constructor(readonly durations: Float64Array) {}
+}
+
+/** Goes through the rows in order, since a pass for each name would miss the cache at every row. */
+function fillTallies(
+  { commands, traits }: Trace,
+  ofRow: Int32Array,
+  tallies: Tally[],
+  placeOf: Int32Array,
+): void {
+  const { count, start, end, bytes } = commands;
+  const statedOperations = Float64Array.from(traits, ({ work }) => work?.operations ?? 0);
+  const statedBytes = Float64Array.from(traits, ({ work }) => work?.bytes ?? 0);
+  for (let row = 0; row < count; row++) {
+    if (ofRow[row] === NONE || placeOf[ofRow[row]] === NONE) continue;
+    const tally = tallies[placeOf[ofRow[row]]];
+    const ns = end[row] - start[row];
+    tally.durations[tally.count++] = ns;
+    if (ns < tally.minNs) tally.minNs = ns;
+    if (ns > tally.maxNs) {
+      tally.maxNs = ns;
+      tally.longest = row;
     }
-    if (commands.bytes[row] > 0) bytes += commands.bytes[row];
-    const work = traits[commands.traits[row]].work;
-    if (work?.operations) {
-      operations += work.operations;
-      operationsNs += ns;
-    }
-    const moved = work?.bytes ?? commands.bytes[row];
-    if (moved > 0) {
-      movedBytes += moved;
-      movedNs += ns;
-    }
+    if (bytes[row] > 0) tally.bytes += bytes[row];
+    tally.operations.add(statedOperations[commands.traits[row]], ns);
+    tally.moved.add(statedBytes[commands.traits[row]] || bytes[row], ns);
   }
-  const type = commands.type[longest];
+}
+
+function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics {
+  const { count, minNs, maxNs, longest, bytes, durations } = tally;
   const zeroCopy = transferRate(trace, longest) === 'zero-copy';
   return {
-    name: commands.name[longest],
-    type: COMMAND_TYPES[type],
-    count: rows.length,
+    name: trace.commands.name[longest],
+    type: COMMAND_TYPES[trace.commands.type[longest]],
+    count,
     totalNs,
     minNs,
     medianNs: quantileInPlace(durations, 0.5),
@@ -95,17 +115,20 @@ function summarise(trace: Trace, rows: Uint32Array, totalNs: number): NameStatis
     maxNs,
     bytes,
     longest,
-    operationsPerSecond: perSecond(operations, operationsNs),
-    bytesPerSecond: zeroCopy ? 'zero-copy' : perSecond(movedBytes, movedNs),
+    operationsPerSecond: tally.operations.perSecond,
+    bytesPerSecond: zeroCopy ? 'zero-copy' : tally.moved.perSecond,
   };
 }
 
 export function statisticsByName(trace: Trace): Pick<Analysis, 'statistics' | 'nameCount'> {
-  const { starts, rows, totalNs } = groupRows(trace.commands, trace.names.length);
+  const { ofRow, sizes, totalNs } = groupRows(trace.commands, trace.names.length);
+  const kept = largestGroups(totalNs);
+  const placeOf = new Int32Array(totalNs.length).fill(NONE);
+  kept.forEach((group, place) => (placeOf[group] = place));
+  const tallies = kept.map((group) => new Tally(new Float64Array(sizes[group])));
+  fillTallies(trace, ofRow, tallies, placeOf);
   return {
     nameCount: totalNs.length,
-    statistics: largestGroups(totalNs).map((group) =>
-      summarise(trace, rows.subarray(starts[group], starts[group + 1]), totalNs[group]),
-    ),
+    statistics: kept.map((group, place) => summarise(trace, tallies[place], totalNs[group])),
   };
 }

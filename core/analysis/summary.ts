@@ -32,7 +32,9 @@ export function describeFloor({ floorNs, floorCause, activeNs }: Analysis): stri
   return `With these durations no ordering can beat ${formatDuration(floorNs)}, set by ${floorCause}. This run took ${(activeNs / floorNs).toFixed(2)} times that.`;
 }
 
-export function formatOperationRate({ operationsPerSecond }: NameStatistics): string {
+export function formatOperationRate({
+  operationsPerSecond,
+}: Pick<NameStatistics, 'operationsPerSecond'>): string {
   if (operationsPerSecond === null) return NO_VALUE;
   const giga = operationsPerSecond / 1e9;
   return `${giga >= 100 ? giga.toFixed(0) : giga.toPrecision(3)} GFLOP/s`;

@@ -1,4 +1,4 @@
-import type { CommandRow, Trace } from '../trace/model.ts';
+import { type CommandRow, type CommandType, type Trace, TypeCode } from '../trace/model.ts';
 
 /** What no ordering changes about a command: its range and the bytes that it touches. */
 function workOf({ traits }: Trace, entry: number): string {
@@ -22,6 +22,15 @@ function findAlike(
     if (tried[traits[row]] === SAME && stop(row)) return row;
   }
   return null;
+}
+
+export function rowsNamed(trace: Trace, name: string, type: CommandType): CommandRow[] {
+  const rows: CommandRow[] = [];
+  findAlike(trace, { name, type: TypeCode[type] }, (row) => {
+    rows.push(row);
+    return false;
+  });
+  return rows;
 }
 
 /**

@@ -1,10 +1,13 @@
 import { median } from '../analysis/quantiles.ts';
-import { medianRatioInterval } from './interval.ts';
+import { medianRatioInterval, signTestRank } from './interval.ts';
 import type { Comparison, Contender, Standing, Verdict } from './model.ts';
 
 const RISK = 0.05;
 /** Smaller differences come and go with memory layout and clock speed, however steady they look. */
 export const LEAST_DIFFERENCE = 0.02;
+
+const TOO_FEW =
+  'With so few samples the intervals assume log-normal noise, and can be too narrow. Ten or more are safer.';
 
 type Relation = Pick<Standing, 'ratio' | 'ratioLow' | 'ratioHigh'>;
 const NO_RELATION: Relation = { ratio: null, ratioLow: null, ratioHigh: null };
@@ -68,7 +71,9 @@ export function judge(contenders: Contender[], notes: string[] = []): Comparison
           .slice(1)
           .filter((index) => index !== winner && results[index].verdict !== 'slower')
           .filter((index) => verdictOf(relate(results[index], results[winner], risk)) !== 'slower');
-  return { results, baseline, winner, tied, notes };
+  const fewest = Math.min(...sound.map((index) => contenders[index].samplesNs.length));
+  const tooFew = sound.length > 1 && fewest > 1 && signTestRank(fewest, risk) === 0;
+  return { results, baseline, winner, tied, notes: tooFew ? [...notes, TOO_FEW] : notes };
 }
 
 /** With an interval, noise is no reason to fail; with one sample, the ratio is all there is. */

@@ -5,7 +5,7 @@ import {
   type Trace,
   TypeCode,
 } from '../../trace/model.ts';
-import { waitsForWholeQueue } from '../commands.ts';
+import { inOrderFlags, waitsForWholeQueue } from '../commands.ts';
 import { RowHeap } from './row-heap.ts';
 
 /** No known method answers reachability in any graph in n log n, so searching has an allowance. */
@@ -65,10 +65,11 @@ export class DeviceOrder {
   private proven = false;
   private steps: number;
 
-  constructor({ commands, queues }: Trace) {
+  constructor(trace: Trace) {
+    const { commands, queues } = trace;
     const { starts, values } = commands.waitsFor;
     this.commands = commands;
-    this.inOrder = Uint8Array.from(queues, ({ outOfOrder }) => Number(!outOfOrder));
+    this.inOrder = inOrderFlags(trace);
     this.barrier = new Int32Array(commands.count);
     this.junction = new Int32Array(commands.count);
     this.rowReachedBy = new Uint32Array(commands.count);
@@ -94,7 +95,6 @@ export class DeviceOrder {
   precedes(earlier: CommandRow, later: CommandRow): boolean | null {
     this.steps += STEPS_PER_QUESTION;
     const place = this.placeOf(later);
-    if (place < 0 && place === this.placeOf(earlier)) return true;
     this.sought = earlier;
     this.proven = false;
     if (later !== this.subject) {

@@ -1,11 +1,13 @@
 import { countOf, formatCount } from '../../text/units.ts';
 import { type CommandRow, isSynchronisation, type Trace, type Warning } from '../../trace/model.ts';
-import { doneAt } from '../commands.ts';
+import { doneAt, inOrderFlags } from '../commands.ts';
 import type { HostActivity } from '../host-waits.ts';
 import { type Hazard, MAX_HAZARDS } from '../model.ts';
 import { type AccessTable, statesAccesses } from './accesses.ts';
 import { DeviceOrder } from './device-order.ts';
 import { hostOrder } from './host-order.ts';
+
+const WAITS_GLANCED_AT = 4;
 
 /** Is shown conflicting pairs, and keeps those that nothing orders. */
 export class HazardCheck {
@@ -13,6 +15,7 @@ export class HazardCheck {
   count = 0;
   private undecided = 0;
   private readonly needed: boolean;
+  private readonly inOrder: Uint8Array;
   private deviceOrder?: DeviceOrder;
   private hostOrder?: ReturnType<typeof hostOrder>;
   /** For each row, the later row of its latest hazard, since a pair may share many bytes. */
@@ -27,11 +30,12 @@ export class HazardCheck {
   ) {
     const { queues, meta, commands } = trace;
     this.needed = !meta.dependenciesUnknown && (queues.length > 1 || !!queues[0]?.outOfOrder);
+    this.inOrder = inOrderFlags(trace);
     this.racesWith = new Uint32Array(commands.count);
   }
 
   check(earlier: CommandRow, earlierAccess: number, later: CommandRow, laterAccess: number): void {
-    if (!this.needed) return;
+    if (!this.needed || this.plainlyOrdered(earlier, later)) return;
     const { repeatStarts } = this.host;
     while (this.nextRepeat < repeatStarts.length && repeatStarts[this.nextRepeat] <= later)
       this.repeatStart = repeatStarts[this.nextRepeat++];
@@ -48,6 +52,16 @@ export class HazardCheck {
       this.count++;
     }
     if (this.count <= MAX_HAZARDS) this.keep(earlier, earlierAccess, later, laterAccess);
+  }
+
+  /** Most pairs are settled here, and many a trace then never needs a search. */
+  private plainlyOrdered(earlier: CommandRow, later: CommandRow): boolean {
+    const { queue, waitsFor } = this.trace.commands;
+    if (queue[earlier] === queue[later] && this.inOrder[queue[later]] === 1) return true;
+    const first = waitsFor.starts[later];
+    const end = Math.min(waitsFor.starts[later + 1], first + WAITS_GLANCED_AT);
+    for (let at = first; at < end; at++) if (waitsFor.values[at] === earlier) return true;
+    return false;
   }
 
   private keep(earlier: CommandRow, first: number, later: CommandRow, second: number): void {

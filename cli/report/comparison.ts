@@ -1,0 +1,94 @@
+import { differencesByName } from '#core/compare/differences.ts';
+import type { Comparison } from '#core/compare/model.ts';
+import type { ExplainedTrace } from '#core/compare/traces.ts';
+import {
+  challengerOf,
+  describeFaults,
+  describeVerdict,
+  distinctNames,
+  formatChange,
+  formatInterval,
+  formatRatio,
+} from '#core/compare/wording.ts';
+import { ranking } from '#core/compare/judge.ts';
+import { shortened } from '#core/text/shorten.ts';
+import { formatDuration } from '#core/text/units.ts';
+import { formatTable } from '../support/print.ts';
+import { figureColumns, wrap } from './layout.ts';
+import { textTimeline } from './text-timeline.ts';
+
+type Runs = readonly (ExplainedTrace | undefined)[];
+
+const BAR_WIDTH = 16;
+const MAX_DIFFERENCES = 8;
+
+/** What `--json` prints. Scripts rely on these names. */
+export function comparisonAsJson(comparison: Comparison, runs: Runs): Record<string, unknown> {
+  const { results, winner, notes } = comparison;
+  const { headline, details } = describeVerdict(comparison, runs);
+  return {
+    results: results.map((result) => ({ ...result, fault: result.fault ?? null })),
+    winner: winner === null ? null : results[winner].name,
+    summary: [headline, ...details].join(' '),
+    notes,
+  };
+}
+
+function standingsTable(comparison: Comparison): string {
+  const { results } = comparison;
+  const names = distinctNames(comparison);
+  const longestNs = Math.max(1, ...results.map(({ medianNs }) => medianNs ?? 0));
+  const rows = ranking(results).map((index) => {
+    const result = results[index];
+    return [
+      names[index],
+      formatDuration(result.medianNs),
+      formatRatio(result.ratio),
+      formatInterval(result),
+      result.verdict,
+      '█'.repeat(Math.ceil(((result.medianNs ?? 0) / longestNs) * BAR_WIDTH)),
+    ];
+  });
+  const figures = figureColumns('Median', 'Ratio', '95% interval');
+  return formatTable(
+    [{ title: 'Fastest first' }, ...figures, { title: 'Verdict' }, { title: 'Time' }],
+    rows,
+  );
+}
+
+/** The baseline and its strongest rival on one time axis, and how their commands differ. */
+function headToHead(comparison: Comparison, runs: Runs): string[] {
+  const names = distinctNames(comparison);
+  const [before, after] = [comparison.baseline, challengerOf(comparison)].map((index) => {
+    const run = index === null ? undefined : runs[index];
+    return run && index !== null && { ...run, name: shortened(names[index], 28) };
+  });
+  if (!before || !after) return [];
+  const spanNs = Math.max(before.analysis.elapsedNs ?? 0, after.analysis.elapsedNs ?? 0);
+  const rows = differencesByName(before, after)
+    .slice(0, MAX_DIFFERENCES)
+    .map((entry) => [
+      shortened(entry.name, 28),
+      entry.type,
+      formatDuration(entry.before?.totalNs),
+      formatDuration(entry.after?.totalNs),
+      formatChange(entry.changeNs),
+    ]);
+  const figures = figureColumns(before.name, after.name, 'Change');
+  return [
+    ...[before, after].map(({ name, trace, analysis }) =>
+      [wrap(name), ...textTimeline(trace, analysis, spanNs)].join('\n'),
+    ),
+    formatTable([{ title: 'Time by name' }, { title: 'Type' }, ...figures], rows),
+  ];
+}
+
+export function formatComparison(comparison: Comparison, runs: Runs): string {
+  const { headline, details } = describeVerdict(comparison, runs);
+  return [
+    standingsTable(comparison),
+    [headline, ...details, ...describeFaults(comparison)].map((text) => wrap(text)).join('\n'),
+    ...headToHead(comparison, runs),
+    comparison.notes.map((note) => wrap(note)).join('\n'),
+  ].join('\n\n');
+}

@@ -1,0 +1,188 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { makeTrace } from '../../trace/testing/make-trace.ts';
+import { analyse } from '../analyse.ts';
+import { arbitraryTrace } from '../testing/arbitrary-trace.ts';
+import { drawn } from '../testing/drawing.ts';
+
+function hazardsOf(...args: Parameters<typeof drawn>): string[] {
+  const { analysis, spell } = drawn(...args);
+  return analysis.hazards.map(
+    ({ rows, kind, possible }) => `${spell(rows)} ${kind}${possible ? '?' : ''}`,
+  );
+}
+
+test('write, kernel and read on an out-of-order queue with no wait lists', () => {
+  const run = drawn('o0 |aabbcc', {
+    a: { type: 'write', writes: 'x' },
+    b: { reads: 'x', writes: 'y' },
+    c: { type: 'read', reads: 'y' },
+  });
+  expect(run.analysis.hazards).toEqual([
+    { rows: [0, 1], buffer: 0, kind: 'read-after-write', possible: false },
+    { rows: [1, 2], buffer: 1, kind: 'read-after-write', possible: false },
+  ]);
+  expect(run.analysis.findings[0]).toMatchObject({
+    severity: 'problem',
+    evidence: 'a #0 writes x and b #1 reads it, with nothing ordering them.',
+    rows: [0, 1],
+  });
+});
+
+test.each([
+  [{ reads: 'x' }, { reads: 'x' }, []],
+  [{ writes: 'x0-50' }, { writes: 'x50-100' }, []],
+  [{ writes: 'x0-51' }, { writes: 'x50-100' }, ['ab write-after-write']],
+  [{ reads: 'x' }, { writes: 'x10-20' }, ['ab write-after-read']],
+  [{ writes: 'x y' }, { reads: 'x y', writes: 'x' }, ['ab read-after-write']],
+  [{ reads: 'x?', writes: 'x?' }, { reads: 'x?' }, ['ab read-after-write?']],
+  [{ writes: 'x' }, { reads: 'x?', writes: 'x?' }, ['ab read-after-write']],
+  [{ writes: 'x0-50' }, { reads: 'x?' }, ['ab read-after-write?']],
+  [{ writes: 'x? y' }, { reads: 'x y' }, ['ab read-after-write']],
+  [{ writes: 'x', status: 'failed' }, { reads: 'x' }, []],
+])('%j beside %j', (a, b, expected) => {
+  expect(hazardsOf('o0 |aabb', { a, b })).toEqual(expected);
+});
+
+describe('what orders a write and a later read', () => {
+  const a = { writes: 'x' };
+  const d = { reads: 'x', queued: 5 };
+  const RACE = ['ad read-after-write'];
+  const TWO_QUEUES = 'q0 |aab\nq1 |     cd';
+  const withCalls = (...hostCalls) => hazardsOf(TWO_QUEUES, { a, d }, { hostCalls });
+
+  test('a wait list, through two in-order queues', () => {
+    expect(hazardsOf(TWO_QUEUES, { a, c: { after: 'b' }, d })).toEqual([]);
+  });
+
+  test('a barrier, but a marker only if it is waited for', () => {
+    const between = (b, after = '') => hazardsOf('o0 |aabd', { a, b, d: { reads: 'x', after } });
+    expect(between({ type: 'barrier' })).toEqual([]);
+    expect(between({ type: 'marker' })).toEqual(RACE);
+    expect(between({ type: 'marker' }, 'b')).toEqual([]);
+  });
+
+  test('not a barrier whose wait list leaves the write out', () => {
+    expect(
+      hazardsOf('o0 |aabcd', { a, c: { type: 'barrier', after: 'b' }, d: { reads: 'x' } }),
+    ).toEqual(RACE);
+  });
+
+  test('a wait of any host thread that returned before the enqueue', () => {
+    expect(withCalls({ kind: 'finish', queue: 0, thread: 1, start: 1, end: 4 })).toEqual([]);
+    expect(withCalls({ kind: 'wait', after: 'b', start: 1, end: 4 })).toEqual([]);
+    expect(withCalls({ kind: 'blocking-enqueue', command: 'b', start: 0, end: 4 })).toEqual([]);
+    expect(withCalls({ kind: 'finish', queue: 0, thread: 1, start: 1, end: 6 })).toEqual(RACE);
+    expect(withCalls({ kind: 'flush', queue: 0, start: 1, end: 4 })).toEqual(RACE);
+  });
+
+  test('a user event that the host set after its wait', () => {
+    const gated = (end) =>
+      hazardsOf(
+        'q0 |aa\nuser |cccc\nq1 |    d',
+        { a, d: { reads: 'x', after: 'c' } },
+        { hostCalls: [{ kind: 'wait', after: 'a', start: 1, end }] },
+      );
+    expect(gated(3)).toEqual([]);
+    expect(gated(5)).toEqual(RACE);
+  });
+
+  test('the pause between repeats', () => {
+    expect(withCalls({ kind: 'untimed', start: 3, end: 4 })).toEqual([]);
+  });
+
+  test('perhaps the host, where the trace has no host calls', () => {
+    expect(withCalls()).toEqual(['ad read-after-write?']);
+  });
+});
+
+test('says what was not checked', () => {
+  const warningsOf = (...args) =>
+    drawn('o0 |ab', ...args).analysis.warnings.map(({ message }) => message);
+  const both = { a: { writes: 'x' }, b: { reads: 'x' } };
+  expect(warningsOf(both)).toEqual([]);
+  expect(warningsOf()).toEqual([
+    'Hazards were not checked: this trace does not tell what its commands read and write.',
+  ]);
+  expect(warningsOf({ a: both.a })).toEqual([
+    'Hazards were not checked for 1 command with unknown reads and writes.',
+  ]);
+  const imported = { meta: { dependenciesUnknown: true } };
+  expect(warningsOf(both, imported)[0]).toContain('does not tell wait lists');
+  expect(hazardsOf('o0 |ab', both, imported)).toEqual([]);
+});
+
+/** For each command, all that OpenCL's rules put before it, found the slow and plain way. */
+function predecessors({ commands, hostCalls, queues }): Set<number>[] {
+  const before = commands.map(() => new Set<number>());
+  const closeOver = (sets, id, earlier) =>
+    [earlier, ...sets[earlier]].forEach((one) => sets[id].add(one));
+  for (const { id, queue, type, waitsFor } of commands) {
+    const waitsForAll = ['marker', 'barrier'].includes(type) && waitsFor.length === 0;
+    for (const other of commands.slice(0, id)) {
+      const inTurn =
+        queue !== null &&
+        other.queue === queue &&
+        (!queues[queue].outOfOrder || waitsForAll || other.type === 'barrier');
+      if (inTurn || waitsFor.includes(other.id)) closeOver(before, id, other.id);
+    }
+  }
+  const awaitedBy = (call) =>
+    ({
+      'blocking-enqueue': () => [call.command],
+      wait: () => call.waitsFor,
+      finish: () =>
+        commands
+          .filter(({ queue, queued }) => queue === call.queue && queued <= call.start)
+          .map(({ id }) => id),
+    })[call.kind]?.() ?? [];
+  return commands.map(({ id, queued }) => {
+    const gates = [...before[id]]
+      .map((other) => commands[other])
+      .filter(({ type }) => type === 'user');
+    const releasedAt = Math.max(queued, ...gates.map(({ end }) => end ?? 0));
+    const seen = hostCalls.filter(({ end }) => end <= releasedAt).flatMap(awaitedBy);
+    return new Set([...before[id], ...seen.flatMap((other) => [other, ...before[other]])]);
+  });
+}
+
+/** Byte by byte: each access with the last write, and each write with the reads since. */
+function conflictingPairs({ commands }): [number, number][] {
+  const history = new Map();
+  const pairs = [];
+  for (const { id, reads = [], writes = [] } of commands) {
+    for (const access of [...reads, ...writes]) {
+      const isWrite = writes.includes(access);
+      for (let byte = access.offset; byte < access.offset + access.bytes; byte++) {
+        const { writer = [], readers = [] } = history.get(`${access.buffer} ${byte}`) ?? {};
+        for (const other of isWrite ? [...writer, ...readers] : writer)
+          if (other !== id) pairs.push([other, id]);
+        history.set(
+          `${access.buffer} ${byte}`,
+          isWrite ? { writer: [id] } : { writer, readers: [...readers, id] },
+        );
+      }
+    }
+  }
+  return pairs;
+}
+
+test('any trace has exactly the hazards that brute force finds', () => {
+  let racy = 0;
+  fc.assert(
+    fc.property(arbitraryTrace, (file) => {
+      const before = predecessors(file);
+      const unordered = conflictingPairs(file).filter(
+        ([earlier, later]) => !before[later].has(earlier),
+      );
+      const expected = [...new Set(unordered.map(String))].sort();
+      const { hazards, hazardCount } = analyse(makeTrace(file));
+      expect(hazards.map(({ rows }) => String(rows)).sort()).toEqual(expected);
+      expect(hazardCount).toBe(expected.length);
+      racy += Math.sign(hazardCount);
+    }),
+    { numRuns: 3000, seed: 2 },
+  );
+  expect(racy).toBeGreaterThan(500);
+  expect(racy).toBeLessThan(2500);
+});
