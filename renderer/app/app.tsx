@@ -1,28 +1,24 @@
 import '../styles/global.css';
-import { Suspense, type ReactNode } from 'react';
-import { Tabs } from '../components/tabs.tsx';
-import { PANELS } from '../panels/index.ts';
-import { showPanel, showView, useLayout } from '../state/layout.ts';
-import { VIEWS } from '../views/index.ts';
+import { lazy, useEffect, type ReactNode } from 'react';
+import { useCommands } from '../commands/registry.ts';
+import { devicesListed } from '../state/devices.ts';
+import { useLayout } from '../state/layout.ts';
+import { Welcome } from '../welcome/welcome.tsx';
+import styles from './app.module.css';
+import { WINDOW_COMMANDS } from './commands.ts';
+import { Region } from './region.tsx';
+import { Toolbar } from './toolbar.tsx';
+
+const Workspace = lazy(() => import('./workspace.tsx'));
 
 export function App(): ReactNode {
-  const { view, panel } = useLayout();
+  const welcome = useLayout((state) => state.welcome);
+  useCommands(WINDOW_COMMANDS);
+  useEffect(() => void devicesListed(), []);
   return (
-    <main
-      style={{
-        display: 'grid',
-        height: '100%',
-        gridTemplate: '40px minmax(0, 1fr) 220px / 272px minmax(0, 1fr)',
-      }}
-    >
-      <div style={{ gridColumn: '1 / 3' }} />
-      <div style={{ gridRow: '2 / 4' }} />
-      <Tabs label="Views" tabs={VIEWS} value={view} onChange={showView}>
-        <Suspense>{VIEWS.map(({ id, Content }) => id === view && <Content key={id} />)}</Suspense>
-      </Tabs>
-      <Tabs label="Panels" tabs={PANELS} value={panel} onChange={showPanel}>
-        <Suspense>{PANELS.map(({ id, Content }) => id === panel && <Content key={id} />)}</Suspense>
-      </Tabs>
-    </main>
+    <div className={styles.app}>
+      <Toolbar />
+      <Region name="The window">{welcome ? <Welcome /> : <Workspace />}</Region>
+    </div>
   );
 }

@@ -16,6 +16,8 @@ interface TabsProps<Id extends string> {
   tabs: readonly Tab<Id>[];
   value: Id;
   onChange(id: Id): void;
+  /** For tabs inside tabs: `pills` along the top, or `vertical` down the left side. */
+  variant?: 'underlined' | 'pills' | 'vertical';
   /** Controls at the right end of the bar. */
   actions?: ReactNode;
   /** The content of the chosen tab. It fills the space that the tabs are given. */
@@ -23,10 +25,11 @@ interface TabsProps<Id extends string> {
 }
 
 export function Tabs<Id extends string>(props: TabsProps<Id>): ReactNode {
-  const { label, tabs, value, onChange, actions, children } = props;
+  const { label, tabs, value, onChange, variant = 'underlined', actions, children } = props;
   return (
     <Primitive.Root
-      className={styles.root}
+      className={styles[variant]}
+      orientation={variant === 'vertical' ? 'vertical' : 'horizontal'}
       value={value}
       onValueChange={(id) => onChange(id as Id)}
     >

@@ -1,7 +1,66 @@
+import { z } from 'zod/mini';
 import { create } from 'zustand';
-import type { DeviceInfo } from '#core/device/model.ts';
+import { defaultDevice } from '#core/device/choose.ts';
+import type { DeviceInfo, DeviceListing } from '#core/device/model.ts';
+import type { Failure } from '#core/errors.ts';
+import { startJob } from '../platform/jobs.ts';
+import { readSetting, writeSetting } from './settings.ts';
 
-export const useDevices = create<{ chosen: DeviceInfo | null }>(() => ({ chosen: null }));
+interface Devices extends DeviceListing {
+  listing: boolean;
+  /** The listing as a whole went wrong, as opposed to one driver. */
+  failure: Failure | null;
+  chosen: DeviceInfo | null;
+}
+
+export const useDevices = create<Devices>(() => ({
+  listing: true,
+  devices: [],
+  problems: [],
+  failure: null,
+  chosen: null,
+}));
+
+let listed: Promise<void> | undefined;
+
+/** An index shifts when a driver is installed, so a choice is remembered by name. */
+export function deviceKey(device: DeviceInfo): string {
+  const earlierTwins = useDevices
+    .getState()
+    .devices.filter(
+      ({ index, name, platform }) =>
+        index < device.index && name === device.name && platform === device.platform,
+    );
+  return `${device.platform}/${device.name}/${earlierTwins.length}`;
+}
+
+export function findDevice(key: string | undefined): DeviceInfo | undefined {
+  return useDevices.getState().devices.find((device) => deviceKey(device) === key);
+}
+
+export function chooseDevice(chosen: DeviceInfo): void {
+  useDevices.setState({ chosen });
+  writeSetting('device', deviceKey(chosen));
+}
+
+async function list(): Promise<void> {
+  useDevices.setState({ listing: true });
+  const outcome = await startJob('devices', {}).outcome;
+  const { devices, problems } = outcome.ok ? outcome.result : { devices: [], problems: [] };
+  useDevices.setState({ devices, problems, failure: outcome.ok ? null : outcome.failure });
+  const remembered = findDevice(readSetting('device', z.string()));
+  const chosen = remembered ?? defaultDevice(devices) ?? null;
+  useDevices.setState({ chosen, listing: false });
+}
+
+export function listDevicesAgain(): Promise<void> {
+  return (listed = list());
+}
+
+/** Settles once the devices are known. The first call starts the listing. */
+export function devicesListed(): Promise<void> {
+  return listed ?? listDevicesAgain();
+}
 
 export function useCurrentDevice(): DeviceInfo | null {
   return useDevices((state) => state.chosen);

@@ -1,18 +1,48 @@
+import { z } from 'zod/mini';
 import { create } from 'zustand';
 import type { PanelId } from '../panels/index.ts';
 import type { ViewId } from '../views/index.ts';
+import { readSetting, writeSetting } from './settings.ts';
 
-interface Layout {
+const rememberedLayout = z.object({
+  sidebarWidth: z.number(),
+  /** Null until the user drags it: the panel then takes a share of the window. */
+  panelHeight: z.nullable(z.number()),
+  sidebarOpen: z.boolean(),
+  panelOpen: z.boolean(),
+});
+
+interface Layout extends z.infer<typeof rememberedLayout> {
+  /** The first screen stands in place of the sidebar, the views and the panels. */
+  welcome: boolean;
   view: ViewId;
   panel: PanelId;
 }
 
-export const useLayout = create<Layout>(() => ({ view: 'timeline', panel: 'statistics' }));
+export const useLayout = create<Layout>(() => ({
+  welcome: true,
+  view: 'timeline',
+  panel: 'statistics',
+  sidebarWidth: 272,
+  panelHeight: null,
+  sidebarOpen: true,
+  panelOpen: true,
+  ...readSetting('layout', rememberedLayout),
+}));
+
+export function changeLayout(change: Partial<Layout>): void {
+  useLayout.setState(change);
+  writeSetting('layout', rememberedLayout.parse(useLayout.getState()));
+}
+
+export function showWelcome(): void {
+  useLayout.setState({ welcome: true });
+}
 
 export function showView(view: ViewId): void {
-  useLayout.setState({ view });
+  useLayout.setState({ view, welcome: false });
 }
 
 export function showPanel(panel: PanelId): void {
-  useLayout.setState({ panel });
+  changeLayout({ panel, panelOpen: true });
 }

@@ -1,6 +1,141 @@
-import type { ReactNode } from 'react';
+import { Check, Cpu, RefreshCw, Search } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { DeviceInfo } from '#core/device/model.ts';
+import { countOf } from '#core/text/units.ts';
+import { Banner, FailureBanner } from '../../components/banner.tsx';
+import { Button } from '../../components/button.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
+import { Checkbox, SearchInput } from '../../components/inputs.tsx';
+import { Badge, Bar, Spacer } from '../../components/layout.tsx';
+import { chooseDevice, listDevicesAgain, useDevices } from '../../state/devices.ts';
+import styles from './devices-view.module.css';
+import { compareDevices, type PropertyGroup, type PropertyValue } from './properties.ts';
 
 export default function DevicesView(): ReactNode {
-  return <EmptyState title="Devices" />;
+  const { devices, problems, failure, listing } = useDevices();
+  const [query, setQuery] = useState('');
+  const [differencesOnly, setDifferencesOnly] = useState(false);
+  const several = devices.length > 1;
+  const groups = compareDevices(devices, { query, differencesOnly: differencesOnly && several });
+  const platforms = new Set(devices.map(({ platform }) => platform));
+  return (
+    <div className={styles.view}>
+      <Bar>
+        <SearchInput
+          aria-label="Search limits and extensions"
+          placeholder="Search limits and extensions"
+          className={styles.search}
+          value={query}
+          onChange={setQuery}
+        />
+        {several && (
+          <Checkbox
+            label="Differences only"
+            checked={differencesOnly}
+            onChange={setDifferencesOnly}
+          />
+        )}
+        <Spacer />
+        <span className={styles.muted}>
+          {countOf(devices.length, 'device')} on {countOf(platforms.size, 'platform')}
+        </span>
+        <Button icon={RefreshCw} disabled={listing} onClick={() => void listDevicesAgain()}>
+          Look again
+        </Button>
+      </Bar>
+      <div className={styles.scroller} tabIndex={0} role="group" aria-label="Devices and drivers">
+        <div className={styles.problems}>
+          {failure && <FailureBanner failure={failure} />}
+          {problems.map(({ message, fix }) => (
+            <Banner key={message} tone="warning" title={message}>
+              {fix}
+            </Banner>
+          ))}
+        </div>
+        {devices.length === 0 ? (
+          <NoDevices listing={listing} />
+        ) : groups.length === 0 ? (
+          <EmptyState icon={Search} title="Nothing matches">
+            No device has such a limit or extension. Try fewer words.
+          </EmptyState>
+        ) : (
+          <DeviceTable devices={devices} groups={groups} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function NoDevices({ listing }: { listing: boolean }): ReactNode {
+  if (listing) return <EmptyState busy title="Asking each driver for its devices" />;
+  return (
+    <EmptyState icon={Cpu} title="No OpenCL device was found">
+      Kernels cannot run until a driver is installed; then choose Look again. Saved traces and the
+      example recordings open without one.
+    </EmptyState>
+  );
+}
+
+function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }): ReactNode {
+  const { devices, groups } = props;
+  const chosen = useDevices((state) => state.chosen);
+  return (
+    <table className={styles.table} style={{ minWidth: 260 + devices.length * 200 }}>
+      <thead>
+        <tr>
+          <th scope="col" className={styles.muted}>
+            Device
+          </th>
+          {devices.map((device) => (
+            <th key={device.index} scope="col">
+              <p className={styles.name} title={device.name}>
+                {device.name}
+              </p>
+              <p className={styles.choice}>
+                <Badge>
+                  {device.type.toUpperCase()} {device.index}
+                </Badge>
+                {device === chosen ? (
+                  <Badge tone="info">In use</Badge>
+                ) : (
+                  <Button variant="link" onClick={() => chooseDevice(device)}>
+                    Use this device
+                  </Button>
+                )}
+              </p>
+            </th>
+          ))}
+        </tr>
+      </thead>
+      {groups.map(({ title, rows }) => (
+        <tbody key={title}>
+          <tr className={styles.group}>
+            <th scope="rowgroup" colSpan={devices.length + 1}>
+              {title}
+            </th>
+          </tr>
+          {rows.map(({ label, values }) => (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              {values.map((value, column) => (
+                <td key={column}>
+                  <Value value={value} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      ))}
+    </table>
+  );
+}
+
+function Value({ value }: { value: PropertyValue }): ReactNode {
+  if (typeof value === 'string') return value;
+  if (!value) return <span className={styles.muted}>No</span>;
+  return (
+    <span className={styles.yes}>
+      Yes <Check aria-hidden />
+    </span>
+  );
 }

@@ -1,0 +1,103 @@
+import { ChevronDown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from '../components/button.tsx';
+import { Badge } from '../components/layout.tsx';
+import { Tabs } from '../components/tabs.tsx';
+import { PANELS, type PanelId } from '../panels/index.ts';
+import { Sidebar } from '../sidebar/sidebar.tsx';
+import { changeLayout, showPanel, showView, useLayout } from '../state/layout.ts';
+import { activeRun, useRuns } from '../state/runs.ts';
+import { VIEWS } from '../views/index.ts';
+import { Dock } from './dock.tsx';
+import { Region } from './region.tsx';
+import { RunBanner } from './run-banner.tsx';
+import styles from './workspace.module.css';
+
+export default function Workspace(): ReactNode {
+  const { sidebarOpen, sidebarWidth, panelOpen, panelHeight } = useLayout();
+  return (
+    <main className={styles.workspace}>
+      <Dock
+        side="left"
+        label="Sidebar width"
+        size={sidebarWidth}
+        minSize={232}
+        maxSize="40%"
+        onResize={(sidebarWidth) => changeLayout({ sidebarWidth })}
+        docked={
+          sidebarOpen && (
+            <Region name="The sidebar">
+              <Sidebar />
+            </Region>
+          )
+        }
+      >
+        <Dock
+          side="bottom"
+          label="Panel height"
+          size={panelHeight ?? '32%'}
+          minSize={110}
+          maxSize="75%"
+          onResize={(panelHeight) => changeLayout({ panelHeight })}
+          docked={panelOpen && <Panels />}
+        >
+          <Views />
+        </Dock>
+      </Dock>
+    </main>
+  );
+}
+
+function Views(): ReactNode {
+  const view = useLayout((state) => state.view);
+  const { title, Content } = VIEWS.find(({ id }) => id === view) ?? VIEWS[0];
+  return (
+    <Tabs label="Views" tabs={VIEWS} value={view} onChange={showView}>
+      <div className={styles.view}>
+        <RunBanner />
+        <div className={styles.content}>
+          <Region key={view} name={`The ${title} view`}>
+            <Content />
+          </Region>
+        </div>
+      </div>
+    </Tabs>
+  );
+}
+
+function usePanelBadges(): Partial<Record<PanelId, ReactNode>> {
+  const findings = useRuns((state) => activeRun(state)?.analysis?.findings) ?? [];
+  const printed = useRuns((state) => Boolean(activeRun(state)?.output.length));
+  const hasProblem = findings.some(({ severity }) => severity === 'problem');
+  return {
+    findings: findings.length > 0 && (
+      <Badge tone={hasProblem ? 'danger' : undefined}>{findings.length}</Badge>
+    ),
+    output: printed && <Badge>printed</Badge>,
+  };
+}
+
+function Panels(): ReactNode {
+  const panel = useLayout((state) => state.panel);
+  const badges = usePanelBadges();
+  const { title, Content } = PANELS.find(({ id }) => id === panel) ?? PANELS[0];
+  return (
+    <Tabs
+      label="Panels"
+      tabs={PANELS.map((tab) => ({ ...tab, badge: badges[tab.id] }))}
+      value={panel}
+      onChange={showPanel}
+      actions={
+        <IconButton
+          icon={ChevronDown}
+          label="Hide the panel"
+          onClick={() => changeLayout({ panelOpen: false })}
+        />
+      }
+    >
+      <Region key={panel} name={`The ${title} panel`}>
+        <Content />
+      </Region>
+    </Tabs>
+  );
+}

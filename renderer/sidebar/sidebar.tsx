@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { fileName } from '#core/app/paths.ts';
+import { kindOfTarget } from '#core/workload/paths.ts';
+import { Button } from '../components/button.tsx';
+import { Section } from '../components/layout.tsx';
+import { Progress } from '../components/progress.tsx';
+import { RunsList } from '../runs/runs-list.tsx';
+import { showView } from '../state/layout.ts';
+import { useWorkbench } from '../state/workbench.ts';
+import { OpenSomething } from '../welcome/open-something.tsx';
+import styles from './sidebar.module.css';
+import { WorkloadForm } from './workload-form.tsx';
+
+export function Sidebar(): ReactNode {
+  const path = useWorkbench((state) => state.path);
+  return (
+    <div className={styles.sidebar} data-target={path !== null}>
+      {path === null ? (
+        <Section title="Workload">
+          <p className={styles.muted}>Open a kernel or a workload to run it.</p>
+          <div className={styles.buttons}>
+            <OpenSomething />
+          </div>
+        </Section>
+      ) : (
+        <>
+          <TargetHeading path={path} />
+          <div key={path} className={styles.form}>
+            <BuildProblem />
+            {kindOfTarget(path) === 'workload' && <WorkloadForm />}
+          </div>
+        </>
+      )}
+      <div className={styles.runs}>
+        <Section title="Runs">
+          <RunsList />
+        </Section>
+      </div>
+    </div>
+  );
+}
+
+function TargetHeading({ path }: { path: string }): ReactNode {
+  const building = useWorkbench((state) => state.building);
+  return (
+    <div className={styles.target}>
+      <button type="button" title={`Show the source of ${path}`} onClick={() => showView('source')}>
+        {fileName(path)}
+      </button>
+      {building && <Progress label="Building" />}
+    </div>
+  );
+}
+
+function BuildProblem(): ReactNode {
+  const failure = useWorkbench((state) => state.failure);
+  if (!failure) return null;
+  const noDriver = failure.kind === 'no-driver';
+  return (
+    <p className={styles.problem}>
+      <span>{failure.message}</span>
+      <Button variant="link" onClick={() => showView(noDriver ? 'devices' : 'source')}>
+        {noDriver ? 'See why' : 'Show in Source'}
+      </Button>
+    </p>
+  );
+}

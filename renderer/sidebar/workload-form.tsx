@@ -1,0 +1,108 @@
+import { useMemo, useState, type ReactNode } from 'react';
+import type { DeviceInfo } from '#core/device/model.ts';
+import { toFailure } from '#core/errors.ts';
+import { FieldError } from '#core/workload/field-error.ts';
+import { resolveParameters } from '#core/workload/parameters.ts';
+import type { WorkloadDocument } from '#core/workload/schema.ts';
+import { Field } from '../components/field.tsx';
+import { Select } from '../components/inputs.tsx';
+import { Section } from '../components/layout.tsx';
+import { useCurrentDevice } from '../state/devices.ts';
+import { useWorkbench } from '../state/workbench.ts';
+import { GuessInput, sentenceOf } from './guess-input.tsx';
+import { KernelLimitsList } from './kernel-limits.tsx';
+import { RepeatField } from './repeat-field.tsx';
+import styles from './sidebar.module.css';
+
+export function WorkloadForm(): ReactNode {
+  const document = useWorkbench((state) => state.workload?.document);
+  return (
+    <>
+      <Section title="Workload">
+        {document?.description && <p className={styles.muted}>{document.description}</p>}
+        {document && <Parameters document={document} />}
+        <RepeatField />
+      </Section>
+      <Limits />
+    </>
+  );
+}
+
+interface Evaluation {
+  values?: Record<string, number>;
+  fault?: { name: unknown; sentence?: string };
+}
+
+function evaluate(
+  document: WorkloadDocument,
+  device: DeviceInfo,
+  given: Record<string, string>,
+): Evaluation {
+  try {
+    return { values: resolveParameters(document, device, given).parameters };
+  } catch (error) {
+    const name = error instanceof FieldError ? error.path.at(-1) : undefined;
+    return { fault: { name, sentence: sentenceOf(toFailure(error)) } };
+  }
+}
+
+function Parameters({ document }: { document: WorkloadDocument }): ReactNode {
+  const given = useWorkbench((state) => state.parameters);
+  const device = useCurrentDevice();
+  const { values, fault } = useMemo(
+    () => (device ? evaluate(document, device, given) : {}),
+    [document, device, given],
+  );
+  return Object.entries(document.parameters ?? {}).map(([name, written]) => {
+    const typed = Object.hasOwn(given, name) ? given[name].trim() : '';
+    const text = typed || String(written);
+    const value = values?.[name];
+    const needsWorkingOut = value !== undefined && String(value) !== text;
+    return (
+      <Field
+        key={name}
+        layout="row"
+        label={<code title={name}>{name}</code>}
+        hint={
+          needsWorkingOut
+            ? `= ${value.toLocaleString('en-US', { maximumSignificantDigits: 15 })}`
+            : undefined
+        }
+        error={fault?.name === name ? fault.sentence : undefined}
+      >
+        {(control) => (
+          <GuessInput
+            {...control}
+            title={`In the file: ${written}`}
+            guessed={typed === ''}
+            value={text}
+            onChange={(text) => useWorkbench.setState({ parameters: { ...given, [name]: text } })}
+          />
+        )}
+      </Field>
+    );
+  });
+}
+
+function Limits(): ReactNode {
+  const programs = useWorkbench((state) => state.inspection?.programs) ?? [];
+  const [chosen, setChosen] = useState('');
+  const kernels = programs.flatMap((program) =>
+    program.kernels.map(({ name, limits }) => {
+      const label = programs.length > 1 ? `${name} (${program.name})` : name;
+      return { value: label, label, limits };
+    }),
+  );
+  const shown = kernels.find(({ value }) => value === chosen) ?? kernels.at(0);
+  if (!shown) return null;
+  return (
+    <Section title="Kernel limits">
+      <Field label="Kernel" layout="row">
+        {(control) => (
+          <Select {...control} value={shown.value} options={kernels} onChange={setChosen} />
+        )}
+      </Field>
+      <KernelLimitsList limits={shown.limits} />
+    </Section>
+  );
+}

@@ -1,0 +1,187 @@
+import { ChartGantt, CircleDot, FileText, FolderOpen, Play, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { fileName, folderOf } from '#core/app/paths.ts';
+import { countOf } from '#core/text/units.ts';
+import { runCommand } from '../commands/registry.ts';
+import { Banner } from '../components/banner.tsx';
+import { Button } from '../components/button.tsx';
+import { whileBusy } from '../platform/activity.ts';
+import { startup } from '../platform/api.ts';
+import { openFiles } from '../runs/open-files.ts';
+import { useDevices } from '../state/devices.ts';
+import { recoveredDrafts } from '../state/documents.ts';
+import { showView } from '../state/layout.ts';
+import { reportError } from '../state/notices.ts';
+import { useRecentFiles } from '../state/recent-files.ts';
+import { useRuns } from '../state/runs.ts';
+import { openTarget, useWorkbench } from '../state/workbench.ts';
+import { useExamples } from './examples.ts';
+import styles from './welcome.module.css';
+
+const MOST_RECENT_FILES = 6;
+
+function act(work: Promise<unknown>): void {
+  whileBusy(work).catch(reportError);
+}
+
+function pathIn(folder: string, file: string): string {
+  return [folder, ...file.split('/')].join(startup.platform === 'win32' ? '\\' : '/');
+}
+
+/** Without a device the sample can still be read. */
+async function runSample(file: string): Promise<void> {
+  const path = pathIn(startup.samplesFolder, file);
+  await openTarget(path, 'timeline');
+  if (useWorkbench.getState().path !== path) return;
+  if (useDevices.getState().chosen) runCommand('run.start');
+  else showView('source');
+}
+
+function shortFolder(path: string): string {
+  const folder = folderOf(path);
+  const { homeFolder } = startup;
+  return `${folder}/`.startsWith(`${homeFolder}/`) ? `~${folder.slice(homeFolder.length)}` : folder;
+}
+
+export function Welcome(): ReactNode {
+  const recent = useRecentFiles((state) => state.paths).slice(0, MOST_RECENT_FILES);
+  const runCount = useRuns((state) => state.runs.length);
+  const examples = useExamples();
+  return (
+    <main className={styles.welcome}>
+      <Notices />
+      <div className={styles.page}>
+        <div className={styles.start}>
+          <div>
+            <p className={styles.brand}>
+              <Logo /> clscope
+            </p>
+            <p className={styles.muted}>See where an OpenCL program’s time goes.</p>
+          </div>
+          <Group title="Start">
+            <Entry icon={FolderOpen} title="Open a file…" onClick={() => runCommand('file.open')}>
+              A kernel, a workload or a trace.
+            </Entry>
+            <Entry
+              icon={CircleDot}
+              title="Record a program…"
+              onClick={() => runCommand('run.record')}
+            >
+              Any OpenCL program, unchanged.
+            </Entry>
+            {runCount > 0 && (
+              <Entry icon={ChartGantt} title="Earlier runs" onClick={() => showView('timeline')}>
+                {countOf(runCount, 'run')} kept.
+              </Entry>
+            )}
+          </Group>
+          {recent.length > 0 && (
+            <Group title="Recent files">
+              {recent.map((path) => (
+                <li key={path}>
+                  <button
+                    type="button"
+                    className={styles.file}
+                    title={path}
+                    onClick={() => act(openFiles([path]))}
+                  >
+                    <FileText aria-hidden />
+                    <span>{fileName(path)}</span>
+                    <span className={styles.muted}>{shortFolder(path)}</span>
+                  </button>
+                </li>
+              ))}
+            </Group>
+          )}
+          {examples.length > 0 && (
+            <Group title="Example recordings">
+              {examples.map(({ file, title, sentence }) => (
+                <Entry
+                  key={file}
+                  icon={ChartGantt}
+                  title={title}
+                  onClick={() => act(openFiles([pathIn(startup.examplesFolder, file)]))}
+                >
+                  {sentence}
+                </Entry>
+              ))}
+            </Group>
+          )}
+        </div>
+      </div>
+    </main>
+  );
+}
+
+function Notices(): ReactNode {
+  const { listing, chosen, problems, failure } = useDevices();
+  const [problem] = problems;
+  return (
+    <>
+      {!listing && !chosen && (
+        <Banner
+          tone="warning"
+          title="No OpenCL device was found, so kernels cannot run yet. Traces still open."
+          actions={<Button onClick={() => showView('devices')}>Show devices</Button>}
+        >
+          {problem ? `${problem.message} ${problem.fix}` : failure?.message}
+        </Banner>
+      )}
+      {recoveredDrafts().map((path) => (
+        <Banner
+          key={path}
+          tone="info"
+          title={`Your unsaved edits to ${fileName(path)} were kept.`}
+          actions={<Button onClick={() => act(openTarget(path))}>Continue editing</Button>}
+        />
+      ))}
+    </>
+  );
+}
+
+function Group(props: {
+  title: string;
+  note?: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section aria-label={props.title}>
+      <div className={styles.heading}>
+        <h2>{props.title}</h2>
+        {props.note}
+      </div>
+      <ul className={props.className ?? styles.list}>{props.children}</ul>
+    </section>
+  );
+}
+
+interface EntryProps {
+  icon: LucideIcon;
+  title: string;
+  onClick(): void;
+  children: ReactNode;
+}
+
+function Entry({ icon: Icon, title, onClick, children }: EntryProps): ReactNode {
+  return (
+    <li>
+      <button type="button" className={styles.entry} onClick={onClick}>
+        <Icon aria-hidden />
+        <strong>{title}</strong>
+        <span className={styles.muted}>{children}</span>
+      </button>
+    </li>
+  );
+}
+
+/** An upload, a kernel and a download, overlapping on three queues. */
+function Logo(): ReactNode {
+  return (
+    <svg aria-hidden width="28" height="22" viewBox="0 0 28 22">
+      <rect x="0" y="0" width="12" height="6" rx="1.5" fill="var(--kind-upload)" />
+      <rect x="5" y="8" width="18" height="6" rx="1.5" fill="var(--kind-kernel)" />
+      <rect x="17" y="16" width="11" height="6" rx="1.5" fill="var(--kind-download)" />
+    </svg>
+  );
+}
