@@ -72,7 +72,8 @@ async function* gunzipped(chunks: Chunks, onDamage: () => void): AsyncGenerator<
   const feeding = feed();
   try {
     for (;;) {
-      const piece = await reader.read().catch(onDamage);
+      const piece = await reader.read().catch(() => null);
+      if (!piece) onDamage();
       if (!piece || piece.done) break;
       const bytes = piece.value as Uint8Array;
       unpackedBytes += bytes.length;

@@ -44,6 +44,18 @@ export const headerFields = {
   origin: z
     .union([z.string().regex(/^-?\d{1,30}$/, 'Expected an integer in a string'), z.int()])
     .transform((value) => BigInt(value)),
+  meta: optional(
+    z.object({
+      title: label(z.string()),
+      driver: label(z.string()),
+      source: label(z.string()),
+      options: label(z.string()),
+      ordering: label(z.string()),
+      recordedAt: label(z.string()),
+      repeatsNs: label(z.array(z.number())),
+      dependenciesUnknown: label(z.boolean()),
+    }),
+  ),
   devices: z.array(
     z.object({
       id: z.int(),
@@ -70,18 +82,6 @@ export const headerFields = {
   ),
   threads: optional(z.array(z.object({ id: z.int(), name: z.string() }))),
   warnings: optional(z.array(z.object({ code: z.string(), message: z.string() }))),
-  meta: optional(
-    z.object({
-      title: label(z.string()),
-      driver: label(z.string()),
-      source: label(z.string()),
-      options: label(z.string()),
-      ordering: label(z.string()),
-      recordedAt: label(z.string()),
-      repeatsNs: label(z.array(z.number())),
-      dependenciesUnknown: label(z.boolean()),
-    }),
-  ),
   /** Lets a reader size its columns once. It is a hint, and may be wrong. */
   counts: label(z.object({ commands: count, hostCalls: count })),
 };

@@ -10,7 +10,7 @@ import {
   type WorkGroupTimes,
 } from '../../trace/model.ts';
 import { rememberedTexts } from '../pieces.ts';
-import { FORMAT_NAME, FORMAT_VERSION } from './schema.ts';
+import { FORMAT_NAME, FORMAT_VERSION, headerSchema } from './schema.ts';
 
 function orNull(value: number): number | 'null' {
   return Number.isNaN(value) ? 'null' : value;
@@ -21,6 +21,7 @@ function traitFields({ range, ...rest }: CommandTraits): string {
   return fields && `,${fields}`;
 }
 
+/** The schema puts keys in one order, so that a trace is written the same wherever it came from. */
 export function fileHeader(trace: Trace): Record<string, unknown> {
   const { devices, queues, buffers, threads, warnings, meta } = trace;
   const counts = { commands: trace.commands.count, hostCalls: trace.hostCalls.count };
@@ -28,19 +29,27 @@ export function fileHeader(trace: Trace): Record<string, unknown> {
     format: FORMAT_NAME,
     version: FORMAT_VERSION,
     origin: String(trace.origin),
-    meta,
-    devices,
-    queues,
-    buffers,
-    threads,
-    warnings,
-    counts,
+    ...headerSchema.parse({ meta, devices, queues, buffers, threads, warnings, counts }),
   };
 }
 
 export function workGroupsJson(times: WorkGroupTimes): string {
-  return JSON.stringify(times, (_key, value: unknown) =>
-    value instanceof Float64Array ? Array.from(value) : value,
+  const {
+    command,
+    shape,
+    clock,
+    start,
+    duration,
+    observed,
+    unit,
+    local,
+    method,
+    runs,
+    timedToPlain,
+  } = times;
+  return JSON.stringify(
+    { command, shape, clock, start, duration, observed, unit, local, method, runs, timedToPlain },
+    (_key, value: unknown) => (value instanceof Float64Array ? Array.from(value) : value),
   );
 }
 
