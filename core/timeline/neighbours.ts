@@ -1,7 +1,7 @@
-import { listAt, NONE, type CommandRow, type RowLists, type Trace } from '../trace/model.ts';
+import { NONE, type CommandRow, type RowLists, type Trace } from '../trace/model.ts';
 import type { TimeRange } from './detail.ts';
 import type { TimelineIndex } from './index.ts';
-import { laneCount, type Lanes, type Spans } from './lanes.ts';
+import type { Lanes, Spans } from './lanes.ts';
 import { firstAfter, firstFrom } from './sorted-rows.ts';
 
 export type Step = -1 | 1;
@@ -45,6 +45,15 @@ export function placeOfCall({ hostCalls }: Trace, index: TimelineIndex, call: nu
   return { start: hostCalls.start[call], end: Number.isNaN(end) ? index.extent.end : end };
 }
 
+function* lanesOfTrack(
+  { trackStarts, laneStarts, rows }: Lanes,
+  track: number,
+): Generator<Uint32Array> {
+  for (let lane = trackStarts[track]; lane < trackStarts[track + 1]; lane++) {
+    yield rows.subarray(laneStarts[lane], laneStarts[lane + 1]);
+  }
+}
+
 /** The span of the track that starts next after or before `row`, in any lane, or NONE. */
 export function neighbourOnTrack(
   lanes: Lanes,
@@ -55,17 +64,31 @@ export function neighbourOnTrack(
 ): number {
   const order = (a: number, b: number): number => step * (start[a] - start[b] || a - b);
   let nearest = NONE;
-  for (let lane = 0; lane < laneCount(lanes, track); lane++) {
-    const rows = listAt(
-      { starts: lanes.laneStarts, values: lanes.rows },
-      lanes.trackStarts[track] + lane,
-    );
+  for (const rows of lanesOfTrack(lanes, track)) {
     // Spans that share a start lie in no order of rows, so all of them are candidates.
     const before = rows[Math.max(0, firstFrom(rows, start, start[row]) - 1)];
     const after = rows[Math.min(rows.length - 1, firstAfter(rows, start, start[row]))];
     const from = firstFrom(rows, start, start[before]);
     for (const other of rows.subarray(from, firstAfter(rows, start, start[after]))) {
       if (order(other, row) > 0 && (nearest === NONE || order(other, nearest) < 0)) nearest = other;
+    }
+  }
+  return nearest;
+}
+
+/** The track's span whose start is nearest to `time`, or NONE. */
+export function nearestOnTrack(
+  lanes: Lanes,
+  { start }: Spans,
+  track: number,
+  time: number,
+): number {
+  const distance = (row: number): number => Math.abs(start[row] - time);
+  let nearest = NONE;
+  for (const rows of lanesOfTrack(lanes, track)) {
+    const at = firstFrom(rows, start, time);
+    for (const row of rows.subarray(Math.max(0, at - 1), at + 1)) {
+      if (nearest === NONE || distance(row) < distance(nearest)) nearest = row;
     }
   }
   return nearest;

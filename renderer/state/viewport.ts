@@ -41,7 +41,9 @@ export function createViewport(extent: TimeRange = { start: 0, end: 1 }): Viewpo
 
 export function setExtent(viewport: Viewport, extent: TimeRange): void {
   const { following, range } = viewport.getState();
-  viewport.setState({ extent, range: following ? boundsOf(extent) : range });
+  viewport.setState({ extent });
+  if (following) showAll(viewport);
+  else showRange(viewport, range);
 }
 
 export function showAll(viewport: Viewport): void {

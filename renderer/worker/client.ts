@@ -83,7 +83,24 @@ let queryWorker: { worker: Worker; remote: Remote<Queries>; trace?: Trace } | nu
 let queriesPending = 0;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 
-async function ask<Answer>(
+let lastInLine: Promise<unknown> = Promise.resolve();
+
+/** Questions take turns, so that one withdrawn while it waits, as by more typing, is never asked. */
+function ask<Answer>(
+  trace: Trace,
+  question: (queries: Remote<Queries>) => Promise<Answer>,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  const answer = lastInLine.then(() => {
+    signal?.throwIfAborted();
+    return askNow(trace, question, signal);
+  });
+  // Holding neither answer nor error lets their memory go.
+  lastInLine = Promise.allSettled([answer]).then(() => undefined);
+  return whileBusy(answer);
+}
+
+async function askNow<Answer>(
   trace: Trace,
   question: (queries: Remote<Queries>) => Promise<Answer>,
   signal?: AbortSignal,
@@ -98,7 +115,7 @@ async function ask<Answer>(
   clearTimeout(idleTimer);
   queriesPending++;
   try {
-    const answer = await whileBusy(question(queryWorker.remote));
+    const answer = await question(queryWorker.remote);
     signal?.throwIfAborted();
     return answer;
   } finally {
@@ -128,6 +145,10 @@ export function distributionIn(
   return ask(trace, (queries) => queries.distribution(name, type), signal);
 }
 
-export function highlightIn(trace: Trace, ...given: HighlightArguments): Promise<Highlight> {
-  return ask(trace, (queries) => queries.highlight(...given));
+export function highlightIn(
+  trace: Trace,
+  given: HighlightArguments,
+  signal?: AbortSignal,
+): Promise<Highlight> {
+  return ask(trace, (queries) => queries.highlight(...given), signal);
 }

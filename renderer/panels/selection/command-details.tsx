@@ -5,7 +5,14 @@ import { describeHazard } from '#core/analysis/findings/hazards.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { formatDuration } from '#core/text/units.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
-import { COMMAND_STATUSES, COMMAND_TYPES, listAt, NONE, type CommandRow, type Trace } from '#core/trace/model.ts';
+import {
+  COMMAND_STATUSES,
+  COMMAND_TYPES,
+  listAt,
+  NONE,
+  type CommandRow,
+  type Trace,
+} from '#core/trace/model.ts';
 import { Button } from '../../components/button.tsx';
 import { Badge, Facts, Section } from '../../components/layout.tsx';
 import { showView } from '../../state/layout.ts';
@@ -35,7 +42,8 @@ export function CommandDetails(props: CommandProps): ReactNode {
       <Heading {...props} />
       {hazards.slice(0, MOST_HAZARDS).map((hazard, at) => (
         <p key={at} className={styles.hazard}>
-          <Badge tone="danger">{hazard.possible ? 'possible hazard' : 'hazard'}</Badge> {describeHazard(trace, hazard)}
+          <Badge tone="danger">{hazard.possible ? 'possible hazard' : 'hazard'}</Badge>{' '}
+          {describeHazard(trace, hazard)}
         </p>
       ))}
       <div className={styles.columns}>
@@ -71,7 +79,9 @@ function Heading({ trace, analysis, row }: CommandProps): ReactNode {
         {COMMAND_TYPES[type[row]]} {place}
         {device && ` · ${device.name}`}
       </span>
-      {state !== 'complete' && <Badge tone={state === 'failed' ? 'danger' : 'warning'}>{state}</Badge>}
+      {state !== 'complete' && (
+        <Badge tone={state === 'failed' ? 'danger' : 'warning'}>{state}</Badge>
+      )}
       {device?.timing === 'host' && <Badge tone="warning">host timing</Badge>}
       {isCritical && <Badge tone="info">on the critical path</Badge>}
       {trace.workGroups.some(({ command }) => command === id[row]) && (
@@ -86,23 +96,44 @@ function Heading({ trace, analysis, row }: CommandProps): ReactNode {
 function Causes({ trace, analysis, row }: CommandProps): ReactNode {
   const { waitsFor } = trace.commands;
   const { awaited, dependents, call } = useMemo(
-    () => ({ awaited: [...listAt(waitsFor, row)], dependents: rowsListing(waitsFor, row), call: callOf(trace, row) }),
+    () => ({
+      awaited: [...listAt(waitsFor, row)],
+      dependents: rowsListing(waitsFor, row),
+      call: callOf(trace, row),
+    }),
     [trace, waitsFor, row],
   );
   const why = analysis && explainStart(trace, analysis, row);
   const label = commandLabel(trace, row);
   return (
     <>
-      <p className={styles.sentence}>{why?.sentence ?? 'This is worked out once the trace is whole.'}</p>
+      <p className={styles.sentence}>
+        {why?.sentence ?? 'This is worked out once the trace is whole.'}
+      </p>
       <Facts
         items={[
-          why && why.cause !== NONE && !awaited.includes(why.cause) && ['Comes after', <CommandLink trace={trace} row={why.cause} />],
-          ['Waits for', <CommandLinks trace={trace} rows={awaited} title={`What ${label} waits for`} />],
-          ['Awaited by', <CommandLinks trace={trace} rows={dependents} title={`What waits for ${label}`} />],
+          why &&
+            why.cause !== NONE &&
+            !awaited.includes(why.cause) && [
+              'Comes after',
+              <CommandLink trace={trace} row={why.cause} />,
+            ],
+          [
+            'Waits for',
+            <CommandLinks trace={trace} rows={awaited} title={`What ${label} waits for`} />,
+          ],
+          [
+            'Awaited by',
+            <CommandLinks trace={trace} rows={dependents} title={`What waits for ${label}`} />,
+          ],
           call !== NONE && [
             'Enqueued by',
             <>
-              <Button variant="link" onClick={() => reveal({ kind: 'call', call })}>
+              <Button
+                variant="link"
+                className={styles.callLink}
+                onClick={() => reveal({ kind: 'call', call })}
+              >
                 {trace.names[trace.hostCalls.name[call]]}
               </Button>{' '}
               <span className={styles.muted}>{callDuration(trace, call)}</span>

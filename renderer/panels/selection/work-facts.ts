@@ -12,7 +12,8 @@ function describeAccesses(trace: Trace, accesses: BufferAccess[]): string {
     const from = offset > 0 ? ` from byte ${formatCount(offset)}` : '';
     return `${bufferName(trace, buffer)} (${formatBytes(bytes)}${from}${assumed ? ', assumed' : ''})`;
   });
-  if (accesses.length > MOST_ACCESSES) described.push(`${formatCount(accesses.length - MOST_ACCESSES)} more`);
+  if (accesses.length > MOST_ACCESSES)
+    described.push(`${formatCount(accesses.length - MOST_ACCESSES)} more`);
   return described.join(', ');
 }
 
@@ -26,14 +27,23 @@ export function workFacts(trace: Trace, row: CommandRow): Fact[] {
   if (range) {
     const { global, local, offset } = range;
     facts.push(['Global size', formatSizes(global)]);
-    if (type[row] === TypeCode.kernel) facts.push(['Local size', local ? formatSizes(local) : 'chosen by the driver']);
-    if (local) facts.push(['Work-groups', formatSizes(global.map((size, axis) => Math.ceil(size / local[axis])))]);
+    if (type[row] === TypeCode.kernel)
+      facts.push(['Local size', local ? formatSizes(local) : 'chosen by the driver']);
+    if (local)
+      facts.push([
+        'Work-groups',
+        formatSizes(global.map((size, axis) => Math.ceil(size / local[axis]))),
+      ]);
     if (offset?.some((items) => items > 0)) facts.push(['Offset', offset.join(', ')]);
   }
   if (work?.operations && seconds > 0) {
-    facts.push(['Arithmetic', `${formatOperationRate({ operationsPerSecond: work.operations / seconds })}, derived from stated work`]);
+    facts.push([
+      'Arithmetic',
+      `${formatOperationRate({ operationsPerSecond: work.operations / seconds })}, derived`,
+    ]);
   }
-  if (work?.bytes && seconds > 0) facts.push(['Traffic', `${formatRate(work.bytes / seconds)}, derived from stated work`]);
+  if (work?.bytes && seconds > 0)
+    facts.push(['Traffic', `${formatRate(work.bytes / seconds)}, derived`]);
   if (reads?.length) facts.push(['Reads', describeAccesses(trace, reads)]);
   if (writes?.length) facts.push(['Writes', describeAccesses(trace, writes)]);
   return facts;

@@ -44,7 +44,7 @@ export interface LayoutOptions {
   room?: number;
 }
 
-const PITCHES = [36, 30, 26, 22, 19, 16];
+const PITCHES = [48, 42, 36, 30, 26, 22, 19, 16];
 const COMPACT_PITCH = 16;
 const DEVICE_HEIGHT = 22;
 
@@ -55,25 +55,47 @@ function crowdedPitch(lanes: number, pitch: number, compact: boolean): number {
   return lanes <= 200 ? 8 : 4;
 }
 
-function layOutAt(pitch: number, trace: Trace, index: TimelineIndex, options: LayoutOptions): Layout {
+function layOutAt(
+  pitch: number,
+  trace: Trace,
+  index: TimelineIndex,
+  options: LayoutOptions,
+): Layout {
   const { compact = false, axis = true, staged } = options;
   const axisHeight = axis ? AXIS_HEIGHT : 0;
-  const layout: Layout = { tracks: [], threadTracks: [], commandTracks: [], axisHeight, height: 0, compact };
+  const layout: Layout = {
+    tracks: [],
+    threadTracks: [],
+    commandTracks: [],
+    axisHeight,
+    height: 0,
+    compact,
+  };
   const padding = compact ? 2 : 4;
 
   function add(kind: Track['kind'], number: number, lanes: number): Track {
     const holdsCommands = kind === 'queue' || kind === 'user';
     const hasMarks = holdsCommands && laneCount(index.timeless.layer, number) > 0;
     const hasBacklog = kind === 'queue' && !compact && !staged && index.backlog.peak[number] > 0;
-    const backlogHeight = hasBacklog ? Math.round(pitch * 0.6) : 0;
-    const lanePitch = crowdedPitch(lanes, kind === 'thread' ? Math.min(pitch, 24) : pitch, compact);
+    const backlogHeight = hasBacklog ? Math.min(20, Math.round(pitch * 0.6)) : 0;
+    const lanePitch = crowdedPitch(lanes, kind === 'thread' ? Math.min(pitch, 26) : pitch, compact);
     const content = backlogHeight + lanes * lanePitch + (hasMarks ? MARKS_HEIGHT : 0);
     const least = kind === 'queue' && !compact ? 36 : DEVICE_HEIGHT - (compact ? 2 : 0);
     const height = Math.max(least, content + 2 * padding);
     const top = layout.height;
     const lanesTop = top + Math.floor((height - content) / 2) + backlogHeight;
     const marksTop = hasMarks ? lanesTop + lanes * lanePitch : null;
-    const track = { kind, number, top, height, lanes, lanesTop, lanePitch, backlogHeight, marksTop };
+    const track = {
+      kind,
+      number,
+      top,
+      height,
+      lanes,
+      lanesTop,
+      lanePitch,
+      backlogHeight,
+      marksTop,
+    };
     layout.tracks.push(track);
     layout.height += height;
     return track;
@@ -85,12 +107,14 @@ function layOutAt(pitch: number, trace: Trace, index: TimelineIndex, options: La
   });
 
   const commands = staged ?? index.commands;
-  const deviceOf = (queue: number) => trace.devices.findIndex(({ id }) => id === trace.queues[queue].device);
+  const deviceOf = (queue: number) =>
+    trace.devices.findIndex(({ id }) => id === trace.queues[queue].device);
   const queues = trace.queues.map((_, queue) => ({ queue, device: deviceOf(queue) }));
   queues.sort((a, b) => a.device - b.device);
   const severalDevices = queues.at(0)?.device !== queues.at(-1)?.device;
   queues.forEach(({ queue, device }, at) => {
-    if (severalDevices && device >= 0 && device !== queues[at - 1]?.device) add('device', device, 0);
+    if (severalDevices && device >= 0 && device !== queues[at - 1]?.device)
+      add('device', device, 0);
     layout.commandTracks[queue] = add('queue', queue, laneCount(commands, queue));
   });
 

@@ -1,17 +1,19 @@
 import { commandTracks } from '#core/timeline/lanes.ts';
 import {
   firstStartingFrom,
+  nearestOnTrack,
   neighbourOnTrack,
   rowsListing,
   type Step,
 } from '#core/timeline/neighbours.ts';
 import { trackOf } from '#core/timeline/tracks.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
-import type { Command } from '../../commands/registry.ts';
 import { activeRun, type Run } from '../../state/runs.ts';
 import { currentSelection, rangeOfSelection, select, selectInView } from '../../state/selection.ts';
 import { fitRange, viewportOf } from '../../state/viewport.ts';
-import { useTimelineOptions } from './options.ts';
+import type { KeyActions } from './keys.ts';
+import { layOut } from './layout.ts';
+import { toggleOption } from './options.ts';
 import { preferSelectionPanel } from './reveal.ts';
 
 function goTo(row: CommandRow | undefined): void {
@@ -54,6 +56,40 @@ function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
   }
 }
 
+/** To what is nearest in time on the next track that holds anything. */
+function stepAcrossTracks(run: Run, step: Step): void {
+  const { trace, index } = run;
+  const selection = currentSelection();
+  if (!trace || !index) return;
+  if (selection?.kind !== 'command' && selection?.kind !== 'call') return stepAlongTrack(run, step);
+  const { tracks, threadTracks, commandTracks: queues } = layOut(trace, index, { compact: true });
+  const from =
+    selection.kind === 'call'
+      ? threadTracks[trace.hostCalls.thread[selection.call]]
+      : queues[trackOf(commandTracks(trace), selection.row)];
+  const to = (step > 0 ? tracks : tracks.toReversed()).find(
+    ({ top, lanes }) => lanes > 0 && step * (top - from.top) > 0,
+  );
+  if (!to) return;
+  const { start } = rangeOfSelection(trace, index, selection);
+  if (to.kind !== 'thread')
+    return goTo(nearestOnTrack(index.commands, trace.commands, to.number, start));
+  selectInView({
+    kind: 'call',
+    call: nearestOnTrack(index.calls, trace.hostCalls, to.number, start),
+  });
+}
+
+function selectVisible({ id }: Run): void {
+  const { range, extent } = viewportOf(id).getState();
+  const start = Math.max(extent.start, Math.floor(range.start));
+  select({
+    kind: 'range',
+    range: { start, end: Math.max(start + 1, Math.min(extent.end, Math.ceil(range.end))) },
+  });
+  preferSelectionPanel();
+}
+
 /** Back to the awaited command that ended last, or on to the waiting one that started first. */
 function followDependency({ trace }: Run, step: Step): void {
   const selection = currentSelection();
@@ -79,71 +115,19 @@ function onActiveRun(action: (run: Run) => void): () => void {
   };
 }
 
-export function toggleOption(option: 'stages' | 'arrows' | 'criticalPath'): void {
-  useTimelineOptions.setState((options) => ({ [option]: !options[option] }));
-}
+export const NAVIGATION: KeyActions = {
+  'timeline.select-visible': onActiveRun(selectVisible),
+  'timeline.previous': onActiveRun((run) => stepAlongTrack(run, -1)),
+  'timeline.next': onActiveRun((run) => stepAlongTrack(run, 1)),
+  'timeline.track-above': onActiveRun((run) => stepAcrossTracks(run, -1)),
+  'timeline.track-below': onActiveRun((run) => stepAcrossTracks(run, 1)),
+  'timeline.stages': () => toggleOption('stages'),
+  'timeline.critical-path': () => toggleOption('criticalPath'),
+};
 
-const hasSelection = (): boolean => currentSelection() !== null;
-
-const commands: Omit<Command, 'section'>[] = [
-  { id: 'timeline.range', title: 'Select a range, with its totals', gestures: ['Drag'] },
-  {
-    id: 'timeline.fit',
-    title: 'Fit the selection',
-    menu: 'View',
-    keys: ['F'],
-    gestures: ['Double-click'],
-    enabled: hasSelection,
-    run: onActiveRun(fitSelection),
-  },
-  {
-    id: 'timeline.previous',
-    title: 'Previous command',
-    keys: [','],
-    run: onActiveRun((run) => stepAlongTrack(run, -1)),
-  },
-  {
-    id: 'timeline.next',
-    title: 'Next command',
-    keys: ['.'],
-    run: onActiveRun((run) => stepAlongTrack(run, 1)),
-  },
-  {
-    id: 'timeline.dependency',
-    title: 'To the command that it waited for',
-    keys: ['['],
-    run: onActiveRun((run) => followDependency(run, -1)),
-  },
-  {
-    id: 'timeline.dependent',
-    title: 'To a command that waited for it',
-    keys: [']'],
-    run: onActiveRun((run) => followDependency(run, 1)),
-  },
-  {
-    id: 'timeline.deselect',
-    title: 'Clear the selection',
-    keys: ['Escape'],
-    enabled: hasSelection,
-    run: () => select(null),
-  },
-  {
-    id: 'timeline.stages',
-    title: 'Show each command’s stages',
-    menu: 'View',
-    keys: ['Q'],
-    run: () => toggleOption('stages'),
-  },
-  {
-    id: 'timeline.critical-path',
-    title: 'Show the critical path',
-    menu: 'View',
-    keys: ['C'],
-    run: () => toggleOption('criticalPath'),
-  },
-];
-
-export const TIMELINE_COMMANDS: Command[] = commands.map((command) => ({
-  ...command,
-  section: 'Timeline',
-}));
+export const WITH_A_SELECTION: KeyActions = {
+  'time.fit': onActiveRun(fitSelection),
+  'timeline.dependency': onActiveRun((run) => followDependency(run, -1)),
+  'timeline.dependent': onActiveRun((run) => followDependency(run, 1)),
+  'timeline.deselect': () => select(null),
+};

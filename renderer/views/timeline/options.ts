@@ -17,3 +17,7 @@ export const useTimelineOptions = create<TimelineOptions>(() => ({
 
 /** Lanes for stages are packed in the window, which takes a frame or two at this size. */
 export const MOST_STAGED_COMMANDS = 100_000;
+
+export function toggleOption(option: 'stages' | 'arrows' | 'criticalPath'): void {
+  useTimelineOptions.setState((options) => ({ [option]: !options[option] }));
+}

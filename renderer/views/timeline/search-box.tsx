@@ -5,11 +5,11 @@ import type { Step } from '#core/timeline/neighbours.ts';
 import type { SearchResult } from '#core/timeline/search.ts';
 import { firstFrom } from '#core/timeline/sorted-rows.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { useCommands } from '../../commands/registry.ts';
 import { IconButton } from '../../components/button.tsx';
 import { SearchInput } from '../../components/inputs.tsx';
 import { selectInView, useSelection, type Selection } from '../../state/selection.ts';
 import type { Viewport } from '../../state/viewport.ts';
+import { useKeyActions } from './keys.ts';
 import { useTimelineOptions } from './options.ts';
 import { preferSelectionPanel } from './reveal.ts';
 import type { Search } from './use-search.ts';
@@ -23,7 +23,9 @@ function positionOf({ commands, calls }: SearchResult, selection: Selection | nu
 }
 
 function matchAt({ commands, calls }: SearchResult, at: number): Selection {
-  return at < commands.length ? { kind: 'command', row: commands[at] } : { kind: 'call', call: calls[at - commands.length] };
+  return at < commands.length
+    ? { kind: 'command', row: commands[at] }
+    : { kind: 'call', call: calls[at - commands.length] };
 }
 
 interface SearchBoxProps extends Search {
@@ -36,7 +38,10 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
   const query = useTimelineOptions((options) => options.query);
   const selection = useSelection();
   const count = matches ? matches.commands.length + matches.calls.length : 0;
-  const position = useMemo(() => (matches ? positionOf(matches, selection) : -1), [matches, selection]);
+  const position = useMemo(
+    () => (matches ? positionOf(matches, selection) : -1),
+    [matches, selection],
+  );
 
   // Enter may come before the worker's answer, and must then wait for it.
   const [wanted, setWanted] = useState<Step | null>(null);
@@ -55,29 +60,34 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
   }, [wanted, pending, matches, count, position, trace, viewport]);
 
   const hasQuery = query !== '';
-  useCommands(
-    useMemo(() => {
-      const shared = { section: 'Search', enabled: () => hasQuery };
-      const focus = (): void => {
-        input.current?.focus();
-        input.current?.select();
-      };
-      return [
-        { id: 'search.focus', title: 'Search', section: 'Search', menu: 'View', keys: ['Mod+F', '/'], run: focus },
-        { ...shared, id: 'search.next', title: 'Next match', keys: ['Enter'], run: () => setWanted(1) },
-        { ...shared, id: 'search.previous', title: 'Previous match', keys: ['Shift+Enter'], run: () => setWanted(-1) },
-      ];
-    }, [hasQuery]),
+  useKeyActions(
+    useMemo(
+      () => ({
+        'search.focus'() {
+          input.current?.focus();
+          input.current?.select();
+        },
+        ...(hasQuery && {
+          'search.next': () => setWanted(1),
+          'search.previous': () => setWanted(-1),
+        }),
+      }),
+      [hasQuery],
+    ),
   );
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
-    if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey) setWanted(event.shiftKey ? -1 : 1);
+    if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey)
+      setWanted(event.shiftKey ? -1 : 1);
     if (event.key !== 'Escape') return;
     useTimelineOptions.setState({ query: '' });
     event.currentTarget.blur();
   }
 
-  const found = position >= 0 ? `${formatCount(position + 1)} of ${formatCount(count)}` : countOf(count, 'match', 'matches');
+  const found =
+    position >= 0
+      ? `${formatCount(position + 1)} of ${formatCount(count)}`
+      : countOf(count, 'match', 'matches');
   return (
     <div role="search" className={styles.search}>
       <span role="status">{matches ? found : pending && 'Searching…'}</span>
@@ -92,8 +102,18 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
       />
       {hasQuery && (
         <>
-          <IconButton icon={ChevronUp} label="Previous match" disabled={count === 0} onClick={() => setWanted(-1)} />
-          <IconButton icon={ChevronDown} label="Next match" disabled={count === 0} onClick={() => setWanted(1)} />
+          <IconButton
+            icon={ChevronUp}
+            label="Previous match"
+            disabled={count === 0}
+            onClick={() => setWanted(-1)}
+          />
+          <IconButton
+            icon={ChevronDown}
+            label="Next match"
+            disabled={count === 0}
+            onClick={() => setWanted(1)}
+          />
         </>
       )}
     </div>

@@ -1,6 +1,5 @@
 import { ChartGantt } from 'lucide-react';
 import { useMemo, useRef, type ReactNode } from 'react';
-import { useCommands } from '../../commands/registry.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Bar } from '../../components/layout.tsx';
 import { Legend } from '../../components/legend.tsx';
@@ -11,9 +10,10 @@ import { useTheme } from '../../styles/theme.ts';
 import type { AnalysedTrace } from '../../worker/analysed-trace.ts';
 import { LayerToggles, ViewButtons } from './controls.tsx';
 import { exportPicture } from './export-picture.ts';
+import { useKeyActions } from './keys.ts';
 import { timelineLegendItems } from './legend.tsx';
 import { Minimap } from './minimap.tsx';
-import { TIMELINE_COMMANDS } from './navigation.ts';
+import { NAVIGATION, WITH_A_SELECTION } from './navigation.ts';
 import { MOST_STAGED_COMMANDS, useTimelineOptions } from './options.ts';
 import { preferSelectionPanel } from './reveal.ts';
 import type { Frame } from './scene.ts';
@@ -25,7 +25,6 @@ import styles from './view.module.css';
 
 export default function TimelineView(): ReactNode {
   const run = useActiveRun();
-  useCommands(TIMELINE_COMMANDS);
   if (!run?.trace || !run.index || run.trace.commands.count + run.trace.hostCalls.count === 0) {
     return <NoTimeline run={run} />;
   }
@@ -44,12 +43,16 @@ function NoTimeline({ run }: { run: Run | null }): ReactNode {
   if (run?.status === 'done') {
     return (
       <EmptyState icon={ChartGantt} title="This trace holds no commands">
-        {run.trace?.warnings.at(0)?.message ?? 'Nothing was enqueued. Run a kernel, or open another trace.'}
+        {run.trace?.warnings.at(0)?.message ??
+          'Nothing was enqueued. Run a kernel, or open another trace.'}
       </EmptyState>
     );
   }
   return (
-    <EmptyState icon={ChartGantt} title={run ? 'The run ended before its first command' : 'No run yet'}>
+    <EmptyState
+      icon={ChartGantt}
+      title={run ? 'The run ended before its first command' : 'No run yet'}
+    >
       Press Run, or <kbd>Ctrl+Enter</kbd>, to see the commands on their queues.
     </EmptyState>
   );
@@ -60,13 +63,19 @@ function selectWithDetails(selection: Selection | null): void {
   if (selection) preferSelectionPanel();
 }
 
-function RunTimeline({ id, title, ...analysed }: AnalysedTrace & { id: string; title: string }): ReactNode {
+function RunTimeline({
+  id,
+  title,
+  ...analysed
+}: AnalysedTrace & { id: string; title: string }): ReactNode {
   const { trace, index, analysis } = analysed;
   const viewport = viewportOf(id);
   const options = useTimelineOptions();
   const selection = useSelection();
   const search = useSearch(trace);
   const currentFrame = useRef<() => Frame>(null);
+  useKeyActions(NAVIGATION);
+  useKeyActions(selection && WITH_A_SELECTION);
 
   const stages = trace.commands.count <= MOST_STAGED_COMMANDS ? options.stages : null;
   const criticalPath = analysis?.criticalPath.rows.length ? options.criticalPath : null;
@@ -83,7 +92,8 @@ function RunTimeline({ id, title, ...analysed }: AnalysedTrace & { id: string; t
 
   function onExport(extension: 'png' | 'svg'): void {
     const note = summaryOf(analysed).join(' · ');
-    if (currentFrame.current) exportPicture(extension, currentFrame.current(), { title, note, legend });
+    if (currentFrame.current)
+      exportPicture(extension, currentFrame.current(), { title, note, legend });
   }
 
   return (
@@ -94,7 +104,12 @@ function RunTimeline({ id, title, ...analysed }: AnalysedTrace & { id: string; t
       </Bar>
       <div className={styles.overview}>
         <ViewButtons onExport={onExport} />
-        <Minimap trace={trace} index={index} viewport={viewport} matches={search.matches?.commands} />
+        <Minimap
+          trace={trace}
+          index={index}
+          viewport={viewport}
+          matches={search.matches?.commands}
+        />
       </div>
       <Timeline
         ref={currentFrame}

@@ -40,17 +40,26 @@ export function usePointing(
   viewport: Viewport,
   onSelect: ((selection: Selection | null) => void) | undefined,
 ): { pointing: PointingStore; handlers: DOMAttributes<HTMLCanvasElement> } {
-  const [pointing] = useState<PointingStore>(() => createStore(() => ({ ...NOT_POINTING, clientX: 0, clientY: 0 })));
+  const [pointing] = useState<PointingStore>(() =>
+    createStore(() => ({ ...NOT_POINTING, clientX: 0, clientY: 0 })),
+  );
   const press = useRef<{ x: number; time: number }>(null);
   /** The first click of a double click clears the range that the second may want to fit. */
   const beforeClick = useRef<Selection | null>(null);
 
-  useEffect(() => viewport.subscribe(() => pointing.getState().hit && pointing.setState({ hit: null })), [viewport, pointing]);
+  useEffect(
+    () => viewport.subscribe(() => pointing.getState().hit && pointing.setState({ hit: null })),
+    [viewport, pointing],
+  );
 
   function rangeTo(frame: Frame, from: number, x: number): TimeRange {
     const to = timeAt(frame, Math.max(frame.plot.x, Math.min(frame.width, x)));
-    const start = Math.round(Math.min(from, to));
-    return { start, end: Math.max(start + 1, Math.round(Math.max(from, to))) };
+    // No more digits than the pointer can mean.
+    const step = 10 ** Math.max(0, Math.floor(Math.log10(frame.nsPerPixel)));
+    const [start, end] = [Math.min(from, to), Math.max(from, to)].map(
+      (time) => Math.round(time / step) * step,
+    );
+    return { start, end: Math.max(start + step, end) };
   }
 
   const handlers: DOMAttributes<HTMLCanvasElement> = {
@@ -71,7 +80,8 @@ export function usePointing(
         else pointing.setState({ hit: null, draft: rangeTo(frame, from.time, x) });
       } else if (buttons === 0) {
         const hit = hitTest(frame, x, y);
-        if (hit || pointing.getState().hit) pointing.setState({ hit, hitIn: new WeakRef(frame.trace), clientX, clientY });
+        if (hit || pointing.getState().hit)
+          pointing.setState({ hit, hitIn: new WeakRef(frame.trace), clientX, clientY });
       }
     },
     onPointerUp(event) {
@@ -91,7 +101,8 @@ export function usePointing(
       const frame = currentFrame();
       const time = timeAt(frame, placeOf(event)[0]);
       const earlier = beforeClick.current;
-      const inRange = earlier?.kind === 'range' && time >= earlier.range.start && time <= earlier.range.end;
+      const inRange =
+        earlier?.kind === 'range' && time >= earlier.range.start && time <= earlier.range.end;
       const target = inRange ? earlier : selectionOf(hitTest(frame, ...placeOf(event)));
       if (!target) return showAll(viewport);
       const { start, end } = rangeOfSelection(frame.trace, frame.index, target);

@@ -3,12 +3,12 @@ import type { Analysis } from '#core/analysis/model.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
 import { stagedLayer } from '#core/timeline/stages.ts';
-import { highlightOf } from '#core/timeline/subset.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Selection } from '../../state/selection.ts';
 import { useTheme } from '../../styles/theme.ts';
 import { layOut } from './layout.ts';
 import type { Scene } from './scene.ts';
+import { useHighlight, type Lit } from './use-highlight.ts';
 
 export interface SceneProps {
   trace: Trace;
@@ -24,7 +24,7 @@ export interface SceneProps {
   /** Joins the commands of the critical path. */
   criticalPath?: boolean;
   /** These stand out and the rest is dimmed. Keep the lists stable between renders. */
-  lit?: { rows: ArrayLike<number>; calls?: ArrayLike<number> } | null;
+  lit?: Lit | null;
   selection?: Selection | null;
 }
 
@@ -43,21 +43,49 @@ export function useScene(props: SceneProps, room: number): Scene {
     [trace, index, axis, compact, room, staged, layer],
   );
 
-  const { rows, calls } = lit ?? {};
-  const highlight = useMemo(
-    () =>
-      rows ? highlightOf(trace, { commands: layer, calls: index.calls }, rows, calls ?? [], spans) : null,
-    [rows, calls, layer, spans, trace, index],
-  );
+  const highlight = useHighlight(trace, layer, index.calls, spans, lit);
 
   const row = selection?.kind === 'command' ? selection.row : null;
   const ties = useMemo(
-    () => (row === null ? null : { dependents: rowsListing(trace.commands.waitsFor, row), call: callOf(trace, row) }),
+    () =>
+      row === null
+        ? null
+        : { dependents: rowsListing(trace.commands.waitsFor, row), call: callOf(trace, row) },
     [trace, row],
   );
 
   return useMemo(
-    () => ({ trace, index, analysis, theme, layout, layer, spans, staged, offsetNs, selection, ties, highlight, arrows, criticalPath }),
-    [trace, index, analysis, theme, layout, layer, spans, staged, offsetNs, selection, ties, highlight, arrows, criticalPath],
+    () => ({
+      trace,
+      index,
+      analysis,
+      theme,
+      layout,
+      layer,
+      spans,
+      staged,
+      offsetNs,
+      selection,
+      ties,
+      highlight,
+      arrows,
+      criticalPath,
+    }),
+    [
+      trace,
+      index,
+      analysis,
+      theme,
+      layout,
+      layer,
+      spans,
+      staged,
+      offsetNs,
+      selection,
+      ties,
+      highlight,
+      arrows,
+      criticalPath,
+    ],
   );
 }

@@ -1,6 +1,7 @@
-import { useEffect } from 'react';
+import { useEffect, useMemo } from 'react';
 import { panBy, zoomBy, type Viewport } from '../../state/viewport.ts';
-import { holdZoomCommands, pointerAnchors } from './zoom-commands.ts';
+import { useKeyActions } from './keys.ts';
+import { pointerAnchors, zoomActions } from './zoom-actions.ts';
 
 /** A mouse's notch is 100 or more and a pinch's step about 3, so small steps count for more. */
 const ZOOM_PER_WHEEL_PIXEL = 0.01;
@@ -19,7 +20,7 @@ export function useTimeGestures(
   viewport: Viewport,
   { left = 0, right = 0 }: { left?: number; right?: number },
 ): void {
-  useEffect(() => holdZoomCommands(viewport), [viewport]);
+  useKeyActions(useMemo(() => zoomActions(viewport), [viewport]));
 
   useEffect(() => {
     if (!element) return undefined;
@@ -64,7 +65,11 @@ export function useTimeGestures(
     element.addEventListener('wheel', onWheel, options);
     element.addEventListener('pointerdown', onDown, options);
     element.addEventListener('pointermove', onMove, options);
-    element.addEventListener('lostpointercapture', ({ pointerId }) => pressed.delete(pointerId), options);
+    element.addEventListener(
+      'lostpointercapture',
+      ({ pointerId }) => pressed.delete(pointerId),
+      options,
+    );
     element.addEventListener('pointerleave', () => pointerAnchors.delete(viewport), options);
     return () => listening.abort();
   }, [element, viewport, left, right]);

@@ -5,7 +5,13 @@ import { tracksBetween } from '../layout.ts';
 import { callBox, commandBox, type Frame } from '../scene.ts';
 import { drawAxis, drawRange, drawTrackTitle } from './chrome.ts';
 import { MOST_SLICES, type Drawn } from './drawn.ts';
-import { drawCallLinks, drawCriticalPath, drawDependencies, drawHazards, drawTies } from './links.ts';
+import {
+  drawCallLinks,
+  drawCriticalPath,
+  drawDependencies,
+  drawHazards,
+  drawTies,
+} from './links.ts';
 import { drawMarks, drawUntimed } from './marks.ts';
 import type { Box, Painter } from './painter.ts';
 import { SliceDrawer } from './slices.ts';
@@ -49,13 +55,15 @@ export function drawTimeline(painter: Painter, frame: Frame, { hit, draft }: Poi
       slices.drawTrack(track);
       drawMarks(painter, frame, track, drawn);
     }
-    if (frame.criticalPath && analysis) drawCriticalPath(painter, frame, analysis.criticalPath.rows, drawn);
+    if (frame.criticalPath && analysis)
+      drawCriticalPath(painter, frame, analysis.criticalPath.rows, drawn);
     drawHazards(painter, frame, drawn);
-    if (hit) drawHit(painter, frame, hit, drawn);
     drawSelection(painter, frame, drawn);
+    if (hit) drawHit(painter, frame, hit, drawn);
   });
   const selectedRange = draft ?? (selection?.kind === 'range' ? selection.range : null);
-  if (selectedRange) painter.clipped({ ...plot, y: 0, height }, () => drawRange(painter, frame, selectedRange));
+  if (selectedRange)
+    painter.clipped({ ...plot, y: 0, height }, () => drawRange(painter, frame, selectedRange));
   return drawn;
 }
 
@@ -81,7 +89,8 @@ function drawSelection(painter: Painter, frame: Frame, drawn: Drawn): void {
     drawCallLinks(painter, frame, selection.call, drawn);
     outline(painter, frame, callBox(frame, selection.call), 2);
   } else if (selection?.kind === 'commands') {
-    for (const row of selection.rows.slice(0, MOST_SLICES)) outline(painter, frame, commandBox(frame, row), 1);
+    for (const row of selection.rows.slice(0, MOST_SLICES))
+      outline(painter, frame, commandBox(frame, row), 1);
   } else if (selection?.kind === 'command' && ties) {
     if (!frame.staged) drawWhisker(painter, frame, selection.row);
     if (ties.call !== NONE) drawCallLinks(painter, frame, ties.call, drawn);

@@ -31,10 +31,11 @@ function packed(colour: string): number {
   return bits;
 }
 
-/** Merged pixels are paler the more of their time is idle. */
-function strengthOf({ count, busyNs, longestNs, start, end }: Bucket): number {
-  if (count < 3 || longestNs * (count - 1) >= OUTLIER * (busyNs - longestNs)) return 1;
-  return 0.4 + Math.round((4 * busyNs) / (end - start)) / 10;
+/** A pixel is paler the more of its time is idle, but never too pale to see. */
+function strengthOf({ count, busyNs, longestNs, start, end }: Bucket, nsPerPixel: number): number {
+  if (count > 2 && longestNs * (count - 1) >= OUTLIER * (busyNs - longestNs)) return 1;
+  const busy = Math.round((4 * busyNs) / Math.max(nsPerPixel, end - start)) / 4;
+  return count > 2 ? 0.5 + 0.35 * busy : 0.65 + 0.35 * busy;
 }
 
 interface Look {
@@ -87,8 +88,15 @@ export class SliceDrawer {
     const isHost = track.kind === 'thread';
     const look = isHost ? callLook(frame) : commandLook(frame);
     for (const lane of lanesInSight(frame, track)) {
-      this.drawLane(isHost ? frame.index.calls : frame.layer, look, track, lane, highlight !== null);
-      if (highlight) this.drawLane(isHost ? highlight.calls : highlight.commands, look, track, lane, false);
+      this.drawLane(
+        isHost ? frame.index.calls : frame.layer,
+        look,
+        track,
+        lane,
+        highlight !== null,
+      );
+      if (highlight)
+        this.drawLane(isHost ? highlight.calls : highlight.commands, look, track, lane, false);
     }
   }
 
@@ -124,7 +132,8 @@ export class SliceDrawer {
         const from = toPixel(left);
         const gap = right - left > 4 ? 1 : 0;
         const to = Math.min(pixels.length, Math.max(toPixel(right) - gap, toPixel(left + 1)));
-        const colour = colours[style] | ((255 * alpha * strengthOf(bucket)) << 24);
+        const colour =
+          colours[style] | ((255 * alpha * strengthOf(bucket, frame.nsPerPixel)) << 24);
         for (let pixel = Math.max(0, from); pixel < to; pixel++) {
           if (pixels[pixel] !== 0 && longestAt[pixel] > bucket.longestNs) continue;
           pixels[pixel] = colour;
@@ -160,7 +169,10 @@ export class SliceDrawer {
     const used = textWidth(label, theme.font) + 6;
     if (label !== name || room - used < 44) return label;
     const duration = Number.isNaN(ns) ? 'never returned' : formatDuration(ns);
-    this.painter.text(fitText(duration, room - used, theme.font), x + used, y, { fill, alpha: 0.75 });
+    this.painter.text(fitText(duration, room - used, theme.font), x + used, y, {
+      fill,
+      alpha: 0.75,
+    });
     return label;
   }
 }

@@ -7,7 +7,7 @@ import type { Track } from '../layout.ts';
 import { commandBox, during, xOf, yOf, type Frame } from '../scene.ts';
 import type { Box, Painter } from './painter.ts';
 
-const STAGE_ALPHA = { queued: 0.15, submitted: 0.36 };
+const STAGE_ALPHA = { queued: 0.18, submitted: 0.4 };
 const BACKLOG_STEP = 2;
 const BACKLOG_GAP = 1;
 
@@ -16,7 +16,13 @@ export function stageColor(theme: Theme, stage: keyof typeof STAGE_ALPHA): strin
   return interpolateRgb(theme.surface, theme.accent)(STAGE_ALPHA[stage]);
 }
 
-function drawWaitingBars(painter: Painter, frame: Frame, row: CommandRow, band: Box, alpha: number): void {
+function drawWaitingBars(
+  painter: Painter,
+  frame: Frame,
+  row: CommandRow,
+  band: Box,
+  alpha: number,
+): void {
   for (const stage of stagesOf(frame.trace.commands, row)) {
     if (stage.name !== 'queued' && stage.name !== 'submitted') continue;
     const ink = { fill: frame.theme.accent, alpha: alpha * STAGE_ALPHA[stage.name] };
@@ -25,9 +31,21 @@ function drawWaitingBars(painter: Painter, frame: Frame, row: CommandRow, band: 
 }
 
 /** A command's queued and submitted stages, ahead of it in a lane that has room for them. */
-export function drawWaiting(painter: Painter, frame: Frame, row: CommandRow, band: Box, alpha: number): void {
+export function drawWaiting(
+  painter: Painter,
+  frame: Frame,
+  row: CommandRow,
+  band: Box,
+  alpha: number,
+): void {
   const inset = Math.floor(band.height / 4);
-  drawWaitingBars(painter, frame, row, { ...band, y: band.y + inset, height: band.height - 2 * inset }, alpha);
+  drawWaitingBars(
+    painter,
+    frame,
+    row,
+    { ...band, y: band.y + inset, height: band.height - 2 * inset },
+    alpha,
+  );
 }
 
 /** The same for one command, as a rule along the foot of its lane, over whatever ran meanwhile. */
@@ -44,7 +62,13 @@ export function drawWhisker(painter: Painter, frame: Frame, row: CommandRow): vo
 }
 
 /** The time after a kernel's end for which the kernels that it enqueued still ran. */
-export function drawChildren(painter: Painter, frame: Frame, row: CommandRow, band: Box, alpha: number): void {
+export function drawChildren(
+  painter: Painter,
+  frame: Frame,
+  row: CommandRow,
+  band: Box,
+  alpha: number,
+): void {
   const { end, complete, type } = frame.trace.commands;
   if (!(complete[row] - end[row] >= frame.nsPerPixel)) return;
   const box = during(frame, band, { start: end[row], end: complete[row] });
@@ -61,7 +85,9 @@ export function drawBacklog(painter: Painter, frame: Frame, track: Track): void 
   const floor = yOf(frame, track.lanesTop) - BACKLOG_GAP;
   // By square root, so that one waiting command still shows beside a peak of thousands.
   const heightOf = (count: number): number =>
-    count <= 0 ? 0 : Math.max(2, Math.round((track.backlogHeight - BACKLOG_GAP) * Math.sqrt(count / peak)));
+    count <= 0
+      ? 0
+      : Math.max(2, Math.round((track.backlogHeight - BACKLOG_GAP) * Math.sqrt(count / peak)));
 
   const stepNs = BACKLOG_STEP * frame.nsPerPixel;
   const start = `M${frame.plot.x - BACKLOG_STEP} ${floor}`;
