@@ -1,0 +1,25 @@
+import type { ProgramInfo, TypeLayout } from '../program/model.ts';
+import type { DeviceFacts } from './scope.ts';
+
+export interface DataFileFacts {
+  /** Of the data, without any header. */
+  bytes: number;
+  /** The numbers in a file that states their type, such as `.npy`. */
+  scalars?: number;
+  /** Width, height and depth, where the file states them. */
+  size?: number[];
+}
+
+/** What only the compiler and the disk can tell about a workload. */
+export interface Environment {
+  device: DeviceFacts;
+  /** Values that replace the workload's own. */
+  parameters?: Record<string, string>;
+  /** Null where nothing is built: arguments that name a buffer are then taken to change it. */
+  programs: ProgramInfo[] | null;
+  /** The two functions below give stand-ins, against which nothing can be checked. */
+  approximate?: boolean;
+  /** A typedef or a struct, from the first of these programs that has it. */
+  layoutOf(programs: string[], typeName: string, fieldNames?: string[]): TypeLayout;
+  dataFile(path: string): DataFileFacts;
+}

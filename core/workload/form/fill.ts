@@ -1,0 +1,153 @@
+import { inputError, toFailure, type Failure } from '../../errors.ts';
+import type { KernelForm } from '../../jobs/target.ts';
+import type { ArgumentInfo, KernelInfo } from '../../program/model.ts';
+import { argumentKeys } from '../kernel-step.ts';
+import { Scope, type DeviceFacts } from '../scope.ts';
+import { parseRange } from '../sizes.ts';
+import { suggest } from '../suggest.ts';
+import { parseArgument, type ParsedArgument } from './argument-syntax.ts';
+import * as guess from './guesses.ts';
+import type { Launch } from './index-bound.ts';
+import { KernelBody } from './kernel-body.ts';
+
+export interface FilledField {
+  /** As typed, or the guess. Empty for a local size or an offset that is left to the driver. */
+  text: string;
+  guessed: boolean;
+  error?: Failure;
+}
+
+export interface FilledArgument extends FilledField {
+  info: ArgumentInfo;
+}
+
+export interface FilledForm {
+  kernel: KernelInfo;
+  global: FilledField;
+  local: FilledField;
+  offset: FilledField;
+  options: string;
+  args: FilledArgument[];
+}
+
+export interface FormContext {
+  /** The program's text, from which dimensions, outputs and buffer sizes are guessed. */
+  source?: string;
+  /** The element count or size of an argument that is read from a file. */
+  shapeOf?(argument: ParsedArgument): number[] | undefined;
+}
+
+/** What the user typed, if anything, with its meaning or its fault. */
+function typed<T>(text = '', read: (text: string) => T): { field?: FilledField; value?: T } {
+  const field = { text: text.trim(), guessed: false };
+  if (field.text === '') return {};
+  try {
+    return { field, value: read(field.text) };
+  } catch (error) {
+    return { field: { ...field, error: toFailure(error) } };
+  }
+}
+
+function guessed(text: string): FilledField {
+  return { text, guessed: true };
+}
+
+function chooseKernel(name: string | undefined, kernels: KernelInfo[]): KernelInfo {
+  const kernel = name ? kernels.find((known) => known.name === name) : kernels.at(0);
+  if (kernel) return kernel;
+  if (!name || kernels.length === 0) {
+    throw inputError('The program has no kernel.', 'A kernel is a function marked "kernel void".');
+  }
+  const hint = suggest(name, kernels.map((known) => known.name));
+  throw inputError(`The program has no kernel "${name}".`, hint);
+}
+
+function shapeOf(argument: ParsedArgument, context: FormContext): number[] | undefined {
+  if (argument.kind === 'value') return undefined;
+  const stated = argument.kind === 'image' ? argument.image.size : argument.buffer.count;
+  if (stated !== undefined) return [stated].flat().map(Number);
+  const list = argument.kind === 'buffer' && argument.buffer.contents;
+  return Array.isArray(list) ? [list.length] : context.shapeOf?.(argument);
+}
+
+function numberOf(argument: ParsedArgument | undefined): number | undefined {
+  if (argument?.kind !== 'value' || typeof argument.value === 'object') return undefined;
+  const number = Number(new Scope().literal(argument.value));
+  return Number.isFinite(number) ? number : undefined;
+}
+
+function guessArgument(info: ArgumentInfo, launch: Launch, device: DeviceFacts): FilledField {
+  switch (info.kind) {
+    case 'value':
+      return guessed(guess.guessValue(info, launch));
+    case 'buffer':
+      return guessed(`${guess.guessCount(info, launch, device)}:${guess.guessContents(info, launch.body)}`);
+    case 'local':
+      return guessed(String(guess.guessCount(info, launch, device)));
+    case 'image':
+      return guessed(guess.guessImage(info, launch));
+    case 'sampler':
+      return guessed('nearest,clamp-to-edge');
+    case 'queue':
+      return { text: '', guessed: false };
+    case 'unknown': {
+      const { failure } = inputError(
+        'The driver does not tell its type, so it cannot be guessed.',
+        `Give it by position: ${info.name}=1024:random for a buffer, or ${info.name}=int:5.`,
+      );
+      return { text: '', guessed: false, error: failure };
+    }
+  }
+}
+
+/**
+ * Completes a form with guesses. A field that cannot be read carries its error;
+ * only a kernel that does not exist is thrown.
+ */
+export function fillForm(
+  form: KernelForm,
+  kernels: KernelInfo[],
+  device: DeviceFacts,
+  context: FormContext = {},
+): FilledForm {
+  const kernel = chooseKernel(form.kernel, kernels);
+  const defines = (form.options ?? '').replace(/-D\s*(\w+)=(\S+)/g, '\n#define $1 $2\n');
+  const body = new KernelBody(`${defines}\n${context.source ?? ''}`, kernel.name);
+  const global = typed(form.global, parseRange);
+  const local = typed(form.local, parseRange);
+  const offset = typed(form.offset, (text) => parseRange(text, 0));
+
+  const texts = new Map(Object.entries(form.args ?? {}));
+  const args = kernel.args.map((info, index) => {
+    const given = argumentKeys(info, index).map((key) => texts.get(key));
+    return { info, ...typed(given.find(Boolean), (text) => parseArgument(info, text)) };
+  });
+  const numbers = new Map<string, number>();
+  for (const { info, value } of args) {
+    const number = info.kind === 'value' ? numberOf(value) : undefined;
+    if (number !== undefined) numbers.set(info.name, number);
+  }
+
+  const sizes =
+    global.value ??
+    guess.guessGlobal(kernel, body, {
+      dimensions: (local.value ?? offset.value)?.length ?? guess.guessDimensions(kernel, body),
+      numbers,
+      shapes: args.flatMap(({ value }) => [value && shapeOf(value, context)]).filter((shape) => !!shape),
+    });
+  const launch: Launch = { body, numbers, range: { global: sizes, offset: offset.value } };
+  launch.range.local = local.value ?? guess.guessLocal(kernel, launch, device) ?? undefined;
+
+  // Buffers are sized for the numbers, so those are guessed first.
+  for (const { info, field } of args) {
+    if (!field && info.kind === 'value') numbers.set(info.name, parseFloat(guess.guessValue(info, launch)));
+  }
+  return {
+    kernel,
+    global: global.field ?? guessed(sizes.join('x')),
+    local: local.field ?? guessed(launch.range.local?.join('x') ?? ''),
+    offset: offset.field ?? { text: '', guessed: false },
+    options: form.options ?? '',
+    args: args.map(({ info, field }) => ({ info, ...(field ?? guessArgument(info, launch, device)) })),
+  };
+}

@@ -1,0 +1,154 @@
+/** What a kernel's names and text suggest for whatever the user left open. */
+import { builtinLayout, isFloatingPoint } from '../../program/layout.ts';
+import type { ArgumentInfo, KernelInfo } from '../../program/model.ts';
+import { IMAGE_DIMENSIONS } from '../memories.ts';
+import type { DeviceFacts } from '../scope.ts';
+import { greatestCommonDivisor, productOf } from '../sizes.ts';
+import { imageTypeOf } from './argument-syntax.ts';
+import { upperBound, type Launch } from './index-bound.ts';
+import type { KernelBody } from './kernel-body.ts';
+
+const WIDTH = /^(w|nx|(\w*_)?(width|cols|columns|pitch|stride)|\w+(Width|Cols|Pitch)|ld[a-z])$/;
+const HEIGHT = /^(h|ny|(\w*_)?(height|rows)|\w+(Height|Rows))$/;
+const DEPTH = /^(d|nz|(\w*_)?(depth|slices|layers)|\w+Depth)$/;
+const TOTAL = /^(n|num\w*|\w*(count|size|len|length|elements|elems|items|total))$/i;
+const EXTENT = /^([mnk]|n[a-z]|dim\w*)$/i;
+const TURNS = /iter|step|round|repeat|loop|times|passes/i;
+const OUTPUT = /^(out|dst|dest|res)|(out|output|results?)$/i;
+const LARGEST_GUESS_BYTES = 2 ** 28;
+
+function isInteger({ kind, typeName }: ArgumentInfo): boolean {
+  const layout = builtinLayout(typeName);
+  const plain = layout?.kind === 'vector' && layout.lanes === 1 && !isFloatingPoint(layout.scalar);
+  return kind === 'value' && plain;
+}
+
+/** Which dimension of the NDRange an integer argument measures, or `all` for their product. */
+function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): number | 'all' | null {
+  if (arg.kind !== 'value' || (builtinLayout(arg.typeName) && !isInteger(arg))) return null;
+  const guarded = body.dimensionGuardedBy(arg.name);
+  if (guarded !== null && guarded < dimensions) return guarded;
+  if (TURNS.test(arg.name)) return null;
+  const named = [WIDTH, HEIGHT, DEPTH].findIndex((pattern) => pattern.test(arg.name));
+  if (named >= 0) return named < dimensions ? named : 0;
+  const isLoopLimit = body.loopsUpTo([arg.name]);
+  if (EXTENT.test(arg.name) && !/^k$/.test(arg.name)) return 0;
+  if (TOTAL.test(arg.name)) return isLoopLimit ? 0 : 'all';
+  return isLoopLimit && /^k$/.test(arg.name) ? 0 : null;
+}
+
+export function guessDimensions({ args, limits }: KernelInfo, body: KernelBody): number {
+  if (body.dimensions > 0) return body.dimensions;
+  const required = limits.requiredWorkGroupSize?.findLastIndex((size) => size > 1) ?? 0;
+  const images = args.flatMap((arg) => (arg.kind === 'image' ? IMAGE_DIMENSIONS[imageTypeOf(arg)] : []));
+  const hasHeight = body.text === '' && args.some((arg) => isInteger(arg) && HEIGHT.test(arg.name));
+  return Math.max(required + 1, hasHeight ? 2 : 1, ...images);
+}
+
+export interface Given {
+  dimensions: number;
+  numbers: Map<string, number>;
+  /** The element counts of buffers, and the sizes of images. */
+  shapes: number[][];
+}
+
+export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given): number[] {
+  const { dimensions, numbers, shapes } = given;
+  const extents = kernel.args.filter((arg) => extentOf(arg, body, dimensions) !== null);
+  const stated = (dimension: number) =>
+    extents
+      .filter((arg) => [dimension, dimensions === 1 && 'all'].includes(extentOf(arg, body, dimensions) ?? -1))
+      .map(({ name }) => numbers.get(name) ?? 0)
+      .find((size) => Number.isInteger(size) && size > 0);
+
+  const fitting = shapes.filter((shape) => shape.length === dimensions);
+  const largest = fitting.sort((a, b) => productOf(b) - productOf(a)).at(0);
+  const flat = Math.max(0, ...shapes.map(productOf));
+  // A kernel that asks for no id does the same in every work-item.
+  const isTask = body.text !== '' && body.dimensions === 0 && !/\bget_\w+_id\b/.test(body.source);
+  // With a loop over the size in each work-item, the work grows with its square.
+  const isQuadratic = body.loopsUpTo(extents.map(({ name }) => name));
+  const usual = isQuadratic ? [1024, 256, 32] : [2 ** 20, 1024, 64];
+  const side = flat > 0 ? Math.floor(flat ** (1 / dimensions) + 1e-9) : usual[dimensions - 1];
+  return Array.from({ length: dimensions }, (_, dimension) =>
+    isTask ? 1 : (stated(dimension) ?? largest?.[dimension] ?? stated(0) ?? side),
+  );
+}
+
+/** Null leaves the choice to the driver. */
+export function guessLocal(
+  { args, limits }: KernelInfo,
+  launch: Launch,
+  device: DeviceFacts,
+): number[] | null {
+  const { body, range } = launch;
+  const dimensions = range.global.length;
+  if (limits.requiredWorkGroupSize) return limits.requiredWorkGroupSize.slice(0, dimensions);
+  if (!body.usesWorkGroups && !args.some(({ kind }) => kind === 'local')) return null;
+
+  // A tile in local memory usually has one element for each work-item, or a border more.
+  const tile = body.localArraySizes.map((size) => upperBound(size, launch)).reverse();
+  const usual = [[64], [16, 16], [4, 4, 4]][dimensions - 1];
+  const local = range.global.map((size, dimension) => {
+    const wanted = tile.length === dimensions ? Math.max(1, tile[dimension]) : usual[dimension];
+    const most = Math.min(wanted, device.maxWorkItemSizes[dimension]);
+    return greatestCommonDivisor(size, 2 ** Math.floor(Math.log2(most)));
+  });
+  while (productOf(local) > limits.maxWorkGroupSize) local[local.indexOf(Math.max(...local))] /= 2;
+  return local;
+}
+
+export function guessValue(arg: ArgumentInfo, { body, range: { global } }: Launch): string {
+  const extent = extentOf(arg, body, global.length);
+  const layout = builtinLayout(arg.typeName);
+  if (extent !== null) {
+    const size = extent === 'all' ? productOf(global) : global[extent];
+    return String(Math.min(size, 2 ** (8 * (layout?.bytes ?? 4) - 1) - 1));
+  }
+  if (layout?.kind === 'vector' && layout.lanes > 1) {
+    const isShape = /size|dim|shape|extent/i.test(arg.name) && !isFloatingPoint(layout.scalar);
+    return Array.from({ length: layout.lanes }, (_, lane) => (isShape && global[lane]) || 1).join();
+  }
+  if (!isInteger(arg)) return /^(dt|eps|epsilon)$/i.test(arg.name) ? '0.01' : '1';
+  if (TURNS.test(arg.name) || body.loopsUpTo([arg.name])) return '16';
+  return /offset|start|begin|first|base/i.test(arg.name) ? '0' : '1';
+}
+
+/** Enough elements for every index that the kernel seems to use. */
+export function guessCount(arg: ArgumentInfo, launch: Launch, device: DeviceFacts): number {
+  const { body, range } = launch;
+  const isLocal = arg.kind === 'local';
+  const items = isLocal
+    ? productOf(range.local ?? [64])
+    : productOf(range.global.map((size, dimension) => size + (range.offset?.at(dimension) ?? 0)));
+  const needed = body.usesOf(arg.name).map(({ index }) => Math.floor(upperBound(index, launch)) + 1);
+  const room = isLocal ? device.localMemoryBytes / 2 : Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
+  const elementBytes = builtinLayout(arg.typeName)?.bytes ?? 16;
+  const count = Math.max(items, Math.min(Math.floor(room / elementBytes), Math.max(0, ...needed)));
+  // Devices offer 64 KiB of constant memory, and often no more.
+  const isConstant = arg.addressSpace === 'constant';
+  return isConstant ? Math.min(count, Math.floor(2 ** 16 / elementBytes)) : count;
+}
+
+export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
+  const uses = body.usesOf(arg.name);
+  const allSeen = uses.length > 0 && uses.length === body.mentions(arg.name);
+  const isOutput = allSeen
+    ? uses.every(({ assigned }) => assigned)
+    : OUTPUT.test(arg.name) || new RegExp(`\\batom\\w+\\s*\\(\\s*&?\\s*${arg.name}\\b`).test(body.text);
+  if (arg.access === 'write' || (arg.access === 'read-write' && isOutput)) return 'zeros';
+  const layout = builtinLayout(arg.typeName);
+  // Integers often serve as indices, and small ones stay inside the other buffers.
+  const mayIndex = layout?.kind === 'vector' && /^u?(short|int|long)$/.test(layout.scalar);
+  return mayIndex ? 'random(0,63)' : 'random';
+}
+
+export function guessImage(arg: ArgumentInfo, { body, range }: Launch): string {
+  const dimensions = IMAGE_DIMENSIONS[imageTypeOf(arg)];
+  const size = Array.from({ length: dimensions }, (_, dimension) => range.global.at(dimension) ?? 16);
+  const call = new RegExp(`\\b(?:read|write)_image(ui|i)\\s*\\(\\s*${arg.name}\\b`).exec(body.text);
+  const channelType = call ? (call[1] === 'ui' ? 'unsigned_int8' : 'signed_int8') : 'unorm_int8';
+  const most = dimensions === 1 ? 2 ** 13 : Infinity;
+  const contents = arg.access === 'write' ? 'zeros' : 'random';
+  return `${size.map((extent) => Math.min(extent, most)).join('x')}:${contents}:rgba:${channelType}`;
+}

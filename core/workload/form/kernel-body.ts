@@ -1,0 +1,118 @@
+/**
+ * A rough reading of a kernel's text. It only informs guesses, which are marked as such:
+ * the kernels and their arguments always come from the compiler.
+ */
+import { parseExpression, type Expression } from '../expression-syntax.ts';
+
+/** The text from the bracket at `open` up to its partner. */
+function enclosed(text: string, open: number): string {
+  const [opener, closer] = text[open] === '{' ? '{}' : '[]';
+  let depth = 0;
+  for (let at = open; at < text.length; at++) {
+    if (text[at] === opener) depth++;
+    if (text[at] === closer && --depth === 0) return text.slice(open + 1, at);
+  }
+  return '';
+}
+
+function arithmetic(text: string): Expression | null {
+  const plain = text
+    .replace(/\(\s*(?:unsigned\s+)?(?:u?int|u?long|u?short|unsigned|size_t)\s*\)/g, '')
+    .replace(/\b(\d+)[ul]+\b/gi, '$1')
+    .replace(/<<\s*(\d+)/g, (_, bits: string) => `* ${2 ** Number(bits)}`)
+    .replace(/>>\s*(\d+)/g, (_, bits: string) => `/ ${2 ** Number(bits)}`);
+  try {
+    return parseExpression(plain);
+  } catch {
+    return null;
+  }
+}
+
+export interface Use {
+  /** Null where it is more than plain arithmetic. */
+  index: Expression | null;
+  assigned: boolean;
+}
+
+export class KernelBody {
+  readonly text: string;
+  readonly source: string;
+
+  constructor(source: string, kernel: string) {
+    this.source = source.replace(/\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\\n])*"/g, ' ');
+    const header = new RegExp(`\\b${kernel}\\s*\\([^{};]*\\)\\s*\\{`).exec(this.source);
+    this.text = header ? enclosed(this.source, header.index + header[0].length - 1) : '';
+  }
+
+  /** How many dimensions its work-item functions ask about; 0 if it calls none. */
+  get dimensions(): number {
+    const calls = (this.text || this.source).matchAll(/\bget_(?:global|local|group)_id\s*\(\s*([012])/g);
+    return Math.max(0, ...Array.from(calls, (call) => Number(call[1]) + 1));
+  }
+
+  get usesWorkGroups(): boolean {
+    return /\b(get_(local|group)_id|get_local_size|(work_group_)?barrier)\s*\(/.test(this.text);
+  }
+
+  /** The sizes of its first array in local memory, outermost first. */
+  get localArraySizes(): (Expression | null)[] {
+    const sizes = /\b(?:__)?local\s+[\w\s]+((?:\[[^\]]+\]\s*)+)/.exec(this.text)?.[1] ?? '';
+    return Array.from(sizes.matchAll(/\[([^\]]+)\]/g), ([, size]) => arithmetic(size));
+  }
+
+  mentions(name: string): number {
+    return this.text.match(new RegExp(`\\b${name}\\b`, 'g'))?.length ?? 0;
+  }
+
+  /** Each `name[index]`, and each `vload4(index, name)`. */
+  usesOf(name: string): Use[] {
+    const subscripts = Array.from(this.text.matchAll(new RegExp(`\\b${name}\\s*\\[`, 'g')), (match) => {
+      const open = match.index + match[0].length - 1;
+      const index = enclosed(this.text, open);
+      const after = this.text.slice(open + index.length + 2);
+      return { index: arithmetic(index), assigned: /^(\.\w+)?\s*=(?!=)/.test(after) };
+    });
+    const vectorCall = new RegExp(`\\bv(load|store)(\\d+)\\s*\\((?:[^;]*,)?([^;,]*),\\s*${name}\\s*\\)`, 'g');
+    const vectors = Array.from(this.text.matchAll(vectorCall), ([, verb, lanes, index]) => ({
+      index: arithmetic(`((${index}) + 1) * ${lanes} - 1`),
+      assigned: verb === 'store',
+    }));
+    return [...subscripts, ...vectors];
+  }
+
+  /** What a variable is first set to, or what a macro stands for. */
+  definitionOf(name: string): Expression | null {
+    const assignment = new RegExp(`\\b${name}\\s*=(?!=)((?:[^;,()]|\\([^;()]*\\))+|[^;]+)[;,]`);
+    const macro = new RegExp(`#\\s*define\\s+${name}[ \\t]+(.+)`);
+    const match = assignment.exec(this.text) ?? macro.exec(this.source);
+    return match ? arithmetic(match[1]) : null;
+  }
+
+  /** The `n` of `for (…; name < n; …)`. */
+  loopLimitOf(name: string): Expression | null {
+    const match = new RegExp(`;\\s*${name}\\s*<(=?)([^;&|]+)[^;]*;[^;{]*\\)`).exec(this.text);
+    return match && arithmetic(match[1] ? `(${match[2]}) + 1` : match[2]);
+  }
+
+  /** Whether a loop runs up to one of these names. */
+  loopsUpTo(names: string[]): boolean {
+    return names.some((name) =>
+      new RegExp(`\\bfor\\s*\\([^;]*;[^;]*<[^;]*\\b${name}\\b`).test(this.text),
+    );
+  }
+
+  /** The dimension whose work-item id is compared with `name`, as in `if (y < rows)`. */
+  dimensionGuardedBy(name: string): number | null {
+    const guard = new RegExp(`(get_global_id\\s*\\(\\s*\\d\\s*\\)|\\w+)\\s*(?:<|>=)\\s*\\(?\\s*${name}\\b`, 'g');
+    for (const [, compared] of this.text.matchAll(guard)) {
+      const value = compared.includes('(') ? compared : this.assignedText(compared);
+      const dimension = /^[^*]*get_global_id\s*\(\s*([012])[^*]*$/.exec(value)?.[1];
+      if (dimension) return Number(dimension);
+    }
+    return null;
+  }
+
+  private assignedText(name: string): string {
+    return new RegExp(`\\b${name}\\s*=(?!=)([^;,]+)`).exec(this.text)?.[1] ?? '';
+  }
+}
