@@ -1,6 +1,7 @@
 import '../styles/global.css';
-import { lazy, useEffect, type ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useCommands } from '../commands/registry.ts';
+import { onDemand } from '../components/on-demand.tsx';
 import { devicesListed } from '../state/devices.ts';
 import { useLayout } from '../state/layout.ts';
 import { Welcome } from '../welcome/welcome.tsx';
@@ -9,7 +10,7 @@ import { WINDOW_COMMANDS } from './commands.ts';
 import { Region } from './region.tsx';
 import { Toolbar } from './toolbar.tsx';
 
-const Workspace = lazy(() => import('./workspace.tsx'));
+const Workspace = onDemand(() => import('./workspace.tsx'));
 
 export function App(): ReactNode {
   const welcome = useLayout((state) => state.welcome);

@@ -8,10 +8,11 @@ import {
   Play,
   Square,
 } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { runCommand } from '../commands/registry.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Select } from '../components/inputs.tsx';
+import { onDemand } from '../components/on-demand.tsx';
 import { Progress } from '../components/progress.tsx';
 import { chooseDevice, useDevices } from '../state/devices.ts';
 import { showView, showWelcome, useLayout } from '../state/layout.ts';
@@ -19,8 +20,8 @@ import { useIsRunning, useRuns } from '../state/runs.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import styles from './toolbar.module.css';
 
-const OrderingChoice = lazy(() => import('./ordering-choice.tsx'));
-const ExportMenu = lazy(async () => ({
+const OrderingChoice = onDemand(() => import('./ordering-choice.tsx'));
+const ExportMenu = onDemand(async () => ({
   default: (await import('../runs/export-menu.tsx')).ExportMenu,
 }));
 
@@ -37,7 +38,7 @@ export function Toolbar(): ReactNode {
         onClick={() => (welcome ? showView(view) : showWelcome())}
       />
       <DeviceChoice />
-      <Suspense>{hasTarget && <OrderingChoice />}</Suspense>
+      {hasTarget && <OrderingChoice />}
       <RunControls hasTarget={hasTarget} />
       <div className={styles.group}>
         <Button variant="quiet" icon={FolderOpen} onClick={() => runCommand('file.open')}>
@@ -46,7 +47,7 @@ export function Toolbar(): ReactNode {
         <Button variant="quiet" icon={CircleDot} onClick={() => runCommand('run.record')}>
           Record
         </Button>
-        <Suspense>{!welcome && <ExportMenu />}</Suspense>
+        {!welcome && <ExportMenu />}
       </div>
       <span className={styles.divider} />
       <div className={styles.group}>

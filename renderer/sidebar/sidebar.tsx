@@ -8,6 +8,7 @@ import { RunsList } from '../runs/runs-list.tsx';
 import { showView } from '../state/layout.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import { OpenSomething } from '../welcome/open-something.tsx';
+import { KernelForm } from './kernel-form.tsx';
 import styles from './sidebar.module.css';
 import { WorkloadForm } from './workload-form.tsx';
 
@@ -27,7 +28,7 @@ export function Sidebar(): ReactNode {
           <TargetHeading path={path} />
           <div key={path} className={styles.form}>
             <BuildProblem />
-            {kindOfTarget(path) === 'workload' && <WorkloadForm />}
+            {kindOfTarget(path) === 'workload' ? <WorkloadForm /> : <KernelForm path={path} />}
           </div>
         </>
       )}

@@ -1,4 +1,4 @@
-import { z } from 'zod/mini';
+import * as z from 'zod/mini';
 import { create } from 'zustand';
 import { defaultDevice } from '#core/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/device/model.ts';

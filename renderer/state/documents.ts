@@ -1,5 +1,5 @@
 /** The texts of the open target: what is on disk, what the user has typed, and how they differ. */
-import { z } from 'zod/mini';
+import * as z from 'zod/mini';
 import { create } from 'zustand';
 import { toFailure, type Failure } from '#core/errors.ts';
 import { whileBusy } from '../platform/activity.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod/mini';
+import * as z from 'zod/mini';
 import { create } from 'zustand';
 import type { PanelId } from '../panels/index.ts';
 import type { ViewId } from '../views/index.ts';

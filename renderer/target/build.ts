@@ -3,6 +3,7 @@ import { toFailure } from '#core/errors.ts';
 import type { KernelInfo } from '#core/program/model.ts';
 import { parseWorkload } from '#core/workload/parse.ts';
 import { kindOfTarget, pathBeside } from '#core/workload/paths.ts';
+import { sourcePathsOf } from '#core/workload/programs.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { startJob } from '../platform/jobs.ts';
 import { currentDevice, devicesListed } from '../state/devices.ts';
@@ -61,7 +62,7 @@ export function readWorkload(): boolean {
 export async function openNamedFiles(): Promise<void> {
   const { path, workload } = useWorkbench.getState();
   if (path === null || !findDocument(path)) return;
-  const named = new Set([path]);
+  const named = new Set([path, ...(workload ? sourcePathsOf(workload) : [])]);
   // A set's loop also visits what is added during it.
   for (const file of named) {
     await openDocument(file);

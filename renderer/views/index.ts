@@ -1,5 +1,5 @@
 import { ChartGantt, Code, Cpu, Gauge, GitCompareArrows, Grid3x3 } from 'lucide-react';
-import { lazy } from 'react';
+import { onDemand } from '../components/on-demand.tsx';
 
 /** The tabs of the main area. Each is loaded when first shown, which keeps the start fast. */
 export const VIEWS = [
@@ -7,37 +7,37 @@ export const VIEWS = [
     id: 'timeline',
     title: 'Timeline',
     icon: ChartGantt,
-    Content: lazy(() => import('./timeline/timeline-view.tsx')),
+    Content: onDemand(() => import('./timeline/timeline-view.tsx')),
   },
   {
     id: 'compare',
     title: 'Compare',
     icon: GitCompareArrows,
-    Content: lazy(() => import('./compare/compare-view.tsx')),
+    Content: onDemand(() => import('./compare/compare-view.tsx')),
   },
   {
     id: 'work-groups',
     title: 'Work-groups',
     icon: Grid3x3,
-    Content: lazy(() => import('./work-groups/work-groups-view.tsx')),
+    Content: onDemand(() => import('./work-groups/work-groups-view.tsx')),
   },
   {
     id: 'bandwidth',
     title: 'Bandwidth',
     icon: Gauge,
-    Content: lazy(() => import('./bandwidth/bandwidth-view.tsx')),
+    Content: onDemand(() => import('./bandwidth/bandwidth-view.tsx')),
   },
   {
     id: 'source',
     title: 'Source',
     icon: Code,
-    Content: lazy(() => import('./source/source-view.tsx')),
+    Content: onDemand(() => import('./source/source-view.tsx')),
   },
   {
     id: 'devices',
     title: 'Devices',
     icon: Cpu,
-    Content: lazy(() => import('./devices/devices-view.tsx')),
+    Content: onDemand(() => import('./devices/devices-view.tsx')),
   },
 ] as const;
 

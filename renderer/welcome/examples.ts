@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { z } from 'zod/mini';
+import * as z from 'zod/mini';
 import { whileBusy } from '../platform/activity.ts';
 import { api, startup } from '../platform/api.ts';
 

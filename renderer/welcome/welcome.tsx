@@ -2,6 +2,7 @@ import { ChartGantt, CircleDot, FileText, FolderOpen, Play, type LucideIcon } fr
 import type { ReactNode } from 'react';
 import { fileName, folderOf } from '#core/app/paths.ts';
 import { countOf } from '#core/text/units.ts';
+import { SAMPLES } from '#core/workload/samples.ts';
 import { runCommand } from '../commands/registry.ts';
 import { Banner } from '../components/banner.tsx';
 import { Button } from '../components/button.tsx';
@@ -108,6 +109,17 @@ export function Welcome(): ReactNode {
             </Group>
           )}
         </div>
+        <Group
+          title="Samples"
+          note="One click runs it on the chosen device."
+          className={styles.samples}
+        >
+          {SAMPLES.map(({ name, title, sentence, file }) => (
+            <Entry key={name} icon={Play} title={title} onClick={() => act(runSample(file))}>
+              {sentence}
+            </Entry>
+          ))}
+        </Group>
       </div>
     </main>
   );

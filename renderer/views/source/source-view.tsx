@@ -1,5 +1,5 @@
 import { Binary, Code, FileCode, FileX, Save, Workflow } from 'lucide-react';
-import { lazy, useMemo, type ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { fileName } from '#core/app/paths.ts';
 import type { Diagnostic } from '#core/errors.ts';
@@ -11,6 +11,7 @@ import { Banner } from '../../components/banner.tsx';
 import { Button } from '../../components/button.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Badge } from '../../components/layout.tsx';
+import { onDemand } from '../../components/on-demand.tsx';
 import { Tabs, type Tab } from '../../components/tabs.tsx';
 import { isBundled } from '../../platform/files.ts';
 import {
@@ -25,6 +26,8 @@ import { OpenSomething } from '../../welcome/open-something.tsx';
 import { BuildStatus, useDiagnostics } from './build-status.tsx';
 import { Editor, TextViewer } from './editor.tsx';
 import styles from './source-view.module.css';
+
+const GraphPane = onDemand(() => import('./graph-pane.tsx'));
 
 const useGraph = create(() => ({ shown: true }));
 
@@ -97,7 +100,9 @@ export default function SourceView(): ReactNode {
             {shown.content}
             {showsWorkload && graphShown && (
               <div className={styles.graph}>
-                <Region name="The graph">{null}</Region>
+                <Region name="The graph">
+                  <GraphPane workload={workload} />
+                </Region>
               </div>
             )}
           </div>

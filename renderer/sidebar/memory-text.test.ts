@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { joinMemoryText, kindOfContents, splitMemoryText } from './memory-text.ts';
+
+test.each([
+  ['4M:random', { size: '4M', contents: 'random' }, 'random'],
+  ['100', { size: '100', contents: '' }, 'zeros'],
+  [':ones', { size: '', contents: 'ones' }, 'ones'],
+  ['8:random(-1,1,7)', { size: '8', contents: 'random(-1,1,7)' }, 'range'],
+  ['4:[{"x":1}]', { size: '4', contents: '[{"x":1}]' }, 'list'],
+  ['@C:\\data\\a.npy', { size: '', contents: '@C:\\data\\a.npy' }, 'file'],
+  ['@/a.png:r', { contents: '@/a.png', order: 'r' }, 'file'],
+  ['64x48:iota:rg:float', { size: '64x48', order: 'rg', channelType: 'float' }, 'iota'],
+])('%s comes apart and goes together again', (text, parts, kind) => {
+  const split = splitMemoryText(text);
+  expect(split).toMatchObject(parts);
+  expect(kindOfContents(split.contents)).toBe(kind);
+  expect(joinMemoryText(split)).toBe(text);
+});
+
+test('a file replaces the size that was typed', () => {
+  expect(joinMemoryText({ ...splitMemoryText('64:ones'), contents: '@/a.raw' })).toBe('@/a.raw');
+});

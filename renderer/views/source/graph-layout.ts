@@ -1,0 +1,39 @@
+import { Graph, layout } from '@dagrejs/dagre';
+import type { GraphNode, WorkloadGraph } from '#core/workload/graph.ts';
+
+export const NODE_HEIGHT = 34;
+const CHARACTER_WIDTH = 6.2;
+const MARGIN = 12;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface GraphLayout {
+  width: number;
+  height: number;
+  /** Each at its centre. */
+  nodes: (GraphNode & Point & { width: number })[];
+  edges: Point[][];
+}
+
+/** Left to right, so that independent chains lie in rows as they do on the timeline. */
+export function layOut({ nodes, edges }: WorkloadGraph): GraphLayout {
+  const graph = new Graph();
+  graph.setGraph({ rankdir: 'LR', nodesep: 8, ranksep: 26, marginx: MARGIN, marginy: MARGIN });
+  const boxes = nodes.map((node) => {
+    const characters = Math.max(node.label.length * 1.1, node.detail.length * 0.9);
+    return { ...node, x: 0, y: 0, width: 20 + characters * CHARACTER_WIDTH, height: NODE_HEIGHT };
+  });
+  const lines = edges.map(() => ({ points: [] as Point[] }));
+  boxes.forEach((box, index) => graph.setNode(String(index), box));
+  edges.forEach(([from, to], index) => graph.setEdge(String(from), String(to), lines[index]));
+  layout(graph);
+  return {
+    width: Math.max(0, ...boxes.map(({ x, width }) => x + width / 2)) + MARGIN,
+    height: Math.max(0, ...boxes.map(({ y }) => y + NODE_HEIGHT / 2)) + MARGIN,
+    nodes: boxes,
+    edges: lines.map(({ points }) => points),
+  };
+}
