@@ -1,5 +1,24 @@
 import type { Command } from 'commander';
+import { EXIT_STATUS } from '../support/failure.ts';
+import { jsonOption } from '../support/options.ts';
+import { printJson, printLine } from '../support/print.ts';
+import { runJob } from '../support/run-job.ts';
+import { printDevices } from './devices.ts';
 
 export function addDoctorCommand(program: Command): void {
-  program.command('doctor');
+  program
+    .command('doctor')
+    .description('explain why a device is missing, and how to get it')
+    .addOption(jsonOption())
+    .addHelpText('after', '\nThe exit status is 1 if there is no device at all.\n\nExample:\n  clscope doctor')
+    .action(async ({ json }: { json?: boolean }) => {
+      const listing = await runJob('devices', {}, { json });
+      const { devices, problems } = listing;
+      if (devices.length === 0) process.exitCode = EXIT_STATUS.failed;
+      if (json) return printJson(listing);
+      if (devices.length > 0) printDevices(devices);
+      else printLine('No OpenCL device was found.');
+      for (const { message, fix } of problems) printLine(`\n${message}\n  ${fix}`);
+      if (problems.length === 0) printLine('\nEvery installed driver works.');
+    });
 }

@@ -27,6 +27,16 @@ export interface DeviceInfo {
   onDeviceQueue: boolean;
   spirv: boolean;
   extensions: string[];
+  /** A sub-buffer's offset must be a multiple of this. */
+  alignmentBytes: number;
+  /** All that the driver answered, as text, in the order in which to show it. */
+  details: DeviceDetail[];
+}
+
+export interface DeviceDetail {
+  group: string;
+  label: string;
+  value: string;
 }
 
 /** A reason why a driver or a device is missing from the list. */

@@ -1,4 +1,4 @@
+import { listDevices } from '../process/drivers/devices.ts';
 import type { JobHandler } from './context.ts';
 
-export const handleDevices: JobHandler<'devices'> = () =>
-  Promise.reject(new Error('Not built yet.'));
+export const handleDevices: JobHandler<'devices'> = listDevices;

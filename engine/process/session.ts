@@ -6,6 +6,8 @@ import type { CaptureEvent } from '#core/trace/capture.ts';
 export interface RunOptions {
   /** Runs that come first, and are neither timed nor captured. */
   warmUps?: number;
+  /** Streams each warm-up as a capture that the next replaces, so a crash in one leaves a trace. */
+  captureWarmUps?: boolean;
   repeats?: number;
   /** Whether host and device memory are restored, untimed, before each run. The default is true. */
   restore?: boolean;
@@ -23,6 +25,8 @@ export interface PreparedPlan {
 export interface Session {
   readonly devices: DeviceInfo[];
   build(program: ProgramSpec): Promise<ProgramInfo>;
+  /** What the driver compiled for the first device, fit to be saved and built from later. */
+  binaryOf(program: string): Promise<Uint8Array>;
   /** Built-in types are answered at once; a typedef or a struct runs a generated kernel. */
   layoutOf(program: string, typeName: string, fieldNames?: string[]): Promise<TypeLayout>;
   allocate(memory: MemorySpec): Promise<void>;

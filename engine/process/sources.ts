@@ -1,0 +1,111 @@
+/** Turns a program's files and options into what every driver's compiler accepts. */
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { SourceFile } from '#core/program/model.ts';
+import { decodeText, sniffEncoding } from '#core/text/decode.ts';
+
+const INCLUDE_OPTION = /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+)))/g;
+const INCLUDE_LINE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
+const PLAIN_PATH = /^[\w/\\:.+-]+$/;
+
+export interface Header extends SourceFile {
+  isUtf16: boolean;
+}
+
+export interface Sources {
+  files: SourceFile[];
+  includeFolders: string[];
+  /** Without any `-I`. */
+  options: string;
+  /** Those that plain `#include` lines name, whether or not the preprocessor reaches them. */
+  headers: Header[];
+}
+
+function readHeader(path: string): Header | null {
+  try {
+    const bytes = readFileSync(path);
+    return { path, text: decodeText(bytes), isUtf16: sniffEncoding(bytes) !== 'utf-8' };
+  } catch {
+    return null;
+  }
+}
+
+function findHeaders(files: SourceFile[], folders: string[]): Header[] {
+  const headers = new Map<string, Header>();
+  const unread = [...files];
+  for (const file of unread) {
+    for (const [, name] of file.text.matchAll(INCLUDE_LINE)) {
+      const path = [dirname(file.path), ...folders].map((folder) => resolve(folder, name)).find(existsSync);
+      const header = path && !headers.has(path) && readHeader(path);
+      if (!header) continue;
+      headers.set(header.path, header);
+      unread.push(header);
+    }
+  }
+  return [...headers.values()];
+}
+
+/** A relative `-I` folder is looked for beside the first source, and then in the working folder. */
+export function gatherSources(files: SourceFile[], options: string): Sources {
+  const ownFolders = files.map(({ path }) => dirname(path));
+  const named = [...options.matchAll(INCLUDE_OPTION)].flatMap((match) => {
+    const folder = match.slice(1).join('').replaceAll('\\ ', ' ');
+    return [resolve(ownFolders[0], folder), resolve(folder)].filter(existsSync);
+  });
+  const includeFolders = [...new Set([...ownFolders, ...named])];
+  const headers = findHeaders(files, includeFolders);
+  return { files, includeFolders, options: options.replace(INCLUDE_OPTION, ''), headers };
+}
+
+export interface CompilerInput {
+  text: string;
+  options: string;
+  /** Puts the user's own paths back into the compiler's log. */
+  restorePaths(log: string): string;
+}
+
+/** No compiler reads UTF-16, so all headers are copied as UTF-8, keeping their relative places. */
+function mirrorHeaders({ headers, includeFolders }: Sources, mirror: string): string[] {
+  const mirrored = (path: string) => join(mirror, path.replace(':', ''));
+  for (const folder of includeFolders) mkdirSync(mirrored(folder), { recursive: true });
+  for (const { path, text } of headers) {
+    mkdirSync(dirname(mirrored(path)), { recursive: true });
+    writeFileSync(mirrored(path), text);
+  }
+  return includeFolders.map(mirrored);
+}
+
+/** Drivers split their options at spaces, each in its own way, so odd folders go through links. */
+export async function withCompilerInput<Result>(
+  sources: Sources,
+  use: (input: CompilerInput) => Promise<Result>,
+): Promise<Result> {
+  let scratch: string | undefined;
+  const inScratch = (name: string) => join((scratch ??= mkdtempSync(join(tmpdir(), 'clscope-'))), name);
+  try {
+    const aliases = new Map<string, string>();
+    const needsMirror = sources.headers.some((header) => header.isUtf16);
+    const mirrors = needsMirror ? mirrorHeaders(sources, inScratch('utf8')) : [];
+    const folders = [...mirrors, ...sources.includeFolders].map((folder, index) => {
+      if (PLAIN_PATH.test(folder)) return folder;
+      const link = inScratch(`${index}-include`);
+      symlinkSync(folder, link, 'junction');
+      aliases.set(link, folder);
+      return link;
+    });
+    if (needsMirror) aliases.set(inScratch('utf8'), '');
+    const texts = sources.files.map(({ path, text }, index) => {
+      const alias = `<${index}>${basename(path).replace(/[^\w.-]/g, '_')}`;
+      aliases.set(alias, path);
+      return `#line 1 "${alias}"\n${text}\n\n`;
+    });
+    return await use({
+      text: texts.join(''),
+      options: [sources.options, ...folders.map((folder) => `-I${folder}`)].join(' '),
+      restorePaths: (log) => [...aliases].reduce((text, [alias, path]) => text.replaceAll(alias, () => path), log),
+    });
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,40 @@
+import { beforeAll, describe, onTestFinished } from 'vitest';
+import type { DeviceInfo } from '#core/device/model.ts';
+import { loadDrivers, locateDevices } from '../process/drivers/devices.ts';
+import { freshReports, rememberedReports } from '../process/drivers/reports.ts';
+import { openSession } from '../process/open-session.ts';
+import type { Session } from '../process/session.ts';
+
+export interface TestDriver {
+  device: DeviceInfo;
+  /** What `--device` and a job's `device` take to choose it. */
+  choice: string;
+  /** A session in the test's own process, which is closed when the test ends. */
+  open(deviceCount?: number): Promise<Session>;
+}
+
+process.env.RUSTICL_ENABLE ??= 'llvmpipe';
+
+const firstOfEachPlatform = locateDevices(rememberedReports() ?? (await freshReports())).filter(
+  ({ indexInPlatform }) => indexInPlatform === 0,
+);
+if (firstOfEachPlatform.length === 0) throw new Error('No OpenCL device: run "clscope doctor".');
+
+/** Declares the same tests once for each driver that is present. */
+export function describeEachDriver(title: string, declare: (driver: TestDriver) => void): void {
+  for (const { info: device, platform } of firstOfEachPlatform) {
+    describe(`${title} on ${platform.name} ${device.driver}`, () => {
+      beforeAll(() => loadDrivers(firstOfEachPlatform.map(({ driver }) => driver)).then(() => undefined));
+      const choice = String(device.index);
+      declare({
+        device,
+        choice,
+        async open(deviceCount) {
+          const session = await openSession(choice, deviceCount);
+          onTestFinished(() => session.close());
+          return session;
+        },
+      });
+    });
+  }
+}
