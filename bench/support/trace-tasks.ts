@@ -39,11 +39,13 @@ async function stages() {
   console.log(JSON.stringify({ ...figures, kept: Boolean(opened.index && analysis) }));
 }
 
-if (task === 'generate')
-  await writeTraceFile(
+function generate() {
+  return writeTraceFile(
     path,
     syntheticTrace(Number(count), { withHostCalls: hostCalls === 'true' }),
     format,
   );
-else await { open, stages }[task]();
-[task]();
+}
+
+const TASKS = { generate, open, stages };
+await TASKS[task]();

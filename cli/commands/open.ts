@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
+import { parse } from 'shell-quote';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import { electronFlags } from '#engine/host/electron.js';
 import { packageRoot } from '#engine/host/installation.ts';
@@ -23,6 +24,11 @@ function checkFiles(files: string[], commandNames: string[]): void {
   );
 }
 
+/** Chromium's own switches, such as --ozone-platform=wayland. */
+function userFlags(): string[] {
+  return parse(process.env.CLSCOPE_ELECTRON_FLAGS ?? '').filter((word) => typeof word === 'string');
+}
+
 async function openApp(files: string[]): Promise<void> {
   if (!hasDisplay()) {
     throw inputError(
@@ -39,7 +45,7 @@ async function openApp(files: string[]): Promise<void> {
   const env = { ...process.env, CLSCOPE_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined };
   const app = spawn(
     electron,
-    [...electronFlags(), packageRoot, ...files.map((file) => resolve(file))],
+    [...electronFlags(), ...userFlags(), packageRoot, ...files.map((file) => resolve(file))],
     { stdio: 'inherit', env },
   );
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => app.kill(signal));

@@ -1,0 +1,11 @@
+import { defineConfig } from '@playwright/test';
+import base from '../../playwright.config.ts';
+
+export default defineConfig({
+  ...base,
+  testDir: '.',
+  testMatch: 'routes.ts',
+  globalSetup: '../support/display.ts',
+  // Installing from git compiles the native code from nothing.
+  timeout: 20 * 60_000,
+});

@@ -1,0 +1,148 @@
+/** Each way to install clscope, in an empty folder away from the checkout. */
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { chromium, expect, test } from '@playwright/test';
+import { packageRoot } from '#engine/host/installation.ts';
+import { TimelineProbe } from '../support/timeline.ts';
+
+const FILL_THREE_TIMES = `
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+int main(void) {
+  cl_platform_id platforms[16];
+  cl_uint count = 0;
+  cl_device_id device = 0;
+  clGetPlatformIDs(16, platforms, &count);
+  for (cl_uint i = 0; i < count && !device; i++) clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, 0);
+  cl_context context = clCreateContext(0, 1, &device, 0, 0, 0);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, 0);
+  cl_mem buffer = clCreateBuffer(context, 0, 4096, 0, 0);
+  for (int i = 0; i < 3; i++) clEnqueueFillBuffer(queue, buffer, &i, sizeof i, 0, 4096, 0, 0, 0);
+  return clFinish(queue);
+}`;
+
+/** As a user's shell has it: npm's own variables would point back at the checkout. */
+const userEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_|INIT_CWD$|CLSCOPE_NODE$)/.test(name)),
+);
+
+let folder: string;
+test.beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'clscope install é '));
+});
+test.afterEach(() => rmSync(folder, { recursive: true, force: true }));
+
+function run(program: string, args: string[], cwd = folder, env = userEnv): string {
+  return execFileSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+}
+
+async function expectAppToRunASample(clscope: string, env): Promise<void> {
+  const flags = `--remote-debugging-port=0 '--user-data-dir=${join(folder, 'user-data')}'`;
+  const launcher = spawn(clscope, [], {
+    cwd: folder,
+    env: { ...env, CLSCOPE_ELECTRON_FLAGS: flags },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const exited = once(launcher, 'exit');
+  let log = '';
+  launcher.stderr.on('data', (text) => (log += text));
+  try {
+    await expect.poll(() => log).toMatch(/ws:\/\/127\S+\n/);
+    const browser = await chromium.connectOverCDP(/ws:\/\/127\S+/.exec(log)![0]);
+    await expect.poll(() => browser.contexts()[0].pages().length).toBe(1);
+    const [page] = browser.contexts()[0].pages();
+    await page.getByRole('button', { name: /^Vector add/ }).click();
+    await expect(page.locator('[data-status]').first()).toHaveAttribute('data-status', 'done');
+    await expect
+      .poll(async () => (await new TimelineProbe(page).drawn()).commands.length)
+      .toBeGreaterThan(2);
+    await browser.close();
+  } finally {
+    launcher.kill();
+    await exited;
+  }
+}
+
+async function expectToWork(clscope: string, env = userEnv): Promise<void> {
+  await expectAppToRunASample(clscope, env);
+  writeFileSync(join(folder, 'program.c'), FILL_THREE_TIMES);
+  run('cc', ['program.c', '-lOpenCL', '-o', 'program']);
+  run(clscope, ['record', '-o', 'trace.json', '--', './program'], folder, env);
+  expect(
+    JSON.parse(run(clscope, ['report', 'trace.json', '--json'], folder, env)).commandCount,
+  ).toBe(3);
+}
+
+function npmInstall(source: string): string {
+  writeFileSync(join(folder, 'package.json'), '{"private":true}');
+  run('npm', ['install', '--loglevel=error', source]);
+  expect(
+    readFileSync(join(folder, 'node_modules/clscope/out/THIRD-PARTY-LICENSES.txt'), 'utf8'),
+  ).toMatch(/^react \d/m);
+  return join(folder, 'node_modules/.bin/clscope');
+}
+
+test('the tarball from npm pack', async () => {
+  run('npm', ['pack', '--loglevel=error', '--pack-destination', folder], packageRoot);
+  await expectToWork(npmInstall(`./${readdirSync(folder)[0]}`));
+});
+
+test('npm install from a git URL', async () => {
+  await expectToWork(npmInstall(`git+${pathToFileURL(packageRoot)}`));
+});
+
+test.describe('npm run package', () => {
+  const made = (suffix: string) =>
+    join(
+      packageRoot,
+      'dist',
+      readdirSync(join(packageRoot, 'dist')).find((file) => file.endsWith(suffix))!,
+    );
+
+  /** A package carries its own Node and Electron, so those of this machine are hidden from it. */
+  function withoutNode() {
+    writeFileSync(join(folder, 'node'), '#!/bin/sh\nexit 99\n', { mode: 0o755 });
+    return { ...userEnv, PATH: `${folder}:${userEnv.PATH}`, XDG_CACHE_HOME: join(folder, 'cache') };
+  }
+
+  test.beforeAll(() => {
+    test.setTimeout(20 * 60_000);
+    run('npm', ['run', 'package'], packageRoot);
+  });
+
+  test('the archive', async () => {
+    run('tar', ['-xf', made('.tar.gz'), '--one-top-level=unpacked', '--strip-components=1']);
+    for (const licence of [
+      'app/LICENSE',
+      'node/LICENSE',
+      'electron/LICENSE',
+      'electron/LICENSES.chromium.html',
+    ]) {
+      expect(existsSync(join(folder, 'unpacked', licence)), licence).toBe(true);
+    }
+    await expectToWork(join(folder, 'unpacked/clscope'), withoutNode());
+  });
+
+  test('the .deb', async () => {
+    // It is really installed only where that harms nobody: as root, in CI.
+    const install = process.getuid?.() === 0 && Boolean(process.env.CI);
+    const prefix = install ? '/' : join(folder, 'unpacked');
+    if (install) run('dpkg', ['--install', made('.deb')]);
+    else run('dpkg-deb', ['--extract', made('.deb'), prefix]);
+    try {
+      expect(
+        readFileSync(join(prefix, 'usr/share/applications/clscope.desktop'), 'utf8'),
+      ).toContain('Icon=clscope');
+      expect(existsSync(join(prefix, 'usr/share/icons/hicolor/scalable/apps/clscope.svg'))).toBe(
+        true,
+      );
+      await expectToWork(install ? 'clscope' : join(prefix, 'usr/bin/clscope'), withoutNode());
+    } finally {
+      if (install) run('dpkg', ['--purge', 'clscope']);
+    }
+  });
+});
