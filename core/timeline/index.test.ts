@@ -87,6 +87,18 @@ it('the backlog counts the commands in each stage of waiting', () => {
   );
 });
 
+it('a long track’s backlog is read ahead, and each reading is true nearby', () => {
+  const trace = syntheticTrace(400_000, { withHostCalls: false });
+  const { backlog } = indexTrace(trace);
+  const { start, stepNs } = backlog.samples[1]!;
+  const near = backlogReader(backlog, trace.commands, 1, stepNs);
+  const exact = backlogReader(backlog, trace.commands, 1);
+  for (let at = 0; at < 500; at++) {
+    expect(near(start + (at + 0.1) * stepNs)).toEqual(exact(start + (at + 0.5) * stepNs));
+  }
+  expect(near(start - 1)).toEqual({ queued: 0, submitted: 0 });
+});
+
 describe('range totals', () => {
   const large = syntheticTrace(20_000);
   const largeRange = arbitraryRange.map(({ start, end }) => ({

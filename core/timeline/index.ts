@@ -1,10 +1,11 @@
 import { CallCode, StatusCode, type Trace } from '../trace/model.ts';
 import { buildBacklog, type Backlog } from './backlog.ts';
 import { buildLayer, type Layer, type TimeRange } from './detail.ts';
-import { packCallLanes, packLanes } from './lanes.ts';
+import { commandTracks, packCallLanes, packSorted } from './lanes.ts';
 import { buildOverview } from './overview.ts';
 import { findTimeless, type Timeless } from './timeless.ts';
 import { buildRunningTotals } from './totals.ts';
+import { rowsByTrack } from './tracks.ts';
 
 /** All that drawing a trace needs. Plain data in shared columns, like the trace itself. */
 export interface TimelineIndex {
@@ -33,7 +34,8 @@ export const WAITING_CALLS = (['blocking-enqueue', 'finish', 'wait', 'untimed'] 
 export function indexTrace(trace: Trace): TimelineIndex {
   const { commands, hostCalls } = trace;
   const extent = extentOf(trace);
-  const lanes = packLanes(trace);
+  const byStart = rowsByTrack(commandTracks(trace), commands.start);
+  const lanes = packSorted(commands, byStart);
   const untimedCalls: number[] = [];
   for (let call = 0; call < hostCalls.count; call++) {
     if (hostCalls.kind[call] === CallCode.untimed) untimedCalls.push(call);
@@ -43,7 +45,7 @@ export function indexTrace(trace: Trace): TimelineIndex {
     commands: buildLayer(lanes, commands),
     calls: buildLayer(packCallLanes(trace), hostCalls),
     timeless: findTimeless(trace, extent.start),
-    backlog: buildBacklog(trace),
+    backlog: buildBacklog(commands, byStart, extent),
     untimedCalls: Uint32Array.from(untimedCalls),
     overview: buildOverview(commands, extent),
     runningTotals: buildRunningTotals(commands, lanes),

@@ -1,5 +1,5 @@
-import { sharedColumn } from '../trace/columns.ts';
-import { listAt, type Trace } from '../trace/model.ts';
+import { resized, sharedColumn } from '../trace/columns.ts';
+import { listAt, type RowLists, type Trace } from '../trace/model.ts';
 import { rowsByTrack, type Tracks } from './tracks.ts';
 
 /** A missing start leaves the row out. A missing end means that it never ended. */
@@ -42,40 +42,58 @@ export function packCallLanes(trace: Trace): Lanes {
   return packSpans(trace.hostCalls, callTracks(trace));
 }
 
-/** Each span takes the first lane that is free, which uses as few lanes as can be. */
 export function packSpans(spans: Spans, tracks: Tracks): Lanes {
-  const byStart = rowsByTrack(tracks, spans.start);
-  const trackStarts = sharedColumn(Uint32Array, tracks.count + 1);
-  const laneSizes: number[] = [];
+  return packSorted(spans, rowsByTrack(tracks, spans.start));
+}
+
+/** Each span takes the first lane that is free, which uses as few lanes as can be. */
+export function packSorted(spans: Spans, byStart: RowLists): Lanes {
+  const trackStarts = sharedColumn(Uint32Array, byStart.starts.length);
+  const laneStarts = [0];
   let lane: Lanes['lane'] = sharedColumn(Uint8Array, spans.start.length);
+  let rows = byStart.values;
 
-  for (let track = 0; track < tracks.count; track++) {
-    const rows = listAt(byStart, track);
-    putInstantsFirst(rows, spans);
-    const free = new FreeLanes();
-    for (let at = 0; at < rows.length; at++) {
-      const row = rows[at];
-      const taken = free.take(spans.start[row], spans.end[row]);
-      if (taken === 256 && lane instanceof Uint8Array) lane = widened(lane);
-      lane[row] = taken;
-      const number = trackStarts[track] + taken;
-      if (number === laneSizes.length) laneSizes.push(1);
-      else laneSizes[number]++;
+  for (let track = 0; track + 1 < trackStarts.length; track++) {
+    const own = listAt(byStart, track);
+    if (!isSerial(own, spans)) {
+      if (rows === byStart.values) rows = resized(rows, rows.length);
+      const ordered = withInstantsFirst(own, spans);
+      const { taken, sizes } = takeLanes(ordered, spans);
+      if (sizes.length > 256 && lane instanceof Uint8Array) lane = widened(lane);
+      const next = laneStarts.slice(-1);
+      sizes.forEach((size, at) => laneStarts.push((next[at + 1] = next[at] + size)));
+      for (let at = 0; at < ordered.length; at++) {
+        lane[ordered[at]] = taken[at];
+        rows[next[taken[at]]++] = ordered[at];
+      }
+    } else if (own.length > 0) {
+      laneStarts.push(byStart.starts[track + 1]);
     }
-    trackStarts[track + 1] = laneSizes.length;
+    trackStarts[track + 1] = laneStarts.length - 1;
   }
+  return { lane, trackStarts, laneStarts: Uint32Array.from(laneStarts), rows };
+}
 
-  const laneStarts = sharedColumn(Uint32Array, laneSizes.length + 1);
-  laneSizes.forEach((size, number) => (laneStarts[number + 1] = laneStarts[number] + size));
-  const next = laneStarts.slice();
-  for (let track = 0; track < tracks.count; track++) {
-    if (trackStarts[track + 1] - trackStarts[track] < 2) continue;
-    const rows = listAt(byStart, track).slice();
-    for (let at = 0; at < rows.length; at++) {
-      byStart.values[next[trackStarts[track] + lane[rows[at]]]++] = rows[at];
-    }
+/** True of in-order queues and of most threads, which then need no packing. */
+function isSerial(rows: Uint32Array, { start, end }: Spans): boolean {
+  for (let at = 1; at < rows.length; at++)
+    if (!(end[rows[at - 1]] <= start[rows[at]])) return false;
+  return true;
+}
+
+function takeLanes(
+  rows: Uint32Array,
+  { start, end }: Spans,
+): { taken: Uint32Array; sizes: number[] } {
+  const free = new FreeLanes();
+  const taken = new Uint32Array(rows.length);
+  const sizes: number[] = [];
+  for (let at = 0; at < rows.length; at++) {
+    taken[at] = free.take(start[rows[at]], end[rows[at]]);
+    if (taken[at] === sizes.length) sizes.push(1);
+    else sizes[taken[at]]++;
   }
-  return { lane, trackStarts, laneStarts, rows: byStart.values };
+  return { taken, sizes };
 }
 
 function widened(lane: Uint8Array): Uint32Array {
@@ -85,7 +103,8 @@ function widened(lane: Uint8Array): Uint32Array {
 }
 
 /** A marker that shares its start with a kernel fits before it, and needs no lane of its own. */
-function putInstantsFirst(rows: Uint32Array, { start, end }: Spans): void {
+function withInstantsFirst(byStart: Uint32Array, { start, end }: Spans): Uint32Array {
+  const rows = byStart.slice();
   for (let at = 0, place = 0; at < rows.length; at++) {
     const row = rows[at];
     if (start[rows[place]] !== start[row]) place = at;
@@ -93,6 +112,7 @@ function putInstantsFirst(rows: Uint32Array, { start, end }: Spans): void {
     rows[at] = rows[place];
     rows[place++] = row;
   }
+  return rows;
 }
 
 /** A tournament tree over the times at which lanes fall free: the first free one in log time. */

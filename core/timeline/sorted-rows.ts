@@ -1,5 +1,14 @@
 const SHORT_RUN = 16;
 
+export function isSorted(rows: Uint32Array, key: Float64Array): boolean {
+  for (let at = 0, last = -Infinity; at < rows.length; at++) {
+    const value = key[rows[at]];
+    if (value < last) return false;
+    last = value;
+  }
+  return true;
+}
+
 /** Sorts rows in place, stably. Stamps come nearly in order, and then this takes linear time. */
 export function sortRows(rows: Uint32Array, key: Float64Array): void {
   let spare: Uint32Array | undefined;
@@ -30,7 +39,7 @@ export function sortRows(rows: Uint32Array, key: Float64Array): void {
     }
   }
 
-  sort(0, rows.length);
+  if (!isSorted(rows, key)) sort(0, rows.length);
 }
 
 /** The first position whose key is above `value`. A missing key counts as above everything. */

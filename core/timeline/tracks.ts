@@ -14,18 +14,29 @@ export function trackOf(tracks: Tracks, row: number): number {
 }
 
 /** For each track, the rows that have the stamp, in its order. */
-export function rowsByTrack(tracks: Tracks, stamp: Float64Array): RowLists {
-  const starts = sharedColumn(Uint32Array, tracks.count + 1);
+export function rowsByTrack({ of, count }: Tracks, stamp: Float64Array): RowLists {
+  const starts = sharedColumn(Uint32Array, count + 1);
   for (let row = 0; row < stamp.length; row++) {
-    if (!Number.isNaN(stamp[row])) starts[trackOf(tracks, row) + 1]++;
+    if (!Number.isNaN(stamp[row])) starts[of[row] < 0 ? count : of[row] + 1]++;
   }
-  for (let track = 0; track < tracks.count; track++) starts[track + 1] += starts[track];
+  for (let track = 0; track < count; track++) starts[track + 1] += starts[track];
 
-  const lists = { starts, values: sharedColumn(Uint32Array, starts[tracks.count]) };
+  const values = sharedColumn(Uint32Array, starts[count]);
   const next = starts.slice();
+  const latest = new Float64Array(count).fill(-Infinity);
+  const unsorted = new Set<number>();
   for (let row = 0; row < stamp.length; row++) {
-    if (!Number.isNaN(stamp[row])) lists.values[next[trackOf(tracks, row)]++] = row;
+    const time = stamp[row];
+    if (Number.isNaN(time)) continue;
+    const track = of[row] < 0 ? count - 1 : of[row];
+    values[next[track]++] = row;
+    if (time >= latest[track]) {
+      latest[track] = time;
+    } else if (latest[track] < Infinity) {
+      latest[track] = Infinity;
+      unsorted.add(track);
+    }
   }
-  for (let track = 0; track < tracks.count; track++) sortRows(listAt(lists, track), stamp);
-  return lists;
+  for (const track of unsorted) sortRows(listAt({ starts, values }, track), stamp);
+  return { starts, values };
 }

@@ -80,7 +80,8 @@ export function drawChildren(
 /** How many of the queue's commands wait, over time: submitted below, queued stacked on top. */
 export function drawBacklog(painter: Painter, frame: Frame, track: Track): void {
   const { index, trace, range, theme } = frame;
-  const waitingAt = backlogReader(index.backlog, trace.commands, track.number);
+  const stepNs = BACKLOG_STEP * frame.nsPerPixel;
+  const waitingAt = backlogReader(index.backlog, trace.commands, track.number, stepNs);
   const peak = index.backlog.peak[track.number];
   const floor = yOf(frame, track.lanesTop) - BACKLOG_GAP;
   // By square root, so that one waiting command still shows beside a peak of thousands.
@@ -89,7 +90,6 @@ export function drawBacklog(painter: Painter, frame: Frame, track: Track): void 
       ? 0
       : Math.max(2, Math.round((track.backlogHeight - BACKLOG_GAP) * Math.sqrt(count / peak)));
 
-  const stepNs = BACKLOG_STEP * frame.nsPerPixel;
   const start = `M${frame.plot.x - BACKLOG_STEP} ${floor}`;
   const all = { outline: start, height: 0 };
   const submitted = { outline: start, height: 0 };
