@@ -89,7 +89,8 @@ test('a sample can be opened, changed, run and read by keyboard alone', async ({
   await page.keyboard.press('ControlOrMeta+5');
   await tabTo(app, textbox(app, 'increment.workload.json'));
   await page.keyboard.press('Escape');
-  await tabTo(app, page.getByRole('tab', { name: 'Statistics' }));
+  await tabTo(app, page.getByRole('button', { name: 'Show the panel' }));
+  await page.keyboard.press('Enter');
   await expect(page.getByRole('img', { name: 'unsaved' })).toHaveCount(0);
 
   await tabTo(app, page.getByRole('grid'));

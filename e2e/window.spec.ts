@@ -84,8 +84,9 @@ test('the layout is remembered, and holds from 1024 by 640 to 4K', async ({
 
   app = await launchApp({ files });
   await expect.poll(async () => Math.abs((await sidebarWidth()) - widened)).toBeLessThan(2);
-  await expect(app.page.getByRole('tablist', { name: 'Panels' })).toBeHidden();
-  await press(app, 'Show the panel');
+  await expect(app.page.getByRole('tabpanel', { name: 'Statistics' })).toBeVisible();
+  await showTab(app, 'Devices');
+  await expect(app.page.getByRole('tabpanel', { name: 'Statistics' })).toBeHidden();
   await select(app, 'Ordering').selectOption('queues');
   for (const size of [
     { width: 1024, height: 640 },

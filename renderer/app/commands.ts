@@ -1,13 +1,21 @@
 import type { Command } from '../commands/registry.ts';
 import { PANELS } from '../panels/index.ts';
 import { stopRuns } from '../runs/actions.ts';
-import { changeLayout, showPanel, showView, showWelcome, useLayout } from '../state/layout.ts';
+import {
+  changeLayout,
+  isPanelOpen,
+  setPanelOpen,
+  showPanel,
+  showView,
+  showWelcome,
+  useLayout,
+} from '../state/layout.ts';
 import { useRuns } from '../state/runs.ts';
 import { runTarget, useWorkbench } from '../state/workbench.ts';
 import { VIEWS } from '../views/index.ts';
 
-const isRunning = () => useRuns.getState().runs.some(({ status }) => status === 'running');
-const inWorkspace = () => !useLayout.getState().welcome;
+const isRunning = (): boolean => useRuns.getState().runs.some(({ status }) => status === 'running');
+const inWorkspace = (): boolean => !useLayout.getState().welcome;
 
 export const WINDOW_COMMANDS: Command[] = [
   {
@@ -69,6 +77,6 @@ export const WINDOW_COMMANDS: Command[] = [
     menu: 'View',
     keys: ['Mod+J'],
     enabled: inWorkspace,
-    run: () => changeLayout({ panelOpen: !useLayout.getState().panelOpen }),
+    run: () => setPanelOpen(!isPanelOpen()),
   },
 ];

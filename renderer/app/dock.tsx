@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import { useLayoutEffect, useState, type ReactNode } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import styles from './workspace.module.css';
 
@@ -6,26 +6,29 @@ interface DockProps {
   side: 'left' | 'bottom';
   /** Names the handle between the two parts. */
   label: string;
-  /** Numbers are pixels. */
-  size: number | string;
+  open: boolean;
+  /** In pixels, except the greatest, which is a percentage. */
+  size: number;
   minSize: number;
   maxSize: string;
-  onResize(pixels: number): void;
-  /** False while it is hidden. */
+  closedSize: number;
+  /** The user has moved the handle: to this size, or with null all the way shut. */
+  onResize(pixels: number | null): void;
   docked: ReactNode;
   children: ReactNode;
 }
 
 /** A resizable part along one side of the rest. */
 export function Dock(props: DockProps): ReactNode {
-  const { side, label, size, minSize, maxSize, onResize, docked, children } = props;
+  const { side, label, open, size, minSize, maxSize, closedSize, onResize, docked } = props;
   const panel = usePanelRef();
-  // A new default would lay the group out afresh, so it changes only while the part is hidden.
-  const [defaultSize, setDefaultSize] = useState(size);
-  if (!docked && defaultSize !== size) setDefaultSize(size);
+  const wanted = open ? size : closedSize;
+  const [firstSize] = useState(wanted);
+  useLayoutEffect(() => panel.current?.resize(wanted), [panel, wanted]);
 
   function reportSize() {
-    if (panel.current) onResize(Math.round(panel.current.getSize().inPixels));
+    const { current } = panel;
+    if (current) onResize(current.isCollapsed() ? null : Math.round(current.getSize().inPixels));
   }
 
   const handle = <Separator key="handle" aria-label={label} className={styles.separator} />;
@@ -34,12 +37,13 @@ export function Dock(props: DockProps): ReactNode {
       key="docked"
       id={`${side}-docked`}
       panelRef={panel}
-      defaultSize={defaultSize}
+      collapsible
+      collapsedSize={closedSize}
+      defaultSize={firstSize}
       minSize={minSize}
       maxSize={maxSize}
-      groupResizeBehavior={
-        typeof size === 'number' ? 'preserve-pixel-size' : 'preserve-relative-size'
-      }
+      groupResizeBehavior="preserve-pixel-size"
+      style={{ overflow: 'hidden' }}
     >
       {docked}
     </Panel>
@@ -51,9 +55,9 @@ export function Dock(props: DockProps): ReactNode {
         if (isUserInteraction) requestAnimationFrame(reportSize);
       }}
     >
-      {docked && side === 'left' && [dockedPart, handle]}
-      <Panel id={`${side}-rest`}>{children}</Panel>
-      {docked && side === 'bottom' && [handle, dockedPart]}
+      {side === 'left' && [dockedPart, handle]}
+      <Panel id={`${side}-rest`}>{props.children}</Panel>
+      {side === 'bottom' && [handle, dockedPart]}
     </Group>
   );
 }

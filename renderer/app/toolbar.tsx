@@ -1,13 +1,4 @@
-import {
-  CircleDot,
-  FolderOpen,
-  House,
-  Keyboard,
-  PanelBottom,
-  PanelLeft,
-  Play,
-  Square,
-} from 'lucide-react';
+import { CircleDot, FolderOpen, House, Keyboard, PanelLeft, Play, Square } from 'lucide-react';
 import { type ReactNode } from 'react';
 import { runCommand } from '../commands/registry.ts';
 import { Button, IconButton } from '../components/button.tsx';
@@ -26,7 +17,7 @@ const ExportMenu = onDemand(async () => ({
 }));
 
 export function Toolbar(): ReactNode {
-  const { welcome, view, sidebarOpen, panelOpen } = useLayout();
+  const { welcome, view, sidebarOpen } = useLayout();
   const hasTarget = useWorkbench((state) => state.path !== null);
   return (
     <header className={styles.toolbar}>
@@ -52,18 +43,11 @@ export function Toolbar(): ReactNode {
       <span className={styles.divider} />
       <div className={styles.group}>
         {!welcome && (
-          <>
-            <IconButton
-              icon={PanelLeft}
-              label={sidebarOpen ? 'Hide the sidebar' : 'Show the sidebar'}
-              onClick={() => runCommand('layout.sidebar')}
-            />
-            <IconButton
-              icon={PanelBottom}
-              label={panelOpen ? 'Hide the panel' : 'Show the panel'}
-              onClick={() => runCommand('layout.panel')}
-            />
-          </>
+          <IconButton
+            icon={PanelLeft}
+            label={sidebarOpen ? 'Hide the sidebar' : 'Show the sidebar'}
+            onClick={() => runCommand('layout.sidebar')}
+          />
         )}
         <IconButton icon={Keyboard} label="List the keys" onClick={() => runCommand('help.keys')} />
       </div>

@@ -1,11 +1,18 @@
-import { ChevronDown } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { ChevronDown, ChevronUp } from 'lucide-react';
+import { useSyncExternalStore, type ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { Badge } from '../components/layout.tsx';
 import { Tabs } from '../components/tabs.tsx';
 import { PANELS, type PanelId } from '../panels/index.ts';
 import { Sidebar } from '../sidebar/sidebar.tsx';
-import { changeLayout, showPanel, showView, useLayout } from '../state/layout.ts';
+import {
+  changeLayout,
+  isPanelOpen,
+  setPanelOpen,
+  showPanel,
+  showView,
+  useLayout,
+} from '../state/layout.ts';
 import { activeRun, useRuns } from '../state/runs.ts';
 import { VIEWS } from '../views/index.ts';
 import { Dock } from './dock.tsx';
@@ -13,8 +20,18 @@ import { Region } from './region.tsx';
 import { RunBanner } from './run-banner.tsx';
 import styles from './workspace.module.css';
 
+const TAB_BAR_HEIGHT = 32;
+const PANEL_SHARE = 0.3;
+
+function onWindowResize(listener: () => void): () => void {
+  addEventListener('resize', listener);
+  return () => removeEventListener('resize', listener);
+}
+
 export default function Workspace(): ReactNode {
-  const { sidebarOpen, sidebarWidth, panelOpen, panelHeight } = useLayout();
+  const { sidebarOpen, sidebarWidth, panelHeight } = useLayout();
+  const panelOpen = useLayout(isPanelOpen);
+  const windowHeight = useSyncExternalStore(onWindowResize, () => innerHeight);
   return (
     <main className={styles.workspace}>
       <Dock
@@ -23,7 +40,11 @@ export default function Workspace(): ReactNode {
         size={sidebarWidth}
         minSize={232}
         maxSize="40%"
-        onResize={(sidebarWidth) => changeLayout({ sidebarWidth })}
+        open={sidebarOpen}
+        closedSize={0}
+        onResize={(width) =>
+          changeLayout({ sidebarOpen: width !== null, sidebarWidth: width ?? sidebarWidth })
+        }
         docked={
           sidebarOpen && (
             <Region name="The sidebar">
@@ -35,11 +56,16 @@ export default function Workspace(): ReactNode {
         <Dock
           side="bottom"
           label="Panel height"
-          size={panelHeight ?? '32%'}
+          open={panelOpen}
+          closedSize={TAB_BAR_HEIGHT}
+          size={panelHeight ?? Math.round(windowHeight * PANEL_SHARE)}
           minSize={110}
           maxSize="75%"
-          onResize={(panelHeight) => changeLayout({ panelHeight })}
-          docked={panelOpen && <Panels />}
+          onResize={(height) => {
+            setPanelOpen(height !== null);
+            changeLayout({ panelHeight: height ?? panelHeight });
+          }}
+          docked={<Panels open={panelOpen} />}
         >
           <Views />
         </Dock>
@@ -77,7 +103,7 @@ function usePanelBadges(): Partial<Record<PanelId, ReactNode>> {
   };
 }
 
-function Panels(): ReactNode {
+function Panels({ open }: { open: boolean }): ReactNode {
   const panel = useLayout((state) => state.panel);
   const badges = usePanelBadges();
   const { title, Content } = PANELS.find(({ id }) => id === panel) ?? PANELS[0];
@@ -85,13 +111,13 @@ function Panels(): ReactNode {
     <Tabs
       label="Panels"
       tabs={PANELS.map((tab) => ({ ...tab, badge: badges[tab.id] }))}
-      value={panel}
+      value={open ? panel : null}
       onChange={showPanel}
       actions={
         <IconButton
-          icon={ChevronDown}
-          label="Hide the panel"
-          onClick={() => changeLayout({ panelOpen: false })}
+          icon={open ? ChevronDown : ChevronUp}
+          label={open ? 'Hide the panel' : 'Show the panel'}
+          onClick={() => setPanelOpen(!open)}
         />
       }
     >

@@ -14,7 +14,8 @@ export interface Tab<Id extends string> {
 interface TabsProps<Id extends string> {
   label: string;
   tabs: readonly Tab<Id>[];
-  value: Id;
+  /** Null shows the bar alone. */
+  value: Id | null;
   onChange(id: Id): void;
   /** For tabs inside tabs: `pills` along the top, or `vertical` down the left side. */
   variant?: 'underlined' | 'pills' | 'vertical';
@@ -30,7 +31,8 @@ export function Tabs<Id extends string>(props: TabsProps<Id>): ReactNode {
     <Primitive.Root
       className={styles[variant]}
       orientation={variant === 'vertical' ? 'vertical' : 'horizontal'}
-      value={value}
+      value={value ?? ''}
+      activationMode={value === null ? 'manual' : 'automatic'}
       onValueChange={(id) => onChange(id as Id)}
     >
       <div className={styles.bar}>
@@ -45,9 +47,11 @@ export function Tabs<Id extends string>(props: TabsProps<Id>): ReactNode {
         </Primitive.List>
         {actions && <div className={styles.actions}>{actions}</div>}
       </div>
-      <Primitive.Content value={value} tabIndex={-1} className={styles.content}>
-        {children}
-      </Primitive.Content>
+      {value !== null && (
+        <Primitive.Content value={value} tabIndex={-1} className={styles.content}>
+          {children}
+        </Primitive.Content>
+      )}
     </Primitive.Root>
   );
 }

@@ -9,7 +9,8 @@ const rememberedLayout = z.object({
   /** Null until the user drags it: the panel then takes a share of the window. */
   panelHeight: z.nullable(z.number()),
   sidebarOpen: z.boolean(),
-  panelOpen: z.boolean(),
+  /** The views in which the panel is open. Most need all the height that they can get. */
+  panelOpenIn: z.array(z.string()),
 });
 
 interface Layout extends z.infer<typeof rememberedLayout> {
@@ -26,7 +27,7 @@ export const useLayout = create<Layout>(() => ({
   sidebarWidth: 272,
   panelHeight: null,
   sidebarOpen: true,
-  panelOpen: true,
+  panelOpenIn: ['timeline'],
   ...readSetting('layout', rememberedLayout),
 }));
 
@@ -43,6 +44,17 @@ export function showView(view: ViewId): void {
   useLayout.setState({ view, welcome: false });
 }
 
+export function isPanelOpen({ view, panelOpenIn } = useLayout.getState()): boolean {
+  return panelOpenIn.includes(view);
+}
+
+export function setPanelOpen(open: boolean): void {
+  const { view, panelOpenIn } = useLayout.getState();
+  const others = panelOpenIn.filter((id) => id !== view);
+  if (open !== isPanelOpen()) changeLayout({ panelOpenIn: open ? [...others, view] : others });
+}
+
 export function showPanel(panel: PanelId): void {
-  changeLayout({ panel, panelOpen: true });
+  useLayout.setState({ panel });
+  setPanelOpen(true);
 }

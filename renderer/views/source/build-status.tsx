@@ -84,7 +84,7 @@ function Message({ diagnostic }: { diagnostic: Diagnostic }): ReactNode {
 }
 
 function Evidence({
-  failure: { message, hint, detail, diagnostics },
+  failure: { kind, message, hint, detail, diagnostics },
 }: {
   failure: Failure;
 }): ReactNode {
@@ -97,8 +97,8 @@ function Evidence({
         </p>
       )}
       {detail && (
-        <details open={!explained}>
-          <summary>Build log</summary>
+        <details open={kind === 'build' && !explained}>
+          <summary>{kind === 'build' ? 'Build log' : 'Details'}</summary>
           <pre>{detail}</pre>
         </details>
       )}

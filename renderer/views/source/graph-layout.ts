@@ -18,12 +18,20 @@ export interface GraphLayout {
   edges: Point[][];
 }
 
+/** A transfer is named after its buffer, so "write a" over "4 MiB" says more than "a" twice. */
+function withVerb(node: GraphNode): GraphNode {
+  const { type, label, detail } = node;
+  if (type === 'kernel' || label.startsWith(type)) return node;
+  const rest = detail.split(', ').filter((part) => part !== label);
+  return { ...node, label: `${type} ${label}`, detail: rest.join(', ') };
+}
+
 /** Left to right, so that independent chains lie in rows as they do on the timeline. */
 export function layOut({ nodes, edges }: WorkloadGraph): GraphLayout {
   const graph = new Graph();
   graph.setGraph({ rankdir: 'LR', nodesep: 8, ranksep: 26, marginx: MARGIN, marginy: MARGIN });
-  const boxes = nodes.map((node) => {
-    const characters = Math.max(node.label.length * 1.1, node.detail.length * 0.9);
+  const boxes = nodes.map(withVerb).map((node) => {
+    const characters = Math.max(node.label.length * 1.1, node.detail.length);
     return { ...node, x: 0, y: 0, width: 20 + characters * CHARACTER_WIDTH, height: NODE_HEIGHT };
   });
   const lines = edges.map(() => ({ points: [] as Point[] }));

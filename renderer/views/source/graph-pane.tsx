@@ -54,6 +54,7 @@ export default function GraphPane({ workload }: { workload: WorkloadFile }): Rea
         <Drawing {...drawn} />
       </div>
       <div className={styles.caption}>
+        {!programs && <p>Until the program is built, a kernel’s dependencies are approximate.</p>}
         <Legend items={kindLegendItems(kinds)} />
         {nodes.length < stepCount ? `The first ${formatCount(nodes.length)} of ${steps}` : steps}
       </div>
@@ -88,7 +89,6 @@ function Drawing({ width, height, nodes, edges }: GraphLayout): ReactNode {
           color={kindColor(KIND_OF_TYPE[type])}
           transform={`translate(${x - width / 2} ${y - NODE_HEIGHT / 2})`}
         >
-          <title>{`${type} ${label}`}</title>
           <rect width={width} height={NODE_HEIGHT} rx="4" />
           <text x="9" y={detail ? 14.5 : 21} className={styles.label}>
             {label}
