@@ -26,7 +26,12 @@ export default defineConfig({
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 1000,
       reportCompressedSize: false,
-      rollupOptions: { input: 'renderer/index.html' },
+      // Each request goes through the main process, so the first screen comes in few files.
+      cssCodeSplit: false,
+      rollupOptions: {
+        input: 'renderer/index.html',
+        output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } },
+      },
     },
   },
 });

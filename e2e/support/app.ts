@@ -150,6 +150,11 @@ export class App {
     await this.idle();
   }
 
+  /** Presses Run, and does not wait for the end. */
+  async run(): Promise<void> {
+    await this.page.getByRole('button', { name: 'Run', exact: true }).click();
+  }
+
   /** The rows of the list of runs, newest first. Each has a `data-status`. */
   get runs(): Locator {
     return this.page.getByRole('list', { name: 'Runs' }).getByRole('listitem');
@@ -173,6 +178,24 @@ export class App {
   async kill(): Promise<void> {
     process.kill(this.pid, 'SIGKILL');
     await this.exited;
+  }
+
+  /** Playwright loses `page` for good with its process; `textAfterReload` still sees the window. */
+  async killPage(): Promise<void> {
+    const pid = await this.electron.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
+    );
+    const crashed = this.page.waitForEvent('crash');
+    process.kill(pid, 'SIGKILL');
+    await crashed;
+  }
+
+  textAfterReload(): Promise<string> {
+    return this.electron.evaluate(({ BrowserWindow }) => {
+      const { webContents } = BrowserWindow.getAllWindows()[0];
+      const isUp = !webContents.isCrashed() && !webContents.isLoading();
+      return isUp ? webContents.executeJavaScript('document.body.innerText') : '';
+    });
   }
 
   /** For when the app is expected to end by itself. */

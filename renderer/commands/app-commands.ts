@@ -27,7 +27,7 @@ export const APP_COMMANDS: Command[] = [
   {
     id: 'run.record',
     title: 'Record a Program…',
-    section: 'Runs',
+    section: 'Run',
     menu: 'Run',
     keys: ['Mod+Shift+R'],
     run: () => showDialog('record'),
@@ -35,7 +35,7 @@ export const APP_COMMANDS: Command[] = [
   {
     id: 'run.close',
     title: 'Close Run',
-    section: 'Runs',
+    section: 'Run',
     menu: 'Run',
     keys: ['Mod+W'],
     enabled: () => activeRun() !== null,
@@ -44,7 +44,7 @@ export const APP_COMMANDS: Command[] = [
       if (run) closeRun(run.id);
     },
   },
-  { id: 'run.rename', title: 'Rename a run in the list', section: 'Runs', keys: ['F2'] },
+  { id: 'run.rename', title: 'Rename a run in the list', section: 'Run', keys: ['F2'] },
   {
     id: 'help.keys',
     title: 'Keys',

@@ -4,6 +4,7 @@ import { api, startup } from '../platform/api.ts';
 import { useLayout } from '../state/layout.ts';
 import { reportError } from '../state/notices.ts';
 import { useRuns } from '../state/runs.ts';
+import '../views/timeline/keys.ts';
 import { APP_COMMANDS } from './app-commands.ts';
 import { matches, usesMod } from './keys.ts';
 import { isEnabled, runCommand, useCommandList } from './registry.ts';

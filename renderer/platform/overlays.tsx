@@ -1,14 +1,14 @@
-import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { Banner } from '../components/banner.tsx';
 import { Button } from '../components/button.tsx';
+import { onDemand } from '../components/on-demand.tsx';
 import { closeDialog, useDialog } from '../state/dialog.ts';
 import { dismissNotice, useNotices, type Notice } from '../state/notices.ts';
-import { whileBusy } from './activity.ts';
 import styles from './overlays.module.css';
 
 const DIALOGS = {
-  keys: lazy(() => whileBusy(import('../commands/key-list.tsx'))),
-  record: lazy(() => whileBusy(import('../record/record-dialog.tsx'))),
+  keys: onDemand(() => import('../commands/key-list.tsx')),
+  record: onDemand(() => import('../record/record-dialog.tsx')),
 };
 
 const TONES = { problem: 'danger', success: 'success', progress: 'info' } as const;
@@ -70,7 +70,7 @@ export function Overlays(): ReactNode {
           <NoticeBanner key={notice.id} {...notice} />
         ))}
       </section>
-      <Suspense>{Dialog && <Dialog onClose={closeDialog} />}</Suspense>
+      {Dialog && <Dialog onClose={closeDialog} />}
       <DropTarget />
     </>
   );
