@@ -20,7 +20,7 @@ const FIRST_PARTIAL_BYTES = 4 * 1024 ** 2;
 const PARTIAL_GROWTH = 8;
 const LAST_PARTIAL_BYTES = 512 * 1024 ** 2;
 
-/** Reads a trace of any kind that clscope knows, which it tells by the content alone. */
+/** Reads a trace of any kind that clscope knows, which it tells by the content alone. It keeps no chunk. */
 export async function readTrace(
   chunks: AsyncIterable<Uint8Array>,
   { onPartial, signal }: ReadOptions = {},

@@ -17,7 +17,7 @@ async function* withLongHead(chunks: Chunks): AsyncGenerator<Uint8Array> {
       yield chunk;
       continue;
     }
-    head = head.length === 0 ? chunk : Uint8Array.from([...head, ...chunk]);
+    head = head.length === 0 ? new Uint8Array(chunk) : Uint8Array.from([...head, ...chunk]);
     if (head.length < HEAD_BYTES) continue;
     yield head;
     head = null;
@@ -57,7 +57,7 @@ async function* gunzipped(chunks: Chunks, onDamage: () => void): AsyncGenerator<
       for await (const chunk of chunks) {
         packedBytes += chunk.length;
         if (
-          await writer.write(chunk.slice()).then(
+          await writer.write(new Uint8Array(chunk)).then(
             () => false,
             () => true,
           )

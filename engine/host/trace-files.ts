@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { ClscopeError } from '#core/errors.ts';
@@ -10,9 +10,24 @@ import { writeFileAtomically } from './files.ts';
 
 const CHUNK_BYTES = 1024 ** 2;
 
+/** Every chunk is the same memory: a stream's new buffers would pile up until the next collection. */
+async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
+  const file = await open(path);
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
 export async function readTraceFile(path: string): Promise<Trace> {
   try {
-    return await readTrace(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+    return await readTrace(chunksOf(path));
   } catch (error) {
     if (!(error instanceof ClscopeError)) throw fileError(error, 'read', path);
     throw new ClscopeError({ ...error.failure, message: `${path}: ${error.message}` });

@@ -1,18 +1,9 @@
 import { Byte, MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
-import { keyCodes, TextCache } from '../json/text-cache.ts';
+import { KeyTable } from '../json/key-table.ts';
+import { TextCache } from '../json/text-cache.ts';
 
-const { codes: Key, cache: keys } = keyCodes([
-  'ph',
-  'cat',
-  'name',
-  'pid',
-  'tid',
-  'ts',
-  'dur',
-  'id',
-  'id2',
-  'args',
-]);
+const keys = new KeyTable(['ph', 'cat', 'name', 'pid', 'tid', 'ts', 'dur', 'id', 'id2', 'args']);
+const Key = keys.codes;
 
 /** Ids stay text: the Intercept Layer's threads 5.1 and 5.10 differ. */
 function idText(raw: string): string {
@@ -63,7 +54,7 @@ export class ChromeEvent {
       more;
       more = cursor.hasNext(Byte.closeObject)
     ) {
-      const key = cursor.key(keys);
+      const key = keys.read(cursor);
       if (key === Key.ph) this.phase = cursor.raw(this.words);
       else if (key === Key.cat) this.category = cursor.raw(this.words);
       else if (key === Key.name) this.name = cursor.raw(this.names);

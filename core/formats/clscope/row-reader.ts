@@ -10,10 +10,11 @@ import {
   TypeCode,
 } from '../../trace/model.ts';
 import { Byte, MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
-import { keyCodes, TextCache } from '../json/text-cache.ts';
+import { KeyTable } from '../json/key-table.ts';
+import { TextCache } from '../json/text-cache.ts';
 import { TRAIT_KEYS, TraitsReader } from './traits-reader.ts';
 
-const { codes: Key, cache: keys } = keyCodes([
+const keys = new KeyTable([
   ...TRAIT_KEYS,
   'id',
   'queue',
@@ -31,6 +32,7 @@ const { codes: Key, cache: keys } = keyCodes([
   'thread',
   'command',
 ]);
+const Key = keys.codes;
 
 function oneOf(field: string, names: readonly string[]): TextCache<number> {
   return new TextCache((text) => {
@@ -123,7 +125,7 @@ export class RowReader {
       more;
       more = cursor.hasNext(Byte.closeObject)
     ) {
-      const key = cursor.key(keys);
+      const key = keys.read(cursor);
       if (key === Key.id) row.id = integer(cursor, 'id');
       else if (key === Key.queue) queue = integer(cursor, 'queue');
       else if (key === Key.type) row.type = cursor.string(types);
@@ -176,7 +178,7 @@ export class RowReader {
       more;
       more = cursor.hasNext(Byte.closeObject)
     ) {
-      const key = cursor.key(keys);
+      const key = keys.read(cursor);
       if (key === Key.name) row.name = cursor.string(this.names);
       else if (key === Key.kind) row.kind = cursor.string(kinds);
       else if (key === Key.thread) thread = integer(cursor, 'thread') || 0;

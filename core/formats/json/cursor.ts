@@ -61,6 +61,23 @@ export class JsonCursor {
   end = 0;
   /** The text of the last number that needed more than a short run of digits. */
   longNumber = '';
+  /** The line of the furthest byte reached. Counting on the way spares a pass over the file. */
+  line = 1;
+  private lastNewlineAt = -1;
+
+  passNewline(at: number): void {
+    if (at <= this.lastNewlineAt) return;
+    this.lastNewlineAt = at;
+    this.line++;
+  }
+
+  /** Drops the bytes before `at`, and moves to the first that is left. */
+  discardBefore(at: number): void {
+    this.bytes.copyWithin(0, at, this.end + 1);
+    this.end -= at;
+    this.lastNewlineAt -= at;
+    this.at = 0;
+  }
 
   /** Skips white space, and gives the next byte without taking it. */
   peek(): number {
@@ -68,6 +85,7 @@ export class JsonCursor {
     let { at } = this;
     while (bytes[at] <= space) {
       if (at >= this.end) throw NEEDS_MORE;
+      if (bytes[at] === newline) this.passNewline(at);
       at++;
     }
     this.at = at;
@@ -92,12 +110,11 @@ export class JsonCursor {
   }
 
   hasNext(closing: number): boolean {
-    if (this.peek() !== comma) {
+    if (this.bytes[this.at] !== comma && this.peek() !== comma) {
       this.expect(closing, `"," or "${String.fromCharCode(closing)}"`);
       return false;
     }
-    this.at++;
-    return this.hasFirst(closing);
+    return this.bytes[++this.at] === quote || this.hasFirst(closing);
   }
 
   takeNull(): boolean {
@@ -119,8 +136,8 @@ export class JsonCursor {
 
   /** NaN for null. */
   number(): number {
-    this.peek();
     const { bytes } = this;
+    if (bytes[this.at] <= space) this.peek();
     const from = this.at;
     let at = from;
     let value = 0;
@@ -130,10 +147,14 @@ export class JsonCursor {
       this.at = at;
       return value;
     }
-    if (this.takeNull()) return NaN;
+    return this.takeNull() ? NaN : this.unusualNumber();
+  }
+
+  private unusualNumber(): number {
+    const from = this.at;
     this.skipToken();
     this.longNumber = this.text(from, this.at);
-    value = Number(this.longNumber);
+    const value = Number(this.longNumber);
     if (NUMBER.test(this.longNumber) && Number.isFinite(value)) return value;
     this.at = from;
     return this.fail('a number');
@@ -208,7 +229,8 @@ export class JsonCursor {
             throw new MalformedJson(
               `values are nested more than ${TRACE_LIMITS.nesting} deep, which is clscope's limit`,
             );
-        } else if (at >= this.end) throw NEEDS_MORE;
+        } else if (byte === newline) this.passNewline(at);
+        else if (at >= this.end) throw NEEDS_MORE;
       }
       this.at = at;
     }

@@ -19,18 +19,6 @@ export const ROOT_LIST = '[]';
 
 const keys = new TextCache(unescaped);
 
-function countNewlines(bytes: Uint8Array, to: number): number {
-  let count = 0;
-  const searched = bytes.subarray(0, to);
-  for (
-    let at = searched.indexOf(Byte.newline);
-    at >= 0;
-    at = searched.indexOf(Byte.newline, at + 1)
-  )
-    count++;
-  return count;
-}
-
 /** Walks the top of a JSON document as its bytes arrive, holding only the value in hand. */
 export class DocumentReader {
   private readonly cursor = new JsonCursor();
@@ -38,7 +26,6 @@ export class DocumentReader {
   private list: ListSection | null = null;
   private resyncing = false;
   private rootListClosed = false;
-  private linesBefore = 0;
   private wantedBytes = 0;
 
   constructor(private readonly sections: Map<string, Section>) {}
@@ -65,11 +52,7 @@ export class DocumentReader {
     const whole =
       this.state === 'done' ||
       (this.rootListClosed && bytes.subarray(0, end).every((byte) => byte <= Byte.space));
-    return whole ? null : this.lineAt(end);
-  }
-
-  private lineAt(at: number): number {
-    return this.linesBefore + countNewlines(this.cursor.bytes, at) + 1;
+    return whole ? null : this.cursor.line;
   }
 
   private drain(): void {
@@ -85,7 +68,7 @@ export class DocumentReader {
         if (error === NEEDS_MORE) break;
         if (!(error instanceof MalformedJson)) throw error;
         if (!this.list?.onMalformed)
-          throw inputError(`Line ${this.lineAt(cursor.at)}: ${error.message}.`);
+          throw inputError(`Line ${this.cursor.line}: ${error.message}.`);
         this.list.onMalformed(error.message);
         this.resyncing = true;
         cursor.at = mark;
@@ -93,15 +76,12 @@ export class DocumentReader {
         mark = ++cursor.at;
       }
     }
-    this.linesBefore += countNewlines(cursor.bytes, mark);
-    cursor.bytes.copyWithin(0, mark, cursor.end + 1);
-    cursor.end -= mark;
-    cursor.at = 0;
+    cursor.discardBefore(mark);
     // Waiting for twice as much keeps the rereading of one long value linear.
     this.wantedBytes = Math.min(cursor.end * 2, TRACE_LIMITS.valueBytes + 1);
     if (cursor.end > TRACE_LIMITS.valueBytes) {
       throw inputError(
-        `Line ${this.lineAt(0)}: one value is longer than ${formatBytes(TRACE_LIMITS.valueBytes)}, which is clscope's limit.`,
+        `Line ${this.cursor.line}: one value is longer than ${formatBytes(TRACE_LIMITS.valueBytes)}, which is clscope's limit.`,
       );
     }
   }
@@ -173,6 +153,7 @@ export class DocumentReader {
         this.resyncing = false;
         return;
       }
+      if (byte === Byte.newline) cursor.passNewline(at);
       if (byte === Byte.comma || byte === Byte.newline) mayBegin = true;
       else if (byte > Byte.space) mayBegin = false;
     }

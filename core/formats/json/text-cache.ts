@@ -48,11 +48,3 @@ export class TextCache<T> {
     return value;
   }
 }
-
-/** Numbers the given keys, for a `switch`; any other key gives -1. */
-export function keyCodes<Key extends string>(
-  keys: readonly Key[],
-): { codes: Record<Key, number>; cache: TextCache<number> } {
-  const codes = Object.fromEntries(keys.map((key, code) => [key, code])) as Record<Key, number>;
-  return { codes, cache: new TextCache((text) => keys.indexOf(text as Key)) };
-}
