@@ -1,7 +1,7 @@
 import { compareOutputs, type OutputDifference, toleranceFor } from '#core/compare/outputs.ts';
 import { accessesOf } from '#core/ordering/accesses.ts';
 import type { MemorySpec } from '#core/plan/model.ts';
-import { vectorLayout } from '#core/program/layout.ts';
+import { imageFormat } from '#core/program/images.ts';
 import type { TypeLayout } from '#core/program/model.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
 import type { Workload } from '#core/workload/model.ts';
@@ -22,9 +22,7 @@ interface Output {
 export type Deviations = Map<Output, OutputDifference>;
 
 function elementOf(memory: MemorySpec): TypeLayout {
-  if (memory.kind !== 'image') return memory.element;
-  if (memory.channelType === 'float') return vectorLayout('float');
-  return vectorLayout(memory.channelType === 'half_float' ? 'half' : 'uchar');
+  return memory.kind === 'image' ? imageFormat(memory).pixel : memory.element;
 }
 
 function toleranceOf({ statedTolerance, ownWorst }: Output): number {
@@ -83,11 +81,11 @@ export class Reference {
   }
 
   /** Undefined where every deviation is within its tolerance. */
-  faultOf(deviations: Deviations): string | undefined {
+  faultOf(deviations: Deviations, against = 'the in-order result'): string | undefined {
     for (const [output, { count, worst, first }] of deviations) {
       if (worst <= toleranceOf(output)) continue;
       const size = Number.isFinite(worst) ? `, by up to ${worst.toPrecision(2)} relative` : '';
-      return `${output.memory} differs from the in-order result on the ${output.side} in ${countOf(count, 'element')}, first at index ${formatCount(first)}${size}.`;
+      return `${output.memory} differs from ${against} on the ${output.side} in ${countOf(count, 'element')}, first at index ${formatCount(first)}${size}.`;
     }
     return undefined;
   }
