@@ -1,5 +1,143 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { ClscopeError } from '#core/errors.ts';
+import type { JobEvent } from '#core/jobs/index.ts';
+import type { BufferPreview } from '#core/jobs/run.ts';
+import { orderingPattern, ORDERINGS } from '#core/ordering/index.ts';
+import type { ProgramInfo } from '#core/program/model.ts';
+import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/text/units.ts';
+import { TraceAssembler } from '#core/trace/assembler.ts';
+import type { Trace } from '#core/trace/model.ts';
+import { ARGUMENT_SYNTAX } from '#core/workload/form/argument-syntax.ts';
+import { checkWritable } from '#engine/host/files.ts';
+import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { printReport } from '../report/print.ts';
+import { collectPairs, deviceOption, jsonOption, positiveInteger, timeoutOption } from '../support/options.ts';
+import { printableLines, printLine, printTable } from '../support/print.ts';
+import { attemptJob } from '../support/run-job.ts';
+import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';
+
+interface RunOptions extends TargetOptions {
+  output?: string;
+  dump?: Record<string, string>;
+  saveBinary?: string;
+  ordering?: string;
+  repeat?: number;
+  workGroups?: boolean;
+  device?: string;
+  timeout?: number;
+  json?: boolean;
+}
+
+const HELP = `
+Values for --arg:
+${Object.entries(ARGUMENT_SYNTAX)
+  .filter(([kind]) => kind !== 'queue')
+  .map(([kind, syntax]) => `  ${kind.padEnd(8)} ${syntax}`)
+  .join('\n')}
+
+Orderings: ${ORDERINGS.map(orderingPattern).join(', ')},
+each with an optional +pinned and +breadth.
+
+Examples:
+  clscope run saxpy.cl                                  guess every argument
+  clscope run saxpy.cl --global 4M --arg a=2.5 --arg x=4M:iota --dump y=y.bin
+  clscope run blur.cl --arg source=@photo.png --local 16x16 --work-groups -o blur.json
+  clscope run pipeline.workload.json --ordering queues:3+pinned --set chunks=16 --repeat 5`;
+
+const SHOWN_ELEMENTS = 4;
+
+function printKernels(programs: ProgramInfo[], { names }: Trace): void {
+  const ran = new Set(names);
+  const rows = programs.flatMap(({ kernels, buildNs }) =>
+    kernels
+      .filter(({ name }) => ran.has(name))
+      .map(({ name, limits }) => [
+        name,
+        formatDuration(buildNs),
+        formatCount(limits.maxWorkGroupSize),
+        formatCount(limits.preferredMultiple),
+        formatBytes(limits.localMemoryBytes),
+        formatBytes(limits.privateMemoryBytes),
+        formatCount(limits.registers),
+        formatBytes(limits.spillBytes),
+      ]),
+  );
+  if (rows.length === 0) return;
+  const figures = ['Build', 'Largest group', 'Multiple', 'Local', 'Private', 'Registers', 'Spills'];
+  printLine();
+  printTable([{ title: 'Kernel' }, ...figures.map((title) => ({ title, align: 'right' as const }))], rows);
+}
+
+function printPreviews(previews: BufferPreview[]): void {
+  if (previews.length === 0) return;
+  const figure = (value = NaN) => (Number.isNaN(value) ? NO_VALUE : String(Number(value.toPrecision(6))));
+  const figures = ['Min', 'Mean', 'Max', 'NaN'].map((title) => ({ title, align: 'right' as const }));
+  printLine();
+  printTable(
+    [{ title: 'Output' }, { title: 'Type' }, ...figures, { title: 'Begins with' }],
+    previews.map(({ name, typeName, count, head, summary }) => [
+      name,
+      `${typeName}[${count}]`,
+      ...[summary?.min, summary?.mean, summary?.max].map(figure),
+      formatCount(summary?.nanCount),
+      head.slice(0, head[0].includes(',') ? 1 : SHOWN_ELEMENTS).join('  '),
+    ]),
+  );
+}
+
+function note(text: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printableLines(text)}\n`);
+}
+
+async function run(file: string, options: RunOptions): Promise<void> {
+  const { device, ordering, repeat, workGroups, json, output, timeout: timeoutSeconds } = options;
+  const target = targetOf(file, options);
+  const dumps = Object.fromEntries(
+    Object.entries(options.dump ?? {}).map(([name, path]) => [name, resolve(path)]),
+  );
+  const binary = options.saveBinary && resolve(options.saveBinary);
+  for (const path of [output, binary, ...Object.values(dumps)]) if (path) await checkWritable(path);
+
+  const assembler = new TraceAssembler();
+  const programs: ProgramInfo[] = [];
+  function onEvent(event: JobEvent<'run'>): void {
+    if (event.kind === 'capture') assembler.add(event.event);
+    if (event.kind === 'built') {
+      programs.push(event.program);
+      if (event.program.diagnostics.length > 0) note(event.program.log.trimEnd());
+    }
+    if (event.kind === 'guessed' && event.guesses.length > 0) {
+      note(`Guessed: ${event.guesses.map(([field, text]) => `${field}=${text}`).join('  ')}`);
+    }
+  }
+  const request = { device, target, ordering, repeat, workGroups, dumps, binary };
+  const outcome = await attemptJob('run', request, { json, timeoutSeconds, onEvent });
+
+  // What finished before a crash, a timeout or Ctrl+C is still worth having.
+  if (assembler.commandCount > 0) {
+    const trace = assembler.finish();
+    if (output) await writeTraceFile(output, trace);
+    const previews = outcome.ok ? outcome.result.previews : [];
+    const outputs = previews.map((preview) => ({ ...preview, picture: undefined }));
+    printReport(trace, { json, extra: { outputs, failure: outcome.ok ? null : outcome.failure } });
+    if (!json) printKernels(programs, trace);
+    if (!json) printPreviews(previews);
+  }
+  if (!outcome.ok) throw new ClscopeError(outcome.failure);
+}
 
 export function addRunCommand(program: Command): void {
-  program.command('run');
+  addTargetOptions(program.command('run').description('profile a kernel or a workload'))
+    .option('--ordering <name>', 'how steps are put on queues (default: the workload’s, or in-order)')
+    .option('--repeat <n>', 'how many timed runs follow the warm-up (default: 1)', positiveInteger)
+    .option('--work-groups', 'also measure the time of each work-group')
+    .option('-o, --output <trace>', 'save the trace as JSON, gzipped if the name ends in .gz')
+    .option('--dump <name=file>', 'save a buffer’s raw bytes after one run', collectPairs)
+    .option('--save-binary <file>', 'save the program as the driver compiled it, to run as a .bin')
+    .addOption(deviceOption())
+    .addOption(timeoutOption())
+    .addOption(jsonOption())
+    .addHelpText('after', HELP)
+    .action(run);
 }

@@ -9,6 +9,8 @@ export interface Inspection {
   programs: ProgramInfo[];
   /** The absolute path of every source file that the target names. */
   sources: string[];
+  /** What `fillForm` needs to know of the files that the form's arguments name. */
+  fileShapes: Record<string, number[]>;
 }
 
 /** Builds the target's programs, and runs nothing. */

@@ -11,6 +11,8 @@ const request = z.object({
   workGroups: z.union([z.boolean(), z.string()]).optional(),
   /** Buffer names, each with the file that receives its bytes. */
   dumps: z.record(z.string(), z.string()).optional(),
+  /** The file that receives the first program's device binary. */
+  binary: z.string().optional(),
 });
 
 export interface BufferPreview {
@@ -29,7 +31,17 @@ export interface RunResult {
   previews: BufferPreview[];
 }
 
-export const runJob: JobContract<z.infer<typeof request>, RunResult> = {
+/** Sent before anything runs: what was guessed for a form, by field or argument. */
+export interface GuessesEvent {
+  kind: 'guessed';
+  guesses: [field: string, text: string][];
+}
+
+export const runJob: JobContract<z.infer<typeof request>, RunResult, GuessesEvent> = {
   request,
-  paths: ({ target, dumps = {} }) => [...pathsOfTarget(target), ...Object.values(dumps)],
+  paths: ({ target, dumps = {}, binary }) => [
+    ...pathsOfTarget(target),
+    ...Object.values(dumps),
+    ...(binary ? [binary] : []),
+  ],
 };

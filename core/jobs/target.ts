@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { fileInArgument } from '../workload/form/argument-syntax.ts';
+import { pathBeside } from '../workload/paths.ts';
 
 /** An index (all digits) or a part of a name, as `--device` takes it. Absent: the default device. */
 export const deviceChoice = z.string().optional();
@@ -27,8 +29,6 @@ export const target = z.object({
 export type Target = z.infer<typeof target>;
 
 export function pathsOfTarget({ path, edits = {}, form }: Target): string[] {
-  const argumentFiles = Object.values(form?.args ?? {})
-    .map((value) => value.trim())
-    .filter((value) => value.startsWith('@'));
-  return [path, ...Object.keys(edits), ...argumentFiles.map((value) => value.slice(1))];
+  const argumentFiles = Object.values(form?.args ?? {}).flatMap((text) => fileInArgument(text) ?? []);
+  return [path, ...Object.keys(edits), ...argumentFiles.map((file) => pathBeside(path, file))];
 }

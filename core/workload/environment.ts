@@ -2,11 +2,9 @@ import type { ProgramInfo, TypeLayout } from '../program/model.ts';
 import type { DeviceFacts } from './scope.ts';
 
 export interface DataFileFacts {
-  /** Of the data, without any header. */
-  bytes: number;
-  /** The numbers in a file that states their type, such as `.npy`. */
-  scalars?: number;
-  /** Width, height and depth, where the file states them. */
+  /** How many elements of that type it fills. */
+  countOf(element: TypeLayout): number;
+  /** Width, then height, where the file states them. */
   size?: number[];
 }
 

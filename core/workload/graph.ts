@@ -62,7 +62,7 @@ export function workloadGraph(file: WorkloadFile, options: GraphOptions = {}): W
     programs,
     approximate: true,
     layoutOf: () => ((sizesKnown = false), vectorLayout('float')),
-    dataFile: () => ((sizesKnown = false), { bytes: 3 * 2 ** 26, size: [1024, 1024] }),
+    dataFile: () => ((sizesKnown = false), { countOf: () => 2 ** 30, size: [1024, 1024] }),
   };
   const workload = resolveWorkload(file, environment);
   const { predecessors, level } = dependenciesOf(workload);

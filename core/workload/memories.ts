@@ -1,9 +1,10 @@
 import { inputError } from '../errors.ts';
 import type { Contents, MemoryRange, MemorySpec } from '../plan/model.ts';
-import { builtinLayout, scalarsOf } from '../program/layout.ts';
+import { IMAGE_TYPES, imageFormat } from '../program/images.ts';
+import { builtinLayout } from '../program/layout.ts';
 import type { TypeLayout } from '../program/model.ts';
 import { encodeValue } from '../program/values.ts';
-import { formatBytes, formatCount } from '../text/units.ts';
+import { formatCount } from '../text/units.ts';
 import type { Environment } from './environment.ts';
 import { inField } from './field-error.ts';
 import { WORKLOAD_LIMITS } from './limits.ts';
@@ -17,14 +18,6 @@ export type BufferSpec = Exclude<MemorySpec, { kind: 'image' }>;
 
 const SLICE = /^\s*(\w+)\s*(?:\[(.*)\])?\s*$/;
 const IMAGE_TYPE_BY_DIMENSIONS = ['image1d', 'image2d', 'image3d'] as const;
-export const IMAGE_DIMENSIONS = {
-  image1d: 1,
-  image1d_buffer: 1,
-  image1d_array: 2,
-  image2d: 2,
-  image2d_array: 3,
-  image3d: 3,
-};
 
 export function fieldNamesOf(value: WrittenValue | undefined): string[] | undefined {
   const isStruct = typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -35,10 +28,8 @@ export function wholeOf({ name, bytes }: MemorySpec): MemoryRange {
   return { memory: name, offset: 0, bytes };
 }
 
-export function pixelBytes(order: string, channelType: string): number {
-  const channels = order.length > 4 ? 1 : order.length;
-  const bits = /\d+$/.exec(channelType)?.[0] ?? (channelType === 'float' ? 32 : 16);
-  return (channels * Number(bits)) / 8;
+export function elementOf(memory: MemorySpec): TypeLayout {
+  return memory.kind === 'image' ? imageFormat(memory).pixel : memory.element;
 }
 
 /** Each buffer gets numbers of its own, and keeps them when others are added or renamed. */
@@ -140,13 +131,6 @@ export class MemoryTable {
       const limit = formatCount(WORKLOAD_LIMITS.memories);
       throw inputError(`A workload may have at most ${limit} buffers and images.`);
     }
-    const { maxAllocationBytes } = this.environment.device;
-    if (memory.bytes > maxAllocationBytes && !this.environment.approximate) {
-      throw inputError(
-        `It takes ${formatBytes(memory.bytes)}, and the device's largest allocation is ${formatBytes(maxAllocationBytes)}.`,
-        'Make it smaller, or use several buffers.',
-      );
-    }
     this.byName.set(memory.name, memory);
     return memory;
   }
@@ -177,11 +161,7 @@ export class MemoryTable {
   private impliedCount(contents: Contents, element: TypeLayout): number {
     if (contents.kind === 'values') return contents.values.length;
     if (contents.kind !== 'file') throw inputError('The field "count" is missing.');
-    const { bytes, scalars } = this.environment.dataFile(contents.path);
-    const count = scalars ? scalars / scalarsOf(element).length : bytes / element.bytes;
-    if (Number.isInteger(count) && count > 0) return count;
-    const held = scalars ? `${formatCount(scalars)} numbers` : `${formatCount(bytes)} bytes`;
-    throw inputError(`${contents.path} holds ${held}, which is no whole number of ${element.name}.`);
+    return this.environment.dataFile(contents.path).countOf(element);
   }
 
   private image(name: string, written: WrittenImage, scope: Scope): MemorySpec {
@@ -193,10 +173,10 @@ export class MemoryTable {
         : inField('size', () => scope.sizes(writtenSize, 1));
     if (!size) throw inputError('The size is missing, and only a PNG file gives its own.');
     const type = written.type ?? IMAGE_TYPE_BY_DIMENSIONS[size.length - 1];
-    if (size.length !== IMAGE_DIMENSIONS[type]) {
-      throw inputError(`An ${type} has ${IMAGE_DIMENSIONS[type]} sizes, not ${size.length}.`);
+    if (size.length !== IMAGE_TYPES[type].dimensions) {
+      throw inputError(`An ${type} has ${IMAGE_TYPES[type].dimensions} sizes, not ${size.length}.`);
     }
-    const bytes = productOf(size) * pixelBytes(order, channelType);
+    const bytes = productOf(size) * imageFormat({ order, channelType }).pixel.bytes;
     return { kind: 'image', name, type, size, order, channelType, contents, bytes };
   }
 

@@ -1,5 +1,7 @@
 /** The workload format. Its types, its checks and the published JSON Schema all come from here. */
 import { z } from 'zod';
+import type { ImageType } from '../plan/model.ts';
+import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../program/images.ts';
 import { WORKLOAD_LIMITS } from './limits.ts';
 
 export const WORKLOAD_VERSION = 1;
@@ -71,33 +73,14 @@ const buffer = z
 export type WrittenBuffer = z.infer<typeof buffer>;
 
 const image = z.strictObject({
-  type: z
-    .enum(['image1d', 'image1d_buffer', 'image1d_array', 'image2d', 'image2d_array', 'image3d'])
-    .optional(),
+  type: z.enum(Object.keys(IMAGE_TYPES) as ImageType[]).optional(),
   size: sizes.optional().describe('Width, height, and depth or layers. A PNG gives its own.'),
-  order: z
-    .enum(['r', 'a', 'rg', 'ra', 'rgba', 'bgra', 'argb', 'intensity', 'luminance'])
-    .optional(),
-  channelType: z
-    .enum([
-      ...([
-        'unorm_int8',
-        'unorm_int16',
-        'snorm_int8',
-        'snorm_int16',
-        'half_float',
-        'float',
-      ] as const),
-      ...(['signed_int8', 'signed_int16', 'signed_int32'] as const),
-      ...(['unsigned_int8', 'unsigned_int16', 'unsigned_int32'] as const),
-    ])
-    .optional(),
+  order: z.enum([...CHANNEL_ORDERS.keys()]).optional(),
+  channelType: z.enum([...CHANNEL_TYPES.keys()]).optional(),
   contents: contents.optional(),
   ...expected,
 });
 export type WrittenImage = z.infer<typeof image>;
-export const IMAGE_ORDERS = image.shape.order.unwrap().options;
-export const CHANNEL_TYPES = image.shape.channelType.unwrap().options;
 
 export const samplerSchema = z.strictObject({
   normalized: z.boolean().default(false),

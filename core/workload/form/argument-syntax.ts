@@ -5,10 +5,8 @@ import type { ImageType } from '../../plan/model.ts';
 import { builtinLayout } from '../../program/layout.ts';
 import type { ArgumentInfo } from '../../program/model.ts';
 import { encodeValue } from '../../program/values.ts';
-import { IMAGE_DIMENSIONS } from '../memories.ts';
+import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../../program/images.ts';
 import {
-  CHANNEL_TYPES,
-  IMAGE_ORDERS,
   samplerSchema,
   type WrittenBuffer,
   type WrittenContents,
@@ -39,7 +37,7 @@ export type ParsedArgument =
 
 export function imageTypeOf({ typeName }: ArgumentInfo): ImageType {
   const type = typeName.replace(/_t$/, '');
-  return type in IMAGE_DIMENSIONS ? (type as ImageType) : 'image2d';
+  return type in IMAGE_TYPES ? (type as ImageType) : 'image2d';
 }
 
 function parseJson(text: string): WrittenValue {
@@ -102,11 +100,11 @@ function parseBuffer(text: string, type: string): ParsedArgument {
 function parseImage(text: string, info: ArgumentInfo): ParsedArgument {
   const image: WrittenImage = { type: imageTypeOf(info) };
   const parts = text.split(':');
-  for (let word = parts.at(-1); parts.length > 1; word = parts.at(-1)) {
-    const order = IMAGE_ORDERS.find((known) => known === word);
-    const channelType = CHANNEL_TYPES.find((known) => known === word);
-    if (!order && !channelType) break;
-    Object.assign(image, order ? { order } : { channelType });
+  while (parts.length > 1) {
+    const word = parts[parts.length - 1];
+    if (CHANNEL_ORDERS.has(word)) image.order = word;
+    else if (CHANNEL_TYPES.has(word)) image.channelType = word;
+    else break;
     parts.pop();
   }
   if (!text.startsWith('@')) image.size = parseRange(parts.shift() ?? '');
@@ -165,6 +163,6 @@ export function parseArgument(info: ArgumentInfo, text: string): ParsedArgument 
 
 /** The file that an argument's text names, if any. */
 export function fileInArgument(text: string): string | null {
-  const words = [...IMAGE_ORDERS, ...CHANNEL_TYPES].join('|');
+  const words = [...CHANNEL_ORDERS.keys(), ...CHANNEL_TYPES.keys()].join('|');
   return new RegExp(`^[^@]*@(.+?)(?::(?:${words}))*$`).exec(text.trim())?.[1] ?? null;
 }

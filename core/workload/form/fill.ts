@@ -33,8 +33,8 @@ export interface FilledForm {
 export interface FormContext {
   /** The program's text, from which dimensions, outputs and buffer sizes are guessed. */
   source?: string;
-  /** The element count or size of an argument that is read from a file. */
-  shapeOf?(argument: ParsedArgument): number[] | undefined;
+  /** For each file that an argument names: its element count, or its width and height. */
+  fileShapes?: Record<string, number[]>;
 }
 
 /** What the user typed, if anything, with its meaning or its fault. */
@@ -66,8 +66,10 @@ function shapeOf(argument: ParsedArgument, context: FormContext): number[] | und
   if (argument.kind === 'value') return undefined;
   const stated = argument.kind === 'image' ? argument.image.size : argument.buffer.count;
   if (stated !== undefined) return [stated].flat().map(Number);
-  const list = argument.kind === 'buffer' && argument.buffer.contents;
-  return Array.isArray(list) ? [list.length] : context.shapeOf?.(argument);
+  const { contents } = argument.kind === 'image' ? argument.image : argument.buffer;
+  if (Array.isArray(contents)) return [contents.length];
+  const isFile = typeof contents === 'object' && 'file' in contents;
+  return isFile ? context.fileShapes?.[contents.file] : undefined;
 }
 
 function numberOf(argument: ParsedArgument | undefined): number | undefined {
@@ -120,7 +122,10 @@ export function fillForm(
   const texts = new Map(Object.entries(form.args ?? {}));
   const args = kernel.args.map((info, index) => {
     const given = argumentKeys(info, index).map((key) => texts.get(key));
-    return { info, ...typed(given.find(Boolean), (text) => parseArgument(info, text)) };
+    const text = given.find(Boolean)?.trim();
+    // ":random" states the contents, and leaves the size to be guessed.
+    const tail = text?.startsWith(':') && ['buffer', 'image'].includes(info.kind) ? text : '';
+    return { info, tail, ...typed(tail ? '' : text, (whole) => parseArgument(info, whole)) };
   });
   const numbers = new Map<string, number>();
   for (const { info, value } of args) {
@@ -148,6 +153,11 @@ export function fillForm(
     local: local.field ?? guessed(launch.range.local?.join('x') ?? ''),
     offset: offset.field ?? { text: '', guessed: false },
     options: form.options ?? '',
-    args: args.map(({ info, field }) => ({ info, ...(field ?? guessArgument(info, launch, device)) })),
+    args: args.map(({ info, field, tail }) => {
+      const filled = field ?? guessArgument(info, launch, device);
+      if (!tail) return { info, ...filled };
+      const text = filled.text.split(':')[0] + tail;
+      return { info, ...typed(text, (whole) => parseArgument(info, whole)).field, text, guessed: true };
+    }),
   };
 }

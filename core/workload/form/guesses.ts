@@ -1,7 +1,7 @@
 /** What a kernel's names and text suggest for whatever the user left open. */
 import { builtinLayout, isFloatingPoint } from '../../program/layout.ts';
 import type { ArgumentInfo, KernelInfo } from '../../program/model.ts';
-import { IMAGE_DIMENSIONS } from '../memories.ts';
+import { IMAGE_TYPES } from '../../program/images.ts';
 import type { DeviceFacts } from '../scope.ts';
 import { greatestCommonDivisor, productOf } from '../sizes.ts';
 import { imageTypeOf } from './argument-syntax.ts';
@@ -40,7 +40,7 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
 export function guessDimensions({ args, limits }: KernelInfo, body: KernelBody): number {
   if (body.dimensions > 0) return body.dimensions;
   const required = limits.requiredWorkGroupSize?.findLastIndex((size) => size > 1) ?? 0;
-  const images = args.flatMap((arg) => (arg.kind === 'image' ? IMAGE_DIMENSIONS[imageTypeOf(arg)] : []));
+  const images = args.flatMap((arg) => (arg.kind === 'image' ? IMAGE_TYPES[imageTypeOf(arg)].dimensions : []));
   const hasHeight = body.text === '' && args.some((arg) => isInteger(arg) && HEIGHT.test(arg.name));
   return Math.max(required + 1, hasHeight ? 2 : 1, ...images);
 }
@@ -144,7 +144,7 @@ export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
 }
 
 export function guessImage(arg: ArgumentInfo, { body, range }: Launch): string {
-  const dimensions = IMAGE_DIMENSIONS[imageTypeOf(arg)];
+  const dimensions = IMAGE_TYPES[imageTypeOf(arg)].dimensions;
   const size = Array.from({ length: dimensions }, (_, dimension) => range.global.at(dimension) ?? 16);
   const call = new RegExp(`\\b(?:read|write)_image(ui|i)\\s*\\(\\s*${arg.name}\\b`).exec(body.text);
   const channelType = call ? (call[1] === 'ui' ? 'unsigned_int8' : 'signed_int8') : 'unorm_int8';

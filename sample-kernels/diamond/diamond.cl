@@ -1,0 +1,11 @@
+#include "../common/churn.h"
+
+kernel void stir(global const uint *source, global uint *target, uint salt, int rounds) {
+  size_t i = get_global_id(0);
+  target[i] = churn(source[i] + salt, rounds);
+}
+
+kernel void join(global const uint *left, global const uint *right, global uint *result) {
+  size_t i = get_global_id(0);
+  result[i] = left[i] ^ right[i];
+}

@@ -1,0 +1,1 @@
+kernel void increment(global int *counter) { counter[0] += 1; }

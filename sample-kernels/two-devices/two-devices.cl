@@ -1,0 +1,11 @@
+#include "../common/churn.h"
+
+kernel void stir(global const uint *source, global uint *target, int rounds) {
+  size_t i = get_global_id(0);
+  target[i] = churn(source[i] + 1, rounds);
+}
+
+kernel void join(global const uint *first, global const uint *second, global uint *result) {
+  size_t i = get_global_id(0);
+  result[i] = first[i] ^ second[i];
+}
