@@ -21,10 +21,14 @@ export function addTargetOptions(command: Command): Command {
     .argument('<file>', 'a .cl, .spv or .bin program, or a NAME.workload.json')
     .option('--kernel <name>', 'which kernel of the program (default: the first)')
     .option('--global <x[,y[,z]]>', 'the global size, such as 1M or 1024x768 (default: a guess)')
-    .option('--local <x[,y[,z]]>', 'the size of a work-group')
+    .option('--local <x[,y[,z]]>', 'the size of a work-group, or "driver" (default: a guess)')
     .option('--offset <x[,y[,z]]>', 'the global offset')
     .option('--options <text>', 'build options, such as "-D N=4 -cl-fast-relaxed-math"')
-    .option('--arg <name=value>', 'an argument, by name or position (default: a guess)', collectPairs)
+    .option(
+      '--arg <name=value>',
+      'an argument, by name or position (default: a guess)',
+      collectPairs,
+    )
     .option('--set <name=value>', 'replace one of the workload’s parameters', collectPairs);
 }
 
@@ -47,7 +51,13 @@ export function targetOf(file: string, given: TargetOptions): Target {
       'Edit the workload, or change one of its parameters with --set NAME=VALUE.',
     );
   }
-  if (set) throw inputError(`--set goes with a workload, and ${file} is a program.`, 'Use --arg NAME=VALUE.');
-  const args = Object.entries(arg ?? {}).map(([name, text]) => [name, withAbsoluteFile(text)] as const);
+  if (set)
+    throw inputError(
+      `--set goes with a workload, and ${file} is a program.`,
+      'Use --arg NAME=VALUE.',
+    );
+  const args = Object.entries(arg ?? {}).map(
+    ([name, text]) => [name, withAbsoluteFile(text)] as const,
+  );
   return { path, form: { kernel, global, local, offset, options, args: Object.fromEntries(args) } };
 }

@@ -48,6 +48,11 @@ function typed<T>(text = '', read: (text: string) => T): { field?: FilledField; 
   }
 }
 
+/** The word `driver` leaves the size to the driver, where an empty field would be guessed. */
+export function parseLocal(text: string): number[] | undefined {
+  return text === '' || text === 'driver' ? undefined : parseRange(text);
+}
+
 function guessed(text: string): FilledField {
   return { text, guessed: true };
 }
@@ -58,7 +63,10 @@ function chooseKernel(name: string | undefined, kernels: KernelInfo[]): KernelIn
   if (!name || kernels.length === 0) {
     throw inputError('The program has no kernel.', 'A kernel is a function marked "kernel void".');
   }
-  const hint = suggest(name, kernels.map((known) => known.name));
+  const hint = suggest(
+    name,
+    kernels.map((known) => known.name),
+  );
   throw inputError(`The program has no kernel "${name}".`, hint);
 }
 
@@ -83,7 +91,9 @@ function guessArgument(info: ArgumentInfo, launch: Launch, device: DeviceFacts):
     case 'value':
       return guessed(guess.guessValue(info, launch));
     case 'buffer':
-      return guessed(`${guess.guessCount(info, launch, device)}:${guess.guessContents(info, launch.body)}`);
+      return guessed(
+        `${guess.guessCount(info, launch, device)}:${guess.guessContents(info, launch.body)}`,
+      );
     case 'local':
       return guessed(String(guess.guessCount(info, launch, device)));
     case 'image':
@@ -116,7 +126,7 @@ export function fillForm(
   const defines = (form.options ?? '').replace(/-D\s*(\w+)=(\S+)/g, '\n#define $1 $2\n');
   const body = new KernelBody(`${defines}\n${context.source ?? ''}`, kernel.name);
   const global = typed(form.global, parseRange);
-  const local = typed(form.local, parseRange);
+  const local = typed(form.local, parseLocal);
   const offset = typed(form.offset, (text) => parseRange(text, 0));
 
   const texts = new Map(Object.entries(form.args ?? {}));
@@ -138,14 +148,17 @@ export function fillForm(
     guess.guessGlobal(kernel, body, {
       dimensions: (local.value ?? offset.value)?.length ?? guess.guessDimensions(kernel, body),
       numbers,
-      shapes: args.flatMap(({ value }) => [value && shapeOf(value, context)]).filter((shape) => !!shape),
+      shapes: args
+        .flatMap(({ value }) => [value && shapeOf(value, context)])
+        .filter((shape) => !!shape),
     });
   const launch: Launch = { body, numbers, range: { global: sizes, offset: offset.value } };
-  launch.range.local = local.value ?? guess.guessLocal(kernel, launch, device) ?? undefined;
+  launch.range.local = local.field ? local.value : guess.guessLocal(kernel, launch, device);
 
   // Buffers are sized for the numbers, so those are guessed first.
   for (const { info, field } of args) {
-    if (!field && info.kind === 'value') numbers.set(info.name, parseFloat(guess.guessValue(info, launch)));
+    if (!field && info.kind === 'value')
+      numbers.set(info.name, parseFloat(guess.guessValue(info, launch)));
   }
   return {
     kernel,
@@ -157,7 +170,12 @@ export function fillForm(
       const filled = field ?? guessArgument(info, launch, device);
       if (!tail) return { info, ...filled };
       const text = filled.text.split(':')[0] + tail;
-      return { info, ...typed(text, (whole) => parseArgument(info, whole)).field, text, guessed: true };
+      return {
+        info,
+        ...typed(text, (whole) => parseArgument(info, whole)).field,
+        text,
+        guessed: true,
+      };
     }),
   };
 }

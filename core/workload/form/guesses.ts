@@ -40,7 +40,9 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
 export function guessDimensions({ args, limits }: KernelInfo, body: KernelBody): number {
   if (body.dimensions > 0) return body.dimensions;
   const required = limits.requiredWorkGroupSize?.findLastIndex((size) => size > 1) ?? 0;
-  const images = args.flatMap((arg) => (arg.kind === 'image' ? IMAGE_TYPES[imageTypeOf(arg)].dimensions : []));
+  const images = args.flatMap((arg) =>
+    arg.kind === 'image' ? IMAGE_TYPES[imageTypeOf(arg)].dimensions : [],
+  );
   const hasHeight = body.text === '' && args.some((arg) => isInteger(arg) && HEIGHT.test(arg.name));
   return Math.max(required + 1, hasHeight ? 2 : 1, ...images);
 }
@@ -57,7 +59,9 @@ export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given):
   const extents = kernel.args.filter((arg) => extentOf(arg, body, dimensions) !== null);
   const stated = (dimension: number) =>
     extents
-      .filter((arg) => [dimension, dimensions === 1 && 'all'].includes(extentOf(arg, body, dimensions) ?? -1))
+      .filter((arg) =>
+        [dimension, dimensions === 1 && 'all'].includes(extentOf(arg, body, dimensions) ?? -1),
+      )
       .map(({ name }) => numbers.get(name) ?? 0)
       .find((size) => Number.isInteger(size) && size > 0);
 
@@ -75,16 +79,16 @@ export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given):
   );
 }
 
-/** Null leaves the choice to the driver. */
+/** Undefined leaves the choice to the driver. */
 export function guessLocal(
   { args, limits }: KernelInfo,
   launch: Launch,
   device: DeviceFacts,
-): number[] | null {
+): number[] | undefined {
   const { body, range } = launch;
   const dimensions = range.global.length;
   if (limits.requiredWorkGroupSize) return limits.requiredWorkGroupSize.slice(0, dimensions);
-  if (!body.usesWorkGroups && !args.some(({ kind }) => kind === 'local')) return null;
+  if (!body.usesWorkGroups && !args.some(({ kind }) => kind === 'local')) return undefined;
 
   // A tile in local memory usually has one element for each work-item, or a border more.
   const tile = body.localArraySizes.map((size) => upperBound(size, launch)).reverse();
@@ -121,8 +125,12 @@ export function guessCount(arg: ArgumentInfo, launch: Launch, device: DeviceFact
   const items = isLocal
     ? productOf(range.local ?? [64])
     : productOf(range.global.map((size, dimension) => size + (range.offset?.at(dimension) ?? 0)));
-  const needed = body.usesOf(arg.name).map(({ index }) => Math.floor(upperBound(index, launch)) + 1);
-  const room = isLocal ? device.localMemoryBytes / 2 : Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
+  const needed = body
+    .usesOf(arg.name)
+    .map(({ index }) => Math.floor(upperBound(index, launch)) + 1);
+  const room = isLocal
+    ? device.localMemoryBytes / 2
+    : Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
   const elementBytes = builtinLayout(arg.typeName)?.bytes ?? 16;
   const count = Math.max(items, Math.min(Math.floor(room / elementBytes), Math.max(0, ...needed)));
   // Devices offer 64 KiB of constant memory, and often no more.
@@ -135,7 +143,8 @@ export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
   const allSeen = uses.length > 0 && uses.length === body.mentions(arg.name);
   const isOutput = allSeen
     ? uses.every(({ assigned }) => assigned)
-    : OUTPUT.test(arg.name) || new RegExp(`\\batom\\w+\\s*\\(\\s*&?\\s*${arg.name}\\b`).test(body.text);
+    : OUTPUT.test(arg.name) ||
+      new RegExp(`\\batom\\w+\\s*\\(\\s*&?\\s*${arg.name}\\b`).test(body.text);
   if (arg.access === 'write' || (arg.access === 'read-write' && isOutput)) return 'zeros';
   const layout = builtinLayout(arg.typeName);
   // Integers often serve as indices, and small ones stay inside the other buffers.
@@ -145,7 +154,10 @@ export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
 
 export function guessImage(arg: ArgumentInfo, { body, range }: Launch): string {
   const dimensions = IMAGE_TYPES[imageTypeOf(arg)].dimensions;
-  const size = Array.from({ length: dimensions }, (_, dimension) => range.global.at(dimension) ?? 16);
+  const size = Array.from(
+    { length: dimensions },
+    (_, dimension) => range.global.at(dimension) ?? 16,
+  );
   const call = new RegExp(`\\b(?:read|write)_image(ui|i)\\s*\\(\\s*${arg.name}\\b`).exec(body.text);
   const channelType = call ? (call[1] === 'ui' ? 'unsigned_int8' : 'signed_int8') : 'unorm_int8';
   const most = dimensions === 1 ? 2 ** 13 : Infinity;

@@ -5,7 +5,7 @@ import { WORKLOAD_VERSION, type KernelStep, type WorkloadDocument } from '../sch
 import type { WrittenProgram, WrittenStep, WrittenValue } from '../schema.ts';
 import { parseRange } from '../sizes.ts';
 import { parseArgument } from './argument-syntax.ts';
-import type { FilledField, FilledForm } from './fill.ts';
+import { parseLocal, type FilledField, type FilledForm } from './fill.ts';
 
 function requireValid(label: string, { error }: FilledField): void {
   if (error) throw new ClscopeError({ ...error, message: `${label}: ${error.message}` });
@@ -48,7 +48,8 @@ function documentOf(form: FilledForm, programPath: string, from: string): Worklo
   }
 
   const launch: KernelStep = { kernel: form.kernel.name, global: parseRange(form.global.text) };
-  if (form.local.text) launch.local = parseRange(form.local.text);
+  const local = parseLocal(form.local.text);
+  if (local) launch.local = local;
   if (form.offset.text) launch.offset = parseRange(form.offset.text, 0);
   return {
     version: WORKLOAD_VERSION,
