@@ -1,6 +1,7 @@
 // The way to the drivers: the loader's functions, their failures, and owned handles.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -78,9 +79,9 @@ std::optional<Bytes> query(Function function, Arguments... arguments) {
 
 template <class Function, class... Arguments>
 std::string queryText(Function function, Arguments... arguments) {
-  const Bytes answer = query(function, arguments...).value_or(Bytes{});
-  const std::string text(answer.begin(), answer.end());
-  return text.substr(0, text.find('\0'));
+  const std::optional<Bytes> answer = query(function, arguments...);
+  if (!answer) return {};
+  return {answer->begin(), std::find(answer->begin(), answer->end(), 0)};
 }
 
 // Zero where the driver has no answer.

@@ -10,10 +10,20 @@ namespace {
 // ahead pauses. The device still has half of these to work on when the host goes on.
 constexpr uint32_t kMostInFlight = 1U << 17U;
 
+// In the versions of Rusticl that have no clock, clFinish does not wait for flushed commands.
+cl_int CL_API_CALL finishByMarker(cl_command_queue queue) {
+  cl_event marker = nullptr;
+  const cl_int status = cl().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
+  if (status != CL_SUCCESS) return status;
+  const Owned<cl_event> owned(marker);
+  const cl_int finished = cl().clFinish(queue);
+  return finished == CL_SUCCESS ? cl().clWaitForEvents(1, &marker) : finished;
+}
+
 class Runner {
  public:
   Runner(Plan& plan, Collector::Mode mode, CaptureLog& log)
-      : plan_(plan), log_(log), events_(plan.commands().size()) {
+      : plan_(plan), log_(log), finishQueue_(mode == Collector::Mode::kWait ? finishByMarker : cl().clFinish), events_(plan.commands().size()) {
     // A thread can wait on only one queue at a time.
     const size_t count = mode == Collector::Mode::kWait ? plan.queues().size() : 1;
     for (size_t i = 0; i < count; i++) {
@@ -35,7 +45,7 @@ class Runner {
     } catch (...) {
       // Commands still in flight point into host memory that the caller is free to release.
       for (const Queue& queue : plan_.queues()) cl().clFlush(queue.handle.get());
-      for (const Queue& queue : plan_.queues()) cl().clFinish(queue.handle.get());
+      for (const Queue& queue : plan_.queues()) finishQueue_(queue.handle.get());
       throw;
     }
     const double elapsed = log_.now() - start;
@@ -112,7 +122,7 @@ class Runner {
   }
 
   void flush(uint32_t queue) { callOnQueue(HostCall::kFlush, "clFlush", cl().clFlush, queue); }
-  void finish(uint32_t queue) { callOnQueue(HostCall::kFinish, "clFinish", cl().clFinish, queue); }
+  void finish(uint32_t queue) { callOnQueue(HostCall::kFinish, "clFinish", finishQueue_, queue); }
 
   void flushAll() {
     for (uint32_t queue = 0; queue < plan_.queues().size(); queue++) flush(queue);
@@ -137,6 +147,7 @@ class Runner {
 
   Plan& plan_;
   CaptureLog& log_;
+  cl_api_clFinish finishQueue_;
   // By the command's index in the plan. A collector releases each once no wait list needs it.
   std::vector<cl_event> events_;
   std::vector<cl_event> waitList_;

@@ -1,8 +1,9 @@
 /** Probing every driver takes up to seconds, so jobs reuse what the last listing found. */
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
-import { homedir, hostname, uptime } from 'node:os';
+import { hostname, uptime } from 'node:os';
 import { dirname, join } from 'node:path';
+import { cacheFolder } from '../../host/electron.js';
 import { writeFileAtomically } from '../../host/files.ts';
 import { installation } from '../../host/installation.ts';
 import { installedDrivers, type InstalledDriver } from './installed.ts';
@@ -15,9 +16,8 @@ const LONGEST_REUSE_MS = 60 * 60 * 1000;
 function cachePath(drivers: InstalledDriver[]): string {
   const variables = Object.entries(process.env).filter(([name]) => DRIVER_VARIABLE.test(name));
   const key = JSON.stringify([hostname(), installation.addon, drivers, variables.sort()]);
-  const folder = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
   const digest = createHash('sha256').update(key).digest('hex').slice(0, 16);
-  return join(folder, 'clscope', `drivers-${digest}.json`);
+  return join(cacheFolder(), 'devices', `${digest}.json`);
 }
 
 /** When the machine, clscope or a library last changed, as far as that is quick to tell. */
