@@ -10,6 +10,10 @@ export function defaultDevice(devices: readonly DeviceInfo[]): DeviceInfo | unde
   );
 }
 
+export function isPocl({ platform }: DeviceInfo): boolean {
+  return platform === 'Portable Computing Language';
+}
+
 function listed(devices: readonly DeviceInfo[]): string {
   return devices.map((device) => `${device.index}: ${device.name} (${device.platform})`).join('; ');
 }
@@ -18,8 +22,11 @@ function matching(devices: readonly DeviceInfo[], choice: string): DeviceInfo[] 
   if (/^\d+$/.test(choice)) return devices.filter((device) => device.index === Number(choice));
   const part = choice.toLowerCase();
   // Nobody types "Portable Computing Language".
-  const namesOf = ({ name, platform }: DeviceInfo) =>
-    platform === 'Portable Computing Language' ? [name, platform, 'PoCL'] : [name, platform];
+  const namesOf = (device: DeviceInfo) => [
+    device.name,
+    device.platform,
+    isPocl(device) ? 'PoCL' : '',
+  ];
   return devices.filter((device) =>
     namesOf(device).some((name) => name.toLowerCase().includes(part)),
   );

@@ -1,5 +1,5 @@
 import { inputError } from '../errors.ts';
-import type { ImageType } from '../plan/model.ts';
+import type { ImageType, MemoryRange, MemorySpec } from '../plan/model.ts';
 import { vectorLayout } from './layout.ts';
 import type { ScalarType, TypeLayout } from './model.ts';
 
@@ -65,4 +65,26 @@ export function imageFormat(image: { order: string; channelType: string }): Imag
   const { code, scalar, one } = lookUp(CHANNEL_TYPES, image.channelType, 'channel type');
   const pixel = vectorLayout(scalar, channels.length);
   return { orderCode, channelTypeCode: code, channels, scalar, one, pixel };
+}
+
+/** OpenCL takes every origin and region as three numbers. */
+export const inThree = (sizes: number[], filler: number): number[] =>
+  [...sizes, filler, filler, filler].slice(0, 3);
+
+/** A range of bytes as pixels. It must cover whole rows, or in three dimensions whole slices. */
+export function imageRegion(
+  image: Extract<MemorySpec, { kind: 'image' }>,
+  { offset, bytes }: MemoryRange,
+): { origin: number[]; region: number[] } {
+  const inner = image.size.slice(0, -1);
+  const step = image.bytes / image.size[inner.length];
+  if (offset % step !== 0 || bytes % step !== 0) {
+    throw inputError(
+      `A range of image "${image.name}" must start and end on multiples of ${step} bytes.`,
+    );
+  }
+  return {
+    origin: inThree([...inner.map(() => 0), offset / step], 0),
+    region: inThree([...inner, bytes / step], 1),
+  };
 }

@@ -48,8 +48,8 @@ export interface ProgramInfo {
   buildNs: number;
   /** Whether a global size that the local size does not divide may be launched. */
   nonUniformWorkGroups: boolean;
-  /** The device's binary, with its text where it is text. */
-  binary: { bytes: number; text: string | null };
+  /** The device's binary, with its text where it is text. No size on PoCL, which compiles at launch. */
+  binary: { bytes: number | null; text: string | null };
 }
 
 export type ScalarType =

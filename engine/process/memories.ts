@@ -1,8 +1,13 @@
 import type { DeviceInfo } from '#core/device/model.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import type { Contents, MemoryRange, MemorySpec } from '#core/plan/model.ts';
-import { generateContents, repeatInto, type Elements, type Pattern } from '#core/program/contents.ts';
-import { IMAGE_TYPES, imageFormat } from '#core/program/images.ts';
+import {
+  generateContents,
+  repeatInto,
+  type Elements,
+  type Pattern,
+} from '#core/program/contents.ts';
+import { IMAGE_TYPES, imageFormat, imageRegion, inThree } from '#core/program/images.ts';
 import { countOf, formatBytes } from '#core/text/units.ts';
 import { addon, type Handle, type NativePlace } from './addon.ts';
 import { readContents } from './data-files.ts';
@@ -26,7 +31,10 @@ function patternOf(contents: Contents, elements: Elements, channels?: string): P
     : generateContents(contents, elements);
 }
 
-async function fill(handle: Handle<'memory'>, pieces: Iterable<Uint8Array>): Promise<Handle<'memory'>> {
+async function fill(
+  handle: Handle<'memory'>,
+  pieces: Iterable<Uint8Array>,
+): Promise<Handle<'memory'>> {
   try {
     let offset = 0;
     for (const piece of pieces) {
@@ -39,21 +47,6 @@ async function fill(handle: Handle<'memory'>, pieces: Iterable<Uint8Array>): Pro
     addon().release(handle);
     throw error;
   }
-}
-
-const inThree = (sizes: number[], filler: number) => [...sizes, filler, filler, filler].slice(0, 3);
-
-/** A range of bytes as pixels. It must cover whole rows, or in three dimensions whole slices. */
-function imageRegion(image: SpecOf<'image'>, { offset, bytes }: MemoryRange) {
-  const inner = image.size.slice(0, -1);
-  const step = image.bytes / image.size[inner.length];
-  if (offset % step !== 0 || bytes % step !== 0) {
-    throw inputError(`A range of image "${image.name}" must start and end on multiples of ${step} bytes.`);
-  }
-  return {
-    origin: inThree([...inner.map(() => 0), offset / step], 0),
-    region: inThree([...inner, bytes / step], 1),
-  };
 }
 
 /** A context's buffers and images, by name. */
@@ -78,7 +71,9 @@ export class Memories {
       if (spec.kind === 'sub-buffer') {
         this.byName.set(spec.name, this.createSubBuffer(spec));
       } else {
-        const handle = await (spec.kind === 'image' ? this.createImage(spec) : this.createBuffer(spec));
+        const handle = await (spec.kind === 'image'
+          ? this.createImage(spec)
+          : this.createBuffer(spec));
         this.byName.set(spec.name, { spec, handle, root: spec, offset: 0 });
       }
     } catch (error) {
@@ -101,15 +96,25 @@ export class Memories {
     const { spec, handle } = this.get(range.memory);
     const { offset, bytes } = range;
     if (offset < 0 || bytes < 1 || offset + bytes > spec.bytes) {
-      throw inputError(`Bytes ${offset} to ${offset + bytes} are not a part of "${spec.name}", which has ${spec.bytes}.`);
+      throw inputError(
+        `Bytes ${offset} to ${offset + bytes} are not a part of "${spec.name}", which has ${spec.bytes}.`,
+      );
     }
-    return { memory: handle, offset, bytes, ...(spec.kind === 'image' && imageRegion(spec, range)) };
+    return {
+      memory: handle,
+      offset,
+      bytes,
+      ...(spec.kind === 'image' && imageRegion(spec, range)),
+    };
   }
 
   *read(name: string, side: 'device' | 'host'): Iterable<Uint8Array> {
     const { spec, handle } = this.get(name);
     // Pieces end on whole elements, so that each can be decoded alone.
-    const step = spec.kind === 'image' ? spec.bytes : Math.ceil(READ_PIECE_BYTES / spec.element.bytes) * spec.element.bytes;
+    const step =
+      spec.kind === 'image'
+        ? spec.bytes
+        : Math.ceil(READ_PIECE_BYTES / spec.element.bytes) * spec.element.bytes;
     for (let offset = 0; offset < spec.bytes; offset += step) {
       const piece = new Uint8Array(Math.min(step, spec.bytes - offset));
       try {
@@ -144,7 +149,8 @@ export class Memories {
 
   private createSubBuffer(spec: SpecOf<'sub-buffer'>): Memory {
     const parent = this.get(spec.parent);
-    if (parent.spec.kind !== 'buffer') throw inputError(`Its parent "${spec.parent}" is not a whole buffer.`);
+    if (parent.spec.kind !== 'buffer')
+      throw inputError(`Its parent "${spec.parent}" is not a whole buffer.`);
     this.place({ memory: spec.parent, offset: spec.offset, bytes: spec.bytes });
     const alignment = Math.max(1, ...this.devices.map((device) => device.alignmentBytes));
     if (spec.offset % alignment !== 0) {
@@ -165,9 +171,15 @@ export class Memories {
     const { code, dimensions } = IMAGE_TYPES[spec.type];
     const count = spec.size.reduce((all, size) => all * size, 1);
     if (spec.size.length !== dimensions || count * format.pixel.bytes !== spec.bytes) {
-      throw inputError(`${spec.size.join(' × ')} is not the size of an ${spec.type} of ${spec.bytes} bytes.`);
+      throw inputError(
+        `${spec.size.join(' × ')} is not the size of an ${spec.type} of ${spec.bytes} bytes.`,
+      );
     }
-    const pattern = patternOf(spec.contents, { layout: format.pixel, count, one: format.one }, format.channels);
+    const pattern = patternOf(
+      spec.contents,
+      { layout: format.pixel, count, one: format.one },
+      format.channels,
+    );
     const handle = addon().createImage(this.context, spec.bytes, {
       type: code,
       order: format.orderCode,
@@ -175,7 +187,9 @@ export class Memories {
       region: inThree(spec.size, 1),
     });
     // An image is uploaded in one call, so its contents cannot be left to repeat.
-    const whole = () => [repeatInto(new Uint8Array(spec.bytes), Buffer.concat([...pattern.pieces]))];
+    const whole = () => [
+      repeatInto(new Uint8Array(spec.bytes), Buffer.concat([...pattern.pieces])),
+    ];
     return fill(handle, pattern.bytes === spec.bytes ? pattern.pieces : whole());
   }
 }

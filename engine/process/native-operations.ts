@@ -2,8 +2,8 @@
 import type { DeviceInfo } from '#core/device/model.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import type { ArgumentValue, KernelOperation, Operation } from '#core/plan/model.ts';
-import { imageFormat } from '#core/program/images.ts';
-import { isFloatingPoint, unpaddedBytes, vectorLayout } from '#core/program/layout.ts';
+import { fillPattern } from '#core/program/fill-pattern.ts';
+import { unpaddedBytes } from '#core/program/layout.ts';
 import type { ArgumentInfo, KernelInfo } from '#core/program/model.ts';
 import { localSizeOf, rangeProblem } from '#core/program/range-rules.ts';
 import { encodeValue } from '#core/program/values.ts';
@@ -19,10 +19,15 @@ export interface Resources {
   memories: Memories;
 }
 
-const ADDRESSING_MODES = { none: 0x1130, 'clamp-to-edge': 0x1131, clamp: 0x1132, repeat: 0x1133, 'mirrored-repeat': 0x1134 };
+const ADDRESSING_MODES = {
+  none: 0x1130,
+  'clamp-to-edge': 0x1131,
+  clamp: 0x1132,
+  repeat: 0x1133,
+  'mirrored-repeat': 0x1134,
+};
 const FILTER_MODES = { nearest: 0x1140, linear: 0x1141 };
 const MAP_FLAGS = { read: 1, write: 2, 'read-write': 3 };
-const LARGEST_FILL_PATTERN = 128;
 
 export function kernelOf({ program, kernel }: KernelOperation, programs: Programs): KernelInfo {
   const { kernels } = programs.get(program).info;
@@ -32,40 +37,66 @@ export function kernelOf({ program, kernel }: KernelOperation, programs: Program
   throw inputError(`There is no kernel named "${kernel}".`, `The program’s kernels are: ${names}.`);
 }
 
-function nativeArgument(value: ArgumentValue, info: ArgumentInfo, device: number, memories: Memories): NativeArgument {
+function nativeArgument(
+  value: ArgumentValue,
+  info: ArgumentInfo,
+  device: number,
+  memories: Memories,
+): NativeArgument {
   const isImage = value.kind === 'memory' && memories.get(value.memory).spec.kind === 'image';
   const kind = value.kind !== 'memory' ? value.kind : isImage ? 'image' : 'buffer';
   // A number taken for a handle would crash the driver.
   if (info.kind !== 'unknown' && info.kind !== kind) {
     throw inputError(`It is of kind ${info.kind}, and was given one of kind ${kind}.`);
   }
-  if (info.typeName.startsWith('pipe ')) throw unsupported('It is a pipe, which clscope cannot make.');
+  if (info.typeName.startsWith('pipe '))
+    throw unsupported('It is a pipe, which clscope cannot make.');
   switch (value.kind) {
     case 'value':
-      return { kind: 'value', value: encodeValue(value.layout, value.value), unpaddedBytes: unpaddedBytes(value.layout) };
+      return {
+        kind: 'value',
+        value: encodeValue(value.layout, value.value),
+        unpaddedBytes: unpaddedBytes(value.layout),
+      };
     case 'memory':
-      return { kind: 'memory', memory: memories.get(value.memory).handle, changed: info.access !== 'read' };
+      return {
+        kind: 'memory',
+        memory: memories.get(value.memory).handle,
+        changed: info.access !== 'read',
+      };
     case 'local':
       return value;
     case 'queue':
       return { kind: 'queue', device };
     case 'sampler': {
       const { normalized, addressing, filter } = value.sampler;
-      return { kind: 'sampler', normalized, addressing: ADDRESSING_MODES[addressing], filter: FILTER_MODES[filter] };
+      return {
+        kind: 'sampler',
+        normalized,
+        addressing: ADDRESSING_MODES[addressing],
+        filter: FILTER_MODES[filter],
+      };
     }
   }
 }
 
 /** PoCL aborts where other drivers refuse. */
 function checkLocalMemory({ args }: KernelOperation, kernel: KernelInfo, device: DeviceInfo): void {
-  const bytes = args.reduce((sum, value) => sum + (value.kind === 'local' ? value.bytes : 0), kernel.limits.localMemoryBytes);
+  const bytes = args.reduce(
+    (sum, value) => sum + (value.kind === 'local' ? value.bytes : 0),
+    kernel.limits.localMemoryBytes,
+  );
   if (bytes <= device.localMemoryBytes) return;
   throw inputError(
     `Kernel "${kernel.name}" needs ${formatBytes(bytes)} of local memory, and ${device.name} has ${formatBytes(device.localMemoryBytes)}.`,
   );
 }
 
-function nativeLaunch(launch: KernelOperation, device: number, { devices, programs, memories }: Resources): NativeOperation {
+function nativeLaunch(
+  launch: KernelOperation,
+  device: number,
+  { devices, programs, memories }: Resources,
+): NativeOperation {
   const program = programs.get(launch.program);
   const kernel = kernelOf(launch, programs);
   const problem = rangeProblem(launch.range, {
@@ -75,7 +106,9 @@ function nativeLaunch(launch: KernelOperation, device: number, { devices, progra
   });
   if (problem) throw inputError(`Kernel "${kernel.name}": ${problem.message}`, problem.hint);
   if (launch.args.length !== kernel.args.length) {
-    throw inputError(`Kernel "${kernel.name}" takes ${countOf(kernel.args.length, 'argument')}, not ${launch.args.length}.`);
+    throw inputError(
+      `Kernel "${kernel.name}" takes ${countOf(kernel.args.length, 'argument')}, not ${launch.args.length}.`,
+    );
   }
   checkLocalMemory(launch, kernel, devices[device]);
   const args = kernel.args.map((info, index) => {
@@ -88,33 +121,22 @@ function nativeLaunch(launch: KernelOperation, device: number, { devices, progra
     }
   });
   const local = localSizeOf(launch.range, kernel.limits);
-  return { type: 'kernel', program: program.handle, kernel: kernel.name, args, ...launch.range, local };
-}
-
-/** An image is filled with a colour of four channels, whatever it stores. */
-function fillPattern({ range, layout, value }: Extract<Operation, { type: 'fill' }>, memories: Memories): Uint8Array {
-  const { spec } = memories.get(range.memory);
-  if (spec.kind === 'image') {
-    const { scalar, one } = imageFormat(spec);
-    const channel = one || isFloatingPoint(scalar) ? 'float' : scalar.startsWith('u') ? 'uint' : 'int';
-    const colour = Array.isArray(value) ? [...value, 0, 0, 0].slice(0, 4) : value;
-    return encodeValue(vectorLayout(channel, 4), colour);
-  }
-  let pattern = encodeValue(layout, value);
-  const isAllowed = (bytes: number) => bytes <= LARGEST_FILL_PATTERN && Number.isInteger(Math.log2(bytes));
-  for (let bytes = LARGEST_FILL_PATTERN; bytes >= 1 && !isAllowed(pattern.length); bytes /= 2) {
-    const repeats = pattern.length % bytes === 0 && pattern.every((byte, index) => byte === pattern[index % bytes]);
-    if (repeats) pattern = pattern.subarray(0, bytes);
-  }
-  if (isAllowed(pattern.length)) return pattern;
-  throw inputError(
-    `"${spec.name}" cannot be filled with this ${layout.name} of ${layout.bytes} bytes: OpenCL takes patterns of 1, 2, 4… 128 bytes.`,
-    'Give the buffer these contents, and write it instead.',
-  );
+  return {
+    type: 'kernel',
+    program: program.handle,
+    kernel: kernel.name,
+    args,
+    ...launch.range,
+    local,
+  };
 }
 
 /** `device` is where the operation first runs. */
-export function nativeOperation(operation: Operation, device: number, resources: Resources): NativeOperation {
+export function nativeOperation(
+  operation: Operation,
+  device: number,
+  resources: Resources,
+): NativeOperation {
   const { memories } = resources;
   switch (operation.type) {
     case 'kernel':
@@ -124,11 +146,23 @@ export function nativeOperation(operation: Operation, device: number, resources:
     case 'unmap':
       return { type: operation.type, place: memories.place(operation.range) };
     case 'map':
-      return { type: 'map', place: memories.place(operation.range), flags: MAP_FLAGS[operation.access] };
+      return {
+        type: 'map',
+        place: memories.place(operation.range),
+        flags: MAP_FLAGS[operation.access],
+      };
     case 'copy':
-      return { type: 'copy', from: memories.place(operation.from), place: memories.place(operation.to) };
+      return {
+        type: 'copy',
+        from: memories.place(operation.from),
+        place: memories.place(operation.to),
+      };
     case 'fill':
-      return { type: 'fill', place: memories.place(operation.range), pattern: fillPattern(operation, memories) };
+      return {
+        type: 'fill',
+        place: memories.place(operation.range),
+        pattern: fillPattern(operation, memories.get(operation.range.memory).spec),
+      };
     case 'marker':
     case 'barrier':
     case 'user':

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { isPocl } from '#core/device/choose.ts';
 import type { DeviceInfo } from '#core/device/model.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import { parseDiagnostics } from '#core/program/build-log.ts';
@@ -47,6 +48,10 @@ function allowsNonUniformGroups({ code, options }: ProgramSpec, devices: DeviceI
   );
 }
 
+function enqueuesKernels(text: string): boolean {
+  return /\benqueue_kernel\s*\(/.test(withoutComments(text));
+}
+
 function asText(binary: Uint8Array): string | null {
   const text = Buffer.from(binary).toString('latin1').replace(/\0+$/, '');
   return /^[\t\n\r -~]+$/.test(text) ? text : null;
@@ -69,18 +74,12 @@ export class Programs {
 
   async build(spec: ProgramSpec): Promise<ProgramInfo> {
     const { built, text } = await this.compileAny(spec);
-    const enqueuesKernels = /\benqueue_kernel\s*\(/.test(withoutComments(text));
     if (built.status !== 0) {
       addon().release(built.handle);
-      const lacking = enqueuesKernels && this.devices.find((device) => !device.onDeviceQueue);
-      if (!lacking) throw buildFailure(spec, built);
-      throw unsupported(
-        `This program enqueues kernels from kernels, and ${lacking.name} has no on-device queue.`,
-        'Choose a device that has one, such as Intel’s CPU runtime.',
-      );
+      this.checkOnDeviceQueue(text);
+      throw buildFailure(spec, built);
     }
     this.release(spec.name);
-    const binary = await addon().programBinary(built.handle).catch(() => new Uint8Array());
     const info: ProgramInfo = {
       name: spec.name,
       kernels: built.kernels.map((kernel) => readKernel(kernel, built.log)),
@@ -88,9 +87,15 @@ export class Programs {
       diagnostics: parseDiagnostics(built.log),
       buildNs: built.buildNs,
       nonUniformWorkGroups: allowsNonUniformGroups(spec, this.devices),
-      binary: { bytes: binary.length, text: asText(binary) },
+      binary: await this.describeBinary(built.handle),
     };
-    this.byName.set(spec.name, { spec, handle: built.handle, info, text, enqueuesKernels });
+    this.byName.set(spec.name, {
+      spec,
+      handle: built.handle,
+      info,
+      text,
+      enqueuesKernels: enqueuesKernels(text),
+    });
     return info;
   }
 
@@ -112,11 +117,41 @@ export class Programs {
     for (const name of this.byName.keys()) this.release(name);
   }
 
-  private async compile({ name, code }: ProgramSpec, bytes: Uint8Array, options: string): Promise<NativeBuild> {
+  /** Asked for its binary, PoCL compiles every kernel a second time, which can take seconds. */
+  private async describeBinary(program: Handle<'program'>): Promise<ProgramInfo['binary']> {
+    const binary = isPocl(this.devices[0])
+      ? null
+      : await addon()
+          .programBinary(program)
+          .catch(() => null);
+    return { bytes: binary && binary.length, text: binary && asText(binary) };
+  }
+
+  private checkOnDeviceQueue(text: string): void {
+    const lacking = this.devices.find((device) => !device.onDeviceQueue);
+    if (!lacking || !enqueuesKernels(text)) return;
+    throw unsupported(
+      `This program enqueues kernels from kernels, and ${lacking.name} has no on-device queue.`,
+      'Choose a device that has one, such as Intel’s CPU runtime.',
+    );
+  }
+
+  private async compile(
+    { name, code }: ProgramSpec,
+    bytes: Uint8Array,
+    options: string,
+  ): Promise<NativeBuild> {
     const isNvidia = this.devices[0].extensions.includes('cl_nv_compiler_options');
-    const all = [options.trim(), '-cl-kernel-arg-info', isNvidia && '-cl-nv-verbose'].filter(Boolean);
+    const all = [options.trim(), '-cl-kernel-arg-info', isNvidia && '-cl-nv-verbose'].filter(
+      Boolean,
+    );
     try {
-      return await addon().buildProgram(this.context, PROGRAM_FORMS.indexOf(code.kind), bytes, all.join(' '));
+      return await addon().buildProgram(
+        this.context,
+        PROGRAM_FORMS.indexOf(code.kind),
+        bytes,
+        all.join(' '),
+      );
     } catch (error) {
       throw explained(error, `program "${name}"`);
     }
@@ -129,21 +164,31 @@ export class Programs {
     }
     const sources = gatherSources(code.files, options);
     const text = [...sources.headers, ...sources.files].map((file) => file.text).join('\n');
+    // Rusticl’s compiler aborts on such a program. Behind an #if, only the compiler can tell.
+    if (!/#\s*if/.test(text)) this.checkOnDeviceQueue(text);
     return withCompilerInput(sources, async (input) => {
       const built = await this.compile(spec, Buffer.from(input.text), input.options);
       return { built: { ...built, log: input.restorePaths(built.log) }, text };
     });
   }
 
-  private async readCompiled(code: { kind: 'spirv' | 'binary'; path: string }): Promise<Uint8Array> {
+  private async readCompiled(code: {
+    kind: 'spirv' | 'binary';
+    path: string;
+  }): Promise<Uint8Array> {
     const bytes = await readFile(code.path).catch((error: unknown) => {
       throw fileError(error, 'read', code.path);
     });
     if (bytes.length < 4) throw inputError(`${code.path} is too short to be a program.`);
     if (code.kind === 'binary') return bytes;
-    if (bytes.readUint32LE(0) !== SPIRV_MAGIC) throw inputError(`${code.path} is not a SPIR-V module.`);
+    if (bytes.readUint32LE(0) !== SPIRV_MAGIC)
+      throw inputError(`${code.path} is not a SPIR-V module.`);
     const lacking = this.devices.find((device) => !device.spirv);
-    if (lacking) throw unsupported(`${lacking.name} does not take SPIR-V.`, 'Open the OpenCL C source, or choose another device.');
+    if (lacking)
+      throw unsupported(
+        `${lacking.name} does not take SPIR-V.`,
+        'Open the OpenCL C source, or choose another device.',
+      );
     return bytes;
   }
 }

@@ -1,9 +1,14 @@
-import { beforeAll, describe, onTestFinished } from 'vitest';
+import { beforeAll, describe, onTestFinished, test, type TestFunction } from 'vitest';
 import type { DeviceInfo } from '#core/device/model.ts';
 import { loadDrivers, locateDevices } from '../process/drivers/devices.ts';
 import { freshReports, rememberedReports } from '../process/drivers/reports.ts';
 import { openSession } from '../process/open-session.ts';
 import type { Session } from '../process/session.ts';
+
+export interface Defect {
+  driver: RegExp;
+  reason: string;
+}
 
 export interface TestDriver {
   device: DeviceInfo;
@@ -11,6 +16,8 @@ export interface TestDriver {
   choice: string;
   /** A session in the test's own process, which is closed when the test ends. */
   open(deviceCount?: number): Promise<Session>;
+  /** `test`, but expected to fail on a driver whose platform and version match a known defect. */
+  testDespite(defects: Defect[], title: string, body: TestFunction): void;
 }
 
 process.env.RUSTICL_ENABLE ??= 'llvmpipe';
@@ -24,11 +31,20 @@ if (firstOfEachPlatform.length === 0) throw new Error('No OpenCL device: run "cl
 export function describeEachDriver(title: string, declare: (driver: TestDriver) => void): void {
   for (const { info: device, platform } of firstOfEachPlatform) {
     describe(`${title} on ${platform.name} ${device.driver}`, () => {
-      beforeAll(() => loadDrivers(firstOfEachPlatform.map(({ driver }) => driver)).then(() => undefined));
+      beforeAll(() =>
+        loadDrivers(firstOfEachPlatform.map(({ driver }) => driver)).then(() => undefined),
+      );
       const choice = String(device.index);
       declare({
         device,
         choice,
+        testDespite(defects, name, body) {
+          const defect = defects.find(({ driver }) =>
+            driver.test(`${platform.name} ${device.driver}`),
+          );
+          if (defect) test.fails(`${name} (fails: ${defect.reason})`, body);
+          else test(name, body);
+        },
         async open(deviceCount) {
           const session = await openSession(choice, deviceCount);
           onTestFinished(() => session.close());

@@ -59,6 +59,7 @@ OpenClApi openLoader() {
   FIND(clReleaseMemObject);
   FIND(clReleaseProgram);
   FIND(clReleaseSampler);
+  FIND(clRetainEvent);
   FIND(clSetKernelArg);
   FIND(clSetUserEventStatus);
   FIND(clWaitForEvents);

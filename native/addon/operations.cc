@@ -29,8 +29,10 @@ void setArgument(cl_kernel kernel, cl_uint index, const Argument& argument) {
 
 }  // namespace
 
-#define ENQUEUE(function, ...) \
-  Operation { #function, [=](const Submission& s) { return submit(s, cl().function, __VA_ARGS__); } }
+#define ENQUEUE(function, ...)                                                            \
+  Operation {                                                                             \
+#function, [=](const Submission& s) { return submit(s, cl().function, __VA_ARGS__); } \
+  }
 
 void Kernel::setArguments(const std::vector<Argument>& arguments) {
   if (current_ == &arguments) return;
@@ -122,17 +124,27 @@ Operation mapOperation(const Place& place, cl_map_flags flags, Mappings& mapping
                         : cl().clEnqueueMapBuffer(to.queue, mappings.memory, CL_FALSE, flags,
                                                   place.offset, place.bytes, to.waitCount,
                                                   to.waitList, to.event, &status);
-            if (status == CL_SUCCESS) mappings.pointers.push_back(pointer);
+            if (status != CL_SUCCESS) return status;
+            cl().clRetainEvent(*to.event);
+            mappings.open.push_back({pointer, Owned<cl_event>(*to.event)});
             return status;
           }};
 }
 
 Operation unmapOperation(Mappings& mappings) {
   return {"clEnqueueUnmapMemObject", [&mappings](const Submission& to) {
-            if (mappings.pointers.empty()) return CL_INVALID_VALUE;
-            void* pointer = mappings.pointers.back();
-            mappings.pointers.pop_back();
-            return submit(to, cl().clEnqueueUnmapMemObject, mappings.memory, pointer);
+            if (mappings.open.empty()) return CL_INVALID_VALUE;
+            const Mapping mapping = std::move(mappings.open.back());
+            mappings.open.pop_back();
+            const auto unmap = [&] {
+              return submit(to, cl().clEnqueueUnmapMemObject, mappings.memory, mapping.pointer);
+            };
+            const cl_int status = unmap();
+            if (status != CL_INVALID_VALUE) return status;
+            // Rusticl knows a pointer only once its map has run.
+            cl_event mapped = mapping.event.get();
+            cl().clWaitForEvents(1, &mapped);
+            return unmap();
           }};
 }
 

@@ -74,10 +74,15 @@ struct Range {
   std::vector<size_t> offset;
 };
 
-// The pointers of one place that are mapped now, the latest last.
+struct Mapping {
+  void* pointer;
+  Owned<cl_event> event;
+};
+
+// The maps of one place that are open now, the latest last.
 struct Mappings {
   cl_mem memory = nullptr;
-  std::vector<void*> pointers;
+  std::vector<Mapping> open;
 };
 
 Operation launchOperation(Kernel& kernel, std::vector<Argument> arguments, Range range);

@@ -71,9 +71,9 @@ void Plan::prepareMemories(bool restore) {
 
 void Plan::unmapLeftovers() {
   for (auto& [place, mappings] : mappings_) {
-    for (void* pointer : std::exchange(mappings.pointers, {})) {
-      CL_CALL(clEnqueueUnmapMemObject, context_->serviceQueue(), mappings.memory, pointer, 0,
-              nullptr, nullptr);
+    for (const Mapping& mapping : std::exchange(mappings.open, {})) {
+      CL_CALL(clEnqueueUnmapMemObject, context_->serviceQueue(), mappings.memory, mapping.pointer,
+              0, nullptr, nullptr);
       CL_CALL(clFinish, context_->serviceQueue());
     }
   }

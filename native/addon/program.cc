@@ -8,19 +8,22 @@
 namespace clscope {
 namespace {
 
+Owned<cl_program> createFromBinary(const Context& context, const Bytes& code) {
+  std::vector<size_t> sizes;
+  std::vector<const unsigned char*> binaries;
+  for (size_t i = 0; i < context.devices().size(); i++) {
+    sizes.push_back(code.size());
+    binaries.push_back(code.data());
+  }
+  return CL_CREATE(clCreateProgramWithBinary, context.handle(), static_cast<cl_uint>(sizes.size()),
+                   context.devices().data(), sizes.data(), binaries.data(), nullptr);
+}
+
 Owned<cl_program> createProgram(const Context& context, Program::Form form, const Bytes& code) {
-  const size_t size = code.size();
   if (form == Program::Form::kSpirv) {
-    return CL_CREATE(clCreateProgramWithIL, context.handle(), code.data(), size);
+    return CL_CREATE(clCreateProgramWithIL, context.handle(), code.data(), code.size());
   }
-  if (form == Program::Form::kBinary) {
-    const std::vector<cl_device_id>& devices = context.devices();
-    const std::vector<size_t> sizes(devices.size(), size);
-    std::vector<const unsigned char*> binaries(devices.size(), code.data());
-    return CL_CREATE(clCreateProgramWithBinary, context.handle(),
-                     static_cast<cl_uint>(devices.size()), devices.data(), sizes.data(),
-                     binaries.data(), nullptr);
-  }
+  if (form == Program::Form::kBinary) return createFromBinary(context, code);
   const std::string source(code.begin(), code.end());
   const char* text = source.c_str();
   return CL_CREATE(clCreateProgramWithSource, context.handle(), 1, &text, nullptr);
@@ -70,7 +73,8 @@ std::string Program::log() const {
 
 std::vector<KernelDescription> Program::describeKernels() const {
   std::vector<KernelDescription> kernels;
-  std::istringstream names(queryText(cl().clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES));
+  std::istringstream names(
+      queryText(cl().clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES));
   for (std::string name; std::getline(names, name, ';');) {
     kernels.push_back(describeKernel(name, createKernel(name).get(), context_->devices().front()));
   }

@@ -10,20 +10,23 @@ namespace {
 // ahead pauses. The device still has half of these to work on when the host goes on.
 constexpr uint32_t kMostInFlight = 1U << 17U;
 
-// In the versions of Rusticl that have no clock, clFinish does not wait for flushed commands.
+// In the versions of Rusticl that have no clock, clFinish does not wait for flushed commands,
+// and locks the collector out of the queue while it waits for the others.
 cl_int CL_API_CALL finishByMarker(cl_command_queue queue) {
   cl_event marker = nullptr;
   const cl_int status = cl().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
   if (status != CL_SUCCESS) return status;
   const Owned<cl_event> owned(marker);
-  const cl_int finished = cl().clFinish(queue);
-  return finished == CL_SUCCESS ? cl().clWaitForEvents(1, &marker) : finished;
+  return cl().clWaitForEvents(1, &marker);
 }
 
 class Runner {
  public:
   Runner(Plan& plan, Collector::Mode mode, CaptureLog& log)
-      : plan_(plan), log_(log), finishQueue_(mode == Collector::Mode::kWait ? finishByMarker : cl().clFinish), events_(plan.commands().size()) {
+      : plan_(plan),
+        log_(log),
+        finishQueue_(mode == Collector::Mode::kWait ? finishByMarker : cl().clFinish),
+        events_(plan.commands().size()) {
     // A thread can wait on only one queue at a time.
     const size_t count = mode == Collector::Mode::kWait ? plan.queues().size() : 1;
     for (size_t i = 0; i < count; i++) {
@@ -141,7 +144,8 @@ class Runner {
   void throttle() {
     flushAll();
     log_.beginCall(HostCall::kThrottle, CaptureLog::kNoQueue);
-    while (inFlight() > kMostInFlight / 2) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    while (inFlight() > kMostInFlight / 2)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     log_.endCall();
   }
 

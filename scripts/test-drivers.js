@@ -1,0 +1,73 @@
+// `npm run test:drivers [-- NAME...]`: installs further drivers, and runs the engine's tests on each.
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder } from '../engine/host/electron.js';
+import { ensureBuilt, root } from './setup/checkout.js';
+import { TO_PROFILE, TO_TEST } from './setup/needs.js';
+import { hasProgram, main, run, say, SetupError } from './setup/shell.js';
+import { ensureSystemPackages } from './setup/system-packages.js';
+
+const home = join(cacheFolder(), 'drivers');
+
+/**
+ * @param {string} name
+ * @param {string} spec
+ */
+function fromCondaForge(name, spec) {
+  const prefix = join(home, name);
+  const vendors = join(prefix, 'etc/OpenCL/vendors');
+  if (!existsSync(vendors) || readdirSync(vendors).length === 0) {
+    if (!hasProgram('micromamba')) {
+      throw new SetupError(`Install micromamba, with which ${spec} is taken from conda-forge.`);
+    }
+    say(`installing ${spec} into ${prefix}`);
+    run('micromamba', [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      spec,
+    ]);
+  }
+  // These are built with a newer C++ library than the system's, which Node would load first.
+  return { OCL_ICD_VENDORS: vendors, LD_PRELOAD: join(prefix, 'lib/libstdc++.so.6') };
+}
+
+/**
+ * Each installs its driver, and gives the variables under which it is the only one.
+ * @type {Record<string, () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>>}
+ */
+const DRIVERS = {
+  'pocl-7': () => ({ ...fromCondaForge('pocl-7', 'pocl-cpu=7'), POCL_DEVICES: 'cpu cpu' }),
+  intel: () => fromCondaForge('intel', 'intel-opencl-rt'),
+  async oclgrind() {
+    await ensureSystemPackages(['oclgrind']);
+    const vendors = join(home, 'oclgrind');
+    mkdirSync(vendors, { recursive: true });
+    writeFileSync(join(vendors, 'oclgrind.icd'), '/usr/lib/oclgrind/liboclgrind-rt-icd.so\n');
+    return { OCL_ICD_VENDORS: vendors };
+  },
+};
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DRIVERS);
+  if (!names.every((name) => Object.hasOwn(DRIVERS, name))) {
+    throw new SetupError(`The drivers are ${Object.keys(DRIVERS).join(', ')}.`);
+  }
+  await ensureBuilt([...TO_PROFILE, ...TO_TEST]);
+  const failed = [];
+  for (const name of names) {
+    const env = { ...process.env, ...(await DRIVERS[name]()) };
+    say(`testing on ${name}`);
+    try {
+      run('npx', ['vitest', 'run', '--project', 'driver', 'engine/process/'], { cwd: root, env });
+    } catch {
+      failed.push(name);
+    }
+  }
+  if (failed.length > 0) throw new SetupError(`The engine’s tests failed on ${failed.join(', ')}.`);
+});
