@@ -24,7 +24,7 @@ function samePlan(a: Plan, b: Plan): boolean {
  * What "find the best ordering" tries, `in-order` first. Each further candidate widens every
  * interval, so those that come to the same plan as an earlier one are left out.
  */
-export function candidatePlans(workload: Orderable): Plan[] {
+export function candidatePlans(workload: Orderable & { ordering: string }): Plan[] {
   const transfers = workload.steps.some(
     ({ operation: { type } }) => type === 'write' || type === 'read',
   );
@@ -40,6 +40,7 @@ export function candidatePlans(workload: Orderable): Plan[] {
       ]
     : ['in-order', ...overlapping, 'queues:32', 'out-of-order+breadth', 'queues:8+breadth'];
   if (workload.steps.some(({ placement }) => placement !== undefined)) names.push('as-written');
+  names.push(workload.ordering);
 
   const plans: Plan[] = [];
   for (const name of names) {

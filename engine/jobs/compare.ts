@@ -1,4 +1,26 @@
+import { candidatePlans } from '#core/compare/candidates.ts';
+import { hostCodeOf } from '#core/compare/host-code/index.ts';
+import { parseOrdering, planFor } from '#core/ordering/index.ts';
+import { holdContest } from './compare/contest.ts';
 import type { JobHandler } from './context.ts';
+import { loadTarget } from './target/load.ts';
 
-export const handleCompare: JobHandler<'compare'> = () =>
-  Promise.reject(new Error('Not built yet.'));
+export const handleCompare: JobHandler<'compare'> = async (request, context) => {
+  const { target, orderings, rounds } = request;
+  // A misspelt name is reported before a long build, not after it.
+  orderings?.forEach(parseOrdering);
+  const { session, workload, programs } = await loadTarget(target, context);
+  const plans = orderings?.map((name) => planFor(workload, name)) ?? candidatePlans(workload);
+  const comparison = await holdContest({
+    session,
+    workload,
+    plans,
+    rounds,
+    emit: (event) => context.emit(event),
+  });
+  return {
+    title: `${workload.title} on ${session.devices[0].name}`,
+    comparison,
+    hostCode: plans.map((plan) => hostCodeOf(plan, workload, programs)),
+  };
+};

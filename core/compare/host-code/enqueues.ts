@@ -46,8 +46,8 @@ export class EnqueueWriter {
 
     switch (operation.type) {
       case 'kernel': {
-        const { offset, global, local } = operation.range;
-        const range = [offset, global, local].map(sizes);
+        const { offset, global } = operation.range;
+        const range = [offset, global, resources.localSize(operation)].map(sizes);
         return [
           ...this.setArguments(operation),
           enqueue('NDRangeKernel', resources.kernel(operation), global.length, ...range),

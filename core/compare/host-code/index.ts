@@ -1,4 +1,5 @@
 import type { Plan, PlanCommand } from '../../plan/model.ts';
+import type { ProgramInfo } from '../../program/model.ts';
 import { formatCount, formatDuration } from '../../text/units.ts';
 import type { Workload } from '../../workload/model.ts';
 import { EnqueueWriter } from './enqueues.ts';
@@ -103,9 +104,10 @@ function indented(lines: string[]): string {
 export function hostCodeOf(
   plan: Plan,
   { title, memories }: Pick<Workload, 'title' | 'memories'>,
+  programs: ProgramInfo[],
 ): string {
   const pinned = plan.hostMemory === 'pinned';
-  const resources = new Resources(memories, pinned);
+  const resources = new Resources(memories, programs, pinned);
   const sequence = enqueueSequence(plan, resources);
   const queues = `cl_command_queue queues[${Math.max(1, plan.queues.length)}]`;
   return `// ${commentText(title)}, ordered as ${plan.ordering}

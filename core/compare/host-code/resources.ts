@@ -1,4 +1,6 @@
 import type { KernelOperation, MemorySpec, SamplerSpec } from '../../plan/model.ts';
+import type { ProgramInfo } from '../../program/model.ts';
+import { localSizeOf } from '../../program/range-rules.ts';
 
 /** Text that is safe inside a `//` comment. */
 export function commentText(text: string): string {
@@ -14,6 +16,7 @@ export class Resources {
 
   constructor(
     memories: MemorySpec[],
+    private readonly programs: ProgramInfo[],
     private readonly pinned: boolean,
   ) {
     this.memories = new Map(memories.map((memory) => [memory.name, memory]));
@@ -58,6 +61,13 @@ export class Resources {
 
   kernel({ program, kernel }: KernelOperation): string {
     return this.field('cl_kernel ', kernel, 'kernel', `of the program ${program}`);
+  }
+
+  /** A kernel that requires a local size must be given it, even where the step names none. */
+  localSize({ program, kernel, range }: KernelOperation): number[] | undefined {
+    const { kernels } = this.programs.find(({ name }) => name === program) ?? {};
+    const limits = kernels?.find(({ name }) => name === kernel)?.limits;
+    return limits ? localSizeOf(range, limits) : range.local;
   }
 
   sampler({ normalized, addressing, filter }: SamplerSpec): string {

@@ -1,9 +1,8 @@
 import { compareOutputs, type OutputDifference, toleranceFor } from '#core/compare/outputs.ts';
 import { accessesOf } from '#core/ordering/accesses.ts';
-import type { MemorySpec } from '#core/plan/model.ts';
-import { imageFormat } from '#core/program/images.ts';
 import type { TypeLayout } from '#core/program/model.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
+import { elementOf } from '#core/workload/memories.ts';
 import type { Workload } from '#core/workload/model.ts';
 import type { Session } from '../../process/session.ts';
 
@@ -20,10 +19,6 @@ interface Output {
 
 /** For each output, the worst that one plan's runs have differed from the reference. */
 export type Deviations = Map<Output, OutputDifference>;
-
-function elementOf(memory: MemorySpec): TypeLayout {
-  return memory.kind === 'image' ? imageFormat(memory).pixel : memory.element;
-}
 
 function toleranceOf({ statedTolerance, ownWorst }: Output): number {
   return Math.max(statedTolerance, toleranceFor(ownWorst));
