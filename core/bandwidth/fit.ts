@@ -47,7 +47,9 @@ export function fitSeries(points: readonly Measured[]): Fit | null {
   if (!(nsPerByte > 0)) return null;
 
   const smallest = times.slice(0, Math.ceil(points.length / 6));
-  const latencyNs = Math.max(0, mean(smallest.map((ns, i) => ns - moved[i] * nsPerByte)));
+  // Small sizes may fit in a cache, and then move faster than the sustained rate.
+  const leastNsPerByte = Math.min(nsPerByte, ...times.map((ns, i) => ns / moved[i]));
+  const latencyNs = Math.max(0, mean(smallest.map((ns, i) => ns - moved[i] * leastNsPerByte)));
   const peakBytesPerSecond = 1e9 / nsPerByte;
   return {
     latencyNs,

@@ -2,17 +2,10 @@ import type { NDRange, WorkGroupTimes } from '../trace/model.ts';
 
 export type Shape = WorkGroupTimes['shape'];
 
-export function toShape(sizes: readonly number[]): Shape {
-  return [sizes[0] ?? 1, sizes[1] ?? 1, sizes[2] ?? 1];
-}
-
-export function volumeOf(sizes: readonly number[]): number {
-  return sizes.reduce((product, size) => product * size, 1);
-}
-
 /** An edge group that the local size does not fill counts as a group. */
 export function shapeOfGroups(global: readonly number[], local: readonly number[]): Shape {
-  return toShape(global.map((size, axis) => Math.ceil(size / local[axis])));
+  const [x, y = 1, z = 1] = global.map((size, axis) => Math.ceil(size / local[axis]));
+  return [x, y, z];
 }
 
 export function groupIdOf(index: number, [width, height]: Shape): Shape {

@@ -16,7 +16,8 @@ export const WRAPPER_KERNEL = 'clscope_wrapper';
 export const CALIBRATION_KERNEL = 'clscope_calibrate';
 
 /** A launch with room for no record still reports its shape, which the driver may have chosen. */
-const EXTRA_PARAMETERS = '__global ulong* clscope_out, uint clscope_room';
+export const ROOM_PARAMETER = 'clscope_room';
+const EXTRA_PARAMETERS = `__global ulong* clscope_out, uint ${ROOM_PARAMETER}`;
 
 /** CPU compilers abort on arithmetic with the bare builtin, so every reading is a function. */
 function readers({ clock, readUnit }: Probe): string {

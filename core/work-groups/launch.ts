@@ -1,6 +1,9 @@
 import type { CommandRow, NDRange, Trace, TraceDevice, WorkGroupTimes } from '../trace/model.ts';
 import { groupIdOf } from './geometry.ts';
 
+/** The code of the warning that says why a kernel has no times. */
+export const NOT_MEASURED = 'work-groups-not-measured';
+
 /** Work-group times with what the trace says of the launch that they belong to. */
 export interface MeasuredLaunch {
   times: WorkGroupTimes;

@@ -1,4 +1,5 @@
-import { volumeOf, type Shape } from './geometry.ts';
+import { productOf } from '../workload/sizes.ts';
+import type { Shape } from './geometry.ts';
 
 export const AXIS_NAMES = ['x', 'y', 'z'] as const;
 
@@ -28,7 +29,7 @@ function fold(count: number): MapLayout {
 
 /** A projection shows, in each cell, the group with the largest of `values` along its line of sight. */
 export function layOutGroups(shape: Shape, cut: Cut, values: Float64Array): MapLayout {
-  if (volumeOf(shape) === shape[0]) return fold(shape[0]);
+  if (productOf(shape) === shape[0]) return fold(shape[0]);
   const axis = shape[2] > 1 ? cut.axis : 2;
   const [across, down] = [0, 1, 2].filter((other) => other !== axis);
   const strides = [1, shape[0], shape[0] * shape[1]];

@@ -1,4 +1,3 @@
-import { quantileSorted } from 'd3';
 import type { WorkGroupTimes } from '../trace/model.ts';
 import { scheduleOf, type Schedule } from './schedule.ts';
 import type { Interval } from './shades.ts';
@@ -30,7 +29,7 @@ const CLIPPED_SHARE = 0.01;
 function spreadOf(values: Float64Array | undefined): Spread | null {
   const sorted = values?.filter(Number.isFinite).sort();
   if (!sorted?.length) return null;
-  const quantile = (share: number) => quantileSorted(sorted, share) ?? NaN;
+  const quantile = (share: number) => sorted[Math.round(share * (sorted.length - 1))];
   const whole = [quantile(0), quantile(1)] as const;
   const clipped = [quantile(CLIPPED_SHARE), quantile(1 - CLIPPED_SHARE)] as const;
   const histogram = new Array<number>(BINS).fill(0);

@@ -30,24 +30,31 @@ async function writeCsv(path: string, rows: CsvRows): Promise<void> {
   await api.endWrite({ writer });
 }
 
-type Chart = PictureSource & { csv(): CsvRows };
+function save(title: string, extension: Extension, write: (path: string) => Promise<void>): void {
+  async function askAndWrite(): Promise<void> {
+    const stem = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+    const path = await api.chooseSavePath({
+      title: `Export as ${extension.toUpperCase()}`,
+      name: `${stem.slice(0, 80)}.${extension}`,
+      filters: [{ name: extension.toUpperCase(), extensions: [extension] }],
+    });
+    if (path === null) return;
+    await write(path);
+    notify({ tone: 'success', message: `Exported ${fileName(path)}` });
+  }
+  whileBusy(askAndWrite()).catch(reportError);
+}
 
-async function save(extension: Extension, chart: Chart): Promise<void> {
-  // Taken before the dialog opens, while the chart is still what the user saw.
-  const svg = extension === 'csv' ? null : toSvg(chart);
-  const stem = chart.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
-  const path = await api.chooseSavePath({
-    title: `Export as ${extension.toUpperCase()}`,
-    name: `${stem.slice(0, 80)}.${extension}`,
-    filters: [{ name: extension.toUpperCase(), extensions: [extension] }],
-  });
-  if (path === null) return;
-  if (svg === null) await writeCsv(path, chart.csv());
-  else await api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
-  notify({ tone: 'success', message: `Exported ${fileName(path)}` });
+export function exportCsv(title: string, csv: () => CsvRows): void {
+  save(title, 'csv', (path) => writeCsv(path, csv()));
 }
 
 /** Asks where, writes there, and tells the user how it went. */
-export function exportChart(extension: Extension, chart: Chart): void {
-  whileBusy(save(extension, chart)).catch(reportError);
+export function exportChart(extension: Extension, chart: PictureSource & { csv(): CsvRows }): void {
+  if (extension === 'csv') return exportCsv(chart.title, chart.csv);
+  // Taken before the dialog opens, while the chart is still what the user saw.
+  const svg = toSvg(chart);
+  save(chart.title, extension, async (path) => {
+    await api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
+  });
 }

@@ -25,6 +25,7 @@ const PAINT_PROPERTIES = [
   'stroke-opacity',
   'stroke-dasharray',
   'stroke-linejoin',
+  'stroke-linecap',
   'paint-order',
   'opacity',
   'font-size',

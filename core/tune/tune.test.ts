@@ -1,0 +1,105 @@
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import { applyToWorkload } from './apply.ts';
+import { gridOfTrials } from './grid.ts';
+import { failedTrial, rankTrials } from './model.ts';
+import { localSizesToTry, parseDefines, variantsOf, withDefines } from './space.ts';
+
+function limits(requiredWorkGroupSize: number[] | null = null) {
+  return {
+    kernel: { maxWorkGroupSize: 1024, requiredWorkGroupSize },
+    device: { maxWorkItemSizes: [1024, 1024, 64] },
+    nonUniform: false,
+  };
+}
+
+test('local sizes divide the global size, and a required one is the only one', () => {
+  expect(localSizesToTry([100], limits())).toEqual([
+    null,
+    [1],
+    [2],
+    [4],
+    [5],
+    [10],
+    [20],
+    [25],
+    [50],
+    [100],
+  ]);
+  expect(localSizesToTry([128], limits([64, 1, 1]))).toEqual([[64]]);
+});
+
+test.each([[[720_720]], [[1920, 1080]], [[256, 256, 256]]])(
+  'a sweep of %j stays legal and short',
+  (global) => {
+    const sizes = localSizesToTry(global, limits()).slice(1) as number[][];
+    expect(sizes.length).toBeGreaterThan(10);
+    expect(sizes.length).toBeLessThanOrEqual(125);
+    for (const local of sizes)
+      expect(local.every((size, axis) => global[axis] % size === 0)).toBe(true);
+  },
+);
+
+test('macros combine, and replace their earlier definitions only', () => {
+  expect(variantsOf(parseDefines(['A=1,2,1', '-DB=x']))).toEqual([
+    { A: '1', B: 'x' },
+    { A: '2', B: 'x' },
+  ]);
+  expect(withDefines('-D TILE=4 -DTILES=2 -DTILE={n / 2} -w', { TILE: '8' })).toBe(
+    '-DTILES=2 -w -DTILE=8',
+  );
+});
+
+test.each([['A'], ['A='], ['1A=2'], ['A=1,,2'], ['A=1 -I/etc'], ['A=1', 'A=2']])(
+  '%s is refused',
+  (...lists) => {
+    expect(() => parseDefines(lists)).toThrow(/not a list|twice/);
+  },
+);
+
+const trial = (local, medianNs, status = 'ok') => ({
+  ...failedTrial({ local, defines: {} }, ''),
+  status,
+  medianNs,
+});
+
+test('a wrong output never wins', () => {
+  expect(
+    rankTrials([trial([1], 9), trial([2], 1, 'wrong'), trial([4], 5)]).map(({ local }) => local),
+  ).toEqual([[4], [1]]);
+});
+
+test('the grid has x across and y down, and a column for the driver’s choice', () => {
+  const { columns, rows } = gridOfTrials([
+    trial(null, 1),
+    trial([1, 1], 2),
+    trial([1, 2], 3),
+    trial([2, 1], 4),
+  ]);
+  expect(columns).toEqual([null, 1, 2]);
+  expect(rows.map(({ label, cells }) => [label, ...cells.map((cell) => cell?.medianNs)])).toEqual([
+    ['y 1', 1, 2, 4],
+    ['y 2', undefined, 3, undefined],
+  ]);
+});
+
+test('applying edits every launch of the kernel and the program’s options, and keeps comments', () => {
+  const text = `{
+    "program": "k.cl", // kept
+    "steps": [
+      { "kernel": "other", "global": 64, "local": 2 },
+      { "repeat": 2, "steps": [{ "kernel": "k", "global": [8, 8] }, { "kernel": "k", "local": "n", "global": [8, 8] }] },
+    ],
+  }`;
+  const subject = { kernel: 'k', program: 'main' };
+  const edited = applyToWorkload(text, subject, { local: [4, 2], defines: { TILE: '4' } });
+  const { program, steps } = parse(edited);
+  expect(edited).toContain('// kept');
+  expect(program).toEqual({ source: 'k.cl', options: '-DTILE=4' });
+  expect([steps[0], ...steps[1].steps].map(({ local }) => local)).toEqual([2, [4, 2], [4, 2]]);
+  const again = parse(applyToWorkload(edited, subject, { local: null, defines: { TILE: '8' } }));
+  expect([again.program.options, again.steps[1].steps[0]]).toEqual([
+    '-DTILE=8',
+    { kernel: 'k', global: [8, 8] },
+  ]);
+});

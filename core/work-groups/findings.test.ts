@@ -1,0 +1,50 @@
+import { range } from 'd3';
+import { expect, test } from 'vitest';
+import { makeTrace } from '../trace/testing/make-trace.ts';
+import { describeWorkGroups } from './describe.ts';
+import { workGroupFindings } from './findings.ts';
+
+/** Groups of these microseconds, each started on the unit that is free first. */
+function traceOf(micros: number[], computeUnits = 4, clock = 'cycle-counter') {
+  const free = new Array(computeUnits).fill(0);
+  const duration = Float64Array.from(micros, (each) => each * 1000);
+  const start = duration.map((ns) => {
+    const unit = free.indexOf(Math.min(...free));
+    return (free[unit] += ns) - ns;
+  });
+  return makeTrace({
+    devices: [{ id: 0, name: 'GPU', timing: 'device', computeUnits }],
+    commands: [{ id: 7, name: 'k', global: [micros.length], start: 0, end: 1 }],
+    workGroups: [{ command: 7, shape: [micros.length, 1, 1], clock, start, duration }],
+  });
+}
+
+const even = range(40).map(() => 10);
+const codesOf = (trace) => workGroupFindings(trace).map(({ code }) => code);
+
+test('even groups that fill the device give no finding', () => {
+  expect(codesOf(traceOf(even))).toEqual([]);
+});
+
+test('a slow group that starts first is an imbalance, and one that starts last also a tail', () => {
+  expect(codesOf(traceOf([100, ...even]))).toEqual(['work-group-imbalance']);
+  const [imbalance, tail] = workGroupFindings(traceOf([...even, 100]));
+  expect(imbalance).toMatchObject({
+    rows: [0],
+    evidence: 'Group 40 took 100 µs, 8.2 times the mean of 12.2 µs.',
+  });
+  expect(tail.evidence).toContain('last 100 µs (50% of the launch)');
+});
+
+test('fewer groups than compute units are named as that, and not as a tail', () => {
+  const findings = workGroupFindings(traceOf([10, 10, 10], 12));
+  expect(findings.map(({ code }) => code)).toEqual(['too-few-work-groups']);
+  expect(findings[0].evidence).toContain('75%');
+});
+
+test('an order without times is described as only that', () => {
+  const trace = traceOf(even, 4, 'order');
+  trace.workGroups[0].duration.fill(NaN);
+  expect(codesOf(trace)).toEqual([]);
+  expect(describeWorkGroups(trace).join('\n')).toMatch(/only the order/);
+});

@@ -1,0 +1,40 @@
+import { wrap } from 'comlink';
+import { useEffect, useState } from 'react';
+import { toFailure } from '#core/errors.ts';
+import type { Outcome } from '#core/jobs/job.ts';
+import { whileBusy } from '../platform/activity.ts';
+
+/**
+ * Makes a hook that gives what a worker's one exposed function makes of an input, or null until
+ * it has. A result lives as long as its input, and leaving the view cancels the work.
+ */
+export function workerHook<Input extends object, Result>(
+  startWorker: () => Worker,
+): (input: Input | null) => Outcome<Result> | null {
+  const outcomes = new WeakMap<Input, Outcome<Result>>();
+
+  return function useWorkerResult(input) {
+    const [, setFinished] = useState(0);
+    useEffect(() => {
+      if (!input || outcomes.has(input)) return undefined;
+      const worker = startWorker();
+      let stop = (): void => undefined;
+      const work = new Promise<Outcome<Result> | null>((resolve) => {
+        const fail = (error: unknown) => resolve({ ok: false, failure: toFailure(error) });
+        stop = () => resolve(null);
+        worker.addEventListener('error', ({ message }) => fail(message));
+        const compute = wrap<(input: object) => unknown>(worker);
+        compute(input).then((result) => resolve({ ok: true, result: result as Result }), fail);
+      });
+      void whileBusy(
+        work.then((outcome) => {
+          worker.terminate();
+          if (outcome) outcomes.set(input, outcome);
+          setFinished((count) => count + 1);
+        }),
+      );
+      return stop;
+    }, [input]);
+    return (input && outcomes.get(input)) ?? null;
+  };
+}

@@ -1,0 +1,38 @@
+import { create } from 'zustand';
+import type { Cut } from '#core/work-groups/map-layout.ts';
+import type { Interval } from '#core/work-groups/shades.ts';
+import type { Measure } from '#core/work-groups/study.ts';
+import { useRuns } from '../../state/runs.ts';
+
+interface ViewState {
+  measure: Measure;
+  clipOutliers: boolean;
+  /** Index into the run's measured launches. */
+  launch: number;
+  cut: Cut;
+  /** The part of the histogram whose groups the map shows. */
+  filter: Interval | null;
+  group: number | null;
+}
+
+/** What makes sense for one launch only. */
+const OF_LAUNCH = { cut: { axis: 2, at: null }, filter: null, group: null } as const;
+
+export const useViewState = create<ViewState>(() => ({
+  measure: 'duration',
+  clipOutliers: false,
+  launch: 0,
+  ...OF_LAUNCH,
+}));
+
+export function showLaunch(launch: number): void {
+  useViewState.setState({ launch, ...OF_LAUNCH });
+}
+
+export function selectGroup(group: number | null): void {
+  useViewState.setState({ group });
+}
+
+useRuns.subscribe(({ activeId }, before) => {
+  if (activeId !== before.activeId) showLaunch(0);
+});
