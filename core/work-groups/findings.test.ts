@@ -1,22 +1,11 @@
 import { range } from 'd3';
 import { expect, test } from 'vitest';
-import { makeTrace } from '../trace/testing/make-trace.ts';
 import { describeWorkGroups } from './describe.ts';
 import { workGroupFindings } from './findings.ts';
+import { syntheticGroups } from './testing/synthetic-groups.ts';
 
-/** Groups of these microseconds, each started on the unit that is free first. */
 function traceOf(micros: number[], computeUnits = 4, clock = 'cycle-counter') {
-  const free = new Array(computeUnits).fill(0);
-  const duration = Float64Array.from(micros, (each) => each * 1000);
-  const start = duration.map((ns) => {
-    const unit = free.indexOf(Math.min(...free));
-    return (free[unit] += ns) - ns;
-  });
-  return makeTrace({
-    devices: [{ id: 0, name: 'GPU', timing: 'device', computeUnits }],
-    commands: [{ id: 7, name: 'k', global: [micros.length], start: 0, end: 1 }],
-    workGroups: [{ command: 7, shape: [micros.length, 1, 1], clock, start, duration }],
-  });
+  return syntheticGroups([micros.length, 1, 1], ([x]) => micros[x] * 1000, { computeUnits, clock });
 }
 
 const even = range(40).map(() => 10);
@@ -44,7 +33,6 @@ test('fewer groups than compute units are named as that, and not as a tail', () 
 
 test('an order without times is described as only that', () => {
   const trace = traceOf(even, 4, 'order');
-  trace.workGroups[0].duration.fill(NaN);
   expect(codesOf(trace)).toEqual([]);
   expect(describeWorkGroups(trace).join('\n')).toMatch(/only the order/);
 });
