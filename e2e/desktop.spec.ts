@@ -29,6 +29,7 @@ test('runs are renamed and closed by keyboard, and survive a restart', async ({
   await app.close();
 
   app = await launchApp();
+  await app.showEarlierRun('a.json');
   await expect(app.runs).toHaveText([/<img> was\? 0.*12 commands/, /a\.json.*10 commands/]);
   expect(await readdir(join(userData, 'runs'))).toHaveLength(2);
 });

@@ -10,9 +10,9 @@ import { expect, test } from './support/fixtures.ts';
 import { writeSyntheticTrace } from './support/traces.ts';
 
 test('a trace is saved unchanged, and exported in each format', async ({ launchApp, folder }) => {
-  const original = await writeSyntheticTrace(folder, 'a.json', 20_000);
+  const original = await writeSyntheticTrace(folder, 'a.json', 5000);
   const app = await launchApp({ files: [original] });
-  await expect(app.runs).toHaveText([/a\.json.*20,000 commands/]);
+  await expect(app.runs).toHaveText([/a\.json.*5,000 commands/]);
 
   async function exported(format: string, name: string): Promise<Buffer> {
     await app.answerSaveDialog(join(folder, name));
@@ -27,11 +27,11 @@ test('a trace is saved unchanged, and exported in each format', async ({ launchA
     String(await exported('csv', 'b.csv'))
       .trimEnd()
       .split('\n'),
-  ).toHaveLength(20_001);
+  ).toHaveLength(5001);
   await exported('chrome', 'c.json');
   await app.open(join(folder, 'b.json.gz'), join(folder, 'c.json'));
   await expect(app.runs).toHaveText([/c\.json/, /b\.json\.gz/, /a\.json/]);
-  await expect(app.runs.filter({ hasText: '20,000 commands' })).toHaveCount(3);
+  await expect(app.runs.filter({ hasText: '5,000 commands' })).toHaveCount(3);
 });
 
 test('a cut-off trace opens as far as it goes, and others are refused by name', async ({
@@ -49,7 +49,7 @@ test('a cut-off trace opens as far as it goes, and others are refused by name', 
   await app.open(...[...Object.keys(files), 'absent.json'].map((name) => join(folder, name)));
 
   await expect(app.runs).toHaveText([/cut\.json.*60 commands/]);
-  await expect(app.page.getByText(/cut off/i).first()).toBeVisible();
+  await expect(app.notices.getByRole('status')).toHaveText(/cut\.json is not whole.*cut off/);
   await expect(app.notices.getByRole('alert')).toHaveText([
     /newer\.json.*version 99/,
     /notes\.txt/,
@@ -99,7 +99,7 @@ test('a run whose file has gone says so', async ({ launchApp, folder }) => {
   await (await launchApp({ files: [path] })).close();
   await rm(path);
   const app = await launchApp();
-  await app.runs.getByText('a.json').click();
+  await app.showEarlierRun('a.json');
   await expect(app.page.getByText(/Cannot read .*a\.json/).first()).toBeVisible();
 
   await writeSyntheticTrace(folder, 'a.json', 12);

@@ -160,6 +160,13 @@ export class App {
     return this.page.getByRole('list', { name: 'Runs' }).getByRole('listitem');
   }
 
+  /** From the first screen, goes to the kept runs and shows one. */
+  async showEarlierRun(title: string): Promise<void> {
+    await this.page.getByRole('button', { name: 'Earlier runs' }).click();
+    await this.runs.getByText(title).first().click();
+    await this.idle();
+  }
+
   get notices(): Locator {
     return this.page.getByRole('region', { name: 'Notices' });
   }

@@ -11,7 +11,12 @@ const DIALOGS = {
   record: onDemand(() => import('../record/record-dialog.tsx')),
 };
 
-const TONES = { problem: 'danger', success: 'success', progress: 'info' } as const;
+const TONES = {
+  problem: 'danger',
+  warning: 'warning',
+  success: 'success',
+  progress: 'info',
+} as const;
 
 function NoticeBanner({ id, tone, message, hint, action }: Notice): ReactNode {
   return (

@@ -2,13 +2,15 @@ import { fileName } from '#core/app/paths.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { api } from '../platform/api.ts';
 import { showView } from '../state/layout.ts';
-import { reportError, reportFailure } from '../state/notices.ts';
+import { notify, reportError, reportFailure } from '../state/notices.ts';
 import { useRuns, type Run } from '../state/runs.ts';
 import { openTarget } from '../state/workbench.ts';
 import { createRun, discardRun, loadRun } from './actions.ts';
 
-const PROGRAM_EXTENSIONS = ['cl', 'ocl', 'spv', 'bin', 'ptx', 'cu'];
+const PROGRAM_EXTENSIONS = ['cl', 'ocl', 'spv', 'bin', 'ptx', 'pocl', 'jsonc', 'cu', 'cuh'];
 const TRACE_EXTENSIONS = ['json', 'gz'];
+/** These put every figure in doubt, so they are not left to the list of findings. */
+const DAMAGE_WARNINGS = ['cut-off', 'damaged-gzip'];
 
 /** Any other file is taken for a trace, whose format its content tells. */
 function isTarget(path: string): boolean {
@@ -30,6 +32,9 @@ export async function openTrace(path: string): Promise<Run | null> {
     return null;
   }
   if (!run) return null;
+  const damage = run.trace?.warnings.find(({ code }) => DAMAGE_WARNINGS.includes(code));
+  if (damage)
+    notify({ tone: 'warning', message: `${run.title} is not whole.`, hint: damage.message });
   // A run from a file is read from it again whenever it is wanted, so the older entry is a double.
   for (const { id, source } of runs)
     if (source.kind === 'file' && source.path === path) discardRun(id);

@@ -3,8 +3,8 @@ import { toFailure, type Failure } from '#core/errors.ts';
 
 export interface Notice {
   id: number;
-  /** A problem stays until it is dismissed, and so does progress until its work ends. */
-  tone: 'problem' | 'success' | 'progress';
+  /** Success goes by itself, progress when its work ends, and the others when dismissed. */
+  tone: 'problem' | 'warning' | 'success' | 'progress';
   message: string;
   hint?: string;
   action?: { label: string; run(): void };
@@ -19,7 +19,7 @@ let lastId = 0;
 export function notify(notice: Omit<Notice, 'id'>): number {
   const id = ++lastId;
   useNotices.setState(({ notices }) => {
-    const problems = notices.filter(({ tone }) => tone === 'problem');
+    const problems = notices.filter(({ tone }) => tone === 'problem' || tone === 'warning');
     const outdated = (old: Notice): boolean =>
       (old.tone !== 'progress' && old.message === notice.message) ||
       problems.slice(0, 1 - MOST_PROBLEMS).includes(old);
