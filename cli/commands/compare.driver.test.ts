@@ -160,7 +160,7 @@ describe('saved traces', () => {
     ['10', 3],
     ['25', 0],
     ['lots', 2],
-  ])('20%% slower with --fail-if-slower %s exits with %i', async (percent, expected) => {
+  ])('a fifth slower, with --fail-if-slower %s exits with %i', async (percent, expected) => {
     const { status } = await runCli([
       'compare',
       ...traces(1000, 1200),

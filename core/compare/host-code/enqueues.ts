@@ -1,5 +1,7 @@
 import type { ArgumentValue, KernelOperation, MemoryRange, Operation } from '../../plan/model.ts';
-import type { Literal, TypeLayout } from '../../program/model.ts';
+import { fillPattern } from '../../program/fill-pattern.ts';
+import { imageRegion } from '../../program/images.ts';
+import type { TypeLayout } from '../../program/model.ts';
 import { decodeValue, encodeValue } from '../../program/values.ts';
 import type { Resources } from './resources.ts';
 
@@ -14,10 +16,9 @@ function sizes(values: number[] | undefined): string {
 }
 
 /** A pointer to the value: a readable number where C can spell it exactly, or else its bytes. */
-function valuePointer(layout: TypeLayout, value: Literal): string {
-  const bytes = encodeValue(layout, value);
-  const decoded = decodeValue(layout, bytes);
-  const spelt = layout.kind === 'vector' && layout.scalar !== 'half' && Number.isFinite(decoded);
+function pointerTo(bytes: Uint8Array, layout: TypeLayout | null): string {
+  const decoded = layout && decodeValue(layout, bytes);
+  const spelt = layout?.kind === 'vector' && layout.scalar !== 'half' && Number.isFinite(decoded);
   if (spelt && !Object.is(decoded, -0)) {
     const text = Number(decoded).toString();
     return `&(cl_${layout.scalar}){${/^-?\d{19,}$/.test(text) ? `${text}.0` : text}}`;
@@ -57,7 +58,7 @@ export class EnqueueWriter {
       case 'read': {
         const { range } = operation;
         const verb = operation.type === 'write' ? 'Write' : 'Read';
-        const image = this.imageRegion(range);
+        const image = this.originAndRegion(range);
         const place = image ? [...image, 0, 0] : [range.offset, range.bytes];
         const host = resources.host(range.memory, range.offset);
         return [
@@ -66,7 +67,7 @@ export class EnqueueWriter {
       }
       case 'copy': {
         const { from, to } = operation;
-        const [source, target] = [this.imageRegion(from), this.imageRegion(to)];
+        const [source, target] = [this.originAndRegion(from), this.originAndRegion(to)];
         const copy = (call: string, ...place: (string | number)[]) => [
           enqueue(call, memory(from), memory(to), ...place),
         ];
@@ -76,9 +77,10 @@ export class EnqueueWriter {
         return copy('CopyBuffer', from.offset, to.offset, from.bytes);
       }
       case 'fill': {
-        const { range, layout, value } = operation;
-        const pattern = valuePointer(layout, value);
-        const image = this.imageRegion(range);
+        const { range, layout } = operation;
+        const bytes = fillPattern(operation, resources.specOf(range.memory));
+        const image = this.originAndRegion(range);
+        const pattern = pointerTo(bytes, image || bytes.length !== layout.bytes ? null : layout);
         return image
           ? [enqueue('FillImage', memory(range), pattern, ...image)]
           : [
@@ -86,7 +88,7 @@ export class EnqueueWriter {
                 'FillBuffer',
                 memory(range),
                 pattern,
-                layout.bytes,
+                bytes.length,
                 range.offset,
                 range.bytes,
               ),
@@ -94,7 +96,7 @@ export class EnqueueWriter {
       }
       case 'map': {
         const { range, access } = operation;
-        const image = this.imageRegion(range);
+        const image = this.originAndRegion(range);
         const place = image
           ? [...image, '&(size_t){0}', '&(size_t){0}']
           : [range.offset, range.bytes];
@@ -123,12 +125,12 @@ export class EnqueueWriter {
     return maps;
   }
 
-  /** Null for a buffer. An image is always moved whole. */
-  private imageRegion({ memory }: MemoryRange): [origin: string, region: string] | null {
-    const spec = this.resources.specOf(memory);
-    return spec?.kind === 'image'
-      ? [sizes([0, 0, 0]), sizes([...spec.size, 1, 1].slice(0, 3))]
-      : null;
+  /** Null for a buffer. */
+  private originAndRegion(range: MemoryRange): [origin: string, region: string] | null {
+    const spec = this.resources.specOf(range.memory);
+    if (spec.kind !== 'image') return null;
+    const { origin, region } = imageRegion(spec, range);
+    return [sizes(origin), sizes(region)];
   }
 
   private setArguments(operation: KernelOperation): string[] {
@@ -145,7 +147,7 @@ export class EnqueueWriter {
   private sizeAndPointer(argument: ArgumentValue): string {
     switch (argument.kind) {
       case 'value':
-        return `${argument.layout.bytes}, ${valuePointer(argument.layout, argument.value)}`;
+        return `${argument.layout.bytes}, ${pointerTo(encodeValue(argument.layout, argument.value), argument.layout)}`;
       case 'memory':
         return `sizeof(cl_mem), &${this.resources.memory(argument.memory)}`;
       case 'local':

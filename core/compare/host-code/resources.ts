@@ -37,24 +37,24 @@ export class Resources {
     return `r->${name}`;
   }
 
-  specOf(memory: string): MemorySpec | undefined {
-    return this.memories.get(memory);
+  specOf(memory: string): MemorySpec {
+    const spec = this.memories.get(memory);
+    if (!spec) throw new Error(`The plan uses "${memory}", which the workload lacks.`);
+    return spec;
   }
 
   memory(name: string): string {
     const spec = this.specOf(name);
     const place =
-      spec?.kind === 'sub-buffer'
-        ? `, a sub-buffer of ${spec.parent} from byte ${spec.offset}`
-        : '';
-    const kind = spec?.kind === 'image' ? `${spec.type}, ${spec.size.join(' by ')}, ` : '';
-    return this.field('cl_mem ', name, 'device', `${kind}${spec?.bytes} bytes${place}`);
+      spec.kind === 'sub-buffer' ? `, a sub-buffer of ${spec.parent} from byte ${spec.offset}` : '';
+    const kind = spec.kind === 'image' ? `${spec.type}, ${spec.size.join(' by ')}, ` : '';
+    return this.field('cl_mem ', name, 'device', `${kind}${spec.bytes} bytes${place}`);
   }
 
   host(name: string, offset: number): string {
     const spec = this.specOf(name);
-    if (spec?.kind === 'sub-buffer') return this.host(spec.parent, spec.offset + offset);
-    const comment = `${spec?.bytes} bytes from ${this.pinned ? 'allocate_pinned' : 'malloc'}`;
+    if (spec.kind === 'sub-buffer') return this.host(spec.parent, spec.offset + offset);
+    const comment = `${spec.bytes} bytes from ${this.pinned ? 'allocate_pinned' : 'malloc'}`;
     const pointer = this.field('char *', name, 'host', comment);
     return offset === 0 ? pointer : `${pointer} + ${offset}`;
   }
