@@ -1,22 +1,30 @@
 import { z } from 'zod';
 import type { JobContract } from './job.ts';
 
+/** How the recorder gets into the program: as a layer of its loader, or in the loader's place. */
+export const ROUTES = ['layer', 'loader'] as const;
+export type Route = (typeof ROUTES)[number];
+
 const request = z.object({
   program: z.string(),
   args: z.array(z.string()),
   folder: z.string(),
   /** Save the first launch of this kernel as a workload, in this folder. */
   capture: z.object({ kernel: z.string(), folder: z.string() }).optional(),
+  /** Absent: `layer` if the program's loader supports layers. */
+  route: z.enum(ROUTES).optional(),
 });
+export type RecordRequest = z.infer<typeof request>;
 
 export interface RecordResult {
   /** As a shell reports it: 128 plus the signal's number for a program that a signal ended. */
   exitStatus: number;
   /** The workload file that `capture` made. */
   workloadPath: string | null;
+  route: Route;
 }
 
-export const recordJob: JobContract<z.infer<typeof request>, RecordResult> = {
+export const recordJob: JobContract<RecordRequest, RecordResult> = {
   request,
   paths: ({ program, folder, capture }) => [program, folder, ...(capture ? [capture.folder] : [])],
 };

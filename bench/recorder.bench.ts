@@ -1,0 +1,98 @@
+/**
+ * What recording adds to a tiny launch on one core, beside what Intel's cliloader adds.
+ * Usage: recorder.bench.ts [CLILOADER] [--long]; $CLILOADER also names it, and $TEST_PLATFORM
+ * chooses the platform. --long adds a recording of 10 million commands.
+ */
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { startJob } from '#engine/client/start-job.ts';
+import { installation } from '#engine/host/installation.ts';
+import { compile } from '#engine/recording/testing/compile.ts';
+import { benchFolder, interleave, medianOf, report } from './harness.ts';
+
+const ROUNDS = 9;
+const LAUNCHES = ['100000', '1000'];
+const { values, positionals } = parseArgs({
+  options: { long: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const cliloader = positionals[0] ?? process.env.CLILOADER;
+const folder = benchFolder();
+const launches = compile('launches', folder);
+const env = { ...process.env, POCL_MAX_PTHREAD_COUNT: '1', CLI_DumpDir: join(folder, 'cliloader') };
+
+/** The program's own figure. Whatever records it shares its one core. */
+function microseconds(wrapper: string[], args: string[]): number {
+  const output = execFileSync('taskset', ['-c', '1', ...wrapper, launches, ...args], {
+    env,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  return Number(/^([\d.]+) \d+$/m.exec(output)?.[1]);
+}
+
+function recording(route?: string): string[] {
+  const chosen = route ? ['--route', route] : [];
+  return [process.execPath, installation.cli, 'record', '-o', '/dev/null', ...chosen, '--'];
+}
+
+async function costOfALaunch(): Promise<void> {
+  const figures = await interleave<string, number>(ROUNDS, {
+    bare: () => microseconds([], LAUNCHES),
+    clscope: () => microseconds(recording(), LAUNCHES),
+    'clscope --route loader': () => microseconds(recording('loader'), LAUNCHES),
+    ...(cliloader && {
+      cliloader: () => microseconds([resolve(cliloader), '-ccl', '-cdt'], LAUNCHES),
+    }),
+  });
+  for (const [name, rounds] of Object.entries(figures)) {
+    const [median, least] = [medianOf(rounds), Math.min(...rounds)];
+    console.log(`${name}: ${median.toFixed(2)} µs a launch, ${least.toFixed(2)} at best`);
+  }
+  if (!cliloader) return console.log('Give the path of cliloader to compare with it.');
+  const added = (name: string): number[] =>
+    figures[name].map((figure, round) => figure - figures.bare[round]);
+  for (const name of ['clscope', 'clscope --route loader']) {
+    const what = `Added by ${name}, against cliloader -ccl -cdt`;
+    report({ what, unit: 'µs', ours: added(name), baseline: added('cliloader'), atMost: 0.25 });
+  }
+}
+
+async function costOfAFinish(): Promise<void> {
+  const { crowded, alone } = await interleave(ROUNDS, {
+    crowded: () => microseconds(recording(), ['10000', '1', '10000']),
+    alone: () => microseconds(recording(), ['10000', '1']),
+  });
+  const what = 'A launch and a clFinish with 10,000 commands pending elsewhere, against none';
+  report({ what, unit: 'µs', ours: crowded, baseline: alone, atMost: 1.1 });
+}
+
+async function footprint(count: number): Promise<void> {
+  const seen = { output: '', commands: 0, segments: 0 };
+  const spools = benchFolder();
+  process.env.TMPDIR = spools;
+  const request = { program: launches, args: [String(count), '1000'], folder };
+  await startJob(
+    'record',
+    request,
+    (event) => {
+      if (event.kind === 'output') seen.output += event.text;
+      if (event.kind !== 'capture' || event.event.kind !== 'finished') return;
+      seen.commands += event.event.command.length;
+      const [spool] = readdirSync(spools);
+      seen.segments = Math.max(seen.segments, readdirSync(join(spools, spool)).length - 1);
+    },
+    { env },
+  ).outcome;
+  const peak = (Number(seen.output.split(' ')[1]) / 1024).toFixed(1);
+  console.log(
+    `${seen.commands} commands streamed: the program peaked at ${peak} MiB, the disk at ${seen.segments} MiB`,
+  );
+}
+
+await costOfALaunch();
+await costOfAFinish();
+for (const count of values.long ? [100_000, 10_000_000] : [100_000, 1_000_000])
+  await footprint(count);

@@ -1,0 +1,37 @@
+# Recording rests on ELF symbol versions and on the loaders of Linux.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+add_compile_options(-Wno-missing-field-initializers)
+if(NOT CLSCOPE_SANITIZE)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
+add_library(clscope-recorder SHARED
+  collector.cc journal.cc launch-capture.cc layer.cc mapped-file.cc memories.cc recorder.cc
+  settings.cc spool.cc sweeper.cc
+  hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
+  hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
+  hooks/queues.cc hooks/svm-commands.cc)
+target_link_libraries(clscope-recorder PRIVATE clscope-shared)
+target_link_options(clscope-recorder PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,nodelete")
+
+# The version script is the one list of the loader's functions.
+set(LOADER_EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${LOADER_EXPORTS}")
+file(READ "${LOADER_EXPORTS}" LOADER_FUNCTIONS)
+string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]+" LOADER_FUNCTIONS "${LOADER_FUNCTIONS}")
+list(TRANSFORM LOADER_FUNCTIONS REPLACE "(.+)" "CLSCOPE_FUNCTION(\\1)\n")
+string(JOIN "" LOADER_FUNCTIONS ${LOADER_FUNCTIONS})
+file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/loader-functions.inc" CONTENT "${LOADER_FUNCTIONS}")
+
+add_library(clscope-loader SHARED loader/stand-in.cc)
+set_target_properties(clscope-loader PROPERTIES NO_SONAME ON INTERPROCEDURAL_OPTIMIZATION OFF)
+target_include_directories(clscope-loader PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(clscope-loader PRIVATE clscope-shared)
+target_link_options(clscope-loader PRIVATE
+  "LINKER:--version-script=${LOADER_EXPORTS}" "LINKER:-soname,libOpenCL.so.1" "LINKER:-z,nodelete")
+target_compile_options(clscope-loader PRIVATE -Wno-deprecated-declarations)

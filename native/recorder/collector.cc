@@ -1,0 +1,160 @@
+#include "collector.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "settings.h"
+
+namespace clscope::recorder {
+namespace {
+
+constexpr size_t kBatch = 64;
+constexpr size_t kTireless = std::numeric_limits<size_t>::max();
+constexpr CommandId kLastId = std::numeric_limits<CommandId>::max();
+// How many unfinished commands of an out-of-order queue one sweep looks past.
+constexpr size_t kOutOfOrderPatience = 256;
+
+auto firstFrom(Queue& queue, CommandId id) {
+  if (queue.pending.empty() || queue.pending.front().id >= id) return queue.pending.begin();
+  return std::ranges::lower_bound(queue.pending, id, {}, &PendingCommand::id);
+}
+
+PendingCommand* findPending(Queue& queue, CommandId id) {
+  const auto command = firstFrom(queue, id);
+  return command != queue.pending.end() && command->id == id && !command->done ? &*command
+                                                                               : nullptr;
+}
+
+void markDone(Queue& queue, PendingCommand& command) {
+  command.done = true;
+  ++queue.doneCount;
+  if (command.event != nullptr) queue.retired.push_back(command.event);
+  for (; !queue.pending.empty() && queue.pending.front().done; --queue.doneCount) {
+    queue.pending.pop_front();
+  }
+  // One stuck command must not keep the millions that overtook it.
+  if (queue.doneCount > kBatch && 2 * queue.doneCount > queue.pending.size()) {
+    std::erase_if(queue.pending, [](const PendingCommand& each) { return each.done; });
+    queue.doneCount = 0;
+  }
+}
+
+void releaseRetired(Lock& lock, Queue& queue) {
+  while (queue.readerCount == 0 && !queue.retired.empty()) {
+    std::array<cl_event, kBatch> events;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    size_t count = 0;
+    for (; count < kBatch && !queue.retired.empty(); queue.retired.pop_back()) {
+      events[count++] = queue.retired.back();
+    }
+    lock.unlock();
+    for (size_t i = 0; i < count; ++i) driver.clReleaseEvent(events[i]);
+    lock.lock();
+  }
+}
+
+}  // namespace
+
+void Collector::add(const std::shared_ptr<Queue>& queue, PendingCommand command) {
+  queue->pending.push_back(std::move(command));
+  if (!std::exchange(queue->isListed, true)) busyQueues_.push_back(queue);
+}
+
+void Collector::resolve(Queue& queue, CommandId id, cl_event event) {
+  PendingCommand* command = findPending(queue, id);
+  if (command == nullptr) return;
+  command->event = event;
+  if (event == nullptr) markDone(queue, *command);
+}
+
+void Collector::collect(Lock& lock, const CommandSpan& span) {
+  if (span.queue) read(lock, span, kTireless);
+  readImplied(lock);
+}
+
+void Collector::sweep(Lock& lock, bool thorough) {
+  std::erase_if(busyQueues_, [](const std::shared_ptr<Queue>& queue) {
+    queue->isListed = !queue->pending.empty();
+    return !queue->isListed;
+  });
+  for (const auto& queue : std::vector(busyQueues_)) sweepQueue(lock, queue, thorough);
+}
+
+void Collector::sweepQueue(Lock& lock, const std::shared_ptr<Queue>& queue, bool thorough) {
+  if (queue->pending.empty()) return;
+  // What is enqueued from now on is left to the next sweep, so that this one ends.
+  const CommandId last = queue->pending.back().id;
+  read(lock, {queue, 0, last}, 0);
+  if (queue->outOfOrder && thorough) {
+    read(lock, {queue, 0, last}, kTireless);
+  } else if (queue->outOfOrder) {
+    queue->sweepFrom = read(lock, {queue, queue->sweepFrom, last}, kOutOfOrderPatience).value_or(0);
+  }
+  readImplied(lock);
+}
+
+std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, size_t patience) {
+  struct Reading {
+    CommandId id;
+    cl_event event;
+    EventOutcome result;
+  };
+  std::array<Reading, kBatch> batch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  Queue& queue = *span.queue;
+  std::optional<CommandId> gaveUpAt;
+
+  for (CommandId from = span.first; !gaveUpAt && from != kLastId;) {
+    size_t count = 0;
+    for (auto command = firstFrom(queue, from);
+         command != queue.pending.end() && command->id <= span.last && count < kBatch; ++command) {
+      if (command->done || command->event == nullptr) continue;
+      batch[count].id = command->id;
+      batch[count++].event = command->event;
+    }
+    if (count == 0) break;
+    from = batch[count - 1].id + 1;
+
+    // Two threads may read one event at once; the first to come back writes it.
+    ++queue.readerCount;
+    lock.unlock();
+    size_t finishedCount = 0;
+    for (size_t i = 0; i < count && !gaveUpAt; ++i) {
+      if (const auto result = readOutcome(driver, batch[i].event, queue.stamps)) {
+        batch[finishedCount].id = batch[i].id;
+        batch[finishedCount++].result = *result;
+      } else if (patience-- == 0) {
+        gaveUpAt = batch[i].id;
+      }
+    }
+    const HostTime seenAt = now();
+    lock.lock();
+    --queue.readerCount;
+
+    for (size_t i = 0; i < finishedCount; ++i) {
+      PendingCommand* command = findPending(queue, batch[i].id);
+      if (command == nullptr) continue;
+      journal_.finished(command->id, batch[i].result, seenAt);
+      for (CommandSpan& before : std::exchange(command->after, {})) {
+        // A failed command tells nothing of the others.
+        if (batch[i].result.status == CL_COMPLETE) implied_.push_back(std::move(before));
+      }
+      markDone(queue, *command);
+    }
+    releaseRetired(lock, queue);
+  }
+  return gaveUpAt;
+}
+
+void Collector::readImplied(Lock& lock) {
+  while (!implied_.empty()) {
+    const uint64_t position = impliedRead_;
+    read(lock, CommandSpan(implied_.front()), kTireless);
+    if (position == impliedRead_) {
+      implied_.pop_front();
+      ++impliedRead_;
+    }
+  }
+}
+
+}  // namespace clscope::recorder

@@ -1,0 +1,43 @@
+#include "enqueue.h"
+
+namespace clscope::recorder {
+
+EnqueueInProgress::EnqueueInProgress(const Enqueue& enqueue)
+    : enqueue_(enqueue), queue_(queueOf(enqueue.queue)) {
+  if (queue_) call_ = {.function = enqueue.function, .start = now(), .queue = queue_->id};
+}
+
+void EnqueueInProgress::returned(cl_int status) {
+  call_.end = now();
+  call_.status = status;
+  if (status == CL_SUCCESS && enqueue_.event != nullptr) {
+    event_ = *enqueue_.event;
+    driver.clRetainEvent(event_);
+  }
+}
+
+void EnqueueInProgress::add() {
+  command_ = recorder_.addCommand(call_, enqueue_.type, queue_,
+                                  waitListOf(enqueue_.waitCount, enqueue_.waits), event_);
+}
+
+void EnqueueInProgress::finish(Lock& lock) {
+  const bool blocked = enqueue_.blocking != CL_FALSE;
+  if (enqueue_.event != nullptr) recorder_.events.add(event_, {queue_, command_, blocked});
+  if (!blocked) return;
+  recorder_.journal.returned(command_, CL_SUCCESS, call_.end);
+  recorder_.collector.resolve(*queue_, command_, event_);
+  const CommandSpan span = ProgramEvent{queue_, command_}.span();
+  collectAfterWait(lock, {&span, 1});
+}
+
+void EnqueueInProgress::refuse() {
+  if (enqueue_.blocking == CL_FALSE) {
+    recorder_.journal.call(call_);
+    return;
+  }
+  recorder_.journal.returned(command_, call_.status, call_.end);
+  recorder_.collector.resolve(*queue_, command_, nullptr);
+}
+
+}  // namespace clscope::recorder

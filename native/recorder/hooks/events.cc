@@ -1,0 +1,169 @@
+// Every way in which a program learns that a command has finished counts as a wait for it.
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "hooks.h"
+
+namespace clscope::recorder {
+namespace {
+
+using EventCallback = void(CL_CALLBACK*)(cl_event, cl_int, void*);
+
+struct Callback {
+  EventCallback function;
+  void* data;
+  // The program may have released the event by the time of the call.
+  ProgramEvent event;
+};
+
+void noteSeenFinished(Lock& lock, std::string_view how, HostTime start, ProgramEvent event) {
+  Recorder::instance().journal.call(
+      {.function = how, .kind = CallKind::kWait, .start = start, .end = now()},
+      {&event.command, 1});
+  const CommandSpan span = event.span();
+  collectAfterWait(lock, {&span, 1});
+}
+
+// Only the first answer is written: a program may ask millions of times.
+void notePoll(std::string_view function, HostTime start, cl_event handle) {
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  ProgramEvent* event = recorder.events.find(handle);
+  if (event == nullptr || event->seenFinished) return;
+  noteSeenFinished(lock, function, start, *event);
+  // Set last, so that no other thread goes on before the command has been written.
+  event = recorder.events.find(handle);
+  if (event != nullptr) event->seenFinished = true;
+}
+
+cl_int waitForEvents(cl_uint count, const cl_event* handles) {
+  const WaitList waits = waitListOf(count, handles);
+  const cl_int status =
+      recordLongCall({.function = "clWaitForEvents", .kind = CallKind::kWait}, waits,
+                     [&] { return driver.clWaitForEvents(count, handles); });
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  std::vector<CommandSpan> spans;
+  for (cl_event handle : waits) {
+    if (const ProgramEvent* event = recorder.events.find(handle)) spans.push_back(event->span());
+  }
+  collectAfterWait(lock, spans);
+  for (cl_event handle : waits) {
+    ProgramEvent* event = recorder.events.find(handle);
+    if (event != nullptr && status == CL_SUCCESS) event->seenFinished = true;
+  }
+  return status;
+}
+
+cl_int getEventInfo(cl_event event, cl_event_info name, size_t room, void* value, size_t* sizeOut) {
+  if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || value == nullptr) {
+    return driver.clGetEventInfo(event, name, room, value, sizeOut);
+  }
+  const HostTime start = now();
+  const cl_int status = driver.clGetEventInfo(event, name, room, value, sizeOut);
+  if (status == CL_SUCCESS && *static_cast<cl_int*>(value) <= CL_COMPLETE) {
+    notePoll("clGetEventInfo", start, event);
+  }
+  return status;
+}
+
+cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t room, void* value,
+                             size_t* sizeOut) {
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  const ProgramEvent* event = recorder.events.find(handle);
+  const bool isNews = event != nullptr && !event->seenFinished;
+  const std::shared_ptr<Queue>* queue = event != nullptr ? &event->queue : nullptr;
+  if (event == nullptr) {
+    lock.unlock();
+    auto* const owner =
+        info<cl_command_queue>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE);
+    lock.lock();
+    queue = recorder.queues.find(owner);
+  }
+  if (queue != nullptr && *queue && (*queue)->profilingAdded) {
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+  }
+  lock.unlock();
+
+  const HostTime start = isNews ? now() : 0;
+  const cl_int status = driver.clGetEventProfilingInfo(handle, name, room, value, sizeOut);
+  // Some drivers answer before the command has finished.
+  if (isNews && status == CL_SUCCESS &&
+      info<cl_int>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS) <=
+          CL_COMPLETE) {
+    notePoll("clGetEventProfilingInfo", start, handle);
+  }
+  return status;
+}
+
+void CL_CALLBACK runCallback(cl_event event, cl_int status, void* data) {
+  const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
+  {
+    Lock lock = Recorder::instance().lock();
+    noteSeenFinished(lock, "event callback", now(), callback->event);
+  }
+  callback->function(event, status, callback->data);
+}
+
+cl_int setEventCallback(cl_event handle, cl_int when, EventCallback function, void* data) {
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  const ProgramEvent* event = recorder.events.find(handle);
+  if (event == nullptr || when != CL_COMPLETE || function == nullptr) {
+    lock.unlock();
+    return driver.clSetEventCallback(handle, when, function, data);
+  }
+  auto* callback = new Callback{function, data, *event};
+  lock.unlock();
+  const cl_int status = driver.clSetEventCallback(handle, when, runCallback, callback);
+  if (status != CL_SUCCESS) delete callback;
+  return status;
+}
+
+cl_event createUserEvent(cl_context context, cl_int* error) {
+  HostCall call{.function = "clCreateUserEvent", .start = now()};
+  cl_event event = driver.clCreateUserEvent(context, error);
+  if (event == nullptr) return nullptr;
+  call.end = now();
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  recorder.events.add(event,
+                      {.command = recorder.journal.enqueued(call, CommandType::kUser, {}, {})});
+  return event;
+}
+
+// Written first, since what waits for the event may run, or crash, before the driver returns.
+cl_int setUserEventStatus(cl_event handle, cl_int status) {
+  HostCall call{.function = "clSetUserEventStatus", .start = now()};
+  const bool isUnset =
+      info<cl_int>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE;
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  const ProgramEvent* event = recorder.events.find(handle);
+  if (event != nullptr && !event->queue && isUnset && status <= CL_COMPLETE) {
+    recorder.journal.finished(event->command, {.status = status, .stamps = {}}, call.start);
+  }
+  lock.unlock();
+  call.status = driver.clSetUserEventStatus(handle, status);
+  call.end = now();
+  lock.lock();
+  recorder.journal.call(call);
+  return call.status;
+}
+
+}  // namespace
+
+void hookEvents(OpenClApi& table) {
+  install(table.clWaitForEvents, waitForEvents);
+  install(table.clGetEventInfo, getEventInfo);
+  install(table.clGetEventProfilingInfo, getEventProfilingInfo);
+  install(table.clSetEventCallback, setEventCallback);
+  install(table.clCreateUserEvent, createUserEvent);
+  install(table.clSetUserEventStatus, setUserEventStatus);
+  install(table.clRetainEvent, retainIn<&OpenClApi::clRetainEvent, &Recorder::events>);
+  install(table.clReleaseEvent, releaseIn<&OpenClApi::clReleaseEvent, &Recorder::events>);
+}
+
+}  // namespace clscope::recorder

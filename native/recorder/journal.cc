@@ -1,0 +1,125 @@
+#include "journal.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <functional>
+
+namespace clscope::recorder {
+namespace {
+
+constexpr size_t kShapeSlots = 1024;
+
+}  // namespace
+
+Journal::Journal(std::string spoolPrefix, pid_t reader)
+    : spool_(std::move(spoolPrefix), reader), shapeSlots_(kShapeSlots) {
+  fields_.put(static_cast<uint32_t>(getpid()));
+  fields_.putText(program_invocation_short_name);
+  commit(RecordKind::kProcess);
+}
+
+uint32_t Journal::device(const DeviceFacts& facts) {
+  fields_.putText(facts.name);
+  fields_.putText(facts.platform);
+  fields_.putText(facts.driver);
+  fields_.put(static_cast<uint32_t>(facts.type), facts.computeUnits, facts.unifiedMemory);
+  commit(RecordKind::kDevice);
+  return deviceCount_++;
+}
+
+int32_t Journal::queue(uint32_t device, bool outOfOrder, bool outOfOrderAsked) {
+  fields_.put(device, outOfOrder, outOfOrderAsked);
+  commit(RecordKind::kQueue);
+  return queueCount_++;
+}
+
+uint32_t Journal::buffer(BufferKind kind, uint64_t bytes) {
+  fields_.put(kind, bytes);
+  commit(RecordKind::kBuffer);
+  return bufferCount_++;
+}
+
+CommandId Journal::enqueued(const HostCall& call, CommandType type, const Shape& shape,
+                            std::span<const CommandId> waits) {
+  shape_.put(type, shape.hostMemory, shape.bytes.has_value(), shape.bytes.value_or(0));
+  shape_.putText(call.function);
+  shape_.putText(shape.name);
+  shape.range.writeTo(shape_);
+  shape_.put(static_cast<uint32_t>(shape.accesses.size()));
+  for (const Access& access : shape.accesses) {
+    shape_.put(access.buffer, access.offset, access.bytes, access.reads, access.writes,
+               access.assumed);
+  }
+  putCall(slotOfShape(RecordKind::kCommandShape), call, waits);
+  commit(RecordKind::kEnqueued);
+  return commandCount_++;
+}
+
+void Journal::returned(CommandId command, cl_int status, HostTime end) {
+  fields_.put(command, status, end);
+  commit(RecordKind::kReturned);
+}
+
+void Journal::finished(CommandId command, const EventOutcome& event, HostTime seenAt) {
+  fields_.put(command, event.status, seenAt);
+  for (const cl_ulong stamp : event.stamps) fields_.put(stamp);
+  commit(RecordKind::kFinished);
+}
+
+void Journal::call(const HostCall& call, std::span<const CommandId> waits) {
+  shape_.put(call.kind);
+  shape_.putText(call.function);
+  putCall(slotOfShape(RecordKind::kCallShape), call, waits);
+  fields_.put(call.status);
+  commit(RecordKind::kCall);
+}
+
+void Journal::notice(Notice notice, std::string_view detail) {
+  if (!notices_.emplace(notice, detail).second) return;
+  fields_.put(notice);
+  fields_.putText(detail);
+  commit(RecordKind::kNotice);
+}
+
+uint32_t Journal::thisThread() {
+  thread_local const Journal* describedIn = nullptr;
+  thread_local uint32_t id = 0;
+  if (describedIn == this) return id;
+  describedIn = this;
+  id = static_cast<uint32_t>(gettid());
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  fields_.put(id);
+  fields_.putText(name.data());
+  commit(RecordKind::kThread);
+  return id;
+}
+
+uint16_t Journal::slotOfShape(RecordKind kind) {
+  const std::string_view shape = shape_.view();
+  const auto slot = static_cast<uint16_t>(std::hash<std::string_view>{}(shape) % kShapeSlots);
+  if (shapeSlots_[slot] != shape) {
+    shapeSlots_[slot] = shape;
+    fields_.put(slot);
+    fields_.append(shape);
+    commit(kind);
+  }
+  shape_.clear();
+  return slot;
+}
+
+void Journal::putCall(uint16_t slot, const HostCall& call, std::span<const CommandId> waits) {
+  const uint32_t thread = thisThread();
+  fields_.put(slot, thread, call.queue, call.start, call.end, static_cast<uint32_t>(waits.size()));
+  for (const CommandId command : waits) fields_.put(command);
+}
+
+void Journal::commit(RecordKind kind) {
+  spool_.write(kind, fields_.view());
+  fields_.clear();
+}
+
+}  // namespace clscope::recorder

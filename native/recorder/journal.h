@@ -1,0 +1,78 @@
+#pragma once
+
+#include <limits>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "shape.h"
+#include "shared/pending-events.h"
+#include "spool.h"
+
+namespace clscope::recorder {
+
+constexpr HostTime kNotReturned = std::numeric_limits<HostTime>::quiet_NaN();
+
+struct HostCall {
+  std::string_view function;
+  CallKind kind = CallKind::kOther;
+  HostTime start = 0;
+  HostTime end = kNotReturned;
+  cl_int status = CL_SUCCESS;
+  int32_t queue = kNoQueue;
+};
+
+struct DeviceFacts {
+  std::string name;
+  std::string platform;
+  std::string driver;
+  cl_device_type type = 0;
+  cl_uint computeUnits = 0;
+  bool unifiedMemory = false;
+};
+
+// Turns what happens into records. Not thread-safe.
+class Journal {
+ public:
+  Journal(std::string spoolPrefix, pid_t reader);
+
+  uint32_t device(const DeviceFacts& facts);
+  int32_t queue(uint32_t device, bool outOfOrder, bool outOfOrderAsked);
+  uint32_t buffer(BufferKind kind, uint64_t bytes);
+
+  // A call that may block is written before it begins, with `end` kNotReturned.
+  CommandId enqueued(const HostCall& call, CommandType type, const Shape& shape,
+                     std::span<const CommandId> waits);
+  void returned(CommandId command, cl_int status, HostTime end);
+  void finished(CommandId command, const EventOutcome& event, HostTime seenAt);
+  void call(const HostCall& call, std::span<const CommandId> waits = {});
+
+  // Each notice is written once.
+  void notice(Notice notice, std::string_view detail = {});
+  void launch(const Bytes& fields) { spool_.write(RecordKind::kLaunch, fields.view()); }
+
+  [[nodiscard]] CommandId commandCount() const { return commandCount_; }
+  [[nodiscard]] bool isOpen() const { return spool_.isOpen(); }
+
+ private:
+  uint32_t thisThread();
+  uint16_t slotOfShape(RecordKind kind);
+  void putCall(uint16_t slot, const HostCall& call, std::span<const CommandId> waits);
+  void commit(RecordKind kind);
+
+  Spool spool_;
+  Bytes fields_;
+  Bytes shape_;
+  // A loop repeats a few shapes, so a record names its shape by a slot in this cache. A new shape
+  // takes its slot from an old one, which keeps memory flat however many there are.
+  std::vector<std::string> shapeSlots_;
+  std::set<std::pair<Notice, std::string>> notices_;
+  CommandId commandCount_ = 0;
+  uint32_t deviceCount_ = 0;
+  int32_t queueCount_ = 0;
+  uint32_t bufferCount_ = 0;
+};
+
+}  // namespace clscope::recorder

@@ -1,0 +1,92 @@
+#include "recorder.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <thread>
+
+namespace clscope::recorder {
+namespace {
+
+std::atomic<Recorder*> current = nullptr;
+std::atomic<bool> isClaimed = false;
+
+// The time tells apart two programs that had one process id, as after an exec.
+std::string spoolPrefix() {
+  return settings().folder + '/' + std::to_string(getpid()) + '-' +
+         std::to_string(static_cast<uint64_t>(now()));
+}
+
+// The parent's state is abandoned, not destroyed: a thread that no longer exists may have held it.
+void forgetParent() {
+  current = nullptr;
+  isClaimed = false;
+}
+
+}  // namespace
+
+Recorder::Recorder() : journal(spoolPrefix(), settings().reader) {}
+
+Recorder& Recorder::instance() {
+  Recorder* recorder = current.load(std::memory_order_acquire);
+  if (recorder != nullptr) return *recorder;
+  if (!isClaimed.exchange(true)) {
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, forgetParent);
+    current = new Recorder();
+  }
+  while ((recorder = current) == nullptr) std::this_thread::yield();
+  return *recorder;
+}
+
+std::span<const CommandId> Recorder::commandsOf(WaitList waits) {
+  waitedCommands_.clear();
+  for (cl_event event : waits) {
+    if (const ProgramEvent* known = events.find(event)) {
+      waitedCommands_.push_back(known->command);
+    } else if (event != nullptr) {
+      journal.notice(Notice::kForeignEvent);
+    }
+  }
+  return waitedCommands_;
+}
+
+CommandId Recorder::addCommand(const HostCall& call, CommandType type,
+                               const std::shared_ptr<Queue>& queue, WaitList waits,
+                               cl_event event) {
+  const CommandId id = journal.enqueued(call, type, shape, commandsOf(waits));
+  PendingCommand command{.id = id, .event = event};
+  for (cl_event waited : waits) {
+    const ProgramEvent* known = events.find(waited);
+    if (known == nullptr || !known->queue || known->queue->pending.empty()) continue;
+    if (known->queue != queue || queue->outOfOrder) command.after.push_back(known->span());
+  }
+  if (queue->outOfOrder) {
+    const bool isFence = type == CommandType::kMarker || type == CommandType::kBarrier;
+    if (isFence && waits.empty()) {
+      command.after.push_back({queue, 0, id});
+    } else if (queue->lastBarrier) {
+      command.after.push_back({queue, *queue->lastBarrier, *queue->lastBarrier});
+    }
+    if (type == CommandType::kBarrier) queue->lastBarrier = id;
+  }
+  collector.add(queue, std::move(command));
+  if (sweeper_.load(std::memory_order_relaxed) == nullptr) startSweeping();
+  return id;
+}
+
+void Recorder::startSweeping() {
+  sweeper_ = new Sweeper([this](bool isLast) {
+    Lock held = lock();
+    collector.sweep(held, isLast);
+  });
+  // Exit handlers run last first. The driver has registered its own by now, so it is still whole.
+  std::atexit([] {
+    const Recorder* recorder = current;
+    Sweeper* sweeper = recorder != nullptr ? recorder->sweeper_.load() : nullptr;
+    if (sweeper != nullptr) sweeper->finish();
+  });
+}
+
+}  // namespace clscope::recorder

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "collector.h"
+#include "handle-table.h"
+#include "journal.h"
+#include "kernel.h"
+#include "memories.h"
+#include "settings.h"
+#include "sweeper.h"
+
+namespace clscope::recorder {
+
+// An event that the program holds.
+struct ProgramEvent {
+  std::shared_ptr<Queue> queue;  // Null for a user event.
+  CommandId command = 0;
+  bool seenFinished = false;
+
+  // The commands of its queue that have certainly finished once it has.
+  [[nodiscard]] CommandSpan span() const {
+    return {queue, queue && !queue->outOfOrder ? 0 : command, command};
+  }
+};
+
+struct SourceProgram {
+  // What the program passed to its build, where the recorder added to that.
+  std::optional<std::string> askedOptions;
+};
+
+struct Device {
+  uint32_t id = 0;
+  bool runsChildKernels = false;
+};
+
+using WaitList = std::span<const cl_event>;
+
+inline WaitList waitListOf(cl_uint count, const cl_event* events) {
+  return {events, events != nullptr ? count : 0};
+}
+
+// The state of the recording in this process. One mutex guards all of it, and is never held during
+// a call into the driver.
+class Recorder {
+ public:
+  // Made on first use, and again in a forked child. Never destroyed.
+  static Recorder& instance();
+
+  [[nodiscard]] Lock lock() { return Lock(mutex_); }
+
+  // Writes the command and hands it to the collector. `event` is null if the call has yet to
+  // return.
+  CommandId addCommand(const HostCall& call, CommandType type, const std::shared_ptr<Queue>& queue,
+                       WaitList waits, cl_event event);
+
+  // The commands behind the events; valid until the next call.
+  std::span<const CommandId> commandsOf(WaitList waits);
+
+  Journal journal;
+  Collector collector{journal};
+  Memories memories;
+  HandleTable<cl_command_queue, std::shared_ptr<Queue>> queues;
+  HandleTable<cl_event, ProgramEvent> events;
+  HandleTable<cl_kernel, Kernel> kernels;
+  HandleTable<cl_program, SourceProgram> programs;
+  std::unordered_map<cl_device_id, Device> devices;
+  // Of the command being described.
+  Shape shape;
+
+ private:
+  Recorder();
+  void startSweeping();
+
+  std::mutex mutex_;
+  std::vector<CommandId> waitedCommands_;
+  std::atomic<Sweeper*> sweeper_ = nullptr;
+};
+
+}  // namespace clscope::recorder

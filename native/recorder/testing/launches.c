@@ -1,0 +1,49 @@
+// Usage: launches COUNT BATCH [PENDING]
+// Runs COUNT tiny launches with a clFinish after every BATCH, while PENDING more are stuck on
+// another queue. Prints the microseconds a launch, and its peak memory in KiB.
+#define _GNU_SOURCE
+#include <time.h>
+
+#include "setup.h"
+
+static double microseconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
+}
+
+static long peakKibibytes(void) {
+  char line[256];
+  long peak = 0;
+  FILE* status = fopen("/proc/self/status", "r");
+  while (fgets(line, sizeof line, status) != NULL) sscanf(line, "VmHWM: %ld", &peak);
+  fclose(status);
+  return peak;
+}
+
+int main(int count, char** words) {
+  if (count < 3) return 98;
+  const long launches = atol(words[1]);
+  const long batch = atol(words[2]);
+  const long pending = count > 3 ? atol(words[3]) : 0;
+  setUp();
+  cl_command_queue queue = newQueue(0);
+  cl_kernel tiny = newKernel("tiny", newBuffer(0));
+  launch(queue, tiny, 1, NULL, NULL);
+  CHECK(clFinish(queue));
+
+  cl_command_queue stuck = newQueue(0);
+  cl_event gate = pending > 0 ? clCreateUserEvent(context, NULL) : NULL;
+  cl_kernel other = newKernel("tiny", newBuffer(0));
+  for (long i = 0; i < pending; i++) launch(stuck, other, 1, i == 0 ? gate : NULL, NULL);
+
+  const double start = microseconds();
+  for (long i = 1; i <= launches; i++) {
+    launch(queue, tiny, 1, NULL, NULL);
+    if (i % batch == 0 || i == launches) CHECK(clFinish(queue));
+  }
+  printf("%.4f %ld\n", (microseconds() - start) / (double)launches, peakKibibytes());
+  if (gate != NULL) CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(clFinish(stuck));
+  return 0;
+}
