@@ -4,7 +4,7 @@ import { byLevel } from './graph.ts';
 import type { Orderable, Ordering } from './ordering.ts';
 import { NO_WAITS, ScheduleBuilder } from './schedule-builder.ts';
 
-/** A step that names no queue goes to its device's first, or else to an in-order one of its own. */
+/** A step that names no queue goes to its device's only one, which is in-order unless declared. */
 function slotOf({ device, placement }: Step, { queues }: Orderable): number {
   const slot = placement?.queue ?? queues.findIndex((queue) => queue.device === device);
   return slot === NONE ? queues.length : slot;

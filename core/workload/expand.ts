@@ -23,7 +23,10 @@ export interface Expansion {
 export function deviceIndex(written: Quantity, scope: Scope, deviceCount: number): number {
   const device = scope.whole(written, 0);
   if (device < deviceCount) return device;
-  throw inputError(`There is no device ${device}.`, `Add "devices": ${device + 1} to the workload.`);
+  throw inputError(
+    `There is no device ${device}.`,
+    `Add "devices": ${device + 1} to the workload.`,
+  );
 }
 
 function refuseAbove(limit: number, count: number, things: string): void {
@@ -101,7 +104,9 @@ export class StepExpander {
       const scope = new Scope(outer);
       if (block.as) scope.define(block.as, chunk);
       wholes.forEach((memory, index) => {
-        const part = inField('split', () => memories.subBuffer({ memory, range: partOf(memory, chunk) }));
+        const part = inField('split', () =>
+          memories.subBuffer({ memory, range: partOf(memory, chunk) }),
+        );
         scope.defineMemory(split[index], part);
       });
       inField('buffers', () => memories.declareBuffers(buffers, scope, this.nextSuffix(buffers)));
@@ -124,7 +129,8 @@ export class StepExpander {
     const stated = this.constant.get(written) ?? this.workOut(written, scope);
     const followed = this.maps.follow(stated);
     const operation = followed === stated ? stated : this.shared(followed);
-    const step = 'user' in written ? { operation, device: 0 } : this.place(written, operation, scope);
+    const step =
+      'user' in written ? { operation, device: 0 } : this.place(written, operation, scope);
     this.latestNamed.set(operation.name, this.steps.push(step) - 1);
   }
 
@@ -153,7 +159,9 @@ export class StepExpander {
     const { queues, deviceCount } = this.expansion;
     const { device: writtenDevice, queue: queueName, waitFor, then } = written;
     const queue =
-      queueName === undefined ? undefined : inField('queue', () => this.queueNamed(scope.text(queueName)));
+      queueName === undefined
+        ? undefined
+        : inField('queue', () => this.queueNamed(scope.text(queueName)));
     let device = queue === undefined ? 0 : queues[queue].device;
     if (writtenDevice !== undefined) {
       device = inField('device', () => {
@@ -162,19 +170,36 @@ export class StepExpander {
         throw inputError(`The step's queue is on device ${device}.`);
       });
     }
+    if (queue === undefined && queues.length > 1) this.requireOneQueue(device);
     if (queue === undefined && waitFor === undefined && !then) return { operation, device };
 
     const waitsFor = inField('waitFor', () =>
-      [waitFor ?? []].flat().map((name, index) => inField(index, () => this.stepNamed(scope.text(name)))),
+      [waitFor ?? []]
+        .flat()
+        .map((name, index) => inField(index, () => this.stepNamed(scope.text(name)))),
     );
     return { operation, device, placement: { queue, waitsFor: [...new Set(waitsFor)], then } };
+  }
+
+  /** The order of keys means nothing, so among several queues none is the first. */
+  private requireOneQueue(device: number): void {
+    const choices = this.expansion.queues.filter((queue) => queue.device === device);
+    if (choices.length < 2) return;
+    const hint = suggest(
+      '',
+      choices.flatMap((queue) => queue.name ?? []),
+    );
+    throw inputError('There are several queues, so this step needs a "queue".', hint);
   }
 
   private queueNamed(name: string): number {
     const { queues } = this.expansion;
     const index = queues.findIndex((queue) => queue.name === name);
     if (index >= 0) return index;
-    const hint = suggest(name, queues.flatMap((queue) => queue.name ?? []));
+    const hint = suggest(
+      name,
+      queues.flatMap((queue) => queue.name ?? []),
+    );
     throw inputError(`There is no queue "${name}".`, hint ?? `Add "queues": {"${name}": {}}.`);
   }
 

@@ -35,7 +35,10 @@ function signatureOf(step: KernelStep, { environment: { programs } }: StepContex
   }
   const candidates = programs.filter(({ name }) => (step.program ?? name) === name);
   if (step.program !== undefined && candidates.length === 0) {
-    const hint = suggest(step.program, programs.map(({ name }) => name));
+    const hint = suggest(
+      step.program,
+      programs.map(({ name }) => name),
+    );
     throw new FieldError(['program'], inputError(`There is no program "${step.program}".`, hint));
   }
   const found = candidates.flatMap(({ name: program, kernels }) =>
@@ -75,7 +78,10 @@ export function argumentKeys({ name }: ArgumentInfo, index: number): string[] {
 }
 
 export function noSuchArgument(kernel: string, key: string, args: ArgumentInfo[]): ClscopeError {
-  const hint = suggest(key, args.map(({ name }) => name));
+  const hint = suggest(
+    key,
+    args.map(({ name }) => name),
+  );
   return inputError(`The kernel ${kernel} has no argument "${key}".`, hint);
 }
 
@@ -88,7 +94,9 @@ function writtenArguments(
   const given = new Map(Object.entries(step.args ?? {}));
   if (Array.isArray(step.args) && given.size !== infos.length) {
     const names = infos.map(({ name }) => name).join(', ');
-    throw inputError(`${step.kernel}(${names}) takes ${infos.length} arguments, not ${given.size}.`);
+    throw inputError(
+      `${step.kernel}(${names}) takes ${infos.length} arguments, not ${given.size}.`,
+    );
   }
   const legal = infos.flatMap(argumentKeys);
   for (const key of given.keys()) {
@@ -113,7 +121,13 @@ function rawBytes(hex: WrittenValue): ArgumentValue {
   const value = Array.from(hex.matchAll(/../g), ([pair]) => parseInt(pair, 16));
   const { length } = value;
   const element = vectorLayout('uchar');
-  const layout = { kind: 'array', name: `uchar[${length}]`, bytes: length, element, length } as const;
+  const layout = {
+    kind: 'array',
+    name: `uchar[${length}]`,
+    bytes: length,
+    element,
+    length,
+  } as const;
   return { kind: 'value', layout, value };
 }
 
@@ -131,7 +145,9 @@ function argumentOf(
   { scope, memories, environment }: StepContext,
 ): ArgumentValue {
   function layoutOf(typeName: string, value?: WrittenValue): TypeLayout {
-    return builtinLayout(typeName) ?? environment.layoutOf([program], typeName, fieldNamesOf(value));
+    return (
+      builtinLayout(typeName) ?? environment.layoutOf([program], typeName, fieldNamesOf(value))
+    );
   }
   function typed(typeName: string, value: WrittenValue): ArgumentValue {
     const literal = scope.literal(value);
@@ -167,7 +183,8 @@ function argumentOf(
   if (info.kind === 'unknown' && !namesMemory(written, scope)) {
     if (!environment.programs) return typed('int', 0);
     const number = scope.literal(written);
-    if (typeof number === 'number') return typed(Number.isInteger(number) ? 'int' : 'float', number);
+    if (typeof number === 'number')
+      return typed(Number.isInteger(number) ? 'int' : 'float', number);
     throw inputError(
       "The driver does not tell this argument's type.",
       'Write it as {"type": "float4", "value": [1, 2, 3, 4]}.',
@@ -181,7 +198,9 @@ function argumentOf(
   }
   if (memory.kind === 'image' && /^image\w+_t$/.test(info.typeName)) {
     if (info.typeName !== `${memory.type}_t`) {
-      throw inputError(`The kernel takes an ${info.typeName}, and "${written}" is an ${memory.type}.`);
+      throw inputError(
+        `The kernel takes an ${info.typeName}, and "${written}" is an ${memory.type}.`,
+      );
     }
   }
   return { kind: 'memory', memory: memory.name };

@@ -100,7 +100,8 @@ export class MemoryTable {
     const start = scope.whole(from.trim() || 0, 0);
     const end = scope.whole(to.trim() || count, 0);
     if (end <= start || end > count) {
-      const fault = end <= start ? 'is empty' : `passes the end of its ${formatCount(count)} elements`;
+      const fault =
+        end <= start ? 'is empty' : `passes the end of its ${formatCount(count)} elements`;
       throw inputError(`${match[1]}[${start}:${end}] ${fault}.`);
     }
     const { bytes } = memory.element;
@@ -147,13 +148,17 @@ export class MemoryTable {
       'type',
       () => builtinLayout(type) ?? this.environment.layoutOf(programs, type, fieldNamesOf(first)),
     );
-    const contents = inField('contents', () => this.contents(name, written.contents, scope, element));
+    const contents = inField('contents', () =>
+      this.contents(name, written.contents, scope, element),
+    );
     const elements =
       count === undefined
         ? this.impliedCount(contents, element)
         : inField('count', () => scope.whole(count, 1));
     if (contents.kind === 'values' && contents.values.length > elements) {
-      throw inputError(`The list has ${contents.values.length} elements, and the buffer ${elements}.`);
+      throw inputError(
+        `The list has ${contents.values.length} elements, and the buffer ${elements}.`,
+      );
     }
     return { kind: 'buffer', name, element, contents, bytes: elements * element.bytes };
   }

@@ -75,6 +75,8 @@ export function operationOf(step: CommandStep, context: StepContext): Operation 
 /** Equal for operations that do the same. A layout counts by its name, which is much shorter. */
 export function keyOf(operation: Operation): string {
   if (operation.type !== 'kernel') return JSON.stringify(operation);
-  const args = operation.args.map((arg) => (arg.kind === 'value' ? [arg.layout.name, arg.value] : arg));
+  const args = operation.args.map((arg) =>
+    arg.kind === 'value' ? [arg.layout.name, arg.value] : arg,
+  );
   return JSON.stringify({ ...operation, args });
 }

@@ -7,11 +7,11 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
+import { fileName } from '../app/paths.ts';
 import { ClscopeError, type Diagnostic } from '../errors.ts';
 import { formatBytes } from '../text/units.ts';
 import { FieldError, formatFieldPath, type FieldProblem } from './field-error.ts';
 import { WORKLOAD_LIMITS } from './limits.ts';
-import { fileNameOf } from './paths.ts';
 import { checkAgainst } from './schema-problems.ts';
 import { WORKLOAD_VERSION, workloadSchema, type WorkloadDocument } from './schema.ts';
 
@@ -56,7 +56,7 @@ function failure(file: string, text: string, faults: Fault[]): ClscopeError {
       return { file, line: lines.length, column, severity: 'error', message: words };
     });
   const [{ line, column }] = diagnostics;
-  const message = `${fileNameOf(file)}:${line}:${column}: ${faults[0].message}`;
+  const message = `${fileName(file)}:${line}:${column}: ${faults[0].message}`;
   return new ClscopeError({ kind: 'input', message, hint: faults[0].hint, diagnostics });
 }
 

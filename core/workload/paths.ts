@@ -1,8 +1,5 @@
 /** File paths as text, since core also runs in the window, which has no `node:path`. */
-
-export function fileNameOf(path: string): string {
-  return path.slice(path.search(/[^\\/]*$/));
-}
+import { fileName } from '../app/paths.ts';
 
 /** `path` as the file at the absolute path `from` means it. */
 export function pathBeside(from: string, path: string): string {
@@ -18,7 +15,7 @@ export function pathBeside(from: string, path: string): string {
 
 /** How the file at `from` should name `path`: relatively where it lies in or below its folder. */
 export function pathAsSeenFrom(from: string, path: string): string {
-  const folder = from.slice(0, from.length - fileNameOf(from).length);
+  const folder = from.slice(0, from.length - fileName(from).length);
   return path.startsWith(folder) ? path.slice(folder.length).replaceAll('\\', '/') : path;
 }
 

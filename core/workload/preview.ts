@@ -84,7 +84,10 @@ class Picture {
     const { memory, size, stride, width } = this;
     const scalars = scalarsOf(element);
     const channels = memory.kind === 'image' ? imageFormat(memory).channels : 'rgb';
-    const lanes = Array.from('rgb', (colour) => scalars[scalars.length < 3 ? 0 : channels.indexOf(colour)]);
+    const lanes = Array.from(
+      'rgb',
+      (colour) => scalars[scalars.length < 3 ? 0 : channels.indexOf(colour)],
+    );
     const { get } = SCALAR_ACCESS[scalars[0].scalar];
     const view = viewOf(piece);
     const slice = Math.floor((size.at(2) ?? 1) / 2) * size[0] * size[1];

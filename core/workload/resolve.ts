@@ -1,3 +1,4 @@
+import { fileName } from '../app/paths.ts';
 import { inputError } from '../errors.ts';
 import { parseOrdering } from '../ordering/index.ts';
 import type { PlanQueue } from '../plan/model.ts';
@@ -9,7 +10,6 @@ import { MemoryTable } from './memories.ts';
 import type { Workload } from './model.ts';
 import { resolveParameters } from './parameters.ts';
 import { inFile, type WorkloadFile } from './parse.ts';
-import { fileNameOf } from './paths.ts';
 import type { WorkloadDocument, WrittenStep } from './schema.ts';
 import type { Scope } from './scope.ts';
 
@@ -42,7 +42,11 @@ export function resolveWorkload(
   return inFile(file, () => {
     const ordering = defaultOrdering(document);
     inField('ordering', () => parseOrdering(ordering));
-    const { scope, parameters } = resolveParameters(document, environment.device, environment.parameters);
+    const { scope, parameters } = resolveParameters(
+      document,
+      environment.device,
+      environment.parameters,
+    );
 
     const memories = new MemoryTable(environment, path);
     inField('images', () => memories.declareImages(document.images ?? {}, scope));
@@ -53,7 +57,7 @@ export function resolveWorkload(
     expander.expandAll(document.steps, scope);
 
     return {
-      title: document.title ?? fileNameOf(path).replace(/(\.workload)?\.jsonc?$/i, ''),
+      title: document.title ?? fileName(path).replace(/(\.workload)?\.jsonc?$/i, ''),
       ordering,
       parameters,
       memories: [...memories.byName.values()],

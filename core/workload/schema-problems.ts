@@ -56,11 +56,14 @@ function unionProblems(alternatives: Issue[][], path: FieldPath): FieldProblem[]
   }
   // An object's first field tells which alternative it is: "kernel", "write", "repeat"…
   const lacking = fitting.map((issues) => (isMissing(issues[0]) ? String(issues[0].path[0]) : ''));
-  const meant = fitting.filter((_, index) => lacking[index] === '');
-  if (meant.length > 0) {
-    const strays = (issues: Issue[]) => unknownKeys(issues).keys.length;
-    return problemsOf(meant.toSorted((a, b) => strays(a) - strays(b))[0], path);
-  }
+  const strays = (issues: Issue[]) => unknownKeys(issues).keys.length;
+  const withoutStrays = fitting.filter((issues) => strays(issues) === 0);
+  const meant = fitting.filter((issues, index) =>
+    strays(issues) > 0
+      ? lacking[index] !== unknownKeys(issues).known[0]
+      : lacking[index] === '' || withoutStrays.length === 1,
+  );
+  if (meant.length > 0) return problemsOf(meant.sort((a, b) => strays(a) - strays(b))[0], path);
   const known = fitting.flatMap((issues) => unknownKeys(issues).known);
   const stray = unknownKeys(fitting[0]).keys.find((key) => !known.includes(key));
   if (stray === undefined) {
@@ -93,7 +96,8 @@ function problemsOf(issues: Issue[], parent: FieldPath): FieldProblem[] {
       case 'invalid_type':
         return [{ path, message: `Expected ${kindName(issue.expected)}.` }];
       case 'invalid_value': {
-        const hint = suggest(String(issue.input), issue.values.map(String));
+        const given = typeof issue.input === 'string' ? issue.input : '';
+        const hint = suggest(given, issue.values.map(String));
         return [{ path, message: `${JSON.stringify(issue.input)} is not allowed here.`, hint }];
       }
       default:

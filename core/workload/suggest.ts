@@ -8,7 +8,7 @@ export function suggest(name: string, known: Iterable<string>): string | undefin
   if (choices.length === 0) return undefined;
   const lowered = choices.map((choice) => choice.toLowerCase());
   const nearest = closest(name.toLowerCase(), lowered);
-  if (distance(name.toLowerCase(), nearest) <= Math.round(name.length / 3)) {
+  if (name !== '' && distance(name.toLowerCase(), nearest) <= Math.round(name.length / 3)) {
     return `Did you mean "${choices[lowered.indexOf(nearest)]}"?`;
   }
   const more = choices.length > MOST_LISTED ? ', …' : '.';

@@ -24,10 +24,12 @@ export const ARGUMENT_SYNTAX: Record<ArgumentInfo['kind'], string> = {
   value: 'A number (2.5), a vector (1,2,3) or a struct ({"n":3})',
   buffer: 'COUNT[:zeros|ones|iota|random|random(MIN,MAX)], a list [1,2,3], or @FILE (raw or .npy)',
   local: 'COUNT, in elements',
-  image: 'WIDTHxHEIGHT[:CONTENTS][:ORDER][:CHANNEL_TYPE], such as 640x480:random:r:float, or @FILE.png',
+  image:
+    'WIDTHxHEIGHT[:CONTENTS][:ORDER][:CHANNEL_TYPE], such as 640x480:random:r:float, or @FILE.png',
   sampler: 'Any of nearest|linear, clamp-to-edge|clamp|repeat|mirrored-repeat|none, normalized',
   queue: "The device's default queue; it takes no value",
-  unknown: 'A value as TYPE:VALUE (int:5), a buffer as [TYPE:]COUNT:CONTENTS or @FILE, or local:BYTES',
+  unknown:
+    'A value as TYPE:VALUE (int:5), a buffer as [TYPE:]COUNT:CONTENTS or @FILE, or local:BYTES',
 };
 
 export type ParsedArgument =
@@ -46,7 +48,8 @@ function parseJson(text: string): WrittenValue {
   const quoted = text.replace(/([{,]\s*)([A-Za-z_]\w*)\s*:/g, '$1"$2":');
   const exact = quoted.replace(/(?<![\w".+-])-?\d{16,}(?![\w".])/g, '"$&"');
   const value = parse(exact, errors, { allowTrailingComma: true }) as WrittenValue;
-  if (errors.length > 0) throw inputError(`${text} is not valid JSON.`, 'Write {"n":3} or [1,2,3].');
+  if (errors.length > 0)
+    throw inputError(`${text} is not valid JSON.`, 'Write {"n":3} or [1,2,3].');
   return value;
 }
 
@@ -82,12 +85,15 @@ function parseContents(text: string): WrittenContents {
 
 function splitOnce(text: string): [string, string | undefined] {
   const colon = text.indexOf(':');
-  return colon < 0 ? [text, undefined] : [text.slice(0, colon).trim(), text.slice(colon + 1).trim()];
+  return colon < 0
+    ? [text, undefined]
+    : [text.slice(0, colon).trim(), text.slice(colon + 1).trim()];
 }
 
 function parseBuffer(text: string, type: string): ParsedArgument {
   if (text === 'null') return { kind: 'value', value: null };
-  if (/^[@[]/.test(text)) return { kind: 'buffer', buffer: { type, contents: parseContents(text) } };
+  if (/^[@[]/.test(text))
+    return { kind: 'buffer', buffer: { type, contents: parseContents(text) } };
   const [head, rest] = splitOnce(text);
   if (rest !== undefined && builtinLayout(head)) return parseBuffer(rest, head);
   if (/^[a-z]/i.test(head) || head.includes(',')) {

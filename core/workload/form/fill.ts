@@ -152,14 +152,12 @@ export function fillForm(
         .flatMap(({ value }) => [value && shapeOf(value, context)])
         .filter((shape) => !!shape),
     });
-  const launch: Launch = { body, numbers, range: { global: sizes, offset: offset.value } };
+  const launch = guess.withValues(kernel, {
+    body,
+    numbers,
+    range: { global: sizes, offset: offset.value },
+  });
   launch.range.local = local.field ? local.value : guess.guessLocal(kernel, launch, device);
-
-  // Buffers are sized for the numbers, so those are guessed first.
-  for (const { info, field } of args) {
-    if (!field && info.kind === 'value')
-      numbers.set(info.name, parseFloat(guess.guessValue(info, launch)));
-  }
   return {
     kernel,
     global: global.field ?? guessed(sizes.join('x')),

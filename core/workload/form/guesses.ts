@@ -16,6 +16,14 @@ const EXTENT = /^([mnk]|n[a-z]|dim\w*)$/i;
 const TURNS = /iter|step|round|repeat|loop|times|passes/i;
 const OUTPUT = /^(out|dst|dest|res)|(out|output|results?)$/i;
 const LARGEST_GUESS_BYTES = 2 ** 28;
+const COMFORTABLE_COUNT = 2 ** 23;
+const SMALLEST_SIDE = 16;
+/** By the loops over the size in each work-item, which multiply the work, and then by dimensions. */
+const USUAL_SIDES = [
+  [2 ** 20, 1024, 64],
+  [1024, 256, 32],
+  [256, 64, 16],
+];
 
 function isInteger({ kind, typeName }: ArgumentInfo): boolean {
   const layout = builtinLayout(typeName);
@@ -31,7 +39,7 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
   if (TURNS.test(arg.name)) return null;
   const named = [WIDTH, HEIGHT, DEPTH].findIndex((pattern) => pattern.test(arg.name));
   if (named >= 0) return named < dimensions ? named : 0;
-  const isLoopLimit = body.loopsUpTo([arg.name]);
+  const isLoopLimit = body.loopsUpTo([arg.name]) > 0;
   if (EXTENT.test(arg.name) && !/^k$/.test(arg.name)) return 0;
   if (TOTAL.test(arg.name)) return isLoopLimit ? 0 : 'all';
   return isLoopLimit && /^k$/.test(arg.name) ? 0 : null;
@@ -70,13 +78,28 @@ export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given):
   const flat = Math.max(0, ...shapes.map(productOf));
   // A kernel that asks for no id does the same in every work-item.
   const isTask = body.text !== '' && body.dimensions === 0 && !/\bget_\w+_id\b/.test(body.source);
-  // With a loop over the size in each work-item, the work grows with its square.
-  const isQuadratic = body.loopsUpTo(extents.map(({ name }) => name));
-  const usual = isQuadratic ? [1024, 256, 32] : [2 ** 20, 1024, 64];
-  const side = flat > 0 ? Math.floor(flat ** (1 / dimensions) + 1e-9) : usual[dimensions - 1];
-  return Array.from({ length: dimensions }, (_, dimension) =>
-    isTask ? 1 : (stated(dimension) ?? largest?.[dimension] ?? stated(0) ?? side),
-  );
+  const withSide = (side: number) =>
+    Array.from({ length: dimensions }, (_, dimension) =>
+      isTask ? 1 : (stated(dimension) ?? largest?.[dimension] ?? stated(0) ?? side),
+    );
+  const mostNeeded = (global: number[]) => {
+    const launch = withValues(kernel, { body, numbers, range: { global } });
+    return Math.max(
+      0,
+      ...kernel.args.map((arg) => (arg.kind === 'buffer' ? neededCount(arg, launch) : 0)),
+    );
+  };
+
+  const loops = Math.min(2, body.loopsUpTo(extents.map(({ name }) => name)));
+  let side =
+    flat > 0 ? Math.floor(flat ** (1 / dimensions) + 1e-9) : USUAL_SIDES[loops][dimensions - 1];
+  // A kernel that indexes rows, as in a[i * n + j], outgrows its buffers long before its NDRange.
+  const room = flat > 0 ? flat ** 1.5 : COMFORTABLE_COUNT;
+  while (side > SMALLEST_SIDE && mostNeeded(withSide(side)) > room) {
+    if (mostNeeded(withSide(Math.ceil(side / 2))) === mostNeeded(withSide(side))) break;
+    side = Math.ceil(side / 2);
+  }
+  return withSide(side);
 }
 
 /** Undefined leaves the choice to the driver. */
@@ -114,25 +137,39 @@ export function guessValue(arg: ArgumentInfo, { body, range: { global } }: Launc
     return Array.from({ length: layout.lanes }, (_, lane) => (isShape && global[lane]) || 1).join();
   }
   if (!isInteger(arg)) return /^(dt|eps|epsilon)$/i.test(arg.name) ? '0.01' : '1';
-  if (TURNS.test(arg.name) || body.loopsUpTo([arg.name])) return '16';
+  if (TURNS.test(arg.name) || body.loopsUpTo([arg.name]) > 0) return '16';
   return /offset|start|begin|first|base/i.test(arg.name) ? '0' : '1';
+}
+
+/** The launch with a guess for each number that it lacks. */
+export function withValues({ args }: KernelInfo, launch: Launch): Launch {
+  const guesses = args
+    .filter(({ kind }) => kind === 'value')
+    .map((arg) => [arg.name, parseFloat(guessValue(arg, launch))] as const);
+  return { ...launch, numbers: new Map([...guesses, ...launch.numbers]) };
+}
+
+function neededCount({ name }: ArgumentInfo, launch: Launch): number {
+  const bounds = launch.body.usesOf(name).map(({ index }) => upperBound(index, launch));
+  return Math.floor(Math.max(0, ...bounds.filter(Number.isFinite))) + 1;
 }
 
 /** Enough elements for every index that the kernel seems to use. */
 export function guessCount(arg: ArgumentInfo, launch: Launch, device: DeviceFacts): number {
-  const { body, range } = launch;
+  const { range } = launch;
   const isLocal = arg.kind === 'local';
   const items = isLocal
     ? productOf(range.local ?? [64])
     : productOf(range.global.map((size, dimension) => size + (range.offset?.at(dimension) ?? 0)));
-  const needed = body
-    .usesOf(arg.name)
-    .map(({ index }) => Math.floor(upperBound(index, launch)) + 1);
+  const row = Math.min(range.global[0], 1024);
+  const needed = isLocal
+    ? neededCount(arg, launch)
+    : Math.ceil(neededCount(arg, launch) / row) * row;
   const room = isLocal
     ? device.localMemoryBytes / 2
     : Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
   const elementBytes = builtinLayout(arg.typeName)?.bytes ?? 16;
-  const count = Math.max(items, Math.min(Math.floor(room / elementBytes), Math.max(0, ...needed)));
+  const count = Math.max(items, Math.min(Math.floor(room / elementBytes), needed));
   // Devices offer 64 KiB of constant memory, and often no more.
   const isConstant = arg.addressSpace === 'constant';
   return isConstant ? Math.min(count, Math.floor(2 ** 16 / elementBytes)) : count;

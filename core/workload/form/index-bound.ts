@@ -29,7 +29,11 @@ function workItemFunction(name: string, dimension: number, range: NDRange): numb
 }
 
 /** The largest value that an index is likely to take. What cannot be followed spans the NDRange. */
-export function upperBound(expression: Expression | null, launch: Launch, seen: string[] = []): number {
+export function upperBound(
+  expression: Expression | null,
+  launch: Launch,
+  seen: string[] = [],
+): number {
   const unknown = Math.max(...launch.range.global) - 1;
   const bound = (inner: Expression) => upperBound(inner, launch, seen);
   if (!expression) return unknown;

@@ -2,15 +2,15 @@
  * A rough reading of a kernel's text. It only informs guesses, which are marked as such:
  * the kernels and their arguments always come from the compiler.
  */
+import { findKernel } from '../../work-groups/find-kernel.ts';
 import { parseExpression, type Expression } from '../expression-syntax.ts';
 
-/** The text from the bracket at `open` up to its partner. */
+/** The text between the `[` at `open` and its partner. */
 function enclosed(text: string, open: number): string {
-  const [opener, closer] = text[open] === '{' ? '{}' : '[]';
   let depth = 0;
   for (let at = open; at < text.length; at++) {
-    if (text[at] === opener) depth++;
-    if (text[at] === closer && --depth === 0) return text.slice(open + 1, at);
+    if (text[at] === '[') depth++;
+    if (text[at] === ']' && --depth === 0) return text.slice(open + 1, at);
   }
   return '';
 }
@@ -40,13 +40,15 @@ export class KernelBody {
 
   constructor(source: string, kernel: string) {
     this.source = source.replace(/\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\\n])*"/g, ' ');
-    const header = new RegExp(`\\b${kernel}\\s*\\([^{};]*\\)\\s*\\{`).exec(this.source);
-    this.text = header ? enclosed(this.source, header.index + header[0].length - 1) : '';
+    const body = findKernel(this.source, kernel).bodies.at(0);
+    this.text = body ? this.source.slice(body.open + 1, body.close) : '';
   }
 
   /** How many dimensions its work-item functions ask about; 0 if it calls none. */
   get dimensions(): number {
-    const calls = (this.text || this.source).matchAll(/\bget_(?:global|local|group)_id\s*\(\s*([012])/g);
+    const calls = (this.text || this.source).matchAll(
+      /\bget_(?:global|local|group)_id\s*\(\s*([012])/g,
+    );
     return Math.max(0, ...Array.from(calls, (call) => Number(call[1]) + 1));
   }
 
@@ -66,13 +68,19 @@ export class KernelBody {
 
   /** Each `name[index]`, and each `vload4(index, name)`. */
   usesOf(name: string): Use[] {
-    const subscripts = Array.from(this.text.matchAll(new RegExp(`\\b${name}\\s*\\[`, 'g')), (match) => {
-      const open = match.index + match[0].length - 1;
-      const index = enclosed(this.text, open);
-      const after = this.text.slice(open + index.length + 2);
-      return { index: arithmetic(index), assigned: /^(\.\w+)?\s*=(?!=)/.test(after) };
-    });
-    const vectorCall = new RegExp(`\\bv(load|store)(\\d+)\\s*\\((?:[^;]*,)?([^;,]*),\\s*${name}\\s*\\)`, 'g');
+    const subscripts = Array.from(
+      this.text.matchAll(new RegExp(`\\b${name}\\s*\\[`, 'g')),
+      (match) => {
+        const open = match.index + match[0].length - 1;
+        const index = enclosed(this.text, open);
+        const after = this.text.slice(open + index.length + 2);
+        return { index: arithmetic(index), assigned: /^(\.\w+)?\s*=(?!=)/.test(after) };
+      },
+    );
+    const vectorCall = new RegExp(
+      `\\bv(load|store)(\\d+)\\s*\\((?:[^;]*,)?([^;,]*),\\s*${name}\\s*\\)`,
+      'g',
+    );
     const vectors = Array.from(this.text.matchAll(vectorCall), ([, verb, lanes, index]) => ({
       index: arithmetic(`((${index}) + 1) * ${lanes} - 1`),
       assigned: verb === 'store',
@@ -94,16 +102,20 @@ export class KernelBody {
     return match && arithmetic(match[1] ? `(${match[2]}) + 1` : match[2]);
   }
 
-  /** Whether a loop runs up to one of these names. */
-  loopsUpTo(names: string[]): boolean {
-    return names.some((name) =>
-      new RegExp(`\\bfor\\s*\\([^;]*;[^;]*<[^;]*\\b${name}\\b`).test(this.text),
+  /** How many loops run up to one of these names. */
+  loopsUpTo(names: string[]): number {
+    const limits = Array.from(this.text.matchAll(/\bfor\s*\([^;]*;[^;<]*<([^;]*)/g), ([, limit]) =>
+      limit.split(/\W+/),
     );
+    return limits.filter((words) => words.some((word) => names.includes(word))).length;
   }
 
   /** The dimension whose work-item id is compared with `name`, as in `if (y < rows)`. */
   dimensionGuardedBy(name: string): number | null {
-    const guard = new RegExp(`(get_global_id\\s*\\(\\s*\\d\\s*\\)|\\w+)\\s*(?:<|>=)\\s*\\(?\\s*${name}\\b`, 'g');
+    const guard = new RegExp(
+      `(get_global_id\\s*\\(\\s*\\d\\s*\\)|\\w+)\\s*(?:<|>=)\\s*\\(?\\s*${name}\\b`,
+      'g',
+    );
     for (const [, compared] of this.text.matchAll(guard)) {
       const value = compared.includes('(') ? compared : this.assignedText(compared);
       const dimension = /^[^*]*get_global_id\s*\(\s*([012])[^*]*$/.exec(value)?.[1];

@@ -1,6 +1,7 @@
+import { fileName } from '../../app/paths.ts';
 import { ClscopeError } from '../../errors.ts';
 import type { WorkloadFile } from '../parse.ts';
-import { fileNameOf, kindOfTarget, pathAsSeenFrom } from '../paths.ts';
+import { kindOfTarget, pathAsSeenFrom } from '../paths.ts';
 import { WORKLOAD_VERSION, type KernelStep, type WorkloadDocument } from '../schema.ts';
 import type { WrittenProgram, WrittenStep, WrittenValue } from '../schema.ts';
 import { parseRange } from '../sizes.ts';
@@ -92,6 +93,6 @@ export function formToWorkloadText(
   programPath: string,
   workloadPath = programPath,
 ): string {
-  const comment = `// One launch of ${form.kernel.name} from ${fileNameOf(programPath)}.`;
+  const comment = `// One launch of ${form.kernel.name} from ${fileName(programPath)}.`;
   return `${comment}\n${formatWorkload(documentOf(form, programPath, workloadPath))}`;
 }

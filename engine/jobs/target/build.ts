@@ -1,10 +1,11 @@
+import { fileName } from '#core/app/paths.ts';
 import { inputError } from '#core/errors.ts';
 import type { CommonEvent } from '#core/jobs/job.ts';
 import type { Target } from '#core/jobs/target.ts';
 import type { ProgramInfo, ProgramSpec } from '#core/program/model.ts';
 import { formProgram } from '#core/workload/form/to-workload.ts';
 import { parseWorkload, type WorkloadFile } from '#core/workload/parse.ts';
-import { fileNameOf, kindOfTarget } from '#core/workload/paths.ts';
+import { kindOfTarget } from '#core/workload/paths.ts';
 import { resolvePrograms, type ProgramFiles } from '#core/workload/programs.ts';
 import { readTextFile } from '../../host/files.ts';
 import type { Session } from '../../process/session.ts';
@@ -32,7 +33,7 @@ async function openFile(target: Target): Promise<WorkloadFile> {
   const kind = kindOfTarget(path);
   if (kind === 'cuda') {
     throw inputError(
-      `${fileNameOf(path)} is CUDA, and clscope runs OpenCL.`,
+      `${fileName(path)} is CUDA, and clscope runs OpenCL.`,
       'docs/cuda.md maps CUDA’s words to OpenCL’s, and shows how to port a kernel.',
     );
   }
