@@ -25,10 +25,11 @@ class Runner {
   Runner(Plan& plan, Collector::Mode mode, CaptureLog& log)
       : plan_(plan),
         log_(log),
-        finishQueue_(mode == Collector::Mode::kWait ? finishByMarker : cl().clFinish),
+        timedByHost_(mode == Collector::Mode::kWait),
+        finishQueue_(timedByHost_ ? finishByMarker : cl().clFinish),
         events_(plan.commands().size()) {
     // A thread can wait on only one queue at a time.
-    const size_t count = mode == Collector::Mode::kWait ? plan.queues().size() : 1;
+    const size_t count = timedByHost_ ? plan.queues().size() : 1;
     for (size_t i = 0; i < count; i++) {
       collectors_.push_back(std::make_unique<Collector>(plan, log, mode));
     }
@@ -89,14 +90,17 @@ class Runner {
   void enqueue(uint32_t index, const uint32_t* waits) {
     const Command& command = plan_.commands()[index];
     const Operation& operation = plan_.operations()[command.operation];
+    cl_command_queue queue = plan_.queues()[command.queue].handle.get();
     waitList_.clear();
     for (uint32_t i = 0; i < command.waitCount; i++) waitList_.push_back(events_[waits[i]]);
     const double start = log_.now();
     check(operation.call,
-          operation.enqueue({plan_.queues()[command.queue].handle.get(), command.waitCount,
+          operation.enqueue({queue, command.waitCount,
                              waitList_.empty() ? nullptr : waitList_.data(), &events_[index]}));
+    // Rusticl completes all the commands of one flush together, which would hide their own times.
+    if (timedByHost_) cl().clFlush(queue);
     log_.addEnqueued(start, log_.now());
-    collectors_[collectors_.size() == 1 ? 0 : command.queue]->add(
+    collectors_[timedByHost_ ? command.queue : 0]->add(
         command.queue, events_[index], {firstNumber_ + index, firstNumber_ + command.lastWaiter});
   }
 
@@ -151,7 +155,8 @@ class Runner {
 
   Plan& plan_;
   CaptureLog& log_;
-  cl_api_clFinish finishQueue_;
+  const bool timedByHost_;
+  const cl_api_clFinish finishQueue_;
   // By the command's index in the plan. A collector releases each once no wait list needs it.
   std::vector<cl_event> events_;
   std::vector<cl_event> waitList_;

@@ -1,0 +1,107 @@
+/** What clscope adds to tiny launches while it streams them. Takes a device, as `--device` does. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { chooseDevice } from '#core/device/choose.ts';
+import { ClscopeError } from '#core/errors.ts';
+import type { RunningJob } from '#core/jobs/job.ts';
+import { TraceAssembler } from '#core/trace/assembler.ts';
+import { startJob } from '#engine/client/start-job.ts';
+import { packageRoot } from '#engine/host/installation.ts';
+import { benchFolder, interleave, medianOf, report } from './harness.ts';
+
+const LAUNCHES = 100_000;
+const ROUNDS = 7;
+const ITEMS = 1;
+const SOURCE = 'kernel void tick(global uint* a) { a[get_global_id(0)]++; }';
+
+async function resultOf<Result>(job: RunningJob<Result>): Promise<Result> {
+  const outcome = await job.outcome;
+  if (!outcome.ok) throw new ClscopeError(outcome.failure);
+  return outcome.result;
+}
+
+const device = chooseDevice(
+  (await resultOf(startJob('devices', {}, () => {}))).devices,
+  process.argv[2],
+);
+
+// Kept under out/, so that it can be taken to a machine without OpenCL's headers.
+const bare = join(packageRoot, 'out/bench/bare-launches');
+if (!existsSync(bare)) {
+  mkdirSync(dirname(bare), { recursive: true });
+  execFileSync('cc', [
+    '-O2',
+    join(packageRoot, 'bench/fixtures/bare-launches.c'),
+    '-o',
+    bare,
+    '-lOpenCL',
+  ]);
+}
+
+const path = join(benchFolder(), 'launches.workload.json');
+writeFileSync(join(dirname(path), 'tick.cl'), SOURCE);
+writeFileSync(
+  path,
+  JSON.stringify({
+    program: 'tick.cl',
+    buffers: { a: { type: 'uint', count: ITEMS } },
+    steps: [{ repeat: LAUNCHES, steps: [{ kernel: 'tick', global: ITEMS }] }],
+  }),
+);
+
+function runBare() {
+  const args = [device.platform, String(LAUNCHES), SOURCE, String(ITEMS)];
+  const [finishedNs, readNs, kernelNs] = execFileSync(bare, args, { encoding: 'utf8' })
+    .split(' ')
+    .map(Number);
+  return { finishedNs, readNs, kernelNs };
+}
+
+async function runClscope() {
+  const assembler = new TraceAssembler();
+  let lastSeenAt = 0;
+  await resultOf(
+    startJob(
+      'run',
+      { device: String(device.index), target: { path }, ordering: 'in-order' },
+      (event) => {
+        if (event.kind !== 'capture') return;
+        assembler.add(event.event);
+        if (event.event.kind === 'finished') lastSeenAt = event.event.seenAt.at(-1) ?? NaN;
+      },
+    ),
+  );
+  const { commands, hostCalls } = assembler.finish();
+  if (commands.count !== LAUNCHES) throw new Error(`The trace has ${commands.count} commands.`);
+  return {
+    finishedNs: hostCalls.end[hostCalls.count - 1] - hostCalls.start[0],
+    readNs: lastSeenAt,
+    kernelNs: medianOf([...commands.end.map((end, row) => end - commands.start[row])]),
+  };
+}
+
+const figures = await interleave(ROUNDS, { bare: runBare, clscope: runClscope });
+const sides = (figure: keyof ReturnType<typeof runBare>, divisor: number) => ({
+  ours: figures.clscope.map((round) => round[figure] / divisor),
+  baseline: figures.bare.map((round) => round[figure] / divisor),
+});
+const isGpu = device.type === 'gpu';
+console.log(`${LAUNCHES} launches on ${device.name}, against a bare C loop`);
+report({
+  what: 'Until every event is read',
+  unit: 'µs a launch',
+  ...sides('readNs', 1000 * LAUNCHES),
+  atMost: isGpu ? 1.05 : 1.15,
+});
+report({
+  what: 'Until the queue has finished',
+  unit: 'µs a launch',
+  ...sides('finishedNs', 1000 * LAUNCHES),
+});
+report({
+  what: 'The kernel’s median time',
+  unit: 'ns',
+  ...sides('kernelNs', 1),
+  ...(isGpu && { atLeast: 0.98, atMost: 1.02 }),
+});
