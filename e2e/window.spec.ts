@@ -48,7 +48,7 @@ test('devices stand side by side and can be searched; a file keeps its device', 
   const table = app.page.getByRole('table');
   await expect(table.getByRole('row', { name: /^Compute units \d+ \d+/ })).toBeVisible();
   await app.page.getByRole('searchbox').fill('FP64');
-  await expect(table.getByRole('row', { name: /^cl_khr_fp64.* Yes/ })).toBeVisible();
+  await expect(table.getByRole('row', { name: /^cl_khr_fp64.* yes/ })).toBeVisible();
   await expect(table).not.toContainText('Compute units');
   await app.page.getByRole('searchbox').fill('no such thing');
   await expect(app.page.getByText('Nothing matches')).toBeVisible();

@@ -10,11 +10,9 @@ import {
   showWelcome,
   useLayout,
 } from '../state/layout.ts';
-import { useRuns } from '../state/runs.ts';
-import { runTarget, useWorkbench } from '../state/workbench.ts';
+import { isRunning, runTarget, useWorkbench } from '../state/workbench.ts';
 import { VIEWS } from '../views/index.ts';
 
-const isRunning = (): boolean => useRuns.getState().runs.some(({ status }) => status === 'running');
 const inWorkspace = (): boolean => !useLayout.getState().welcome;
 
 export const WINDOW_COMMANDS: Command[] = [

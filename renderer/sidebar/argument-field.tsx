@@ -1,10 +1,11 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { fileName } from '#core/app/paths.ts';
+import { CHANNEL_ORDERS, CHANNEL_TYPES } from '#core/program/images.ts';
 import type { ArgumentInfo } from '#core/program/model.ts';
 import { ARGUMENT_SYNTAX, CONTENTS_KEYWORDS } from '#core/workload/form/argument-syntax.ts';
 import type { FilledArgument } from '#core/workload/form/fill.ts';
-import { CHANNEL_TYPES, IMAGE_ORDERS, samplerSchema } from '#core/workload/schema.ts';
+import { samplerSchema } from '#core/workload/schema.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Field, type ControlProps } from '../components/field.tsx';
 import { Checkbox, Select, type Option } from '../components/inputs.tsx';
@@ -164,13 +165,16 @@ function MemoryEditor({ argument, typed, control, onChange }: EditorProps): Reac
           <Select
             aria-label={`Channel type of ${name}`}
             value={shown.channelType}
-            options={[{ value: '', label: 'default type' }, ...optionsOf(CHANNEL_TYPES)]}
+            options={[
+              { value: '', label: 'default type' },
+              ...optionsOf([...CHANNEL_TYPES.keys()]),
+            ]}
             onChange={(channelType) => change({ channelType })}
           />
           <Select
             aria-label={`Channel order of ${name}`}
             value={shown.order}
-            options={[{ value: '', label: 'default' }, ...optionsOf(IMAGE_ORDERS)]}
+            options={[{ value: '', label: 'default' }, ...optionsOf([...CHANNEL_ORDERS.keys()])]}
             onChange={(order) => change({ order })}
           />
         </>

@@ -5,7 +5,12 @@ import type { ProgramInfo } from '#core/program/model.ts';
 import { rangeProblem } from '#core/program/range-rules.ts';
 import { countOf } from '#core/text/units.ts';
 import type { NDRange } from '#core/trace/model.ts';
-import { fillForm, type FilledField, type FilledForm } from '#core/workload/form/fill.ts';
+import {
+  fillForm,
+  parseLocal,
+  type FilledField,
+  type FilledForm,
+} from '#core/workload/form/fill.ts';
 import { formToWorkloadText } from '#core/workload/form/to-workload.ts';
 import { parseRange, productOf } from '#core/workload/sizes.ts';
 import { Button } from '../components/button.tsx';
@@ -32,14 +37,16 @@ export function KernelForm({ path }: { path: string }): ReactNode {
   const source = useDocuments(
     ({ documents }) => documents.find((file) => file.path === path)?.text,
   );
+  const fileShapes = useWorkbench((state) => state.inspection?.fileShapes);
   const device = useCurrentDevice();
   const filled = useMemo(() => {
     if (!device || !program?.kernels.length) return null;
     const known = program.kernels.some(({ name }) => name === form.kernel);
     return fillForm({ ...form, kernel: known ? form.kernel : undefined }, program.kernels, device, {
       source,
+      fileShapes,
     });
-  }, [form, program, device, source]);
+  }, [form, program, device, source, fileShapes]);
 
   return (
     <>
@@ -109,7 +116,7 @@ function rangeOf({ global, local, offset }: FilledForm): NDRange | null {
   if (global.error || local.error || offset.error) return null;
   return {
     global: parseRange(global.text),
-    local: local.text ? parseRange(local.text) : undefined,
+    local: parseLocal(local.text),
     offset: offset.text ? parseRange(offset.text, 0) : undefined,
   };
 }
@@ -186,7 +193,7 @@ function RangeField({
         <span className={styles.marked}>
           <GuessInput
             {...control}
-            title="One to three sizes: 4M, 1024x768 or 64,64,64"
+            title={`One to three sizes: 4M, 1024x768 or 64,64,64${name === 'local' ? '; or “driver” to let it choose' : ''}`}
             placeholder={placeholder}
             guessed={field.guessed}
             value={field.text}

@@ -1,6 +1,6 @@
 /** Takes a buffer's or an image's text apart for the form's separate controls, and joins it again. */
+import { CHANNEL_ORDERS, CHANNEL_TYPES } from '#core/program/images.ts';
 import { CONTENTS_KEYWORDS } from '#core/workload/form/argument-syntax.ts';
-import { CHANNEL_TYPES, IMAGE_ORDERS } from '#core/workload/schema.ts';
 
 export interface MemoryText {
   size: string;
@@ -13,11 +13,11 @@ export type ContentsKind = (typeof CONTENTS_KEYWORDS)[number] | 'range' | 'list'
 
 export function splitMemoryText(text: string): MemoryText {
   const parts = text.split(':');
-  function takeLast(words: readonly string[]): string {
-    return parts.length > 1 && words.includes(parts[parts.length - 1]) ? (parts.pop() ?? '') : '';
+  function takeLast(words: ReadonlyMap<string, unknown>): string {
+    return parts.length > 1 && words.has(parts[parts.length - 1]) ? (parts.pop() ?? '') : '';
   }
   const channelType = takeLast(CHANNEL_TYPES);
-  const order = takeLast(IMAGE_ORDERS);
+  const order = takeLast(CHANNEL_ORDERS);
   const size = /^[@[]/.test(text) ? '' : (parts.shift() ?? '');
   return { size, contents: parts.join(':'), order, channelType };
 }

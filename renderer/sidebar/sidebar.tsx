@@ -6,6 +6,7 @@ import { Section } from '../components/layout.tsx';
 import { Progress } from '../components/progress.tsx';
 import { RunsList } from '../runs/runs-list.tsx';
 import { showView } from '../state/layout.ts';
+import { useIsRunning } from '../state/runs.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import { OpenSomething } from '../welcome/open-something.tsx';
 import { KernelForm } from './kernel-form.tsx';
@@ -43,12 +44,13 @@ export function Sidebar(): ReactNode {
 
 function TargetHeading({ path }: { path: string }): ReactNode {
   const building = useWorkbench((state) => state.building);
+  const running = useIsRunning();
   return (
     <div className={styles.target}>
       <button type="button" title={`Show the source of ${path}`} onClick={() => showView('source')}>
         {fileName(path)}
       </button>
-      {building && <Progress label="Building" />}
+      {building && !running && <Progress label="Building" />}
     </div>
   );
 }

@@ -44,12 +44,13 @@ export function chooseDevice(chosen: DeviceInfo): void {
 }
 
 async function list(): Promise<void> {
+  const before = useDevices.getState().chosen;
+  const wanted = before ? deviceKey(before) : readSetting('device', z.string());
   useDevices.setState({ listing: true });
   const outcome = await startJob('devices', {}).outcome;
   const { devices, problems } = outcome.ok ? outcome.result : { devices: [], problems: [] };
   useDevices.setState({ devices, problems, failure: outcome.ok ? null : outcome.failure });
-  const remembered = findDevice(readSetting('device', z.string()));
-  const chosen = remembered ?? defaultDevice(devices) ?? null;
+  const chosen = findDevice(wanted) ?? defaultDevice(devices) ?? null;
   useDevices.setState({ chosen, listing: false });
 }
 

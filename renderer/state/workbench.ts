@@ -8,6 +8,7 @@ import { whileBusy } from '../platform/activity.ts';
 import type { ViewId } from '../views/index.ts';
 import { isEdited, useDocuments } from './documents.ts';
 import { showView } from './layout.ts';
+import { useRuns } from './runs.ts';
 
 export interface Choices {
   /** Only what the user has typed. The rest is guessed. */
@@ -63,6 +64,10 @@ export function currentTarget(): Target | null {
   return workload ? { path, edits, parameters } : { path, edits, form };
 }
 
+export function isRunning(): boolean {
+  return useRuns.getState().runs.some(({ status }) => status === 'running');
+}
+
 export function updateForm(change: KernelForm): void {
   useWorkbench.setState(({ form }) => ({ form: { ...form, ...change } }));
 }
@@ -92,6 +97,11 @@ export async function openTarget(path: string, view: ViewId = 'source'): Promise
   return (await loadActions()).open(path, view);
 }
 
-export async function runTarget(): Promise<void> {
-  return (await loadActions()).run();
+export interface RunOptions {
+  /** Measure work-group times too. The default is to do so while their view is showing. */
+  workGroups?: boolean | string;
+}
+
+export async function runTarget(options: RunOptions = {}): Promise<void> {
+  return (await loadActions()).run(options);
 }

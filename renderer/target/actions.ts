@@ -25,14 +25,18 @@ import { useRuns } from '../state/runs.ts';
 import {
   currentTarget,
   DEFAULT_ORDERING,
+  isRunning,
   NO_TARGET,
   useWorkbench,
   type Choices,
+  type RunOptions,
 } from '../state/workbench.ts';
 import type { ViewId } from '../views/index.ts';
 import { buildAgain, buildIfChanged, cancelBuild, openNamedFiles, readWorkload } from './build.ts';
 import { recall, remember } from './remembered.ts';
 import { saveEdits } from './save.ts';
+
+const VIEWS_OF_A_RUN: ViewId[] = ['timeline', 'work-groups', 'bandwidth'];
 
 /** While a target opens, its half-set state is neither built nor remembered. */
 let opening = 0;
@@ -85,20 +89,21 @@ function runTitle(path: string): string {
   return `${kernel ?? fileName(path).replace(/(\.workload)?\.\w+$/i, '')} · ${ordering}`;
 }
 
-export async function run(): Promise<void> {
+export async function run(options: RunOptions): Promise<void> {
   await devicesListed();
   readWorkload();
   const target = currentTarget();
-  if (!target) return;
+  if (!target || isRunning()) return;
   const { ordering, repeat } = useWorkbench.getState();
+  const { view, welcome } = useLayout.getState();
   const request = {
     device: currentDevice(),
     target,
     ordering,
     repeat: repeat.trim() === '' ? undefined : parseSize(repeat),
+    workGroups: options.workGroups ?? (view === 'work-groups' || undefined),
   };
-  const { view, welcome } = useLayout.getState();
-  if (welcome || view !== 'bandwidth') showView('timeline');
+  showView(!welcome && VIEWS_OF_A_RUN.includes(view) ? view : 'timeline');
   cancelBuild();
   await startRun(request, runTitle(target.path));
 }
@@ -109,7 +114,9 @@ function adoptProgramsOfRun(): void {
   const running = useRuns.getState().runs.find(({ status }) => status === 'running');
   if (inspection || running?.source.kind !== 'run' || running.programs.length === 0) return;
   if (running.source.request.target.path !== path) return;
-  useWorkbench.setState({ inspection: { programs: running.programs, sources: [] } });
+  useWorkbench.setState({
+    inspection: { programs: running.programs, sources: [], fileShapes: {} },
+  });
 }
 
 const save = () => saveEdits((copy) => switchTo(copy, choices()));

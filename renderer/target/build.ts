@@ -1,9 +1,11 @@
 /** Reads and builds the target again whenever something that its build depends on has changed. */
 import { toFailure } from '#core/errors.ts';
 import type { KernelInfo } from '#core/program/model.ts';
+import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
 import { parseWorkload } from '#core/workload/parse.ts';
 import { kindOfTarget, pathBeside } from '#core/workload/paths.ts';
 import { sourcePathsOf } from '#core/workload/programs.ts';
+import { defaultOrdering } from '#core/workload/resolve.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { startJob } from '../platform/jobs.ts';
 import { currentDevice, devicesListed } from '../state/devices.ts';
@@ -15,8 +17,7 @@ import {
   useDocuments,
 } from '../state/documents.ts';
 import { reportError } from '../state/notices.ts';
-import { useRuns } from '../state/runs.ts';
-import { currentTarget, DEFAULT_ORDERING, updateForm, useWorkbench } from '../state/workbench.ts';
+import { currentTarget, isRunning, updateForm, useWorkbench } from '../state/workbench.ts';
 
 /** Long enough that a build does not start between two keys of one word. */
 const TYPING_PAUSE_MS = 450;
@@ -32,7 +33,8 @@ function inputs(): unknown[] {
   const { path, form, parameters } = useWorkbench.getState();
   const { documents } = useDocuments.getState();
   const texts = documents.flatMap(({ text, saved, failure }) => [text, saved, failure?.message]);
-  return [path, form.options, parameters, currentDevice(), ...texts];
+  const files = Object.values(form.args ?? {}).flatMap((text) => fileInArgument(text) ?? []);
+  return [path, form.options, files.join(), parameters, currentDevice(), ...texts];
 }
 
 /** False if it is a workload whose text has a fault. */
@@ -43,7 +45,7 @@ export function readWorkload(): boolean {
   if (document.failure && !isEdited(document)) return true;
   try {
     const workload = parseWorkload(document.text, document.path);
-    const ordering = chosenOrdering ?? workload.document.ordering ?? DEFAULT_ORDERING;
+    const ordering = chosenOrdering ?? defaultOrdering(workload.document);
     // A value kept for a parameter that has gone would fail every run, with no field to clear it in.
     const kept = Object.entries(parameters).filter(
       ([name]) => name in (workload.document.parameters ?? {}),
@@ -118,7 +120,7 @@ export function cancelBuild(): void {
 
 export function buildIfChanged(delayMs = TYPING_PAUSE_MS): void {
   // A compiler at work would disturb the times being measured.
-  if (useRuns.getState().runs.some(({ status }) => status === 'running')) return;
+  if (isRunning()) return;
   const now = inputs();
   const same =
     now.length === builtInputs.length && now.every((value, at) => value === builtInputs[at]);

@@ -2,7 +2,7 @@ import { ChartGantt, CircleDot, FileText, FolderOpen, Play, type LucideIcon } fr
 import type { ReactNode } from 'react';
 import { fileName, folderOf } from '#core/app/paths.ts';
 import { countOf } from '#core/text/units.ts';
-import { SAMPLES } from '#core/workload/samples.ts';
+import { SAMPLES, type Sample } from '#core/workload/samples.ts';
 import { runCommand } from '../commands/registry.ts';
 import { Banner } from '../components/banner.tsx';
 import { Button } from '../components/button.tsx';
@@ -15,7 +15,7 @@ import { showView } from '../state/layout.ts';
 import { reportError } from '../state/notices.ts';
 import { useRecentFiles } from '../state/recent-files.ts';
 import { useRuns } from '../state/runs.ts';
-import { openTarget, useWorkbench } from '../state/workbench.ts';
+import { openTarget, runTarget, useWorkbench } from '../state/workbench.ts';
 import { useExamples } from './examples.ts';
 import styles from './welcome.module.css';
 
@@ -30,12 +30,12 @@ function pathIn(folder: string, file: string): string {
 }
 
 /** Without a device the sample can still be read. */
-async function runSample(file: string): Promise<void> {
+async function runSample({ file, view }: Sample): Promise<void> {
   const path = pathIn(startup.samplesFolder, file);
   await openTarget(path, 'timeline');
   if (useWorkbench.getState().path !== path) return;
-  if (useDevices.getState().chosen) runCommand('run.start');
-  else showView('source');
+  if (!useDevices.getState().chosen) return showView('source');
+  await runTarget({ workGroups: view === 'work-groups' || undefined });
 }
 
 function shortFolder(path: string): string {
@@ -114,9 +114,14 @@ export function Welcome(): ReactNode {
           note="One click runs it on the chosen device."
           className={styles.samples}
         >
-          {SAMPLES.map(({ name, title, sentence, file }) => (
-            <Entry key={name} icon={Play} title={title} onClick={() => act(runSample(file))}>
-              {sentence}
+          {SAMPLES.map((sample) => (
+            <Entry
+              key={sample.name}
+              icon={Play}
+              title={sample.title}
+              onClick={() => act(runSample(sample))}
+            >
+              {sample.sentence}
             </Entry>
           ))}
         </Group>

@@ -7,16 +7,20 @@ import { Button } from '../../components/button.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Checkbox, SearchInput } from '../../components/inputs.tsx';
 import { Badge, Bar, Spacer } from '../../components/layout.tsx';
+import { startup } from '../../platform/api.ts';
 import { chooseDevice, listDevicesAgain, useDevices } from '../../state/devices.ts';
 import styles from './devices-view.module.css';
-import { compareDevices, type PropertyGroup, type PropertyValue } from './properties.ts';
+import { compareDevices, type PropertyGroup } from './properties.ts';
 
 export default function DevicesView(): ReactNode {
   const { devices, problems, failure, listing } = useDevices();
   const [query, setQuery] = useState('');
   const [differencesOnly, setDifferencesOnly] = useState(false);
   const several = devices.length > 1;
-  const groups = compareDevices(devices, { query, differencesOnly: differencesOnly && several });
+  const groups = compareDevices(devices, startup.architecture, {
+    query,
+    differencesOnly: differencesOnly && several,
+  });
   const platforms = new Set(devices.map(({ platform }) => platform));
   return (
     <div className={styles.view}>
@@ -130,12 +134,12 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
   );
 }
 
-function Value({ value }: { value: PropertyValue }): ReactNode {
-  if (typeof value === 'string') return value;
-  if (!value) return <span className={styles.muted}>No</span>;
+function Value({ value }: { value: string }): ReactNode {
+  if (value === 'no') return <span className={styles.muted}>no</span>;
+  if (value !== 'yes') return value;
   return (
     <span className={styles.yes}>
-      Yes <Check aria-hidden />
+      yes <Check aria-hidden />
     </span>
   );
 }

@@ -1,15 +1,13 @@
 import type { DeviceInfo } from '#core/device/model.ts';
-import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/text/units.ts';
+import { NO_VALUE } from '#core/text/units.ts';
+import { clocksFor, titleOfClock, unitReaderFor } from '#core/work-groups/clocks.ts';
 
-/** A boolean is shown as yes or no. */
-export type PropertyValue = string | boolean;
-
-type Property = [label: string, value: (device: DeviceInfo) => PropertyValue];
+type Property = DeviceInfo['details'][number];
 
 export interface PropertyRow {
   label: string;
   /** One for each device. */
-  values: PropertyValue[];
+  values: string[];
 }
 
 export interface PropertyGroup {
@@ -17,48 +15,50 @@ export interface PropertyGroup {
   rows: PropertyRow[];
 }
 
-const GROUPS: Record<string, Property[]> = {
-  Driver: [
-    ['Platform', (device) => device.platform],
-    ['Vendor', (device) => device.vendor],
-    ['OpenCL version', (device) => device.version],
-    ['Driver version', (device) => device.driver],
-  ],
-  'What clscope can measure': [
-    [
-      'Command times',
-      (device) =>
-        device.trueTimestamps
-          ? 'On the device’s clock'
-          : 'On the host’s clock, as the driver’s stamps are false',
-    ],
-    ['Timer resolution', (device) => formatDuration(device.timerResolutionNs)],
-    ['Time of child kernels', (device) => device.onDeviceQueue],
-  ],
-  Limits: [
-    ['Compute units', (device) => formatCount(device.computeUnits)],
-    ['Clock', (device) => (device.clockMHz > 0 ? `${formatCount(device.clockMHz)} MHz` : NO_VALUE)],
-    ['Largest work-group', (device) => `${formatCount(device.maxWorkGroupSize)} items`],
-    ['Largest local size', (device) => device.maxWorkItemSizes.map(formatCount).join(' × ')],
-  ],
-  Memory: [
-    ['Global memory', (device) => formatBytes(device.globalMemoryBytes)],
-    ['Largest buffer', (device) => formatBytes(device.maxAllocationBytes)],
-    ['Local memory', (device) => formatBytes(device.localMemoryBytes)],
-    ['Shares the host’s memory', (device) => device.unifiedMemory],
-  ],
-  'Queues and programs': [
-    ['Out-of-order queues', (device) => device.outOfOrder],
-    ['On-device queue', (device) => device.onDeviceQueue],
-    ['Non-uniform work-groups', (device) => device.nonUniformWorkGroups],
-    ['Images', (device) => device.images],
-    ['SPIR-V programs', (device) => device.spirv],
-  ],
-};
+const MEASURABLE = 'What clscope can measure';
+const FIRST_GROUPS = ['Identity', MEASURABLE];
 
-function extensionProperties(devices: DeviceInfo[]): Property[] {
-  const names = [...new Set(devices.flatMap(({ extensions }) => extensions))].sort();
-  return names.map((name) => [name, ({ extensions }) => extensions.includes(name)]);
+const yesOrNo = (value: boolean) => (value ? 'yes' : 'no');
+
+function measurable(device: DeviceInfo, architecture: string): Property[] {
+  const clock = clocksFor(device, architecture).at(0);
+  return Object.entries({
+    'Command times': device.trueTimestamps
+      ? 'from the device’s clock'
+      : 'from the host’s clock, as the driver’s stamps are false',
+    'Work-group times': clock ? `from ${titleOfClock(clock.name)}` : 'only the order of starting',
+    'Each group’s compute unit': yesOrNo(unitReaderFor(device, architecture) !== null),
+    'Out-of-order queues': yesOrNo(device.outOfOrder),
+    'Kernels that enqueue kernels': yesOrNo(device.onDeviceQueue),
+    'SPIR-V programs': yesOrNo(device.spirv),
+  }).map(([label, value]) => ({ group: MEASURABLE, label, value }));
+}
+
+function groupsOf(devices: DeviceInfo[], architecture: string): PropertyGroup[] {
+  const extensions = [...new Set(devices.flatMap((device) => device.extensions))].sort();
+  const groups = new Map(FIRST_GROUPS.map((title) => [title, new Map<string, string[]>()]));
+  devices.forEach((device, column) => {
+    const properties = [
+      { group: 'Identity', label: 'Platform', value: device.platform },
+      ...measurable(device, architecture),
+      ...device.details,
+      ...extensions.map((label) => ({
+        group: 'Extensions',
+        label,
+        value: yesOrNo(device.extensions.includes(label)),
+      })),
+    ];
+    for (const { group, label, value } of properties) {
+      const rows = groups.get(group) ?? new Map<string, string[]>();
+      const values = rows.get(label) ?? devices.map(() => NO_VALUE);
+      values[column] = value;
+      groups.set(group, rows.set(label, values));
+    }
+  });
+  return Array.from(groups, ([title, rows]) => ({
+    title,
+    rows: Array.from(rows, ([label, values]) => ({ label, values })),
+  }));
 }
 
 interface Filter {
@@ -68,20 +68,18 @@ interface Filter {
 }
 
 /** The devices' properties side by side, without the rows and groups that the filter empties. */
-export function compareDevices(devices: DeviceInfo[], filter: Filter): PropertyGroup[] {
+export function compareDevices(
+  devices: DeviceInfo[],
+  architecture: string,
+  filter: Filter,
+): PropertyGroup[] {
   const words = filter.query.toLowerCase().split(/\s+/);
   function passes(title: string, { label, values }: PropertyRow): boolean {
     if (filter.differencesOnly && new Set(values).size === 1) return false;
-    const texts = values.filter((value) => typeof value === 'string');
-    const searched = [title, label, ...texts].join(' ').toLowerCase();
+    const searched = [title, label, ...values].join(' ').toLowerCase();
     return words.every((word) => searched.includes(word));
   }
-  return Object.entries({ ...GROUPS, Extensions: extensionProperties(devices) })
-    .map(([title, properties]) => ({
-      title,
-      rows: properties
-        .map(([label, valueOf]) => ({ label, values: devices.map(valueOf) }))
-        .filter((row) => passes(title, row)),
-    }))
+  return groupsOf(devices, architecture)
+    .map(({ title, rows }) => ({ title, rows: rows.filter((row) => passes(title, row)) }))
     .filter(({ rows }) => rows.length > 0);
 }

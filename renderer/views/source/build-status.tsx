@@ -28,6 +28,7 @@ export function BuildStatus(): ReactNode {
   const programs = inspection?.programs ?? [];
   const total = (of: (program: (typeof programs)[number]) => number) =>
     programs.reduce((sum, program) => sum + of(program), 0);
+  const binaryBytes = total(({ binary }) => binary.bytes ?? 0);
   return (
     <section aria-label="Build" className={styles.build}>
       {(failure || diagnostics.length > 0) && (
@@ -60,8 +61,8 @@ export function BuildStatus(): ReactNode {
             {countOf(
               total(({ kernels }) => kernels.length),
               'kernel',
-            )}{' '}
-            · {formatBytes(total(({ binary }) => binary.bytes))} binary
+            )}
+            {binaryBytes > 0 && ` · ${formatBytes(binaryBytes)} binary`}
           </>
         )}
       </div>

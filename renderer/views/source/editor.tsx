@@ -37,9 +37,7 @@ function editing(path: string): Extension {
     lineNotes,
     runKey,
     keymap.of([indentWithTab]),
-    path.toLowerCase().endsWith('.json')
-      ? [workloadLanguage, EditorView.lineWrapping]
-      : openclLanguage,
+    path.toLowerCase().endsWith('.json') ? workloadLanguage : openclLanguage,
     EditorView.contentAttributes.of({
       'aria-label': fileName(path),
       'aria-description': 'Tab indents. Press Escape and then Tab to leave the editor.',

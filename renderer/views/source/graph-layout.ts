@@ -26,10 +26,15 @@ function withVerb(node: GraphNode): GraphNode {
   return { ...node, label: `${type} ${label}`, detail: rest.join(', ') };
 }
 
-/** Left to right, so that independent chains lie in rows as they do on the timeline. */
-export function layOut({ nodes, edges }: WorkloadGraph): GraphLayout {
+/** The pane is tall and narrow: many short chains lie in rows, and one long chain runs downwards. */
+export function layOut(graph: WorkloadGraph): GraphLayout {
+  const [across, down] = [layOutTowards('LR', graph), layOutTowards('TB', graph)];
+  return across.width < down.width ? across : down;
+}
+
+function layOutTowards(rankdir: 'LR' | 'TB', { nodes, edges }: WorkloadGraph): GraphLayout {
   const graph = new Graph();
-  graph.setGraph({ rankdir: 'LR', nodesep: 8, ranksep: 26, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ rankdir, nodesep: 8, ranksep: 24, marginx: MARGIN, marginy: MARGIN });
   const boxes = nodes.map(withVerb).map((node) => {
     const characters = Math.max(node.label.length * 1.1, node.detail.length);
     return { ...node, x: 0, y: 0, width: 20 + characters * CHARACTER_WIDTH, height: NODE_HEIGHT };

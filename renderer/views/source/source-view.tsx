@@ -208,12 +208,13 @@ function BinaryPane({ program: { name, binary } }: { program: ProgramInfo }): Re
     <EmptyState
       icon={Binary}
       title={
-        binary.bytes > 0
+        binary.bytes
           ? `${formatBytes(binary.bytes)}, in the driver’s own format`
-          : 'The driver gives no binary'
+          : 'This driver compiles a kernel when it is first launched'
       }
     >
-      Where a driver’s binary is text, as NVIDIA’s PTX is, it can be read here.
+      Where a driver’s binary is text, as NVIDIA’s PTX is, it can be read here.{' '}
+      <code>clscope run --save-binary FILE</code> saves any driver’s.
     </EmptyState>
   );
 }
