@@ -101,6 +101,8 @@ export const TO_TEST = [
   program('clang-format'),
   program('clang-tidy'),
   program('clpeak'),
+  { what: 'clang, to make SPIR-V', debian: 'clang-15 | clang' },
+  { what: 'the SPIR-V translator', debian: 'llvm-spirv-15 | llvm-spirv-19' },
   { what: 'PoCL', debian: 'pocl-opencl-icd' },
   { what: 'Rusticl', debian: 'mesa-opencl-icd' },
   { what: 'the OpenCL loader’s link library', debian: 'ocl-icd-opencl-dev' },
