@@ -33,7 +33,10 @@ async function timeStart(appFolder: string, userData: string): Promise<number> {
         () =>
           new Promise<number>((resolve) =>
             new PerformanceObserver((paints) =>
-              resolve(performance.timeOrigin + paints.getEntries().at(-1)!.startTime),
+              resolve(
+                performance.timeOrigin +
+                  Math.max(...paints.getEntries().map((paint) => paint.startTime)),
+              ),
             ).observe({ type: 'largest-contentful-paint', buffered: true }),
           ),
       );

@@ -1,6 +1,7 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, test } from './support/fixtures.ts';
+import { expect, test, type App } from './support/fixtures.ts';
+import { writeKernel } from './support/kernels.ts';
 import { writeSyntheticTrace } from './support/traces.ts';
 
 test('runs are renamed and closed by keyboard, and survive a restart', async ({
@@ -65,4 +66,54 @@ test('the key list holds every binding, whichever view is showing', async ({ lau
   );
   await page.keyboard.press('Escape');
   await expect(list).toBeHidden();
+});
+
+test('closing asks before unsaved edits are lost', async ({ launchApp, folder }) => {
+  const path = await writeKernel(folder, 'good');
+  const original = await readFile(path, 'utf8');
+  async function editAndClose(app: App, answer: string): Promise<() => Promise<string[]>> {
+    await app.page.locator('.cm-content').fill(`// ${answer}\n${original}`);
+    await app.idle();
+    const asked = await app.answerMessageBox(answer);
+    await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+    return asked;
+  }
+
+  let app = await launchApp({ files: [path] });
+  const asked = await editAndClose(app, 'Cancel');
+  expect(await asked()).toEqual([expect.stringContaining('good.cl')]);
+  await editAndClose(app, 'Don’t Save');
+  await app.ended();
+  expect(await readFile(path, 'utf8')).toBe(original);
+
+  app = await launchApp({ files: [path] });
+  await expect(app.page.locator('.cm-content')).not.toContainText('Save');
+  await editAndClose(app, 'Save');
+  await app.ended();
+  expect(await readFile(path, 'utf8')).toBe(`// Save\n${original}`);
+});
+
+test("the window lets go of a run's memory when the run is closed", async ({
+  launchApp,
+  folder,
+}) => {
+  const app = await launchApp({ files: [await writeSyntheticTrace(folder, 'a.json', 5000)] });
+  const inspector = await app.page.context().newCDPSession(app.page);
+  async function sharedBytes(): Promise<number> {
+    const expression = 'SharedArrayBuffer.prototype';
+    const prototypeObjectId = (await inspector.send('Runtime.evaluate', { expression })).result
+      .objectId!;
+    const { objectId } = (await inspector.send('Runtime.queryObjects', { prototypeObjectId }))
+      .objects;
+    const { result } = await inspector.send('Runtime.callFunctionOn', {
+      objectId,
+      functionDeclaration: 'function () { return this.reduce((sum, b) => sum + b.byteLength, 0); }',
+    });
+    await inspector.send('Runtime.releaseObject', { objectId: objectId! });
+    return result.value;
+  }
+
+  expect(await sharedBytes()).toBeGreaterThan(5000 * 50);
+  await app.menu('run.close');
+  await expect.poll(sharedBytes).toBe(0);
 });

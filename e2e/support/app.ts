@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   _electron,
   expect,
@@ -44,6 +46,8 @@ export class App {
   }
 
   static async launch(userData: string, options: LaunchOptions = {}): Promise<App> {
+    const page = join(packageRoot, 'out/renderer/index.html');
+    if (!existsSync(page)) throw new Error('The app is not built: run `npm run build`.');
     const electron = await _electron.launch({
       executablePath: options.executable ?? electronPath(),
       args: [...(options.switches ?? []), ...commandLine(userData, options.files)],

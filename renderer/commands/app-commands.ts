@@ -39,7 +39,7 @@ export const APP_COMMANDS: Command[] = [
     menu: 'Run',
     keys: ['Mod+W'],
     enabled: () => activeRun() !== null,
-    run() {
+    run(): void {
       const run = activeRun();
       if (run) closeRun(run.id);
     },

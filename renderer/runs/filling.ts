@@ -1,5 +1,6 @@
 /** Fills a run in the store from a worker's task, be it a live job, a replay or a file. */
 import type { Outcome, RunningJob } from '#core/jobs/job.ts';
+import type { RecordResult } from '#core/jobs/record.ts';
 import type { RunResult } from '#core/jobs/run.ts';
 import { findRun, NO_CONTENTS, updateRun, type OutputChunk, type Run } from '../state/runs.ts';
 import type { TraceListener } from '../worker/client.ts';
@@ -15,13 +16,18 @@ function withOutput(output: OutputChunk[], { stream, text }: OutputChunk): Outpu
     : [...output, { stream, text }];
 }
 
-function endingOf(run: Run, outcome: Outcome<unknown>): Partial<Run> {
+/** `run` has the status that it had before it was filled. */
+function endingOf(run: Run, outcome: Outcome<unknown>, stopped: boolean): Partial<Run> {
   if (!outcome.ok) {
     const { failure } = outcome;
     return { status: failure.kind === 'cancelled' ? 'stopped' : 'failed', failure };
   }
   if (run.source.kind === 'record') {
-    const { exitStatus } = outcome.result as { exitStatus: number };
+    const { exitStatus } = outcome.result as RecordResult;
+    // A recording that is stopped ends well, and its program with the signal that we sent.
+    if (stopped || run.status === 'stopped') return { status: 'stopped' };
+    const empty = run.trace?.warnings.find(({ code }) => code === 'nothing-recorded');
+    if (empty) return { status: 'failed', failure: { kind: 'input', message: empty.message } };
     if (exitStatus === 0) return { status: 'done' };
     const message = `The program ended with exit status ${exitStatus}.`;
     return {
@@ -43,7 +49,7 @@ export function fillRun(
   const { id } = before;
   let { output, programs } = NO_CONTENTS;
   let pending: Partial<Run> = {};
-  let cutShort = false;
+  let stopped = false;
 
   function flush(): void {
     updateRun(id, pending);
@@ -74,14 +80,16 @@ export function fillRun(
 
   const done = job.outcome.then(async (outcome) => {
     redraws.cancel();
+    const trace = pending.trace ?? findRun(id)?.trace ?? null;
     fillings.delete(id);
     const { elapsedNs, commandCount } = before;
     // A load that was stopped, or a file that was missing, is read afresh when next chosen.
-    const loaded = !cutShort && (outcome.ok || before.source.kind !== 'file');
+    const loaded =
+      status === 'running' || (!stopped && (outcome.ok || before.source.kind !== 'file'));
     Object.assign(
       pending,
       { progress: null, loaded },
-      endingOf(before, outcome),
+      endingOf({ ...before, trace }, outcome, stopped),
       !loaded && { elapsedNs, commandCount },
     );
     flush();
@@ -92,7 +100,7 @@ export function fillRun(
   fillings.set(id, {
     done,
     stop() {
-      cutShort = status === 'loading';
+      stopped = true;
       job.stop();
     },
   });
