@@ -119,7 +119,7 @@ test('selects by pointer, keys and search, and explains the selection', async ({
     await expect(page.getByRole('table', { name: 'Parts of the critical path' })).toContainText(
       'Kernels570 µs57%',
     );
-    await page.getByRole('button', { name: 'Show its 4 commands' }).click();
+    await page.getByRole('button', { name: 'Show 4 commands' }).click();
     await expect(page.getByRole('button', { name: 'Critical path' })).toHaveAttribute(
       'aria-pressed',
       'true',

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decode } from 'fast-png';
+import { packageRoot } from '#engine/host/installation.ts';
 import { HOSTILE_NAME, SMALL_PIPELINE, TROUBLED_RUN } from './fixtures/small-pipeline.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe, writeTrace } from './support/timeline.ts';
@@ -230,4 +231,36 @@ test('keeps a lone long command within reach among many, and scrolls through que
   await page.keyboard.type('far');
   await page.keyboard.press('Enter');
   await expect.poll(async () => (await timeline.drawn()).commands.map(({ row }) => row)).toContain(50_000);
+});
+
+test('follows a live run until the user takes over', async ({ launchApp }) => {
+  const sample = join(packageRoot, 'sample-kernels/many-queues/many-queues.workload.json');
+  const { page } = await launchApp({ files: [sample] });
+  const timeline = new TimelineProbe(page);
+  const summary = page.getByRole('group', { name: 'Summary' });
+  const arrived = async () => parseInt((await summary.innerText()).replaceAll(',', ''));
+  const moreArrive = async () => expect.poll(arrived).toBeGreaterThan(Math.max(100, await arrived()));
+
+  await page.getByRole('textbox', { name: 'Repeat' }).fill('1000');
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await moreArrive();
+  const early = await timeline.spanNs();
+  await moreArrive();
+  expect(await timeline.spanNs()).toBeGreaterThan(early);
+
+  const { x, y } = await timeline.pointAt(early / 2);
+  await page.mouse.move(x, y);
+  await page.keyboard.down('Control');
+  await page.mouse.wheel(0, -120);
+  await page.keyboard.up('Control');
+  const { range } = await timeline.drawn();
+  await moreArrive();
+  expect((await timeline.drawn()).range.end).toBeCloseTo(range.end);
+
+  await page.keyboard.press('0');
+  const resumed = await timeline.spanNs();
+  await moreArrive();
+  expect(await timeline.spanNs()).toBeGreaterThan(resumed);
+  await page.getByRole('button', { name: 'Stop', exact: true }).click();
+  await expect(summary).toContainText('elapsed');
 });

@@ -71,7 +71,7 @@ export function TimeAccount({ trace, analysis }: AccountProps): ReactNode {
   busy.push({ label: 'Two or more at once', ns: overlapNs }, { label: 'Idle', ns: idleNs });
   const link = criticalPath.rows.length > 0 && (
     <Button variant="link" onClick={showCriticalPath}>
-      Show its {countOf(criticalPath.rows.length, 'command')}
+      Show {countOf(criticalPath.rows.length, 'command')}
     </Button>
   );
   return (
@@ -98,11 +98,11 @@ function Queues({ trace, analysis }: AccountProps): ReactNode {
   const { rows, columns } = useMemo(() => {
     const order = (title: string, of: (queue: number) => boolean | undefined): Column<number> => ({
       title,
-      width: 92,
+      width: 88,
       render: (queue) => orderName(of(queue)),
     });
     const columns: Column<number>[] = [
-      { title: 'Queue', width: 84, render: (queue) => queueLabel(trace, queue) },
+      { title: 'Queue', width: 72, render: (queue) => queueLabel(trace, queue) },
       order('Asked', (queue) => trace.queues[queue].outOfOrderAsked),
       order('Granted', (queue) => trace.queues[queue].outOfOrder),
       order('Observed', (queue) => analysis.queues[queue].outOfOrderObserved),

@@ -51,7 +51,6 @@ function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
       render: ({ type, name }) => <TypedName type={type} name={names[name]} />,
       sortBy: ({ name }) => names[name],
     },
-    { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
     {
       title: 'Count',
       numeric: true,
@@ -65,7 +64,9 @@ function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
   ];
   if (!wide) return main;
   return [
-    ...main,
+    main[0],
+    { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
+    ...main.slice(1),
     durationColumn('Max', 'maxNs'),
     { title: 'Derived rate', numeric: true, width: 108, render: rateText },
   ];

@@ -1,6 +1,6 @@
 import { rgb } from 'd3';
 import { formatDuration } from '#core/text/units.ts';
-import { forEachBucket, type Bucket, type Layer } from '#core/timeline/detail.ts';
+import { forEachBucket, positionsIn, type Bucket, type Layer } from '#core/timeline/detail.ts';
 import { WAITING_CALLS } from '#core/timeline/index.ts';
 import type { Spans } from '#core/timeline/lanes.ts';
 import { StatusCode } from '#core/trace/model.ts';
@@ -15,6 +15,9 @@ import { drawChildren, drawWaiting } from './stages.ts';
 const LABELLED_WIDTH = 26;
 const LABELLED_HEIGHT = 13;
 const LABEL_INSET = 5;
+const TWO_LINE_HEIGHT = 32;
+/** With this many pixels for each span in sight, thin ones can afford to be drawn boldly. */
+const SPARSE_PIXELS = 12;
 const DIMMED = 0.22;
 /** A merged pixel is at full strength if its longest span is this many times the others' mean. */
 const OUTLIER = 8;
@@ -111,6 +114,8 @@ export class SliceDrawer {
     const colours = look.fills.map(packed);
     const slices = isHost ? drawn.calls : drawn.commands;
     const toPixel = (x: number): number => Math.round((x - band.x) * painter.ratio);
+    const [first, last] = positionsIn(layer, spans, number, frame.range);
+    const isSparse = (last - first) * SPARSE_PIXELS < band.width;
     let stripUsed = false;
 
     forEachBucket(layer, spans, number, frame.range, frame.nsPerPixel, (bucket) => {
@@ -131,9 +136,9 @@ export class SliceDrawer {
       } else {
         const from = toPixel(left);
         const gap = right - left > 4 ? 1 : 0;
-        const to = Math.min(pixels.length, Math.max(toPixel(right) - gap, toPixel(left + 1)));
-        const colour =
-          colours[style] | ((255 * alpha * strengthOf(bucket, frame.nsPerPixel)) << 24);
+        const to = Math.min(pixels.length, Math.max(toPixel(right) - gap, toPixel(left + (isSparse ? 2 : 1))));
+        const strength = isSparse ? 1 : strengthOf(bucket, frame.nsPerPixel);
+        const colour = colours[style] | ((255 * alpha * strength) << 24);
         for (let pixel = Math.max(0, from); pixel < to; pixel++) {
           if (pixels[pixel] !== 0 && longestAt[pixel] > bucket.longestNs) continue;
           pixels[pixel] = colour;
@@ -159,20 +164,22 @@ export class SliceDrawer {
     const x = Math.max(box.x, plot.x) + LABEL_INSET;
     const room = Math.min(box.x + box.width, plot.x + plot.width) - x - 2;
     const name = trace.names[look.names[row]];
-    const label = fitText(name, room, theme.font);
+    // Cut short, every call would read "clEn…".
+    const whole = fitText(name, room, theme.font) === name;
+    const label = whole ? name : fitText(name.replace(/^clEnqueue(?=.)/, ''), room, theme.font);
     if (label === '') return '';
-    const fill = dimmed ? theme.textFaint : look.labels[look.styleOf(row)];
-    const y = box.y + box.height / 2;
-    this.painter.text(label, x, y, { fill });
 
     const ns = look.spans.end[row] - look.spans.start[row];
-    const used = textWidth(label, theme.font) + 6;
-    if (label !== name || room - used < 44) return label;
     const duration = Number.isNaN(ns) ? 'never returned' : formatDuration(ns);
-    this.painter.text(fitText(duration, room - used, theme.font), x + used, y, {
-      fill,
-      alpha: 0.75,
-    });
+    const twoLines = box.height >= TWO_LINE_HEIGHT;
+    const indent = twoLines ? 0 : textWidth(label, theme.font) + 6;
+    const fill = dimmed ? theme.textFaint : look.labels[look.styleOf(row)];
+    const middle = box.y + box.height / 2;
+    const spread = twoLines ? 7 : 0;
+    this.painter.text(label, x, middle - spread, { fill });
+    if (indent + textWidth(duration, theme.font) <= room) {
+      this.painter.text(duration, x + indent, middle + spread, { fill, alpha: 0.8 });
+    }
     return label;
   }
 }
