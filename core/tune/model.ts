@@ -79,8 +79,8 @@ export function describeConfiguration({ local, defines }: Configuration): string
 }
 
 export function describeGain({ ratio, ratioLow, ratioHigh, verdict }: Gain): string {
-  if (verdict !== 'faster') return 'not clearly faster than what you have';
+  if (verdict !== 'faster') return 'no clear gain';
   const interval =
     ratioLow && ratioHigh ? ` (${(1 / ratioHigh).toFixed(2)} to ${(1 / ratioLow).toFixed(2)})` : '';
-  return `${(1 / ratio).toFixed(2)} times as fast as what you have${interval}`;
+  return `${(1 / ratio).toFixed(2)} times as fast${interval}`;
 }

@@ -25,6 +25,12 @@ test('a slow group that starts first is an imbalance, and one that starts last a
   expect(tail.evidence).toContain('last 100 µs (50% of the launch)');
 });
 
+test('a tail that pre-emption made is no finding', () => {
+  const trace = traceOf([...even, 10]);
+  trace.workGroups[0].observed = trace.workGroups[0].duration.with(40, 5e6);
+  expect(codesOf(trace)).toEqual([]);
+});
+
 test('fewer groups than compute units are named as that, and not as a tail', () => {
   const findings = workGroupFindings(traceOf([10, 10, 10], 12));
   expect(findings.map(({ code }) => code)).toEqual(['too-few-work-groups']);

@@ -27,7 +27,8 @@ const imbalance: Rule = (launch, summary) => {
 };
 
 const longTail: Rule = ({ name, times, device }, summary) => {
-  if (!summary || times.start.length < (device?.computeUnits ?? 0)) return null;
+  if (!summary || summary.disturbed || times.start.length < (device?.computeUnits ?? 0))
+    return null;
   if (summary.tailNs < LEAST_EXCESS_NS || summary.tailNs < LONG_TAIL_FROM * summary.spanNs)
     return null;
   return {

@@ -1,7 +1,9 @@
+import { sum } from 'd3';
 import type { WorkGroupTimes } from '../trace/model.ts';
 import { endsOf } from './schedule.ts';
 
 const SLOWEST_LISTED = 20;
+const DISTURBED_FROM = 1.5;
 
 export interface GroupSummary {
   minNs: number;
@@ -17,6 +19,8 @@ export interface GroupSummary {
   peakConcurrency: number;
   /** The time at the end during which at most half of that many ran. */
   tailNs: number;
+  /** The run that gave the starts was pre-empted so much that its shape says little of the kernel. */
+  disturbed: boolean;
 }
 
 function slowestOf(duration: Float64Array): number[] {
@@ -84,5 +88,6 @@ export function summariseGroups(times: WorkGroupTimes): GroupSummary | null {
   const maxNs = times.duration[slowest[0]];
   const meanNs = totalNs / count;
   const imbalance = meanNs > 0 ? maxNs / meanNs : null;
-  return { minNs, meanNs, maxNs, imbalance, slowest, ...concurrencyOf(times) };
+  const disturbed = sum(times.observed ?? []) > DISTURBED_FROM * totalNs;
+  return { minNs, meanNs, maxNs, imbalance, slowest, disturbed, ...concurrencyOf(times) };
 }

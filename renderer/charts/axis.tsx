@@ -46,13 +46,14 @@ interface AxisProps {
   side: 'bottom' | 'left';
   plot: Plot;
   ticks: readonly Tick[];
-  /** Needs a margin of 34 pixels at the bottom; on the left it stands at the area's edge. */
+  /** Needs a margin of 34 pixels at the bottom; on the left, of 58. */
   title?: string;
   /** Rules each tick across the plot. */
   grid?: boolean;
 }
 
 const TICK_LENGTH = 4;
+const TITLE_OFFSET = 58;
 
 export function Axis({ side, plot, ticks, title, grid }: AxisProps): ReactNode {
   const { left, top, right, bottom } = plot;
@@ -89,7 +90,10 @@ export function Axis({ side, plot, ticks, title, grid }: AxisProps): ReactNode {
         </text>
       ))}
       {title && (
-        <text textAnchor="middle" transform={`translate(9,${(top + bottom) / 2}) rotate(-90)`}>
+        <text
+          textAnchor="middle"
+          transform={`translate(${Math.max(9, left - TITLE_OFFSET)},${(top + bottom) / 2}) rotate(-90)`}
+        >
           {title}
         </text>
       )}

@@ -1,12 +1,13 @@
-import { range } from 'd3';
+import { interpolateViridis, range } from 'd3';
 import { useId, type ReactNode } from 'react';
+
+/** The colour of a share from 0 to 1: perceptually even, and safe for colour-blind readers. */
+export const ramp = interpolateViridis;
 
 interface ColorBarProps {
   x: number;
   top: number;
   bottom: number;
-  /** The colour at each share of the bar, from 0 at the bottom to 1. */
-  ramp(share: number): string;
   labels: readonly { share: number; label: string }[];
 }
 
@@ -14,10 +15,10 @@ const WIDTH = 10;
 const STOPS = 16;
 
 /** The legend of a continuous colour scale. It lies within the chart, so that exports carry it. */
-export function ColorBar({ x, top, bottom, ramp, labels }: ColorBarProps): ReactNode {
+export function ColorBar({ x, top, bottom, labels }: ColorBarProps): ReactNode {
   const id = `ramp-${useId().replace(/\W/g, '')}`;
   return (
-    <g data-legend pointerEvents="none">
+    <g pointerEvents="none">
       <linearGradient id={id} x1="0" y1="1" x2="0" y2="0">
         {range(STOPS + 1).map((stop) => (
           <stop key={stop} offset={stop / STOPS} stopColor={ramp(stop / STOPS)} />

@@ -40,7 +40,7 @@ export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[]
   );
   const chosen = selected ?? rows[0];
   const isBest = chosen === rows[0] && chosen.status === 'ok';
-  const against = `${formatDuration(chosen.medianNs)}, against ${formatDuration(subject.medianNs)} before`;
+  const against = `${formatDuration(chosen.medianNs)}; was ${formatDuration(subject.medianNs)}`;
   return (
     <div className={styles.ranking}>
       <div className={styles.choice}>

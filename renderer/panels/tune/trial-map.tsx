@@ -1,4 +1,4 @@
-import { extent, hcl, interpolateViridis, scaleLog } from 'd3';
+import { extent, hcl, scaleLog } from 'd3';
 import { useMemo, type ReactNode } from 'react';
 import { formatDuration } from '#core/text/units.ts';
 import { gridOfTrials, type TrialGrid } from '#core/tune/grid.ts';
@@ -11,7 +11,7 @@ import {
 } from '#core/tune/model.ts';
 import { Axis, plotWithin } from '../../charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../charts/chart-frame.tsx';
-import { ColorBar } from '../../charts/color-bar.tsx';
+import { ColorBar, ramp } from '../../charts/color-bar.tsx';
 import { usePointer } from '../../charts/use-pointer.ts';
 import { Facts } from '../../components/layout.tsx';
 import { PointerTooltip } from '../../components/tooltip.tsx';
@@ -25,9 +25,6 @@ const MOST_ROW_HEIGHT = 44;
 const HEIGHT_AROUND_ROWS = 60;
 const CHARACTER_WIDTH = 6.2;
 const MARKS = { wrong: '≠', failed: '×' };
-
-/** Bright is fast, so that the eye goes to the answer. */
-const ramp = (share: number) => interpolateViridis(1 - share);
 
 function Cells({
   grid: { columns, rows },
@@ -114,7 +111,6 @@ function Cells({
             x={plot.right + 8}
             top={plot.top}
             bottom={plot.bottom}
-            ramp={ramp}
             labels={[0, 1].map((share) => ({
               share,
               label: formatDuration(shareOf.invert(share)),

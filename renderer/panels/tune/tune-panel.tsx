@@ -15,7 +15,7 @@ import { editFields, tune, useTune } from './tune-state.ts';
 import styles from './tune.module.css';
 
 const TEXT_FIELDS = [
-  { name: 'defines', label: '-D values', placeholder: 'TILE=8,16 FAST=0,1' },
+  { name: 'defines', label: '-D values', placeholder: 'A=8,16 B=0,1' },
   { name: 'repeat', label: 'Repeats', placeholder: String(DEFAULT_REPEATS) },
   { name: 'tolerance', label: 'Tolerance', placeholder: '0, or such as 1e-5' },
 ] as const;

@@ -132,7 +132,7 @@ function fitColumns(theme: Theme): Column<Series>[] {
   return [
     {
       title: 'Transfer',
-      width: 152,
+      width: 160,
       render: (series) => (
         <span className={styles.labelled}>
           <Swatch color={colorOf(series.direction, theme)} shape={strokeOf(series)} />
@@ -193,10 +193,10 @@ export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boole
   const [selected, setSelected] = useState<string | null>(null);
   const [hovered, setHovered] = useState<string | null>(null);
   return (
-    <div className={styles.split}>
+    <div className={styles.sweep}>
       <ChartFrame
         title="Rate against size"
-        note={`${sweep.device.name}; medians, shaded from the 10th to the 90th percentile`}
+        note={`Medians, shaded from the 10th to the 90th percentile, on ${sweep.device.name}`}
         legend={curveLegend(new Set(drawn.map(({ direction }) => direction)), drawn, theme)}
         csv={() => sweepCsv(sweep)}
       >

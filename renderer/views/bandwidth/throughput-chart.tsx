@@ -4,7 +4,7 @@ import { useStore } from 'zustand';
 import { DIRECTION_TITLES } from '#core/bandwidth/sweep.ts';
 import { throughputOver } from '#core/bandwidth/throughput.ts';
 import type { TransferIndex } from '#core/bandwidth/transfers.ts';
-import { formatRate } from '#core/text/units.ts';
+import { formatDuration, formatRate } from '#core/text/units.ts';
 import { formatInstant, timeAxis } from '#core/timeline/axis.ts';
 import { Axis, plotWithin, ticksAt } from '../../charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../charts/chart-frame.tsx';
@@ -97,7 +97,8 @@ function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode 
       </ChartSvg>
       {isOver && (
         <PointerTooltip {...pointer}>
-          <strong>{formatInstant(x.invert(pointer.x))}</strong>
+          <strong>{formatInstant(x.invert(pointer.x))}</strong>, mean over{' '}
+          {formatDuration(spanOf(range) / steps)}
           <Facts
             items={bands.map(({ direction, rates }) => [
               DIRECTION_TITLES[direction],
@@ -129,7 +130,7 @@ export function ThroughputChart(props: ThroughputProps): ReactNode {
   return (
     <ChartFrame
       title="Throughput over time"
-      note="On the timeline’s axis; Ctrl+wheel zooms, Shift+drag pans"
+      note="Short transfers are averaged with the time around them; Ctrl+wheel zooms, as in the timeline"
       className={styles.throughput}
       legend={flows.map(({ direction }) => ({
         label: DIRECTION_TITLES[direction],

@@ -28,21 +28,21 @@ function columnsFor(theme: Theme): Column<BufferTotal>[] {
         <span className={styles.labelled} title={`${buffer}: ${DIRECTION_TITLES[direction]}`}>
           <Swatch color={colorOf(direction, theme)} />
           {buffer}
-          <span className={styles.muted}>{DIRECTION_TITLES[direction].toLowerCase()}</span>
+          <span className={styles.direction}>{DIRECTION_TITLES[direction].toLowerCase()}</span>
         </span>
       ),
     },
     {
       title: 'Count',
       numeric: true,
-      width: 64,
+      width: 60,
       sortBy: ({ count }) => count,
       render: ({ count }) => formatCount(count),
     },
     {
       title: 'Size',
       numeric: true,
-      width: 72,
+      width: 64,
       sortBy: ({ bytes }) => bytes,
       render: ({ bytes }) => formatBytes(bytes),
     },
@@ -56,7 +56,7 @@ function columnsFor(theme: Theme): Column<BufferTotal>[] {
     {
       title: 'Rate',
       numeric: true,
-      width: 84,
+      width: 80,
       sortBy: rateOfTotal,
       render: (total) =>
         total.zeroCopy ? (

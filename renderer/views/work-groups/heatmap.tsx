@@ -13,12 +13,12 @@ import { useCanvas, type Draw } from '../../components/use-canvas.ts';
 import type { Size } from '../../components/use-size.ts';
 import type { Coloring } from './coloring.ts';
 import { GroupFacts } from './group-facts.tsx';
-import { paintShades, ramp, type Placement } from './shade-painter.ts';
+import { paintShades, type Placement } from './shade-painter.ts';
 import { useMapZoom } from './use-map-zoom.ts';
 import { selectGroup, useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 
-export const MAP_MARGINS = { left: 58, top: 4, right: 84, bottom: 34 };
+const MAP_MARGINS = { left: 66, top: 4, right: 84, bottom: 34 };
 const LARGEST_CELL = 64;
 /** A range flatter or narrower than this is stretched, or it would be a line. */
 const MOST_ASPECT = 6;
@@ -203,7 +203,6 @@ export function Heatmap({ launch, layout, coloring, width, height }: HeatmapProp
           x={shown.right + 12}
           top={shown.top}
           bottom={shown.bottom}
-          ramp={ramp}
           labels={scaleLabels(coloring, shown.bottom - shown.top)}
         />
         {selected >= 0 && outline(selected)}

@@ -4,11 +4,11 @@ import { countOf, formatDuration } from '#core/text/units.ts';
 import type { Spread } from '#core/work-groups/study.ts';
 import { Axis, plotWithin, powersWithin, ticksAt } from '../../charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../charts/chart-frame.tsx';
+import { ramp } from '../../charts/color-bar.tsx';
 import { pointerOf } from '../../charts/use-pointer.ts';
 import { Button } from '../../components/button.tsx';
 import type { Size } from '../../components/use-size.ts';
 import type { Coloring } from './coloring.ts';
-import { ramp } from './shade-painter.ts';
 import { useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 

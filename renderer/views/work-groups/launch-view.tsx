@@ -77,12 +77,12 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
           >
             {(size) => <Heatmap launch={launch} layout={layout} coloring={coloring} {...size} />}
           </ChartFrame>
-          {schedule && (
+          {schedule && summary && (
             <ScheduleChart
               launch={launch}
               schedule={schedule}
               coloring={coloring}
-              tailNs={summary?.tailNs ?? 0}
+              summary={summary}
             />
           )}
         </div>

@@ -5,6 +5,7 @@ import { timeAxis } from '#core/timeline/axis.ts';
 import type { MeasuredLaunch } from '#core/work-groups/launch.ts';
 import { rasterOfSchedule, type Schedule } from '#core/work-groups/schedule.ts';
 import { shadeCells, ShadePyramid } from '#core/work-groups/shades.ts';
+import type { GroupSummary } from '#core/work-groups/summary.ts';
 import { Axis, plotWithin, type Tick } from '../../charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../charts/chart-frame.tsx';
 import type { CsvRows } from '../../charts/export-chart.ts';
@@ -25,14 +26,14 @@ interface ScheduleProps {
   launch: MeasuredLaunch;
   schedule: Schedule;
   coloring: Coloring;
-  tailNs: number;
+  summary: GroupSummary;
 }
 
 function Marks({
   launch,
   schedule,
   coloring,
-  tailNs,
+  summary: { tailNs },
   width,
   height,
 }: ScheduleProps & Size): ReactNode {
@@ -99,7 +100,8 @@ function Marks({
 }
 
 export function ScheduleChart(props: ScheduleProps): ReactNode {
-  const { launch, schedule, tailNs } = props;
+  const { launch, schedule, summary } = props;
+  const { tailNs, disturbed } = summary;
   function* csv(): CsvRows {
     const { start, unit } = launch.times;
     yield ['group', 'compute_unit', 'start_ns', 'end_ns'];
@@ -111,7 +113,11 @@ export function ScheduleChart(props: ScheduleProps): ReactNode {
   return (
     <ChartFrame
       title="Compute units over time"
-      note={`The fastest run, coloured as the map${tail}`}
+      note={
+        disturbed
+          ? 'Even this fastest run was pre-empted, which stretches its bars'
+          : `The fastest run, coloured as the map${tail}`
+      }
       className={styles.schedule}
       csv={csv}
     >

@@ -1,10 +1,8 @@
-import { interpolateViridis, rgb } from 'd3';
+import { rgb } from 'd3';
 import { Shade, type ShadePyramid } from '#core/work-groups/shades.ts';
 import type { Plot } from '../../charts/axis.tsx';
+import { ramp } from '../../charts/color-bar.tsx';
 import type { Theme } from '../../styles/theme.ts';
-
-/** Perceptually even, and readable with each common kind of colour blindness. */
-export const ramp = interpolateViridis;
 
 /** As the bytes of an ImageData pixel, read as one little-endian word. */
 function pixelOf(color: string): number {

@@ -25,7 +25,7 @@ export function Figures({ summary, spreads, schedule }: GroupStudy): ReactNode {
     ['Median', formatDuration(spreads.duration?.median), 'The median group’s time'],
     [
       'Tail',
-      formatPercent(schedule && summary.tailNs / summary.spanNs),
+      formatPercent(!schedule || summary.disturbed ? null : summary.tailNs / summary.spanNs),
       'The share of the launch, at its end, in which at most half as many groups ran as at its peak',
     ],
   ];

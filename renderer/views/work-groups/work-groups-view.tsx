@@ -9,11 +9,11 @@ import { Banner, FailureBanner } from '../../components/banner.tsx';
 import { Button } from '../../components/button.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Select } from '../../components/inputs.tsx';
+import { reportError } from '../../state/notices.ts';
 import { useActiveRun, useIsRunning, type Run } from '../../state/runs.ts';
 import { select, useSelection } from '../../state/selection.ts';
-import { useWorkbench } from '../../state/workbench.ts';
+import { runTarget, useWorkbench } from '../../state/workbench.ts';
 import { LaunchView } from './launch-view.tsx';
-import { measureWorkGroups } from './measure.ts';
 import { showLaunch, useViewState } from './view-state.ts';
 
 const useStudy = workerHook<WorkGroupTimes, GroupStudy>(
@@ -30,7 +30,7 @@ function MeasureButton({ again }: { again?: boolean }): ReactNode {
       icon={Play}
       title={`Run ${fileName(path)}, then time each of its work-groups`}
       disabled={isRunning}
-      onClick={measureWorkGroups}
+      onClick={() => void runTarget({ workGroups: true }).catch(reportError)}
     >
       {again ? 'Measure' : 'Measure work-groups'}
     </Button>

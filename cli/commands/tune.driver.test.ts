@@ -1,0 +1,81 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { runCli, scratchFolder } from '../testing/run-cli.ts';
+
+function tune(source: string, ...args: string[]) {
+  const path = join(scratchFolder(), 'k.cl');
+  writeFileSync(path, source);
+  return runCli(['tune', path, '--device', 'portable', '--repeat', '2', ...args]);
+}
+
+const statusesOf = ({ trials }) => trials.map(({ status }) => status);
+
+test('a configuration that crashes, hangs, does not build or is wrong costs only itself', async () => {
+  const source = `kernel void k(global volatile int* out) {
+    #if MODE == 1
+      out[(size_t)1 << 44] = 1;
+    #elif MODE == 2
+      while (out[1] == 0) {}
+    #elif MODE == 3
+      no_such_name;
+    #endif
+    out[0] = MODE == 4 ? 5 : 7;
+  }`;
+  const sizes = ['--global', '1', '--try', '1', '--arg', 'out=2:zeros', '--timeout', '10'];
+  const { status, json } = await tune(source, '--define', 'MODE=0,1,2,3,4,5', ...sizes, '--json');
+  const { trials, best } = json();
+  expect(status).toBe(0);
+  expect(statusesOf(json())).toEqual(['ok', 'failed', 'failed', 'failed', 'wrong', 'ok']);
+  expect(trials[1].problem).toMatch(/SIGSEGV|crash/);
+  expect(trials[2].problem).toContain('after 10 s');
+  expect(trials[3].problem).toContain('no_such_name');
+  expect(['0', '5']).toContain(best.defines.MODE);
+});
+
+test('each value of a macro gets the local size that it requires', async () => {
+  const source =
+    '__attribute__((reqd_work_group_size(N, 1, 1))) kernel void k(global int* out) { out[get_global_id(0)] = 1; }';
+  const { json } = await tune(source, '--global', '64', '--define', 'N=4,16', '--json');
+  expect(json().trials).toMatchObject([
+    { local: [4], status: 'ok' },
+    { local: [16], status: 'ok' },
+  ]);
+});
+
+test('guessed local memory grows with the group, and a tolerance admits small errors', async () => {
+  const source = `kernel void k(global float* out, local float* tile) {
+    tile[get_local_id(0)] = 1 + 1e-6f * get_local_size(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = tile[get_local_size(0) - 1];
+  }`;
+  const sizes = ['--global', '1024', '--local', '4', '--try', '1024'];
+  const strict = await tune(source, ...sizes);
+  expect([strict.status, strict.stdout]).toEqual([
+    1,
+    expect.stringContaining('1024 (wrong): out differs'),
+  ]);
+  expect(
+    statusesOf((await tune(source, ...sizes, '--tolerance', '0.01', '--json')).json()),
+  ).toEqual(['ok']);
+});
+
+test('a macro that the source overrides is pointed out', async () => {
+  const { stdout } = await tune(
+    '#define N 1\nkernel void k(global int* out) { out[0] = N; }',
+    '--global',
+    '1',
+    '--try',
+    '1',
+    '--define',
+    'N=2',
+  );
+  expect(stdout).toContain('The source defines N itself');
+});
+
+test('a malformed list is a usage error', async () => {
+  expect(await tune('', '--define', 'N')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('NAME=A,B'),
+  });
+});
