@@ -1,12 +1,13 @@
 /** Turns a program's files and options into what every driver's compiler accepts. */
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { SourceFile } from '#core/program/model.ts';
 import { decodeText, sniffEncoding } from '#core/text/decode.ts';
 
 const INCLUDE_OPTION = /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+)))/g;
 const INCLUDE_LINE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
+const JOINED_PLACE = /(?<=^|\s)(?:input\.cl|<kernel>|<source>|<stdin>):(\d+)/g;
 const PLAIN_PATH = /^[\w/\\:.+-]+$/;
 
 export interface Header extends SourceFile {
@@ -76,6 +77,28 @@ function mirrorHeaders({ headers, includeFolders }: Sources, mirror: string): st
   return includeFolders.map(mirrored);
 }
 
+/** Drivers search the working folder first, where another header may have the same name. */
+function withIncludesPinned({ path, text }: SourceFile, folder: string): string {
+  return text.replace(INCLUDE_LINE, (line, name: string) =>
+    line.endsWith('"') && !isAbsolute(name) && existsSync(join(dirname(path), name))
+      ? `#include "${folder}/${name}"`
+      : line,
+  );
+}
+
+/** Some compilers ignore `#line`, and count through the joined text under a name of their own. */
+function withOwnLines(log: string, files: SourceFile[], texts: string[]): string {
+  return log.replace(JOINED_PLACE, (place, digits: string) => {
+    let line = Number(digits);
+    for (const [index, text] of texts.entries()) {
+      const lines = text.split('\n').length - 1;
+      if (line <= lines) return `${files[index].path}:${line - 1}`;
+      line -= lines;
+    }
+    return place;
+  });
+}
+
 /** Drivers split their options at spaces, each in its own way, so odd folders go through links. */
 export async function withCompilerInput<Result>(
   sources: Sources,
@@ -95,15 +118,20 @@ export async function withCompilerInput<Result>(
       return link;
     });
     if (needsMirror) aliases.set(inScratch('utf8'), '');
-    const texts = sources.files.map(({ path, text }, index) => {
-      const alias = `<${index}>${basename(path).replace(/[^\w.-]/g, '_')}`;
-      aliases.set(alias, path);
-      return `#line 1 "${alias}"\n${text}\n\n`;
+    const texts = sources.files.map((file, index) => {
+      const alias = `<${index}>${basename(file.path).replace(/[^\w.-]/g, '_')}`;
+      aliases.set(alias, file.path);
+      const ownFolder = folders[sources.includeFolders.indexOf(dirname(file.path))];
+      return `#line 1 "${alias}"\n${withIncludesPinned(file, ownFolder)}\n\n`;
     });
     return await use({
       text: texts.join(''),
       options: [sources.options, ...folders.map((folder) => `-I${folder}`)].join(' '),
-      restorePaths: (log) => [...aliases].reduce((text, [alias, path]) => text.replaceAll(alias, () => path), log),
+      restorePaths: (log) =>
+        [...aliases].reduce(
+          (text, [alias, path]) => text.replaceAll(alias, () => path),
+          withOwnLines(log, sources.files, texts),
+        ),
     });
   } finally {
     if (scratch) rmSync(scratch, { recursive: true, force: true });

@@ -58,10 +58,18 @@ void Collector::waitForOldest() {
   }
 }
 
+void Collector::publish() {
+  log_.addFinished(finished_);
+  pendingCount_ -= finished_.size();
+  finished_.clear();
+}
+
 void Collector::collect(bool everything) {
   const uint32_t enqueued = log_.enqueuedCount();
   const auto onFinished = [&](const auto& entry, const EventOutcome& outcome) {
     finished_.push_back({entry.tag.command, outcome, log_.now()});
+    // Asking Rusticl about a running kernel blocks until it ends, if it ever does.
+    if (mode_ == Mode::kWait) publish();
     if (entry.tag.lastWaiter < enqueued) {
       cl().clReleaseEvent(entry.event);
     } else {
@@ -71,9 +79,7 @@ void Collector::collect(bool everything) {
   for (auto& events : pending_) {
     everything ? events.collectAll(cl(), onFinished) : events.collect(cl(), onFinished);
   }
-  log_.addFinished(finished_);
-  pendingCount_ -= finished_.size();
-  finished_.clear();
+  publish();
   for (; !held_.empty() && held_.top().first < enqueued; held_.pop()) {
     cl().clReleaseEvent(held_.top().second);
   }

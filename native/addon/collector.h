@@ -47,6 +47,7 @@ class Collector {
   // False once it is time to stop.
   bool takeArrivals();
   void waitForOldest();
+  void publish();
   void collect(bool everything);
 
   CaptureLog& log_;
