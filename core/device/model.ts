@@ -27,6 +27,8 @@ export interface DeviceInfo {
   onDeviceQueue: boolean;
   spirv: boolean;
   extensions: string[];
+  /** Into how many sub-devices it can be split; 0 or 1 if it cannot. */
+  maxSubDevices: number;
   /** A sub-buffer's offset must be a multiple of this. */
   alignmentBytes: number;
   /** All that the driver answered, as text, in the order in which to show it. */

@@ -4,7 +4,10 @@ import { formatBytes, formatCount, formatDuration } from '../text/units.ts';
 import type { DeviceInfo } from './model.ts';
 
 const asText = (answer: Uint8Array): string =>
-  new TextDecoder().decode(answer).replace(/\0[^]*/, '').trim();
+  new TextDecoder()
+    .decode(answer)
+    .replace(/\0[^]*/, '')
+    .trim();
 
 function asNumber(answer: Uint8Array): number {
   if (answer.length >= 8) return Number(viewOf(answer).getBigUint64(0, true));
@@ -18,9 +21,14 @@ const bytes = (answer: Uint8Array) => formatBytes(asNumber(answer));
 const count = (answer: Uint8Array) => formatCount(asNumber(answer));
 const yesOrNo = (answer: Uint8Array) => (asNumber(answer) ? 'yes' : 'no');
 const textOrNone = (answer: Uint8Array) => asText(answer) || 'none';
-const oneOf = (...names: string[]) => (answer: Uint8Array) => names[asNumber(answer)] ?? 'unknown';
-const flags = (...names: string[]) => (answer: Uint8Array) =>
-  names.filter((_, bit) => asNumber(answer) & (1 << bit)).join(', ') || 'none';
+const oneOf =
+  (...names: string[]) =>
+  (answer: Uint8Array) =>
+    names[asNumber(answer)] ?? 'unknown';
+const flags =
+  (...names: string[]) =>
+  (answer: Uint8Array) =>
+    names.filter((_, bit) => asNumber(answer) & (1 << bit)).join(', ') || 'none';
 
 type Parameter = [code: number, label: string, show: (answer: Uint8Array) => string];
 
@@ -94,12 +102,15 @@ export function readDevice(
   return {
     name: asText(answerTo(UNLISTED.name)),
     vendor: text(Identity.vendor),
-    type: (['gpu', 'cpu', 'accelerator'] as const).find((type) => typeBits & TYPE_BITS[type]) ?? 'other',
+    type:
+      (['gpu', 'cpu', 'accelerator'] as const).find((type) => typeBits & TYPE_BITS[type]) ??
+      'other',
     version,
     driver: text(Identity.driver),
     outOfOrder: (number(Queues.hostQueue) & 1) !== 0,
     timerResolutionNs: number(Timer.timerResolution),
     computeUnits: number(Limits.computeUnits),
+    maxSubDevices: number(Queues.partitions),
     clockMHz: number(Limits.clock),
     maxWorkGroupSize: number(Limits.groupSize),
     maxWorkItemSizes: asSizes(answerTo(Limits.itemSizes[0])),

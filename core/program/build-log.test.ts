@@ -6,7 +6,9 @@ test.each([
   'error: /my files/a.cl:3:10 <Spelling=/my files/b.h:1:2>: bad',
   '/my files/a.cl:3:10: fatal error: bad\n  a[0] = x;\n         ^',
 ])('reads %j', (log) => {
-  expect(parseDiagnostics(log)).toEqual([{ file: '/my files/a.cl', line: 3, column: 10, severity: 'error', message: 'bad' }]);
+  expect(parseDiagnostics(log)).toEqual([
+    { file: '/my files/a.cl', line: 3, column: 10, severity: 'error', message: 'bad' },
+  ]);
 });
 
 test('gives each kernel its own registers and spills', () => {

@@ -56,7 +56,8 @@ function scramble(word: number): number {
 /** A hash of the index, so that any element can be made without those before it. */
 function randomValues({ seed, min = 0, max }: Random, scalar: ScalarType, one?: number) {
   const isWhole = !isFloatingPoint(scalar);
-  const top = max ?? (isWhole && !one ? Math.max(min, 0) + DEFAULT_LARGEST_INTEGER : Math.max(min, 0) + 1);
+  const top =
+    max ?? (isWhole && !one ? Math.max(min, 0) + DEFAULT_LARGEST_INTEGER : Math.max(min, 0) + 1);
   const [low, high] = one ? [Math.round(min * one), Math.round(top * one)] : [min, top];
   if (low > high) throw inputError(`A random range cannot go from ${min} down to ${top}.`);
   // Refuses limits that the type cannot hold.
@@ -103,7 +104,10 @@ export function generateContents(contents: GeneratedContents, elements: Elements
     case 'ones':
       return repeating(elements, [encodeValue(layout, one ?? 1)]);
     case 'values':
-      return repeating(elements, contents.values.map((value) => encodeValue(layout, value)));
+      return repeating(
+        elements,
+        contents.values.map((value) => encodeValue(layout, value)),
+      );
     case 'iota':
       return { bytes, pieces: piecesOf(elements, () => (index) => index) };
     case 'random':

@@ -7,11 +7,15 @@ export const LAYOUT_KERNEL = 'clscope_layout';
 /** For each part of the type: its offset, its size, and which built-in type it is. */
 const ANSWERS_PER_PART = 3;
 
-const EXTENSIONS: Record<string, string | undefined> = { half: 'cl_khr_fp16', double: 'cl_khr_fp64' };
+const EXTENSIONS: Record<string, string | undefined> = {
+  half: 'cl_khr_fp16',
+  double: 'cl_khr_fp64',
+};
 
 /** Every part as C designates it, such as `value[0].corners[0].x`, each before its own parts. */
 function partsOf({ dimensions, fields }: TypeSketch, path = 'value[0]'): string[] {
-  if (dimensions > 0) return [path, ...partsOf({ dimensions: dimensions - 1, fields }, `${path}[0]`)];
+  if (dimensions > 0)
+    return [path, ...partsOf({ dimensions: dimensions - 1, fields }, `${path}[0]`)];
   return [path, ...fields.flatMap(({ name, sketch }) => partsOf(sketch, `${path}.${name}`))];
 }
 
@@ -32,7 +36,10 @@ ${define} (${otherwise})
 #endif`;
 }
 
-export function layoutKernel(typeName: string, sketch: TypeSketch): { text: string; answers: number } {
+export function layoutKernel(
+  typeName: string,
+  sketch: TypeSketch,
+): { text: string; answers: number } {
   const parts = partsOf(sketch);
   const kinds = SCALAR_TYPES.map((scalar) => `CLSCOPE_KIND_${scalar}(x)`).join(' + ');
   const statements = parts.map((part) => {
@@ -52,9 +59,16 @@ ${statements.join('\n')}
   return { text, answers: parts.length * ANSWERS_PER_PART };
 }
 
-export function layoutFromAnswers(typeName: string, sketch: TypeSketch, answers: Uint32Array): TypeLayout {
+export function layoutFromAnswers(
+  typeName: string,
+  sketch: TypeSketch,
+  answers: Uint32Array,
+): TypeLayout {
   let next = 0;
-  function readPart(name: string, { dimensions, fields }: TypeSketch): { offset: number; layout: TypeLayout } {
+  function readPart(
+    name: string,
+    { dimensions, fields }: TypeSketch,
+  ): { offset: number; layout: TypeLayout } {
     const [offset, bytes, kind] = answers.subarray(next, (next += ANSWERS_PER_PART));
     if (dimensions > 0) {
       const element = readPart(name, { dimensions: dimensions - 1, fields }).layout;
@@ -66,10 +80,14 @@ export function layoutFromAnswers(typeName: string, sketch: TypeSketch, answers:
       return { name: field.name, offset: member.offset - offset, layout: member.layout };
     });
     if (kind > 0) return { offset, layout: BUILTINS[kind - 1] };
-    if (members.length > 0) return { offset, layout: { kind: 'struct', name, bytes, fields: members } };
+    if (members.length > 0)
+      return { offset, layout: { kind: 'struct', name, bytes, fields: members } };
     // A bool or a signed char; else a type that can only be given as its bytes.
     if (bytes === 1) return { offset, layout: vectorLayout('char') };
-    return { offset, layout: { kind: 'array', name, bytes, element: vectorLayout('uchar'), length: bytes } };
+    return {
+      offset,
+      layout: { kind: 'array', name, bytes, element: vectorLayout('uchar'), length: bytes },
+    };
   }
   return readPart(typeName, sketch).layout;
 }

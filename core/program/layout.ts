@@ -29,7 +29,9 @@ export function vectorLayout(scalar: ScalarType, lanes = 1): VectorLayout {
   return { kind: 'vector', name: lanes === 1 ? scalar : `${scalar}${lanes}`, bytes, scalar, lanes };
 }
 
-export const BUILTINS = SCALAR_TYPES.flatMap((scalar) => LANE_COUNTS.map((lanes) => vectorLayout(scalar, lanes)));
+export const BUILTINS = SCALAR_TYPES.flatMap((scalar) =>
+  LANE_COUNTS.map((lanes) => vectorLayout(scalar, lanes)),
+);
 const BUILTIN_LAYOUTS = new Map(BUILTINS.map((layout) => [layout.name, layout]));
 
 /** Null for a typedef or a struct, which only the compiler can lay out. */

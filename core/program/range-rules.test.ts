@@ -2,9 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { legalLocalSizes, rangeProblem, type RangeLimits } from './range-rules.ts';
 
-const limits = (requiredWorkGroupSize: number[] | null = null, nonUniform = false): RangeLimits => ({
+const limits = (
+  requiredWorkGroupSize: number[] | null = null,
+  nonUniform = false,
+): RangeLimits => ({
   kernel: { maxWorkGroupSize: 256, requiredWorkGroupSize },
-  device: { maxWorkItemSizes: [256, 256, 64] },
+  device: { maxWorkItemSizes: [256, 256, 64], maxWorkGroupSize: 256 },
   nonUniform,
 });
 
@@ -18,7 +21,11 @@ test('names the rule that 1000 by 64 breaks, and sizes that work', () => {
 });
 
 test.each([
-  [{ global: [128], local: [32] }, [64, 1, 1], 'reqd_work_group_size(64,1,1), so the local size cannot be 32'],
+  [
+    { global: [128], local: [32] },
+    [64, 1, 1],
+    'reqd_work_group_size(64,1,1), so the local size cannot be 32',
+  ],
   [{ global: [100] }, [64, 1, 1], 'not a multiple of the local size 64'],
   [{ global: [64] }, [8, 8, 1], 'more dimensions'],
   [{ global: [64, 64], local: [32, 32] }, null, 'groups of 1024 work-items'],
@@ -31,7 +38,11 @@ test.each([
 });
 
 test('lists a local size exactly when it breaks no rule', () => {
-  const axis = fc.tuple(fc.integer({ min: 1, max: 12 }), fc.integer({ min: 1, max: 12 }), fc.nat(1));
+  const axis = fc.tuple(
+    fc.integer({ min: 1, max: 12 }),
+    fc.integer({ min: 1, max: 12 }),
+    fc.nat(1),
+  );
   fc.assert(
     fc.property(fc.array(axis, { minLength: 1, maxLength: 3 }), (axes) => {
       const local = axes.map(([size]) => size);

@@ -4,7 +4,7 @@ import type { KernelLimits } from './model.ts';
 
 export interface RangeLimits {
   kernel: Pick<KernelLimits, 'maxWorkGroupSize' | 'requiredWorkGroupSize'>;
-  device: Pick<DeviceInfo, 'maxWorkItemSizes'>;
+  device: Pick<DeviceInfo, 'maxWorkItemSizes' | 'maxWorkGroupSize'>;
   /** The program's `nonUniformWorkGroups`. */
   nonUniform: boolean;
 }
@@ -98,6 +98,18 @@ export function localSizeOf(range: NDRange, kernel: RangeLimits['kernel']): numb
   return range.local ?? kernel.requiredWorkGroupSize?.slice(0, range.global.length);
 }
 
+/** Whether the groups are larger than the driver says that this kernel allows. */
+export function groupSizeProblem(range: NDRange, limits: RangeLimits): RangeProblem | null {
+  const local = localSizeOf(range, limits.kernel);
+  if (!local || product(local) <= limits.kernel.maxWorkGroupSize) return null;
+  return {
+    message: `The local size ${text(local)} makes groups of ${product(local)} work-items, and this kernel allows ${limits.kernel.maxWorkGroupSize} on this device.`,
+    hint: limits.kernel.requiredWorkGroupSize
+      ? 'Require a smaller size in the kernel.'
+      : nearestLocalSizes(range.global, local, limits),
+  };
+}
+
 /** The first of OpenCL's rules that the range breaks, or null. */
 export function rangeProblem(range: NDRange, limits: RangeLimits): RangeProblem | null {
   const required = limits.kernel.requiredWorkGroupSize;
@@ -108,13 +120,8 @@ export function rangeProblem(range: NDRange, limits: RangeLimits): RangeProblem 
 
   const alternatives = () => (required ? '' : nearestLocalSizes(global, local, limits));
   const { maxWorkItemSizes } = limits.device;
-  // Some drivers report a limit below the size that the kernel requires, and still run it.
-  if (!required && product(local) > limits.kernel.maxWorkGroupSize) {
-    return {
-      message: `The local size ${text(local)} makes groups of ${product(local)} work-items, and this kernel allows ${limits.kernel.maxWorkGroupSize} on this device.`,
-      hint: alternatives(),
-    };
-  }
+  // The kernel's own limit is left to the driver: Rusticl states 32 for every kernel, and runs 1024.
+  if (product(local) > limits.device.maxWorkGroupSize) return groupSizeProblem(range, limits);
   if (!required && local.some((size, axis) => size > maxWorkItemSizes[axis])) {
     return {
       message: `The local size ${text(local)} is over the device's limit of ${text(maxWorkItemSizes)} for each dimension.`,

@@ -26,7 +26,11 @@ interface Declaration {
   names: { name: string; dimensions: number }[];
 }
 
-function parseDeclaration(head: string, body: Declaration[] | undefined, tail: string): Declaration {
+function parseDeclaration(
+  head: string,
+  body: Declaration[] | undefined,
+  tail: string,
+): Declaration {
   const declarators = (body ? tail : head).split(',');
   const namesIn = (text: string): string[] => text.replace(/\[.*?\]/gs, '').match(NAME) ?? [];
   const typeWords = body ? namesIn(head) : namesIn(declarators[0]).slice(0, -1);

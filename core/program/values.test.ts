@@ -16,7 +16,9 @@ const encode = (type: string, value: Literal) => [...encodeValue(builtinLayout(t
 
 test('knows built-in types by every spelling, and no others', () => {
   expect(builtinLayout('float3')?.bytes).toBe(16);
-  expect(['unsigned', 'unsigned int', 'atomic_uint'].map((name) => builtinLayout(name)?.name)).toEqual(['uint', 'uint', 'uint']);
+  expect(
+    ['unsigned', 'unsigned int', 'atomic_uint'].map((name) => builtinLayout(name)?.name),
+  ).toEqual(['uint', 'uint', 'uint']);
   expect(['real', 'float5', 'constructor'].map(builtinLayout)).toEqual([null, null, null]);
   expect(unpaddedBytes(PADDED)).toBe(5);
 });

@@ -117,8 +117,14 @@ export interface Addon {
   tryLibrary(name?: string): void;
   survey(parameters: number[]): Promise<PlatformSurvey[]>;
   platforms(): Pick<PlatformSurvey, 'name' | 'version'>[];
-  createContext(platform: number, devices: number[]): Promise<Handle<'context'>>;
-  buildProgram(context: Handle<'context'>, form: number, code: Uint8Array, options: string): Promise<NativeBuild>;
+  /** With more than one part, the context is on that many equal sub-devices of the first device. */
+  createContext(platform: number, devices: number[], parts: number): Promise<Handle<'context'>>;
+  buildProgram(
+    context: Handle<'context'>,
+    form: number,
+    code: Uint8Array,
+    options: string,
+  ): Promise<NativeBuild>;
   programBinary(program: Handle<'program'>): Promise<Uint8Array>;
   createBuffer(context: Handle<'context'>, bytes: number, patternBytes: number): Handle<'memory'>;
   createSubBuffer(parent: Handle<'memory'>, offset: number, bytes: number): Handle<'memory'>;
@@ -129,7 +135,12 @@ export interface Addon {
   ): Handle<'memory'>;
   setContents(memory: Handle<'memory'>, offset: number, piece: Uint8Array): void;
   uploadContents(memory: Handle<'memory'>): Promise<void>;
-  readMemory(memory: Handle<'memory'>, side: 'device' | 'host', offset: number, into: Uint8Array): void;
+  readMemory(
+    memory: Handle<'memory'>,
+    side: 'device' | 'host',
+    offset: number,
+    into: Uint8Array,
+  ): void;
   /** `outOfOrder` is what each queue was granted; `calls` names each operation's function. */
   createPlan(
     context: Handle<'context'>,

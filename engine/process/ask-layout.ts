@@ -14,7 +14,13 @@ const NO_PARTS: TypeSketch = { dimensions: 0, fields: [] };
 async function runLayoutKernel(session: Session, answers: number): Promise<Uint32Array> {
   const element = vectorLayout('uint');
   const bytes = answers * element.bytes;
-  await session.allocate({ kind: 'buffer', name: PRIVATE_NAME, bytes, element, contents: { kind: 'zeros' } });
+  await session.allocate({
+    kind: 'buffer',
+    name: PRIVATE_NAME,
+    bytes,
+    element,
+    contents: { kind: 'zeros' },
+  });
   const plan = session.prepare({
     ordering: 'in-order',
     hostMemory: 'pageable',
@@ -76,19 +82,28 @@ export async function askLayout(
   const { files } = spec.code;
   const scanned = sketchType(text, typeName);
   const named = fieldNames
-    .filter((name) => /^[A-Za-z_]\w*$/.test(name) && !scanned.fields.some((field) => field.name === name))
+    .filter(
+      (name) => /^[A-Za-z_]\w*$/.test(name) && !scanned.fields.some((field) => field.name === name),
+    )
     .map((name) => ({ name, sketch: NO_PARTS }));
 
   async function attempt(sketch: TypeSketch): Promise<TypeLayout> {
     const kernel = layoutKernel(typeName, sketch);
     const generated: SourceFile = { path: `${files[0].path}.layout`, text: kernel.text };
     try {
-      await session.build({ ...spec, name: PRIVATE_NAME, code: { kind: 'source', files: [...files, generated] } });
+      await session.build({
+        ...spec,
+        name: PRIVATE_NAME,
+        code: { kind: 'source', files: [...files, generated] },
+      });
     } catch (error) {
       if (!(error instanceof ClscopeError) || error.failure.kind !== 'build') throw error;
       const smaller = reduced(sketch, error.failure.detail ?? '');
       if (smaller) return attempt(smaller);
-      throw inputError(`The compiler cannot give the layout of "${typeName}".`, error.failure.diagnostics?.at(0)?.message);
+      throw inputError(
+        `The compiler cannot give the layout of "${typeName}".`,
+        error.failure.diagnostics?.at(0)?.message,
+      );
     }
     return layoutFromAnswers(typeName, sketch, await runLayoutKernel(session, kernel.answers));
   }

@@ -2,7 +2,11 @@ import type { CaptureEvent, EnqueuedBatch } from '#core/trace/capture.ts';
 import type { CommandColumns, NativeBatch } from './addon.ts';
 
 /** The addon logs only times, since the plan already tells what each command was. */
-function enqueuedBatch(commands: CommandColumns, first: number, { callStart, callEnd }: NativeBatch): EnqueuedBatch {
+function enqueuedBatch(
+  commands: CommandColumns,
+  first: number,
+  { callStart, callEnd }: NativeBatch,
+): EnqueuedBatch {
   const count = callStart.length;
   const perRepeat = commands.operation.length;
   const shape = new Uint32Array(count);
@@ -32,7 +36,11 @@ function enqueuedBatch(commands: CommandColumns, first: number, { callStart, cal
 }
 
 /** `first` is the number of commands that earlier batches held. */
-export function captureEvents(batch: NativeBatch, commands: CommandColumns, first: number): CaptureEvent[] {
+export function captureEvents(
+  batch: NativeBatch,
+  commands: CommandColumns,
+  first: number,
+): CaptureEvent[] {
   const events: CaptureEvent[] = [];
   if (batch.callStart.length > 0) events.push(enqueuedBatch(commands, first, batch));
   if (batch.finished.command.length > 0) events.push({ kind: 'finished', ...batch.finished });

@@ -44,7 +44,8 @@ export function describeDataFile(path: string): DataFile {
       const header = readNpyHeader(head, path);
       return { format: 'npy', path, bytes: stats.size - header.dataOffset, ...header };
     }
-    if (head.length < 24 || !hasPngSignature(head)) return { format: 'raw', path, bytes: stats.size };
+    if (head.length < 24 || !hasPngSignature(head))
+      return { format: 'raw', path, bytes: stats.size };
     const [width, height] = [head.readUint32BE(16), head.readUint32BE(20)];
     return { format: 'png', path, bytes: stats.size, width, height };
   } catch (error) {
@@ -82,7 +83,8 @@ function npyPieces(file: NpyFile, from: ScalarType, elements: Elements): Iterabl
   const width = SCALAR_BYTES[from];
   const scalars = scalarsOf(elements.layout);
   const bytes = elements.count * scalars.length * width;
-  if (file.bytes < bytes) throw inputError(`${file.path} is cut off: it is shorter than its header says.`);
+  if (file.bytes < bytes)
+    throw inputError(`${file.path} is cut off: it is shorter than its header says.`);
   const isDense = scalars.length * width === elements.layout.bytes;
   if (isDense && !file.bigEndian && scalars.every(({ scalar }) => scalar === from)) {
     return rawPieces(file.path, file.dataOffset, bytes);
@@ -111,8 +113,13 @@ function npyPieces(file: NpyFile, from: ScalarType, elements: Elements): Iterabl
 }
 
 /** Fractions go from 0 to 1, and plain integers from 0 to 255. */
-function pngPieces(file: PngFile, elements: Elements, imageChannels?: string): Iterable<Uint8Array> {
-  const perPixel = (elements.count * scalarsOf(elements.layout).length) / (file.width * file.height);
+function pngPieces(
+  file: PngFile,
+  elements: Elements,
+  imageChannels?: string,
+): Iterable<Uint8Array> {
+  const perPixel =
+    (elements.count * scalarsOf(elements.layout).length) / (file.width * file.height);
   const channels = imageChannels ?? CHANNELS_BY_COUNT[perPixel];
   if (channels?.length !== perPixel) {
     throw inputError(
@@ -120,9 +127,12 @@ function pngPieces(file: PngFile, elements: Elements, imageChannels?: string): I
     );
   }
   const picture = readPicture(readFileSync(file.path), file.path);
-  const fractionAt = (index: number) => picture.sample(Math.floor(index / perPixel), channels[index % perPixel]);
+  const fractionAt = (index: number) =>
+    picture.sample(Math.floor(index / perPixel), channels[index % perPixel]);
   return piecesOf(elements, (scalar) =>
-    isFloatingPoint(scalar) ? fractionAt : (index) => Math.round(fractionAt(index) * (elements.one ?? 255)),
+    isFloatingPoint(scalar)
+      ? fractionAt
+      : (index) => Math.round(fractionAt(index) * (elements.one ?? 255)),
   );
 }
 

@@ -43,7 +43,11 @@ export function describePlan(
       case 'kernel': {
         const local = localSizeOf(operation.range, kernelOf(operation, programs).limits);
         const { reads, writes, work } = operation;
-        return { range: { ...operation.range, ...(local && { local }) }, ...touching(reads, writes), ...(work && { work }) };
+        return {
+          range: { ...operation.range, ...(local && { local }) },
+          ...touching(reads, writes),
+          ...(work && { work }),
+        };
       }
       case 'write':
         return { bytes: operation.range.bytes, hostMemory, ...touching([], [operation.range]) };
@@ -57,7 +61,10 @@ export function describePlan(
         return { bytes: operation.range.bytes, ...touching([operation.range], []) };
       case 'unmap': {
         const { range, access } = operation;
-        return { bytes: range.bytes, ...(access === 'read' ? touching([range], []) : touching([], [range])) };
+        return {
+          bytes: range.bytes,
+          ...(access === 'read' ? touching([range], []) : touching([], [range])),
+        };
       }
       case 'marker':
       case 'barrier':
@@ -75,7 +82,13 @@ export function describePlan(
   return {
     kind: 'describe',
     devices: devices.map(({ name, platform, driver, type, computeUnits, unifiedMemory }, id) => ({
-      id, name, platform, driver, type, computeUnits, unifiedMemory,
+      id,
+      name,
+      platform,
+      driver,
+      type,
+      computeUnits,
+      unifiedMemory,
     })),
     queues: plan.queues.map(({ device, outOfOrder, name }, id) => ({
       id,

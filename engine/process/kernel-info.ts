@@ -15,7 +15,8 @@ const IMAGE_ACCESSES: Record<number, ArgumentInfo['access'] | undefined> = {
 };
 const CONST_BIT = 1;
 const PIPE_BIT = 8;
-const QUALIFIER = /\b(__)?(const|volatile|restrict|global|local|constant|private|read_only|write_only|read_write)\b|\*/g;
+const QUALIFIER =
+  /\b(__)?(const|volatile|restrict|global|local|constant|private|read_only|write_only|read_write)\b|\*/g;
 
 function kindOf(argument: NativeArgumentInfo, typeName: string): ArgumentInfo['kind'] {
   const space = ADDRESS_SPACES[argument.address];
@@ -40,7 +41,12 @@ function readArgument(argument: NativeArgumentInfo, index: number): ArgumentInfo
     kind,
     typeName: argument.qualifiers & PIPE_BIT ? `pipe ${typeName}` : typeName,
     addressSpace,
-    access: kind === 'image' ? (IMAGE_ACCESSES[argument.access] ?? 'read') : isWritable ? 'read-write' : 'read',
+    access:
+      kind === 'image'
+        ? (IMAGE_ACCESSES[argument.access] ?? 'read')
+        : isWritable
+          ? 'read-write'
+          : 'read',
   };
 }
 
@@ -49,6 +55,10 @@ export function readKernel({ name, args, ...limits }: NativeKernelInfo, log: str
   return {
     name,
     args: args.map(readArgument),
-    limits: { ...limits, requiredWorkGroupSize: required[0] > 0 ? required : null, ...parseResources(log, name) },
+    limits: {
+      ...limits,
+      requiredWorkGroupSize: required[0] > 0 ? required : null,
+      ...parseResources(log, name),
+    },
   };
 }

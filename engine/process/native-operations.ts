@@ -5,7 +5,7 @@ import type { ArgumentValue, KernelOperation, Operation } from '#core/plan/model
 import { fillPattern } from '#core/program/fill-pattern.ts';
 import { unpaddedBytes } from '#core/program/layout.ts';
 import type { ArgumentInfo, KernelInfo } from '#core/program/model.ts';
-import { localSizeOf, rangeProblem } from '#core/program/range-rules.ts';
+import { localSizeOf, rangeProblem, type RangeLimits } from '#core/program/range-rules.ts';
 import { encodeValue } from '#core/program/values.ts';
 import { countOf, formatBytes } from '#core/text/units.ts';
 import type { NativeArgument, NativeOperation } from './addon.ts';
@@ -35,6 +35,15 @@ export function kernelOf({ program, kernel }: KernelOperation, programs: Program
   if (found) return found;
   const names = kernels.map(({ name }) => name).join(', ') || 'none';
   throw inputError(`There is no kernel named "${kernel}".`, `The program’s kernels are: ${names}.`);
+}
+
+export function limitsOf(
+  launch: KernelOperation,
+  device: DeviceInfo,
+  programs: Programs,
+): RangeLimits {
+  const { nonUniformWorkGroups: nonUniform } = programs.get(launch.program).info;
+  return { kernel: kernelOf(launch, programs).limits, device, nonUniform };
 }
 
 function nativeArgument(
@@ -99,11 +108,7 @@ function nativeLaunch(
 ): NativeOperation {
   const program = programs.get(launch.program);
   const kernel = kernelOf(launch, programs);
-  const problem = rangeProblem(launch.range, {
-    kernel: kernel.limits,
-    device: devices[device],
-    nonUniform: program.info.nonUniformWorkGroups,
-  });
+  const problem = rangeProblem(launch.range, limitsOf(launch, devices[device], programs));
   if (problem) throw inputError(`Kernel "${kernel.name}": ${problem.message}`, problem.hint);
   if (launch.args.length !== kernel.args.length) {
     throw inputError(

@@ -11,8 +11,20 @@ export interface NpyHeader {
 }
 
 const SCALARS: Record<string, ScalarType | undefined> = {
-  b1: 'uchar', i1: 'char', u1: 'uchar', i2: 'short', u2: 'ushort', i4: 'int', u4: 'uint',
-  i8: 'long', u8: 'ulong', f2: 'half', f4: 'float', f8: 'double', c8: 'float', c16: 'double',
+  b1: 'uchar',
+  i1: 'char',
+  u1: 'uchar',
+  i2: 'short',
+  u2: 'ushort',
+  i4: 'int',
+  u4: 'uint',
+  i8: 'long',
+  u8: 'ulong',
+  f2: 'half',
+  f4: 'float',
+  f8: 'double',
+  c8: 'float',
+  c16: 'double',
 };
 
 export function isNpy(head: Uint8Array): boolean {
@@ -21,10 +33,15 @@ export function isNpy(head: Uint8Array): boolean {
 
 export function readNpyHeader(head: Uint8Array, path: string): NpyHeader {
   const view = viewOf(head);
-  const [start, length] = head[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
+  const [start, length] =
+    head[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
   const text = Buffer.from(head.subarray(start, start + length)).toString('latin1');
   const type = /'descr':\s*(?:\[|'([<>|=])(\w+)')/.exec(text);
-  const shape = /'shape':\s*\(([\d\s,L]*)\)/.exec(text)?.[1].match(/\d+|^$/g)?.filter(Boolean).map(Number);
+  const shape = /'shape':\s*\(([\d\s,L]*)\)/
+    .exec(text)?.[1]
+    .match(/\d+|^$/g)
+    ?.filter(Boolean)
+    .map(Number);
   if (!type || !shape) throw inputError(`${path} has a damaged .npy header.`);
   const [, byteOrder, code] = type as (string | undefined)[];
   const scalar = code ? SCALARS[code] : null;

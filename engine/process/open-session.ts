@@ -15,16 +15,23 @@ function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
   const memories = new Memories(context, devices);
   const layouts = new WeakMap<Program, Map<string, TypeLayout>>();
 
-  async function layoutOf(name: string, typeName: string, fieldNames: string[] = []): Promise<TypeLayout> {
+  async function layoutOf(
+    name: string,
+    typeName: string,
+    fieldNames: string[] = [],
+  ): Promise<TypeLayout> {
     const builtin = builtinLayout(typeName);
     if (builtin) return builtin;
     const program = programs.get(name);
     const known = layouts.get(program) ?? new Map<string, TypeLayout>();
     layouts.set(program, known);
     const earlier = known.get(typeName);
-    const earlierFields = earlier?.kind === 'struct' ? earlier.fields.map((field) => field.name) : [];
+    const earlierFields =
+      earlier?.kind === 'struct' ? earlier.fields.map((field) => field.name) : [];
     if (earlier && fieldNames.every((field) => earlierFields.includes(field))) return earlier;
-    const layout = await askLayout(session, program, typeName, [...new Set([...earlierFields, ...fieldNames])]);
+    const layout = await askLayout(session, program, typeName, [
+      ...new Set([...earlierFields, ...fieldNames]),
+    ]);
     known.set(typeName, layout);
     return layout;
   }
@@ -47,20 +54,35 @@ function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
   return session;
 }
 
-/** `choice` is as `--device` takes it. Further devices come from the chosen one's platform. */
+function partsOf(device: DeviceInfo, count: number): DeviceInfo[] {
+  return Array.from({ length: count }, (_, part) => ({
+    ...device,
+    name: `${device.name} (part ${part + 1} of ${count})`,
+    computeUnits: Math.floor(device.computeUnits / count),
+  }));
+}
+
+/**
+ * `choice` is as `--device` takes it. Further devices come from the chosen one's platform, or where
+ * that has too few, from splitting the chosen one.
+ */
 export async function openSession(choice: string | undefined, deviceCount = 1): Promise<Session> {
   const located = (await findDevices(choice)).slice(0, deviceCount);
   const [first] = located;
-  if (located.length < deviceCount) {
+  const parts = located.length < deviceCount ? deviceCount : 1;
+  if (parts > Math.max(1, first.info.maxSubDevices)) {
     throw unsupported(
       `This needs ${deviceCount} devices of one platform, and ${first.platform.name} has ${located.length}.`,
-      'PoCL offers two with POCL_DEVICES="pthread pthread" in the environment.',
+      'Choose a CPU device with that many cores, which clscope splits. PoCL also offers two devices with POCL_DEVICES="pthread pthread".',
     );
   }
   try {
     const indices = located.map((device) => device.indexInPlatform);
-    const context = await addon().createContext(await loadPlatform(first), indices);
-    return sessionOn(context, located.map(({ info }) => info));
+    const context = await addon().createContext(await loadPlatform(first), indices, parts);
+    return sessionOn(
+      context,
+      parts > 1 ? partsOf(first.info, parts) : located.map(({ info }) => info),
+    );
   } catch (error) {
     throw explained(error, first.info.name);
   }

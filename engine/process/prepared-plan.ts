@@ -1,10 +1,17 @@
 import { ClscopeError, inputError } from '#core/errors.ts';
 import type { Operation, Plan } from '#core/plan/model.ts';
+import { groupSizeProblem } from '#core/program/range-rules.ts';
 import type { Description } from '#core/trace/capture.ts';
-import { addon, AFTER_ENQUEUE, type CommandColumns, type Handle, type NativeBatch } from './addon.ts';
+import {
+  addon,
+  AFTER_ENQUEUE,
+  type CommandColumns,
+  type Handle,
+  type NativeBatch,
+} from './addon.ts';
 import { captureEvents } from './capture-batches.ts';
 import { describePlan } from './describe-plan.ts';
-import { kernelOf, nativeOperation, type Resources } from './native-operations.ts';
+import { kernelOf, limitsOf, nativeOperation, type Resources } from './native-operations.ts';
 import { callError, isCallFailure, unsupported, type CallFailure } from './opencl-errors.ts';
 import type { PreparedPlan, RunOptions } from './session.ts';
 
@@ -66,21 +73,28 @@ export class NativePreparedPlan implements PreparedPlan {
     this.operations = operations;
     this.columns = columns;
     const enqueuesKernels = operations.some(
-      (operation) => operation.type === 'kernel' && resources.programs.get(operation.program).enqueuesKernels,
+      (operation) =>
+        operation.type === 'kernel' && resources.programs.get(operation.program).enqueuesKernels,
     );
     try {
       const { handle, ...granted } = addon().createPlan(context, {
         pinned: plan.hostMemory === 'pinned',
         queues: plan.queues,
-        onDeviceQueues: resources.devices.flatMap((device, index) => (enqueuesKernels && device.onDeviceQueue ? [index] : [])),
-        operations: operations.map((operation, index) => nativeOperation(operation, devices[index], resources)),
+        onDeviceQueues: resources.devices.flatMap((device, index) =>
+          enqueuesKernels && device.onDeviceQueue ? [index] : [],
+        ),
+        operations: operations.map((operation, index) =>
+          nativeOperation(operation, devices[index], resources),
+        ),
         commands: columns,
       });
       this.handle = handle;
       this.description = describePlan(plan, operations, granted, resources);
     } catch (error) {
       if (!isCallFailure(error)) throw error;
-      const refusing = plan.queues.find(({ outOfOrder, device }) => outOfOrder && !resources.devices[device].outOfOrder);
+      const refusing = plan.queues.find(
+        ({ outOfOrder, device }) => outOfOrder && !resources.devices[device].outOfOrder,
+      );
       if (error.call !== 'clCreateCommandQueue' || !refusing) throw this.explain(error);
       throw unsupported(
         `${resources.devices[refusing.device].name} refuses out-of-order queues. ${this.explain(error).message}`,
@@ -89,7 +103,13 @@ export class NativePreparedPlan implements PreparedPlan {
     }
   }
 
-  async run({ warmUps = 0, captureWarmUps, repeats = 1, restore = true, onCapture }: RunOptions = {}): Promise<{ elapsedNs: number[] }> {
+  async run({
+    warmUps = 0,
+    captureWarmUps,
+    repeats = 1,
+    restore = true,
+    onCapture,
+  }: RunOptions = {}): Promise<{ elapsedNs: number[] }> {
     const failing = this.failingEvent();
     if (failing) {
       // What a failed event leaves of a context is up to the driver, so there is no second run.
@@ -100,7 +120,12 @@ export class NativePreparedPlan implements PreparedPlan {
       });
     }
     if (warmUps > 0) {
-      await this.stream({ repeats: warmUps, restore, isWarmUp: true, onCapture: captureWarmUps ? onCapture : undefined });
+      await this.stream({
+        repeats: warmUps,
+        restore,
+        isWarmUp: true,
+        onCapture: captureWarmUps ? onCapture : undefined,
+      });
     }
     if (repeats < 1) return { elapsedNs: [] };
     const elapsedNs = await this.stream({ repeats, restore, isWarmUp: false, onCapture });
@@ -121,7 +146,10 @@ export class NativePreparedPlan implements PreparedPlan {
     const { repeats, restore, isWarmUp, onCapture } = options;
     const waitOnEvents = this.resources.devices.some((device) => !device.trueTimestamps);
     const run = addon().startRun(this.handle, { repeats, restore, silent: isWarmUp, waitOnEvents });
-    const ended = run.elapsedNs.then(() => true, () => true);
+    const ended = run.elapsedNs.then(
+      () => true,
+      () => true,
+    );
     let failure: CallFailure | undefined;
     try {
       onCapture?.({
@@ -130,10 +158,11 @@ export class NativePreparedPlan implements PreparedPlan {
         warnings: isWarmUp ? [WARM_UP_WARNING] : [],
         meta: { ...this.description.meta, recordedAt: new Date().toISOString() },
       });
-      for (let enqueued = 0, isLast = false; !isLast; ) {
+      for (let enqueued = 0, isLast = false; !isLast;) {
         isLast = await orFalseAfter(BATCH_INTERVAL_MS, ended);
         const batch = addon().takeBatch(run.log);
-        if (onCapture) captureEvents(batch, this.columns, enqueued).forEach((event) => onCapture(event));
+        if (onCapture)
+          captureEvents(batch, this.columns, enqueued).forEach((event) => onCapture(event));
         enqueued += batch.callStart.length;
         failure ??= this.firstFailure(batch);
       }
@@ -157,21 +186,33 @@ export class NativePreparedPlan implements PreparedPlan {
   }
 
   private failingEvent(): UserEvent | undefined {
-    return this.operations.find((operation): operation is UserEvent => operation.type === 'user' && operation.status < 0);
+    return this.operations.find(
+      (operation): operation is UserEvent => operation.type === 'user' && operation.status < 0,
+    );
   }
 
   private explain(failure: CallFailure): ClscopeError {
     if (failure.operation === undefined) return callError(failure);
     const operation = this.operations[failure.operation];
     const subject = `${operation.type} "${operation.name}"`;
-    if (operation.type !== 'kernel' || failure.argument === undefined) return callError(failure, subject);
-    const { name } = kernelOf(operation, this.resources.programs).args[failure.argument];
-    return callError(failure, `argument "${name}" of ${subject}`);
+    if (operation.type !== 'kernel') return callError(failure, subject);
+    const { devices, programs } = this.resources;
+    if (failure.argument !== undefined) {
+      const { name } = kernelOf(operation, programs).args[failure.argument];
+      return callError(failure, `argument "${name}" of ${subject}`);
+    }
+    const error = callError(failure, subject);
+    const tooLarge =
+      failure.call === 'clEnqueueNDRangeKernel' &&
+      groupSizeProblem(operation.range, limitsOf(operation, devices[0], programs));
+    return tooLarge ? inputError(`${error.message} ${tooLarge.message}`, tooLarge.hint) : error;
   }
 }
 
 async function orFalseAfter(milliseconds: number, promise: Promise<boolean>): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, milliseconds, false)));
+  const timeout = new Promise<boolean>(
+    (resolve) => (timer = setTimeout(resolve, milliseconds, false)),
+  );
   return Promise.race([promise, timeout]).finally(() => clearTimeout(timer));
 }

@@ -1,5 +1,13 @@
 /** Turns a program's files and options into what every driver's compiler accepts. */
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { SourceFile } from '#core/program/model.ts';
@@ -37,7 +45,9 @@ function findHeaders(files: SourceFile[], folders: string[]): Header[] {
   const unread = [...files];
   for (const file of unread) {
     for (const [, name] of file.text.matchAll(INCLUDE_LINE)) {
-      const path = [dirname(file.path), ...folders].map((folder) => resolve(folder, name)).find(existsSync);
+      const path = [dirname(file.path), ...folders]
+        .map((folder) => resolve(folder, name))
+        .find(existsSync);
       const header = path && !headers.has(path) && readHeader(path);
       if (!header) continue;
       headers.set(header.path, header);
@@ -105,7 +115,8 @@ export async function withCompilerInput<Result>(
   use: (input: CompilerInput) => Promise<Result>,
 ): Promise<Result> {
   let scratch: string | undefined;
-  const inScratch = (name: string) => join((scratch ??= mkdtempSync(join(tmpdir(), 'clscope-'))), name);
+  const inScratch = (name: string) =>
+    join((scratch ??= mkdtempSync(join(tmpdir(), 'clscope-'))), name);
   try {
     const aliases = new Map<string, string>();
     const needsMirror = sources.headers.some((header) => header.isUtf16);

@@ -1,5 +1,7 @@
 #include "addon/driver.h"
 
+#include <array>
+
 #include "shared/platform.h"
 
 namespace clscope {
@@ -21,6 +23,7 @@ OpenClApi openLoader() {
   FIND(clCreateProgramWithSource);
   FIND(clCreateSampler);
   FIND(clCreateSubBuffer);
+  FIND(clCreateSubDevices);
   FIND(clCreateUserEvent);
   FIND(clEnqueueBarrierWithWaitList);
   FIND(clEnqueueCopyBuffer);
@@ -85,6 +88,17 @@ std::vector<cl_platform_id> listPlatforms() {
   std::vector<cl_platform_id> platforms(count);
   if (count > 0) CL_CALL(clGetPlatformIDs, count, platforms.data(), nullptr);
   return platforms;
+}
+
+// The parts are never released: a context needs them, and they weigh next to nothing.
+std::vector<cl_device_id> splitDevice(cl_device_id device, cl_uint parts) {
+  const auto units = queryValue<cl_uint>(cl().clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const std::array<cl_device_partition_property, 3> equally{CL_DEVICE_PARTITION_EQUALLY,
+                                                            units / parts, 0};
+  std::vector<cl_device_id> devices(units);
+  CL_CALL(clCreateSubDevices, device, equally.data(), units, devices.data(), nullptr);
+  devices.resize(parts);
+  return devices;
 }
 
 std::vector<cl_device_id> listDevices(cl_platform_id platform) {

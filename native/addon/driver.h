@@ -93,5 +93,6 @@ Value queryValue(Function function, Arguments... arguments) {
 
 std::vector<cl_platform_id> listPlatforms();
 std::vector<cl_device_id> listDevices(cl_platform_id platform);
+std::vector<cl_device_id> splitDevice(cl_device_id device, cl_uint parts);
 
 }  // namespace clscope

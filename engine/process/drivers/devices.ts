@@ -18,7 +18,12 @@ export function locateDevices(reports: DriverReport[]): LocatedDevice[] {
   return reports
     .flatMap((driver) =>
       (driver.outcome === 'listed' ? driver.platforms : []).flatMap((platform) =>
-        platform.devices.map(({ info }, indexInPlatform) => ({ info, driver, platform, indexInPlatform })),
+        platform.devices.map(({ info }, indexInPlatform) => ({
+          info,
+          driver,
+          platform,
+          indexInPlatform,
+        })),
       ),
     )
     .map((device, index) => ({ ...device, info: { index, ...device.info } }));
@@ -34,8 +39,17 @@ export async function listDevices(): Promise<DeviceListing> {
 /** The chosen device first, then the others of its platform. */
 function choose(reports: DriverReport[], choice: string | undefined): LocatedDevice[] {
   const devices = locateDevices(reports);
-  const chosen = devices[chooseDevice(devices.map(({ info }) => info), choice).index];
-  return [chosen, ...devices.filter((other) => other !== chosen && other.platform === chosen.platform)];
+  const chosen =
+    devices[
+      chooseDevice(
+        devices.map(({ info }) => info),
+        choice,
+      ).index
+    ];
+  return [
+    chosen,
+    ...devices.filter((other) => other !== chosen && other.platform === chosen.platform),
+  ];
 }
 
 export async function findDevices(choice: string | undefined): Promise<LocatedDevice[]> {
@@ -57,7 +71,9 @@ export async function findDevices(choice: string | undefined): Promise<LocatedDe
 }
 
 /** Opens those drivers alone. The loader looks for drivers once, so only a process's first call counts. */
-export function loadDrivers(drivers: InstalledDriver[]): Promise<{ name: string; version: string }[]> {
+export function loadDrivers(
+  drivers: InstalledDriver[],
+): Promise<{ name: string; version: string }[]> {
   // A program from NVIDIA's cache comes without its log, and so without registers and spills.
   process.env.CUDA_CACHE_DISABLE ??= '1';
   return withOnly(drivers, (variables) => {

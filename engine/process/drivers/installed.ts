@@ -53,7 +53,9 @@ export async function withOnly<Result>(
   if (drivers.some(({ library }) => library === null)) return use({});
   const folder = mkdtempSync(join(tmpdir(), 'clscope-vendors-'));
   try {
-    drivers.forEach(({ library }, index) => writeFileSync(join(folder, `${index}.icd`), `${library}\n`));
+    drivers.forEach(({ library }, index) =>
+      writeFileSync(join(folder, `${index}.icd`), `${library}\n`),
+    );
     return await use({ OCL_ICD_VENDORS: `${folder}/`, OCL_ICD_FILENAMES: '' });
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -56,7 +56,14 @@ export function probeDriver(driver: InstalledDriver): Promise<DriverReport> {
   return withOnly([driver], async (variables): Promise<DriverReport> => {
     const child = spawn(
       process.execPath,
-      ['-e', PROBE, '--', installation.addon, driver.library ?? '', JSON.stringify(DEVICE_PARAMETERS)],
+      [
+        '-e',
+        PROBE,
+        '--',
+        installation.addon,
+        driver.library ?? '',
+        JSON.stringify(DEVICE_PARAMETERS),
+      ],
       {
         env: { ...process.env, ...variables },
         stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -74,8 +81,13 @@ export function probeDriver(driver: InstalledDriver): Promise<DriverReport> {
     await once(child, 'close');
     const answer = answers.at(0);
     if (answer && 'error' in answer) return { ...driver, outcome: 'failed', reason: answer.error };
-    if (answer) return { ...driver, outcome: 'listed', platforms: answer.platforms.map(readPlatform) };
+    if (answer)
+      return { ...driver, outcome: 'listed', platforms: answer.platforms.map(readPlatform) };
     if (child.killed) return { ...driver, outcome: 'hung', reason: `no answer in ${seconds} s` };
-    return { ...driver, outcome: 'crashed', reason: child.signalCode ?? `exit status ${child.exitCode}` };
+    return {
+      ...driver,
+      outcome: 'crashed',
+      reason: child.signalCode ?? `exit status ${child.exitCode}`,
+    };
   });
 }

@@ -67,7 +67,9 @@ function driverProblems(report: DriverReport): DriverProblem[] {
   const fix = `Update or reinstall it, or take it out of ${report.source}. The other drivers are not affected.`;
   if (report.outcome !== 'listed') {
     const what = { failed: 'cannot be loaded', crashed: 'crashes', hung: 'hangs' }[report.outcome];
-    return [{ code: `driver-${report.outcome}`, message: `${driver} ${what}: ${report.reason}.`, fix }];
+    return [
+      { code: `driver-${report.outcome}`, message: `${driver} ${what}: ${report.reason}.`, fix },
+    ];
   }
   if (report.platforms.length > 0) return report.platforms.flatMap(platformProblems);
   return [

@@ -10,7 +10,8 @@ import { installedDrivers, type InstalledDriver } from './installed.ts';
 import { probeDriver, type DriverReport } from './probe.ts';
 
 /** The variables through which loaders and drivers decide what to list. */
-const DRIVER_VARIABLE = /^(LD_|OCL|OPENCL_|POCL_|RUSTICL_|LP_|CUDA_VISIBLE|CUDA_DEVICE|NVIDIA_|GPU_|HIP_|HSA_|ROC|NEO|ZE_|CL_)/;
+const DRIVER_VARIABLE =
+  /^(LD_|OCL|OPENCL_|POCL_|RUSTICL_|LP_|CUDA_VISIBLE|CUDA_DEVICE|NVIDIA_|GPU_|HIP_|HSA_|ROC|NEO|ZE_|CL_)/;
 const LONGEST_REUSE_MS = 60 * 60 * 1000;
 
 function cachePath(drivers: InstalledDriver[]): string {
@@ -23,7 +24,9 @@ function cachePath(drivers: InstalledDriver[]): string {
 /** When the machine, clscope or a library last changed, as far as that is quick to tell. */
 function lastChangeMs(drivers: InstalledDriver[]): number {
   const files = ['/etc/ld.so.cache', installation.addon, ...drivers.map(({ library }) => library)];
-  const changes = files.map((file) => (file && statSync(file, { throwIfNoEntry: false })?.ctimeMs) || 0);
+  const changes = files.map(
+    (file) => (file && statSync(file, { throwIfNoEntry: false })?.ctimeMs) || 0,
+  );
   return Math.max(Date.now() - Math.min(uptime() * 1000, LONGEST_REUSE_MS), ...changes);
 }
 

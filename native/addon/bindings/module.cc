@@ -29,7 +29,9 @@ Napi::Value presentPlatform(Napi::Env env, const PlatformSurvey& platform) {
 Napi::Value survey(const Info& info) {
   return inBackground(
       info.Env(),
-      [parameters = toList(info[0], toInteger<cl_device_info>)] { return surveyPlatforms(parameters); },
+      [parameters = toList(info[0], toInteger<cl_device_info>)] {
+        return surveyPlatforms(parameters);
+      },
       [](Napi::Env env, const std::vector<PlatformSurvey>& platforms) {
         return fromList(env, platforms, [&](const auto& one) { return presentPlatform(env, one); });
       });
@@ -50,9 +52,13 @@ Napi::Value platforms(const Info& info) {
 
 Napi::Value createContext(const Info& info) {
   const std::vector<cl_device_id> all = listDevices(listPlatforms().at(toInteger(info[0])));
-  auto devices = toList(info[1], [&](const Napi::Value& index) { return all.at(toInteger(index)); });
+  auto devices =
+      toList(info[1], [&](const Napi::Value& index) { return all.at(toInteger(index)); });
+  if (const auto parts = toInteger<cl_uint>(info[2]); parts > 1)
+    devices = splitDevice(devices.at(0), parts);
   return inBackground(
-      info.Env(), [devices = std::move(devices)] { return std::make_shared<Context>(devices); }, wrap);
+      info.Env(), [devices = std::move(devices)] { return std::make_shared<Context>(devices); },
+      wrap);
 }
 
 Napi::Value presentKernel(Napi::Env env, const KernelDescription& kernel) {
@@ -168,7 +174,8 @@ Napi::Value createPlan(const Info& info) {
 Napi::Value startRun(const Info& info) {
   const auto options = info[1].As<Napi::Object>();
   const RunSettings settings{
-      toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]), toBool(options["silent"]),
+      toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
+      toBool(options["silent"]),
       toBool(options["waitOnEvents"]) ? Collector::Mode::kWait : Collector::Mode::kPoll};
   const auto log = std::make_shared<CaptureLog>();
   Napi::Object run = Napi::Object::New(info.Env());
@@ -189,7 +196,8 @@ Napi::Value presentFinished(Napi::Env env, const std::vector<FinishedCommand>& r
   }
   Napi::Object finished = Napi::Object::New(env);
   finished["command"] = columnOf<uint32_t>(env, rows, &FinishedCommand::command);
-  finished["status"] = columnOf<int32_t>(env, rows, [](const auto& row) { return row.outcome.status; });
+  finished["status"] =
+      columnOf<int32_t>(env, rows, [](const auto& row) { return row.outcome.status; });
   finished["stamps"] = stamps;
   finished["seenAt"] = columnOf<double>(env, rows, &FinishedCommand::seenAt);
   return finished;
