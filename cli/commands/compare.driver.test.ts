@@ -49,7 +49,7 @@ describe('orderings', () => {
       results: [{ outputsMatch: true }, { verdict: 'wrong', outputsMatch: false }],
     });
     expect(stderr).toContain(
-      'as-written: out differs from the in-order result on the host in 64 elements, first at index 0',
+      'as-written is wrong: out differs from the in-order result on the host in 64 elements, first at index 0',
     );
     expect(status).toBe(1);
   });

@@ -3,7 +3,6 @@ import type { Comparison } from '#core/compare/model.ts';
 import type { ExplainedTrace } from '#core/compare/traces.ts';
 import {
   challengerOf,
-  describeFaults,
   describeVerdict,
   distinctNames,
   formatChange,
@@ -87,7 +86,7 @@ export function formatComparison(comparison: Comparison, runs: Runs): string {
   const { headline, details } = describeVerdict(comparison, runs);
   return [
     standingsTable(comparison),
-    [headline, ...details, ...describeFaults(comparison)].map((text) => wrap(text)).join('\n'),
+    [headline, ...details].map((text) => wrap(text)).join('\n'),
     ...headToHead(comparison, runs),
     comparison.notes.map((note) => wrap(note)).join('\n'),
   ].join('\n\n');

@@ -77,19 +77,18 @@ export function describeVerdict(
   comparison: Comparison,
   runs: readonly (ExplainedTrace | undefined)[],
 ): VerdictText {
-  const { results, baseline, winner, tied } = comparison;
+  const { baseline, winner, tied } = comparison;
   const names = distinctNames(comparison);
   const loser = winner === baseline ? challengerOf(comparison) : baseline;
   const [slower, faster] = [loser, winner].map((index) =>
     index === null ? undefined : runs[index],
   );
   const reasons = slower && faster ? reasonsForGain(slower, faster) : [];
-  const wrong = names.filter((_, index) => results[index].verdict === 'wrong');
   const details = [
     reasons.length > 0 && `It wins because ${reasons.join(', and ')}.`,
     tied.length > 0 &&
       `It is not clearly faster than ${listed(tied.map((index) => names[index]))}.`,
-    wrong.length > 0 && `${listed(wrong)} went wrong, and cannot win.`,
+    ...describeFaults(comparison),
   ];
   return {
     headline: headlineOf(comparison, names),
@@ -100,9 +99,11 @@ export function describeVerdict(
 /** Why results were refused or wrong, with those that share a cause named together. */
 export function describeFaults(comparison: Comparison): string[] {
   const names = distinctNames(comparison);
-  const faults = new Set(comparison.results.flatMap(({ fault }) => fault ?? []));
-  return [...faults].map(
-    (fault) =>
-      `${list.format(names.filter((_, i) => comparison.results[i].fault === fault))}: ${fault}`,
-  );
+  const { results } = comparison;
+  const faults = new Set(results.flatMap(({ fault }) => fault ?? []));
+  return [...faults].map((fault) => {
+    const sharing = names.filter((_, index) => results[index].fault === fault);
+    const verdict = results.find((result) => result.fault === fault)?.verdict;
+    return `${listed(sharing)} ${sharing.length > 1 ? 'are' : 'is'} ${verdict}: ${fault}`;
+  });
 }

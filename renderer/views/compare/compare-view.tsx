@@ -1,10 +1,10 @@
-import { Code, GitCompareArrows, Square, Trophy } from 'lucide-react';
+import { Code, GitCompareArrows, Hourglass, Square, Trophy } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { distinctNames } from '#core/compare/wording.ts';
 import { FailureBanner } from '../../components/banner.tsx';
 import { Button } from '../../components/button.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
-import { Bar, Spacer } from '../../components/layout.tsx';
+import { Bar } from '../../components/layout.tsx';
 import { Progress } from '../../components/progress.tsx';
 import { useIsRunning } from '../../state/runs.ts';
 import { useWorkbench } from '../../state/workbench.ts';
@@ -16,9 +16,10 @@ import { RunsDialog } from './runs-dialog.tsx';
 import { compareOrderings, stopComparing, useCompare } from './store.ts';
 
 function NothingCompared({ busy, hasTarget }: { busy: boolean; hasTarget: boolean }): ReactNode {
+  // No spinner: without a GPU, drawing one takes cores from the device that is being timed.
   if (busy) {
     return (
-      <EmptyState busy title="Comparing">
+      <EmptyState icon={Hourglass} title="Comparing">
         Nothing is drawn until the last round, so that the window does not disturb the timings.
       </EmptyState>
     );
@@ -59,7 +60,7 @@ export default function CompareView(): ReactNode {
         <Button disabled={!!progress} onClick={() => setDialog('runs')}>
           Runs and traces…
         </Button>
-        <Spacer />
+        <span className={styles.subject}>{!progress && compared?.title}</span>
         {progress && (
           <Progress label={progress.label} done={progress.done} total={progress.total} />
         )}

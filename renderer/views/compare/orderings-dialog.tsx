@@ -81,6 +81,19 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
             />
           )}
         </Field>
+        <div className={styles.modifiers}>
+          Add an ordering with
+          <Checkbox
+            label="pinned host memory"
+            checked={draft.pinned}
+            onChange={(pinned) => useDraft.setState({ pinned })}
+          />
+          <Checkbox
+            label="commands issued level by level"
+            checked={draft.breadth}
+            onChange={(breadth) => useDraft.setState({ breadth })}
+          />
+        </div>
         <div className={styles.choices}>
           {ORDERINGS.flatMap(({ name, takesCount, summary }) => {
             const added = name + (takesCount ? ':3' : '') + modifiers;
@@ -96,16 +109,6 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
             ];
           })}
         </div>
-        <Checkbox
-          label="Add with pinned host memory"
-          checked={draft.pinned}
-          onChange={(pinned) => useDraft.setState({ pinned })}
-        />
-        <Checkbox
-          label="Add issued level by level"
-          checked={draft.breadth}
-          onChange={(breadth) => useDraft.setState({ breadth })}
-        />
         <Field
           label="Rounds"
           layout="inline"

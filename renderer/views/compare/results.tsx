@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { NameDifference } from '#core/compare/differences.ts';
-import { describeFaults, distinctNames } from '#core/compare/wording.ts';
+import { distinctNames } from '#core/compare/wording.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Tabs } from '../../components/tabs.tsx';
 import styles from './compare.module.css';
@@ -15,10 +15,10 @@ const TABS = [
   { id: 'method', title: 'Method' },
 ] as const;
 
-function Method({ compared: { title, comparison } }: { compared: Compared }): ReactNode {
+function Method({ compared: { comparison } }: { compared: Compared }): ReactNode {
   return (
     <div className={styles.method} tabIndex={0}>
-      {[`${title}.`, ...describeFaults(comparison), ...comparison.notes].map((text) => (
+      {comparison.notes.map((text) => (
         <p key={text}>{text}</p>
       ))}
     </div>
