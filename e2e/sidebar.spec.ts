@@ -76,9 +76,9 @@ test('a field that cannot be used says why, beside the field', async ({ launchAp
 
 const EVERY_KIND = `typedef struct { int add; char times; } Step;
 kernel void first(global int* out) { out[0] = 1; }
-kernel void every(Step step, int2 pair, global const int* data, local int* scratch,
+kernel void every(Step rule, int2 pair, global const int* data, local int* scratch,
                   read_only image2d_t picture, sampler_t sampler, global int* out) {
-  scratch[0] = step.add * step.times;
+  scratch[0] = rule.add * rule.times;
   out[0] = scratch[0];
   out[1] = pair.x - pair.y;
   out[2] = data[1];
@@ -101,7 +101,7 @@ test('every kind of argument reaches the kernel', async ({ launchApp, folder }) 
   for (const [name, text] of Object.entries({
     Global: '1x1',
     Offset: '3,4',
-    step: '{"add":6,"times":7}',
+    rule: '{"add":6,"times":7}',
     pair: '9,4',
     scratch: '1',
     picture: '2x2',
@@ -153,7 +153,7 @@ test("a workload's parameters can be changed, and printf reaches Output", async 
   });
   const app = await launchApp({ files: [await writeIn(folder, 'say.workload.json', workload)] });
   await textbox(app, 'half').fill('21');
-  await expect(textbox(app, 'n')).toHaveAccessibleDescription('= 42');
+  await expect(textbox(app, 'n')).toHaveValue('42');
   await press(app, 'Run');
   await showTab(app, 'Output');
   await expect(app.page.getByRole('group', { name: 'Printed text' })).toContainText('}{"<img> 42');

@@ -1,12 +1,15 @@
-import { useMemo, useState, type ReactNode } from 'react';
+import { useMemo, useState, type CSSProperties, type ReactNode } from 'react';
+import { fileName } from '#core/app/paths.ts';
 import type { DeviceInfo } from '#core/device/model.ts';
 import { toFailure } from '#core/errors.ts';
 import { FieldError } from '#core/workload/field-error.ts';
 import { resolveParameters } from '#core/workload/parameters.ts';
+import { SAMPLES } from '#core/workload/samples.ts';
 import type { WorkloadDocument } from '#core/workload/schema.ts';
 import { Field } from '../components/field.tsx';
 import { Select } from '../components/inputs.tsx';
 import { Section } from '../components/layout.tsx';
+import { isBundled } from '../platform/files.ts';
 import { useCurrentDevice } from '../state/devices.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
@@ -14,17 +17,29 @@ import { KernelLimitsList } from './kernel-limits.tsx';
 import { RepeatField } from './repeat-field.tsx';
 import styles from './sidebar.module.css';
 
+const CHARACTER_WIDTH = 7;
+
 export function WorkloadForm(): ReactNode {
   const document = useWorkbench((state) => state.workload?.document);
+  const path = useWorkbench((state) => state.path ?? '');
+  const sample = isBundled(path)
+    ? SAMPLES.find(({ file }) => fileName(file) === fileName(path))
+    : undefined;
+  const description = document?.description ?? sample?.sentence;
+  const longestName = Math.max(
+    0,
+    ...Object.keys(document?.parameters ?? {}).map(({ length }) => length),
+  );
+  const labelColumn = { '--label-width': `clamp(58px, ${longestName * CHARACTER_WIDTH}px, 50%)` };
   return (
-    <>
+    <div style={labelColumn as CSSProperties}>
       <Section title="Workload">
-        {document?.description && <p className={styles.muted}>{document.description}</p>}
+        {description && <p className={styles.muted}>{description}</p>}
         {document && <Parameters document={document} />}
         <RepeatField />
       </Section>
       <Limits />
-    </>
+    </div>
   );
 }
 
@@ -55,8 +70,8 @@ function Parameters({ document }: { document: WorkloadDocument }): ReactNode {
   );
   return Object.entries(document.parameters ?? {}).map(([name, written]) => {
     const typed = Object.hasOwn(given, name) ? given[name].trim() : '';
-    const text = typed || String(written);
     const value = values?.[name];
+    const text = typed || String(value ?? written);
     const needsWorkingOut = value !== undefined && String(value) !== text;
     return (
       <Field

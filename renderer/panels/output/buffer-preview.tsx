@@ -30,10 +30,10 @@ export function BufferPreviewPane({ preview }: { preview: BufferPreview }): Reac
         ]}
       />
       <div role="group" tabIndex={0} aria-label={`Values of ${name}`} className={styles.values}>
-        <ol style={{ gridTemplateColumns: `repeat(auto-fill, min(100%, ${longest + 6}ch))` }}>
+        <ol style={{ gridTemplateColumns: `repeat(auto-fill, min(100%, ${longest + 7}ch))` }}>
           {head.map((value, index) => (
             <li key={index}>
-              <span className={styles.index}>{index}</span>
+              <span className={styles.index}>[{index}]</span>
               {value}
             </li>
           ))}

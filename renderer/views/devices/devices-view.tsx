@@ -1,4 +1,4 @@
-import { Check, Cpu, RefreshCw, Search } from 'lucide-react';
+import { Check, Cpu, RefreshCw, Search, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { DeviceInfo } from '#core/device/model.ts';
 import { countOf } from '#core/text/units.ts';
@@ -22,6 +22,11 @@ export default function DevicesView(): ReactNode {
     differencesOnly: differencesOnly && several,
   });
   const platforms = new Set(devices.map(({ platform }) => platform));
+  const problemBanners = problems.map(({ message, fix }) => (
+    <Banner key={message} tone="warning" title={message}>
+      {fix}
+    </Banner>
+  ));
   return (
     <div className={styles.view}>
       <Bar>
@@ -50,11 +55,17 @@ export default function DevicesView(): ReactNode {
       <div className={styles.scroller} tabIndex={0} role="group" aria-label="Devices and drivers">
         <div className={styles.problems}>
           {failure && <FailureBanner failure={failure} />}
-          {problems.map(({ message, fix }) => (
-            <Banner key={message} tone="warning" title={message}>
-              {fix}
-            </Banner>
-          ))}
+          {devices.length === 0
+            ? problemBanners
+            : problems.length > 0 && (
+                <details>
+                  <summary className={styles.summary}>
+                    <TriangleAlert aria-hidden />
+                    {countOf(problems.length, 'note')} on drivers, with fixes
+                  </summary>
+                  {problemBanners}
+                </details>
+              )}
         </div>
         {devices.length === 0 ? (
           <NoDevices listing={listing} />
