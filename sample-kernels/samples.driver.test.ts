@@ -97,7 +97,7 @@ describeEachDriver('samples', ({ device, choice, open }) => {
 
   test('mandelbrot', async () => {
     const [width, height, iterations] = [64, 48, 20];
-    const escape = (await run('mandelbrot', { width, iterations, tile: 8 })).uints('escape');
+    const escape = (await run('mandelbrot', { width, iterations })).uints('escape');
     const differing = escape.filter((steps, i) => {
       const [cx, cy] = [
         -2.2 + (3.2 * ((i % width) + 0.5)) / width,
@@ -139,7 +139,7 @@ describeEachDriver('samples', ({ device, choice, open }) => {
   });
 
   test('normalize', async () => {
-    const { floats } = await run('normalize', { n: 4096, groups: 8, group: 32 });
+    const { floats } = await run('normalize', { n: 4096, groups: 8 });
     const vector = floats('vector');
     const length = Math.hypot(...vector);
     for (const name of ['byOneGroup', 'byTwoKernels'])

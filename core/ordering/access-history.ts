@@ -1,15 +1,23 @@
 import { NONE } from '../trace/model.ts';
 
+/** A step that read a run of cells, and the steps that had written them. */
+export interface Read {
+  reader: number;
+  writers: readonly number[];
+}
+
 /** A run of cells. One that is not divided was last written, all of it, by `writer`. */
 interface Span {
   writer: number;
   /** The steps that have read all of it since its latest write. */
   readers: number[];
   halves: [Span, Span] | null;
+  /** Its latest read, for as long as no part of it has been written since. */
+  latestRead: Read | null;
 }
 
 function undivided(writer: number): Span {
-  return { writer, readers: [], halves: null };
+  return { writer, readers: [], halves: null, latestRead: null };
 }
 
 function divide(span: Span): [Span, Span] {
@@ -41,12 +49,23 @@ export class AccessHistory {
     this.cells = cells;
   }
 
-  /** Records a read of cells `from` up to `to`, and adds the steps that it must follow to `found`. */
-  read(from: number, to: number, step: number, found: number[]): void {
+  /**
+   * Records a read of cells `from` up to `to`, and adds the steps that it must follow to `found`.
+   * Where many steps wrote the cells and another has read them, that read goes to `repeated`
+   * instead: a step that follows its reader need not look at its writers.
+   */
+  read(from: number, to: number, step: number, found: number[], repeated: Read[]): void {
     const visit = (span: Span, low: number, high: number): void => {
       if (from <= low && high <= to) {
-        collectWriters(span, found);
         span.readers.push(step);
+        if (span.latestRead) {
+          repeated.push(span.latestRead);
+          span.latestRead = { ...span.latestRead, reader: step };
+        } else {
+          const before = found.length;
+          collectWriters(span, found);
+          if (span.halves) span.latestRead = { reader: step, writers: found.slice(before) };
+        }
         return;
       }
       const middle = (low + high) >>> 1;
@@ -59,6 +78,7 @@ export class AccessHistory {
 
   write(from: number, to: number, step: number, found: number[]): void {
     const visit = (span: Span, low: number, high: number): void => {
+      span.latestRead = null;
       if (from <= low && high <= to) {
         collectLatest(span, found, false);
         span.writer = step;

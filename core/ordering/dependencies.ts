@@ -1,6 +1,6 @@
 import type { Operation } from '../plan/model.ts';
 import type { Workload } from '../workload/model.ts';
-import { AccessHistory } from './access-history.ts';
+import { AccessHistory, type Read } from './access-history.ts';
 import { accessesOf, type Access } from './accesses.ts';
 import { GraphBuilder, type Graph } from './graph.ts';
 
@@ -57,9 +57,17 @@ function findDependencies(workload: Steps): Graph {
       if (operation.type === 'barrier') barrier = step;
     } else {
       const earlier: number[] = [];
+      const repeated: Read[] = [];
       for (const { history, from, to, writes } of accesses.get(operation) ?? []) {
         if (writes) history.write(from, to, step, earlier);
-        else history.read(from, to, step, earlier);
+        else history.read(from, to, step, earlier, repeated);
+      }
+      for (const { reader, writers } of repeated) {
+        const isImplied =
+          reader === step ||
+          reader < (barrier ?? 0) ||
+          graph.follows(earlier, reader, writers.length);
+        if (!isImplied) for (const writer of writers) earlier.push(writer);
       }
       graph.add(barrier === null ? earlier : afterBarrier(earlier, barrier, step));
       sinceMarker.push(step);

@@ -85,6 +85,21 @@ export class GraphBuilder {
     return direct;
   }
 
+  /** Whether a search of so many visits finds `target` among `nodes` or their ancestors. */
+  follows(nodes: readonly number[], target: number, visits: number): boolean {
+    const { starts, values } = this.given;
+    const pending = new Set(nodes);
+    for (const from of pending) {
+      if (from === target) return true;
+      if (from < target || from === this.node) continue;
+      for (let at = starts[from + 1] - 1; at >= starts[from] && values[at] >= target; at--) {
+        if (visits-- === 0) return pending.has(target);
+        pending.add(values[at]);
+      }
+    }
+    return false;
+  }
+
   finish(): Graph {
     const { starts, values, size } = this.kept;
     return { predecessors: { starts, values: values.subarray(0, size) }, level: this.level };

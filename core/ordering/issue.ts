@@ -1,13 +1,28 @@
-import type { PlanQueue } from '../plan/model.ts';
+import type { PlanCommand, PlanQueue } from '../plan/model.ts';
 import { NONE } from '../trace/model.ts';
 import { dependenciesOf } from './dependencies.ts';
 import { byLevel, GraphBuilder } from './graph.ts';
 import type { Orderable, Schedule } from './ordering.ts';
-import { ScheduleBuilder } from './schedule-builder.ts';
+import { NO_WAITS, ScheduleBuilder } from './schedule-builder.ts';
 
 /** The steps' indices in the order in which the host enqueues them. */
-export function issueOrder(workload: Orderable, breadth: boolean): Iterable<number> {
+function issueOrder(workload: Orderable, breadth: boolean): Iterable<number> {
   return breadth ? byLevel(dependenciesOf(workload).level) : workload.steps.keys();
+}
+
+/** Enqueues each step on its device's one in-order queue, with no wait lists. */
+export function issueInTurn(
+  workload: Orderable,
+  breadth: boolean,
+  then?: PlanCommand['then'],
+): Schedule {
+  const schedule = new ScheduleBuilder();
+  for (const step of issueOrder(workload, breadth)) {
+    const { operation, device } = workload.steps[step];
+    if (operation.type === 'user') schedule.add(operation, NONE, NO_WAITS);
+    else schedule.add(operation, schedule.queue(device, 0, { outOfOrder: false }), NO_WAITS, then);
+  }
+  return schedule;
 }
 
 export interface QueueChoice {

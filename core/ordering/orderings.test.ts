@@ -255,6 +255,16 @@ test('a long chain that keeps reading its first input has one edge a step', () =
   expect(dependenciesOf({ steps, memories: MEMORIES }).predecessors.values).toHaveLength(200_000);
 });
 
+test('a long chain that reads what was uploaded in many parts has one edge a step', () => {
+  const [input, state] = ['input', 'state'].map((memory) => ({ memory, offset: 0, bytes: 2000 }));
+  const parts = Array.from({ length: 2000 }, (_, offset) =>
+    kernel([], [{ ...input, offset, bytes: 1 }]),
+  );
+  const operations = [...parts, ...Array(50_000).fill(kernel([input], [state]))];
+  const steps = operations.map((operation) => ({ operation, device: 0 }));
+  expect(dependenciesOf({ steps, memories: [] }).predecessors.values).toHaveLength(2000 + 49_999);
+});
+
 test('a name is read in any order of options, and a wrong one gets a suggestion', () => {
   expect(planFor({ steps: [], memories: [], queues: [] }, 'queues:3+breadth+pinned')).toMatchObject(
     {

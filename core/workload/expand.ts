@@ -40,8 +40,6 @@ export class StepExpander {
   private readonly expansion: Expansion;
   private readonly maps: OpenMaps;
   private readonly operations = new Map<string, Operation>();
-  /** The written steps that use no name of a loop or chunk, and so need working out only once. */
-  private readonly constant = new Map<CommandStep, Operation>();
   private readonly latestNamed = new Map<string, number>();
   private readonly blocksMade = new Map<string, number>();
   private emptyTurns = 0;
@@ -76,10 +74,14 @@ export class StepExpander {
     refuseAbove(WORKLOAD_LIMITS.steps, turns, 'steps');
     const scope = new Scope(outer);
     let counterUsed = false;
-    let turn = 0;
-    if (loop.as) scope.define(loop.as, () => ((counterUsed = true), turn));
 
-    for (; turn < turns; turn++) {
+    for (let turn = 0; turn < turns; turn++) {
+      if (loop.as) {
+        scope.define(loop.as, () => {
+          counterUsed = true;
+          return turn;
+        });
+      }
       const before = this.steps.length;
       this.expand(loop.steps, scope);
       const added = this.steps.length - before;
@@ -126,20 +128,15 @@ export class StepExpander {
   }
 
   private command(written: CommandStep, scope: Scope): void {
-    const stated = this.constant.get(written) ?? this.workOut(written, scope);
+    const { memories, environment } = this.expansion;
+    const stated = scope.operationOf(written, () =>
+      this.shared(operationOf(written, { scope, memories, environment })),
+    );
     const followed = this.maps.follow(stated);
     const operation = followed === stated ? stated : this.shared(followed);
     const step =
       'user' in written ? { operation, device: 0 } : this.place(written, operation, scope);
     this.latestNamed.set(operation.name, this.steps.push(step) - 1);
-  }
-
-  private workOut(written: CommandStep, scope: Scope): Operation {
-    const { memories, environment } = this.expansion;
-    const lookUps = scope.innerLookUps;
-    const operation = this.shared(operationOf(written, { scope, memories, environment }));
-    if (scope.innerLookUps === lookUps) this.constant.set(written, operation);
-    return operation;
   }
 
   private shared(operation: Operation): Operation {

@@ -61,8 +61,14 @@ export function workloadGraph(file: WorkloadFile, options: GraphOptions = {}): W
     parameters,
     programs,
     approximate: true,
-    layoutOf: () => ((sizesKnown = false), vectorLayout('float')),
-    dataFile: () => ((sizesKnown = false), { countOf: () => 2 ** 30, size: [1024, 1024] }),
+    layoutOf() {
+      sizesKnown = false;
+      return vectorLayout('float');
+    },
+    dataFile() {
+      sizesKnown = false;
+      return { countOf: () => 2 ** 30, size: [1024, 1024] };
+    },
   };
   const workload = resolveWorkload(file, environment);
   const { predecessors, level } = dependenciesOf(workload);

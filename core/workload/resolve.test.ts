@@ -24,6 +24,21 @@ test("a loop's counter hides a parameter of its name", () => {
   ).toMatchObject([0, 1, 2].map((value) => ({ value })));
 });
 
+test('a loop inside chunks follows both its counter and its chunk', () => {
+  const loop = {
+    repeat: 2,
+    as: 'i',
+    steps: [{ read: 'a' }, { marker: '{i}' }, { marker: '{c}.{i}' }],
+  };
+  const { steps } = resolveText({
+    steps: [{ chunks: 2, as: 'c', buffers: { a: floats(1) }, steps: [loop] }],
+  });
+  const labels = steps.map(({ operation }) =>
+    operation.type === 'read' ? operation.range.memory : operation.name,
+  );
+  expect(labels.join(' ')).toBe('a.0 0 0.0 a.0 1 0.1 a.1 0 1.0 a.1 1 1.1');
+});
+
 test('const means read, and a plain pointer is assumed to be changed', () => {
   const [{ operation }] = resolveText({ parameters: { n: 4 }, buffers, steps: [scale] }).steps;
   const [a, b] = ['a', 'b'].map((memory) => ({ memory, offset: 0, bytes: 16 }));

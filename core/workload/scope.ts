@@ -1,6 +1,6 @@
 import type { DeviceInfo } from '../device/model.ts';
 import { inputError } from '../errors.ts';
-import type { MemorySpec } from '../plan/model.ts';
+import type { MemorySpec, Operation } from '../plan/model.ts';
 import type { Literal } from '../program/model.ts';
 import { parseExpression, type Expression } from './expression-syntax.ts';
 import { evaluate, type Names } from './expression.ts';
@@ -33,21 +33,30 @@ export class Scope implements Names {
   private readonly numbers = new Map<string, number | (() => number)>();
   private readonly memories = new Map<string, MemorySpec>();
   private readonly parent: Scope | null;
-  private readonly shared: { parsed: Map<string, Expression>; innerLookUps: number };
+  private readonly depth: number;
+  private readonly operations = new Map<object, Operation>();
+  private readonly shared: { parsed: Map<string, Expression>; innermostUsed: Scope };
 
   constructor(parent: Scope | null = null) {
     this.parent = parent;
-    this.shared = parent?.shared ?? { parsed: new Map(), innerLookUps: 0 };
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.shared = parent?.shared ?? { parsed: new Map(), innermostUsed: this };
   }
 
-  /** Grows whenever a name of a loop or a chunk is used, so that what uses none can be kept. */
-  get innerLookUps(): number {
-    return this.shared.innerLookUps;
+  /** Works a step out once for as long as the names that it uses keep their values. */
+  operationOf(step: object, workOut: () => Operation): Operation {
+    const known = this.find(step, (scope) => scope.operations);
+    if (known) return known;
+    this.shared.innermostUsed = this.outermost();
+    const operation = workOut();
+    this.shared.innermostUsed.operations.set(step, operation);
+    return operation;
   }
 
   /** A function is called at each use. */
   define(name: string, value: number | (() => number)): void {
     this.numbers.set(name, value);
+    if (this.operations.size > 0) this.operations.clear();
   }
 
   defineDevice(device: DeviceFacts): void {
@@ -148,10 +157,14 @@ export class Scope implements Names {
     );
   }
 
-  private find<T>(name: string, table: (scope: Scope) => Map<string, T>): T | undefined {
+  private outermost(): Scope {
+    return this.parent?.outermost() ?? this;
+  }
+
+  private find<Key, T>(name: Key, table: (scope: Scope) => Map<Key, T>): T | undefined {
     const found = table(this).get(name);
     if (found === undefined) return this.parent?.find(name, table);
-    if (this.parent) this.shared.innerLookUps++;
+    if (this.depth > this.shared.innermostUsed.depth) this.shared.innermostUsed = this;
     return found;
   }
 

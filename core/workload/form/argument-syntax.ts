@@ -151,6 +151,8 @@ function parseUntyped(text: string): ParsedArgument {
 export function parseArgument(info: ArgumentInfo, text: string): ParsedArgument {
   switch (info.kind) {
     case 'value':
+      // A type of its own serves where a typedef cannot be looked up, as in a binary.
+      if (builtinLayout(splitOnce(text)[0]) && text.includes(':')) return parseUntyped(text);
       return { kind: 'value', value: parseValue(text, info.typeName) };
     case 'buffer':
       return parseBuffer(text, ['void', ''].includes(info.typeName) ? 'uchar' : info.typeName);

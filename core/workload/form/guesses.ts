@@ -17,6 +17,10 @@ const TURNS = /iter|step|round|repeat|loop|times|passes/i;
 const OUTPUT = /^(out|dst|dest|res)|(out|output|results?)$/i;
 const LARGEST_GUESS_BYTES = 2 ** 28;
 const COMFORTABLE_COUNT = 2 ** 23;
+const INTEGER_CHANNELS = new Map([
+  ['ui', 'unsigned_int8'],
+  ['i', 'signed_int8'],
+]);
 const SMALLEST_SIDE = 16;
 /** By the loops over the size in each work-item, which multiply the work, and then by dimensions. */
 const USUAL_SIDES = [
@@ -31,12 +35,19 @@ function isInteger({ kind, typeName }: ArgumentInfo): boolean {
   return kind === 'value' && plain;
 }
 
+/** As in `for (x = -size; x <= size; x++)`. */
+function isRadius({ name }: ArgumentInfo, body: KernelBody): boolean {
+  return (
+    /radius/i.test(name) || new RegExp(`\\bfor\\s*\\([^;]*=\\s*-\\s*${name}\\b`).test(body.text)
+  );
+}
+
 /** Which dimension of the NDRange an integer argument measures, or `all` for their product. */
 function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): number | 'all' | null {
   if (arg.kind !== 'value' || (builtinLayout(arg.typeName) && !isInteger(arg))) return null;
   const guarded = body.dimensionGuardedBy(arg.name);
   if (guarded !== null && guarded < dimensions) return guarded;
-  if (TURNS.test(arg.name)) return null;
+  if (TURNS.test(arg.name) || isRadius(arg, body)) return null;
   const named = [WIDTH, HEIGHT, DEPTH].findIndex((pattern) => pattern.test(arg.name));
   if (named >= 0) return named < dimensions ? named : 0;
   const isLoopLimit = body.loopsUpTo([arg.name]) > 0;
@@ -137,6 +148,7 @@ export function guessValue(arg: ArgumentInfo, { body, range: { global } }: Launc
     return Array.from({ length: layout.lanes }, (_, lane) => (isShape && global[lane]) || 1).join();
   }
   if (!isInteger(arg)) return /^(dt|eps|epsilon)$/i.test(arg.name) ? '0.01' : '1';
+  if (isRadius(arg, body)) return '2';
   if (TURNS.test(arg.name) || body.loopsUpTo([arg.name]) > 0) return '16';
   return /offset|start|begin|first|base/i.test(arg.name) ? '0' : '1';
 }
@@ -178,10 +190,9 @@ export function guessCount(arg: ArgumentInfo, launch: Launch, device: DeviceFact
 export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
   const uses = body.usesOf(arg.name);
   const allSeen = uses.length > 0 && uses.length === body.mentions(arg.name);
-  const isOutput = allSeen
-    ? uses.every(({ assigned }) => assigned)
-    : OUTPUT.test(arg.name) ||
-      new RegExp(`\\batom\\w+\\s*\\(\\s*&?\\s*${arg.name}\\b`).test(body.text);
+  const isCounter = new RegExp(`\\batom\\w+\\s*\\(\\s*&?\\s*${arg.name}\\b`).test(body.text);
+  const isOutput =
+    isCounter || (allSeen ? uses.every(({ assigned }) => assigned) : OUTPUT.test(arg.name));
   if (arg.access === 'write' || (arg.access === 'read-write' && isOutput)) return 'zeros';
   const layout = builtinLayout(arg.typeName);
   // Integers often serve as indices, and small ones stay inside the other buffers.
@@ -195,8 +206,11 @@ export function guessImage(arg: ArgumentInfo, { body, range }: Launch): string {
     { length: dimensions },
     (_, dimension) => range.global.at(dimension) ?? 16,
   );
-  const call = new RegExp(`\\b(?:read|write)_image(ui|i)\\s*\\(\\s*${arg.name}\\b`).exec(body.text);
-  const channelType = call ? (call[1] === 'ui' ? 'unsigned_int8' : 'signed_int8') : 'unorm_int8';
+  // An image that is passed on to a helper goes by another name there.
+  const call =
+    new RegExp(`\\b(?:read|write)_image(\\w+)\\s*\\(\\s*${arg.name}\\b`).exec(body.text) ??
+    new RegExp(`\\b${arg.access === 'write' ? 'write' : 'read'}_image(\\w+)`).exec(body.source);
+  const channelType = INTEGER_CHANNELS.get(call?.[1] ?? '') ?? 'unorm_int8';
   const most = dimensions === 1 ? 2 ** 13 : Infinity;
   const contents = arg.access === 'write' ? 'zeros' : 'random';
   return `${size.map((extent) => Math.min(extent, most)).join('x')}:${contents}:rgba:${channelType}`;
