@@ -25,6 +25,20 @@ export interface Pattern {
 const PIECE_BYTES = 4 * 1024 ** 2;
 const DEFAULT_LARGEST_INTEGER = 99;
 
+const TYPED_ARRAYS = {
+  char: Int8Array,
+  uchar: Uint8Array,
+  short: Int16Array,
+  ushort: Uint16Array,
+  int: Int32Array,
+  uint: Uint32Array,
+  float: Float32Array,
+  double: Float64Array,
+  long: null,
+  ulong: null,
+  half: null,
+};
+
 /** Fills elements with `valueAt(n)` for their nth number, counted over the whole memory. */
 export function* piecesOf(
   { layout, count }: Elements,
@@ -32,8 +46,20 @@ export function* piecesOf(
 ): Iterable<Uint8Array> {
   const scalars = scalarsOf(layout);
   const perPiece = Math.ceil(PIECE_BYTES / layout.bytes);
+  const Dense = layout.kind === 'vector' && layout.lanes !== 3 && TYPED_ARRAYS[layout.scalar];
+  const numbers = new Float64Array(Dense ? Math.min(perPiece, count) * scalars.length : 0);
   for (let first = 0; first < count; first += perPiece) {
     const piece = new Uint8Array(Math.min(perPiece, count - first) * layout.bytes);
+    if (Dense) {
+      // A typed array converts a whole block many times faster than a DataView does each number.
+      const length = piece.length / Dense.BYTES_PER_ELEMENT;
+      const valueAt = valuesFor(scalars[0].scalar);
+      const start = first * scalars.length;
+      for (let index = 0; index < length; index++) numbers[index] = valueAt(start + index);
+      new Dense(piece.buffer).set(numbers.subarray(0, length));
+      yield piece;
+      continue;
+    }
     const view = viewOf(piece);
     scalars.forEach(({ scalar, offset }, place) => {
       const { set } = SCALAR_ACCESS[scalar];

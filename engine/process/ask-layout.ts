@@ -3,6 +3,7 @@ import { layoutFromAnswers, layoutKernel, LAYOUT_KERNEL } from '#core/program/la
 import { vectorLayout } from '#core/program/layout.ts';
 import type { SourceFile, TypeLayout } from '#core/program/model.ts';
 import { sketchType, type TypeSketch } from '#core/program/struct-scan.ts';
+import { asWritten } from './kernel-info.ts';
 import { unsupported } from './opencl-errors.ts';
 import type { Program } from './programs.ts';
 import type { Session } from './session.ts';
@@ -61,7 +62,7 @@ function withoutField(sketch: TypeSketch, unwanted: string): TypeSketch {
 
 /** Less of a sketch that the compiler refused: without the fields that it named, else without any. */
 function reduced(sketch: TypeSketch, log: string): TypeSketch | null {
-  const missing = [...log.matchAll(/no member named '(\w+)'/g)].map(([, name]) => name);
+  const missing = [...log.matchAll(/no member named '(\w+)'/g)].map(([, name]) => asWritten(name));
   const smaller = [missing.reduce(withoutField, sketch), NO_PARTS];
   return smaller.find((candidate) => JSON.stringify(candidate) !== JSON.stringify(sketch)) ?? null;
 }

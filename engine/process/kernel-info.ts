@@ -18,6 +18,11 @@ const PIPE_BIT = 8;
 const QUALIFIER =
   /\b(__)?(const|volatile|restrict|global|local|constant|private|read_only|write_only|read_write)\b|\*/g;
 
+/** PoCL renames every word that is also a built-in function, such as `step` or `length`. */
+export function asWritten(name: string): string {
+  return name.replace(/^_cl_/, '');
+}
+
 function kindOf(argument: NativeArgumentInfo, typeName: string): ArgumentInfo['kind'] {
   const space = ADDRESS_SPACES[argument.address];
   if (!space || argument.qualifiers & PIPE_BIT) return 'unknown';
@@ -37,7 +42,7 @@ function readArgument(argument: NativeArgumentInfo, index: number): ArgumentInfo
   const isPointer = kind === 'buffer' || kind === 'local' || kind === 'unknown';
   const isWritable = isPointer && addressSpace !== 'constant' && !(argument.qualifiers & CONST_BIT);
   return {
-    name: argument.name || `arg${index}`,
+    name: asWritten(argument.name) || `arg${index}`,
     kind,
     typeName: argument.qualifiers & PIPE_BIT ? `pipe ${typeName}` : typeName,
     addressSpace,
@@ -53,7 +58,7 @@ function readArgument(argument: NativeArgumentInfo, index: number): ArgumentInfo
 export function readKernel({ name, args, ...limits }: NativeKernelInfo, log: string): KernelInfo {
   const required = limits.requiredWorkGroupSize;
   return {
-    name,
+    name: asWritten(name),
     args: args.map(readArgument),
     limits: {
       ...limits,

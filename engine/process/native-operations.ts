@@ -54,8 +54,9 @@ function nativeArgument(
 ): NativeArgument {
   const isImage = value.kind === 'memory' && memories.get(value.memory).spec.kind === 'image';
   const kind = value.kind !== 'memory' ? value.kind : isImage ? 'image' : 'buffer';
-  // A number taken for a handle would crash the driver.
-  if (info.kind !== 'unknown' && info.kind !== kind) {
+  const isNullPointer = info.kind === 'buffer' && value.kind === 'value' && value.value === 0;
+  // Any other number taken for a handle would crash the driver.
+  if (info.kind !== 'unknown' && info.kind !== kind && !isNullPointer) {
     throw inputError(`It is of kind ${info.kind}, and was given one of kind ${kind}.`);
   }
   if (info.typeName.startsWith('pipe '))
@@ -129,7 +130,7 @@ function nativeLaunch(
   return {
     type: 'kernel',
     program: program.handle,
-    kernel: kernel.name,
+    kernel: program.driverNames.get(kernel.name) ?? kernel.name,
     args,
     ...launch.range,
     local,

@@ -48,6 +48,18 @@ describeEachDriver('programs', ({ device, open }) => {
     expect(program.buildNs).toBeGreaterThan(0);
   });
 
+  test('keeps names that built-in functions also have, and passes a null pointer', async () => {
+    const session = await open();
+    const { kernels } = await build(
+      session,
+      'kernel void k(global int* length, global int* step) { *length = step ? 1 : 2; }',
+    );
+    expect(kernels[0].args.map(({ name }) => name)).toEqual(['length', 'step']);
+    await buffer(session, 'a', 'int', 1);
+    await run(session, [launch('k', 1, 'a', value('ulong', 0))]);
+    expect(valuesIn(session, 'a', 'int')).toEqual([2]);
+  });
+
   test('gives registers, spills and PTX', async ({ skip }) => {
     skip(!device.extensions.includes('cl_nv_compiler_options'), 'cl_nv_compiler_options');
     const session = await open();

@@ -8,7 +8,7 @@ import type { ProgramInfo, ProgramSpec } from '#core/program/model.ts';
 import { withoutComments } from '#core/program/struct-scan.ts';
 import { fileError } from '../host/file-errors.ts';
 import { addon, PROGRAM_FORMS, type Handle, type NativeBuild } from './addon.ts';
-import { readKernel } from './kernel-info.ts';
+import { asWritten, readKernel } from './kernel-info.ts';
 import { callError, explained, unsupported } from './opencl-errors.ts';
 import { gatherSources, withCompilerInput } from './sources.ts';
 
@@ -19,6 +19,8 @@ export interface Program {
   /** Its files and their headers as one text; empty for SPIR-V and binaries. */
   text: string;
   enqueuesKernels: boolean;
+  /** The driver's own name for each kernel. */
+  driverNames: Map<string, string>;
 }
 
 const BUILD_PROGRAM_FAILURE = -11;
@@ -95,6 +97,7 @@ export class Programs {
       info,
       text,
       enqueuesKernels: enqueuesKernels(text),
+      driverNames: new Map(built.kernels.map(({ name }) => [asWritten(name), name])),
     });
     return info;
   }
