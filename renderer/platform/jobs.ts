@@ -1,12 +1,28 @@
 import type { JobEvent, JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
-import type { RunningJob } from '#core/jobs/job.ts';
+import type { Outcome, RunningJob } from '#core/jobs/job.ts';
 import { reportError } from '../state/notices.ts';
+import { useRuns } from '../state/runs.ts';
 import { whileBusy } from './activity.ts';
 import { api, stream } from './api.ts';
 import { followJob } from './job-stream.ts';
 
-export function stopJob(id: string): void {
-  api.stopJob({ id }).catch(reportError);
+const MEASURING_JOBS: JobName[] = ['compare', 'tune', 'bandwidth'];
+
+/** While a job measures, Run waits for it and Stop ends it. */
+export function runningJob<Result>(
+  name: JobName,
+  id: string,
+  outcome: Promise<Outcome<Result>>,
+): RunningJob<Result> {
+  const job = { outcome, stop: () => void api.stopJob({ id }).catch(reportError) };
+  if (!MEASURING_JOBS.includes(name)) return job;
+  useRuns.setState(({ measurements }) => ({ measurements: [...measurements, job] }));
+  void outcome.then(() =>
+    useRuns.setState(({ measurements }) => ({
+      measurements: measurements.filter((other) => other !== job),
+    })),
+  );
+  return job;
 }
 
 /** For a job whose traces are not wanted; see `startCapture` for one whose are. */
@@ -17,5 +33,5 @@ export function startJob<Name extends JobName>(
 ): RunningJob<JobResult<Name>> {
   const id = crypto.randomUUID();
   const messages = stream('job', { name, request, id, keep: false });
-  return { outcome: whileBusy(followJob<Name>(messages, onEvent)), stop: () => stopJob(id) };
+  return runningJob(name, id, whileBusy(followJob<Name>(messages, onEvent)));
 }

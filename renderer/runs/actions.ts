@@ -45,7 +45,9 @@ export function startRun(request: JobRequest<'run'>, title: string): Promise<Run
 
 /** Stops all that is running, and keeps what has arrived. */
 export function stopRuns(): void {
-  for (const run of useRuns.getState().runs) if (run.status === 'running') stopRun(run.id);
+  const { runs, measurements } = useRuns.getState();
+  for (const job of measurements) job.stop();
+  for (const run of runs) if (run.status === 'running') stopRun(run.id);
 }
 
 /** Stops a run, or the reading of one. */

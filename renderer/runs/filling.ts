@@ -61,7 +61,8 @@ export function fillRun(
     redraws.request();
   }
 
-  const label = status === 'running' ? 'Starting' : 'Reading';
+  const liveLabel = before.source.kind === 'record' ? 'Recording' : 'Starting';
+  const label = status === 'running' ? liveLabel : 'Reading';
   updateRun(id, { ...NO_CONTENTS, status, progress: { label } });
   const job = start({
     onEvent(event) {

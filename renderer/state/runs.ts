@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { RunSummary } from '#core/app/run-summary.ts';
 import type { Failure } from '#core/errors.ts';
+import type { RunningJob } from '#core/jobs/job.ts';
 import type { RunResult } from '#core/jobs/run.ts';
 import type { ProgramInfo } from '#core/program/model.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
@@ -53,6 +54,8 @@ interface RunsState {
   /** Newest first. */
   runs: Run[];
   activeId: string | null;
+  /** Comparisons and sweeps under way, which are no runs but need the device to themselves. */
+  measurements: RunningJob<unknown>[];
 }
 
 /** Changed through the functions in `../runs/actions.ts`. */
@@ -64,6 +67,7 @@ export const useRuns = create<RunsState>(() => ({
     loaded: false,
   })),
   activeId: null,
+  measurements: [],
 }));
 
 export function findRun(id: string | null, { runs } = useRuns.getState()): Run | null {
@@ -78,8 +82,12 @@ export function useActiveRun(): Run | null {
   return useRuns(activeRun);
 }
 
+export function isRunning({ runs, measurements } = useRuns.getState()): boolean {
+  return measurements.length > 0 || runs.some((run) => run.status === 'running');
+}
+
 export function useIsRunning(): boolean {
-  return useRuns(({ runs }) => runs.some((run) => run.status === 'running'));
+  return useRuns(isRunning);
 }
 
 export function updateRun(id: string, change: Partial<Run>): void {

@@ -8,7 +8,7 @@ import type { Highlight } from '#core/timeline/subset.ts';
 import type { CommandType, Trace } from '#core/trace/model.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { openPort } from '../platform/api.ts';
-import { stopJob } from '../platform/jobs.ts';
+import { runningJob } from '../platform/jobs.ts';
 import { release } from '../platform/memory.ts';
 import type { AnalysedTrace } from './analysed-trace.ts';
 import type { HighlightArguments, Queries } from './queries.ts';
@@ -74,7 +74,7 @@ export function startCapture<Name extends JobName>(
   const id = keptAs ?? crypto.randomUUID();
   const job: RequestOf<'job'> = { name, request, id, keep: keptAs !== undefined };
   const { outcome } = startTask('capture', [job], listener as TraceListener);
-  return { outcome: outcome as Promise<Outcome<JobResult<Name>>>, stop: () => stopJob(id) };
+  return runningJob(name, id, outcome as Promise<Outcome<JobResult<Name>>>);
 }
 
 const QUERY_WORKER_IDLE_MS = 5000;
