@@ -39,39 +39,42 @@ const TYPED_ARRAYS = {
   half: null,
 };
 
-/** Fills elements with `valueAt(n)` for their nth number, counted over the whole memory. */
+/**
+ * Gives a memory's numbers `first`, `first + step` and so on. Each source has a loop of its own,
+ * since a call for every number would take longer than making it.
+ */
+export type NumberSource = (into: Float64Array, first: number, step: number) => void;
+
 export function* piecesOf(
   { layout, count }: Elements,
-  valuesFor: (scalar: ScalarType) => (index: number) => number,
+  sourceFor: (scalar: ScalarType) => NumberSource,
 ): Iterable<Uint8Array> {
   const scalars = scalarsOf(layout);
-  const perPiece = Math.ceil(PIECE_BYTES / layout.bytes);
+  const perPiece = Math.min(count, Math.ceil(PIECE_BYTES / layout.bytes));
   const Dense = layout.kind === 'vector' && layout.lanes !== 3 && TYPED_ARRAYS[layout.scalar];
-  const numbers = new Float64Array(Dense ? Math.min(perPiece, count) * scalars.length : 0);
+  const scratch = new Float64Array(Dense ? perPiece * scalars.length : perPiece);
   for (let first = 0; first < count; first += perPiece) {
-    const piece = new Uint8Array(Math.min(perPiece, count - first) * layout.bytes);
+    const elements = Math.min(perPiece, count - first);
+    const piece = new Uint8Array(elements * layout.bytes);
+    const numbers = scratch.subarray(0, Dense ? elements * scalars.length : elements);
     if (Dense) {
-      // A typed array converts a whole block many times faster than a DataView does each number.
-      const length = piece.length / Dense.BYTES_PER_ELEMENT;
-      const valueAt = valuesFor(scalars[0].scalar);
-      const start = first * scalars.length;
-      for (let index = 0; index < length; index++) numbers[index] = valueAt(start + index);
-      new Dense(piece.buffer).set(numbers.subarray(0, length));
-      yield piece;
-      continue;
+      sourceFor(scalars[0].scalar)(numbers, first * scalars.length, 1);
+      new Dense(piece.buffer).set(numbers);
+    } else {
+      const view = viewOf(piece);
+      scalars.forEach(({ scalar, offset }, place) => {
+        sourceFor(scalar)(numbers, first * scalars.length + place, scalars.length);
+        const { set } = SCALAR_ACCESS[scalar];
+        for (let i = 0; i < elements; i++) set(view, offset + i * layout.bytes, numbers[i]);
+      });
     }
-    const view = viewOf(piece);
-    scalars.forEach(({ scalar, offset }, place) => {
-      const { set } = SCALAR_ACCESS[scalar];
-      const valueAt = valuesFor(scalar);
-      const [end, stride, step] = [piece.length, layout.bytes, scalars.length];
-      for (let at = offset, index = first * step + place; at < end; at += stride, index += step) {
-        set(view, at, valueAt(index));
-      }
-    });
     yield piece;
   }
 }
+
+const counting: NumberSource = (into, first, step) => {
+  for (let i = 0; i < into.length; i++) into[i] = first + i * step;
+};
 
 function scramble(word: number): number {
   word = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
@@ -80,7 +83,11 @@ function scramble(word: number): number {
 }
 
 /** A hash of the index, so that any element can be made without those before it. */
-function randomValues({ seed, min = 0, max }: Random, scalar: ScalarType, one?: number) {
+function randomValues(
+  { seed, min = 0, max }: Random,
+  scalar: ScalarType,
+  one?: number,
+): NumberSource {
   const isWhole = !isFloatingPoint(scalar);
   const top =
     max ?? (isWhole && !one ? Math.max(min, 0) + DEFAULT_LARGEST_INTEGER : Math.max(min, 0) + 1);
@@ -92,9 +99,11 @@ function randomValues({ seed, min = 0, max }: Random, scalar: ScalarType, one?: 
   const span = isWhole ? high - low + 1 : high - low;
   // A float holds 24 bits, and more would let a fraction round up to the excluded 1.
   const [shift, scale] = isWhole ? [0, span / 2 ** 32] : [8, span / 2 ** 24];
-  return (index: number): number => {
-    const value = (scramble(scramble(index) ^ key) >>> shift) * scale;
-    return low + (isWhole ? Math.floor(value) : value);
+  return (into, first, step) => {
+    for (let i = 0; i < into.length; i++) {
+      const value = (scramble(scramble((first + i * step) | 0) ^ key) >>> shift) * scale;
+      into[i] = low + (isWhole ? Math.floor(value) : value);
+    }
   };
 }
 
@@ -135,7 +144,7 @@ export function generateContents(contents: GeneratedContents, elements: Elements
         contents.values.map((value) => encodeValue(layout, value)),
       );
     case 'iota':
-      return { bytes, pieces: piecesOf(elements, () => (index) => index) };
+      return { bytes, pieces: piecesOf(elements, () => counting) };
     case 'random':
       return { bytes, pieces: piecesOf(elements, (scalar) => randomValues(contents, scalar, one)) };
   }

@@ -72,6 +72,16 @@ function* rawPieces(path: string, start: number, bytes: number): Iterable<Uint8A
   }
 }
 
+function piecesFrom(
+  elements: Elements,
+  numbersFor: (scalar: ScalarType) => (index: number) => number,
+): Iterable<Uint8Array> {
+  return piecesOf(elements, (scalar) => (into, first, step) => {
+    const numberAt = numbersFor(scalar);
+    for (let i = 0; i < into.length; i++) into[i] = numberAt(first + i * step);
+  });
+}
+
 function swapBytes(piece: Buffer, width: number): void {
   if (width === 2) piece.swap16();
   if (width === 4) piece.swap32();
@@ -101,7 +111,7 @@ function npyPieces(file: NpyFile, from: ScalarType, elements: Elements): Iterabl
     }
     return scale ? Math.round(get(view, at - start) * scale) : get(view, at - start);
   };
-  return piecesOf(elements, (to) => {
+  return piecesFrom(elements, (to) => {
     if (isFloatingPoint(to)) return numberAt;
     const [min, max] = integerRange(to).map(Number);
     return (index) => {
@@ -129,7 +139,7 @@ function pngPieces(
   const picture = readPicture(readFileSync(file.path), file.path);
   const fractionAt = (index: number) =>
     picture.sample(Math.floor(index / perPixel), channels[index % perPixel]);
-  return piecesOf(elements, (scalar) =>
+  return piecesFrom(elements, (scalar) =>
     isFloatingPoint(scalar)
       ? fractionAt
       : (index) => Math.round(fractionAt(index) * (elements.one ?? 255)),
