@@ -1,7 +1,8 @@
 /**
  * What recording adds to a tiny launch on one core, beside what Intel's cliloader adds.
- * Usage: recorder.bench.ts [CLILOADER] [--long]; $CLILOADER also names it, and $TEST_PLATFORM
- * chooses the platform. --long adds a recording of 10 million commands.
+ * Usage: recorder.bench.ts [CLILOADER] [--long] [--cpu-time]; $CLILOADER also names it, and $TEST_PLATFORM
+ * chooses the platform. --long adds a recording of 10 million commands. --cpu-time counts the
+ * program's processor time in place of elapsed time, for a machine that is busy with other work.
  */
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
@@ -15,13 +16,18 @@ import { benchFolder, interleave, medianOf, report } from './harness.ts';
 const ROUNDS = 9;
 const LAUNCHES = ['100000', '1000'];
 const { values, positionals } = parseArgs({
-  options: { long: { type: 'boolean' } },
+  options: { long: { type: 'boolean' }, 'cpu-time': { type: 'boolean' } },
   allowPositionals: true,
 });
 const cliloader = positionals[0] ?? process.env.CLILOADER;
 const folder = benchFolder();
 const launches = compile('launches', folder);
-const env = { ...process.env, POCL_MAX_PTHREAD_COUNT: '1', CLI_DumpDir: join(folder, 'cliloader') };
+const env = {
+  ...process.env,
+  POCL_MAX_PTHREAD_COUNT: '1',
+  ...(values['cpu-time'] && { TEST_CPU_TIME: '1' }),
+  CLI_DumpDir: join(folder, 'cliloader'),
+};
 
 /** The program's own figure. Whatever records it shares its one core. */
 function microseconds(wrapper: string[], args: string[]): number {

@@ -198,7 +198,8 @@ export class ProcessDecoder {
     else this.commands.add(this.batches.enqueue(call, false));
   }
 
-  private releaseHeld(): void {
+  /** For when the process has been quiet for a while: a call that blocks that long was accepted. */
+  releaseHeld(): void {
     if (this.held) this.commands.add(this.batches.enqueue(this.held.call, true));
     this.held = null;
   }

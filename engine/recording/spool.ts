@@ -7,12 +7,14 @@ import { ProcessDecoder } from '#core/recording/process-decoder.ts';
 
 const SEGMENT_NAME = /^((\d+)-\d+)\.(?:(\d+)|next)$/;
 const HEADER_BYTES = 8;
+const QUIET_MS = 1000;
 
 interface Series {
   pid: number;
   decoder: ProcessDecoder;
   segment: number;
   offset: number;
+  heardAt: number;
   /** -1 while the first segment is being made, and for ever if that failed. */
   newest: number;
 }
@@ -87,6 +89,7 @@ export class SpoolReader {
         decoder: new ProcessDecoder(this.batches),
         segment: 0,
         offset: HEADER_BYTES,
+        heardAt: 0,
         newest: -1,
       };
       series.newest = Math.max(series.newest, Number(segment ?? -1));
@@ -106,6 +109,9 @@ export class SpoolReader {
         const { bytesRead } = await file.read(records, 0, records.length, series.offset);
         series.decoder.read(records.subarray(0, bytesRead));
         series.offset = used;
+        series.heardAt = performance.now();
+      } else if (performance.now() - series.heardAt > QUIET_MS) {
+        series.decoder.releaseHeld();
       }
       if (error !== 0) this.warnStopped(series.pid, stopReason(error));
     } finally {

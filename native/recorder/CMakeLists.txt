@@ -35,3 +35,25 @@ target_link_libraries(clscope-loader PRIVATE clscope-shared)
 target_link_options(clscope-loader PRIVATE
   "LINKER:--version-script=${LOADER_EXPORTS}" "LINKER:-soname,libOpenCL.so.1" "LINKER:-z,nodelete")
 target_compile_options(clscope-loader PRIVATE -Wno-deprecated-declarations)
+
+if(CLSCOPE_SANITIZE)
+  add_executable(spool-test spool.test.cc spool.cc mapped-file.cc)
+  target_link_libraries(spool-test PRIVATE clscope-shared)
+  add_test(NAME recorder-spool COMMAND spool-test)
+
+  # The rest of the recorder is tested as it is used: inside programs, on a real driver.
+  foreach(program scenarios every-enqueue capturable launches)
+    add_executable(recorded-${program} testing/${program}.c)
+    target_link_libraries(recorded-${program} PRIVATE clscope-shared OpenCL)
+  endforeach()
+  function(add_recorded_test name program)
+    add_test(NAME recorder-${name} COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/testing/run-recorded.sh"
+      $<TARGET_FILE:clscope-recorder> $<TARGET_FILE:recorded-${program}> ${ARGN})
+  endfunction()
+  foreach(scenario threaded polling callback failing)
+    add_recorded_test(${scenario} scenarios ${scenario})
+  endforeach()
+  add_recorded_test(every-enqueue every-enqueue svm native)
+  add_recorded_test(capture capturable)
+  add_recorded_test(sweeping launches 30000 30000 1000)
+endif()

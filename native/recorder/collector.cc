@@ -43,7 +43,7 @@ void markDone(Queue& queue, PendingCommand& command) {
 
 void releaseRetired(Lock& lock, Queue& queue) {
   while (queue.readerCount == 0 && !queue.retired.empty()) {
-    std::array<cl_event, kBatch> events;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<cl_event, kBatch> events;
     size_t count = 0;
     for (; count < kBatch && !queue.retired.empty(); queue.retired.pop_back()) {
       events[count++] = queue.retired.back();
@@ -100,7 +100,7 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, si
     cl_event event;
     EventOutcome result;
   };
-  std::array<Reading, kBatch> batch;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Reading, kBatch> batch;
   Queue& queue = *span.queue;
   std::optional<CommandId> gaveUpAt;
 

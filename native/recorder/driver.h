@@ -17,7 +17,6 @@ inline OpenClApi driver{};
 template <typename Value, typename Query, typename... Keys>
 Value info(Query query, Keys... keys) {
   Value value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
   return query(keys..., sizeof(Value), &value, nullptr) == CL_SUCCESS ? value : Value{};
 }
 
@@ -25,7 +24,7 @@ template <typename Value, typename Query, typename... Keys>
 std::vector<Value> infoList(Query query, Keys... keys) {
   size_t bytes = 0;
   if (query(keys..., 0, nullptr, &bytes) != CL_SUCCESS || bytes == 0) return {};
-  std::vector<Value> values(bytes / sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
+  std::vector<Value> values(bytes / sizeof(Value));
   if (query(keys..., bytes, values.data(), nullptr) != CL_SUCCESS) return {};
   return values;
 }

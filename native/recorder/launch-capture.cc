@@ -100,8 +100,8 @@ void LaunchCapture::describeProgram(cl_kernel kernel) {
   std::error_code ignored;
   launch_.put(kind);
   launch_.putText(code);
-  launch_.putText(
-      infoText(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
+  launch_.putText(Recorder::instance().askedOptions(program).value_or(
+      infoText(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS)));
   launch_.putText(std::filesystem::current_path(ignored).string());
 }
 

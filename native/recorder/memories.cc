@@ -152,7 +152,6 @@ void Memories::releaseObject(cl_mem memory) {
   // Programs often release a pinned buffer without unmapping it.
   Shape unused;
   for (auto left = mappedAt_.find(memory); left != mappedAt_.end(); left = mappedAt_.find(memory)) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     endMapping(unused, memory, reinterpret_cast<const void*>(left->second));
   }
 }

@@ -34,6 +34,7 @@ struct Queue {
   Stamps stamps = Stamps::kUntilEnd;
   // The recorder turned profiling on, which the program must not notice.
   bool profilingAdded = false;
+  std::optional<bool> hidesTimes;  // Found out when the program first asks for one.
   std::vector<cl_queue_properties> askedProperties;
   std::optional<CommandId> lastBarrier;
 

@@ -52,6 +52,12 @@ std::span<const CommandId> Recorder::commandsOf(WaitList waits) {
   return waitedCommands_;
 }
 
+std::optional<std::string> Recorder::askedOptions(cl_program program) {
+  const Lock held = lock();
+  const SourceProgram* known = programs.find(program);
+  return known != nullptr ? known->askedOptions : std::nullopt;
+}
+
 CommandId Recorder::addCommand(const HostCall& call, CommandType type,
                                const std::shared_ptr<Queue>& queue, WaitList waits,
                                cl_event event) {

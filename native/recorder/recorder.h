@@ -30,7 +30,6 @@ struct ProgramEvent {
 };
 
 struct SourceProgram {
-  // What the program passed to its build, where the recorder added to that.
   std::optional<std::string> askedOptions;
 };
 
@@ -61,6 +60,9 @@ class Recorder {
 
   // The commands behind the events; valid until the next call.
   std::span<const CommandId> commandsOf(WaitList waits);
+
+  // What the program passed to its build, where the recorder added to that. Takes the lock itself.
+  std::optional<std::string> askedOptions(cl_program program);
 
   Journal journal;
   Collector collector{journal};

@@ -8,7 +8,7 @@ namespace clscope::recorder {
 namespace {
 
 const char* variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 

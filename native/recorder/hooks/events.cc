@@ -68,23 +68,50 @@ cl_int getEventInfo(cl_event event, cl_event_info name, size_t room, void* value
   return status;
 }
 
+// The standard has a driver refuse times on a queue without profiling, but not every driver does.
+bool refusesTimesUnasked(cl_event event) {
+  auto* const owner = info<cl_command_queue>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+  cl_command_queue queue = driver.clCreateCommandQueue(
+      info<cl_context>(driver.clGetCommandQueueInfo, owner, CL_QUEUE_CONTEXT),
+      info<cl_device_id>(driver.clGetCommandQueueInfo, owner, CL_QUEUE_DEVICE), 0, nullptr);
+  if (queue == nullptr) return true;
+  cl_event marker = nullptr;
+  bool refuses = true;
+  if (driver.clEnqueueMarker(queue, &marker) == CL_SUCCESS) {
+    cl_ulong time = 0;
+    refuses = driver.clGetEventProfilingInfo(marker, CL_PROFILING_COMMAND_END, sizeof(time), &time,
+                                             nullptr) != CL_SUCCESS;
+    driver.clReleaseEvent(marker);
+  }
+  driver.clReleaseCommandQueue(queue);
+  return refuses;
+}
+
+bool hidesTimes(Lock& lock, Queue& queue, cl_event event) {
+  if (queue.profilingAdded && !queue.hidesTimes.has_value()) {
+    lock.unlock();
+    const bool refuses = refusesTimesUnasked(event);
+    lock.lock();
+    queue.hidesTimes = refuses;
+  }
+  return queue.hidesTimes.value_or(false);
+}
+
 cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t room, void* value,
                              size_t* sizeOut) {
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
   const ProgramEvent* event = recorder.events.find(handle);
   const bool isNews = event != nullptr && !event->seenFinished;
-  const std::shared_ptr<Queue>* queue = event != nullptr ? &event->queue : nullptr;
+  std::shared_ptr<Queue> queue = event != nullptr ? event->queue : nullptr;
   if (event == nullptr) {
     lock.unlock();
     auto* const owner =
         info<cl_command_queue>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE);
     lock.lock();
-    queue = recorder.queues.find(owner);
+    if (const auto* known = recorder.queues.find(owner)) queue = *known;
   }
-  if (queue != nullptr && *queue && (*queue)->profilingAdded) {
-    return CL_PROFILING_INFO_NOT_AVAILABLE;
-  }
+  if (queue && hidesTimes(lock, *queue, handle)) return CL_PROFILING_INFO_NOT_AVAILABLE;
   lock.unlock();
 
   const HostTime start = isNews ? now() : 0;

@@ -75,18 +75,11 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
   return program;
 }
 
-std::optional<std::string> askedOptionsOf(cl_program handle) {
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  const SourceProgram* program = recorder.programs.find(handle);
-  return program != nullptr ? program->askedOptions : std::nullopt;
-}
-
 cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t room,
                     void* value, size_t* sizeOut) {
   const auto query = driver.clGetProgramBuildInfo;
   if (name == CL_PROGRAM_BUILD_OPTIONS) {
-    const auto asked = askedOptionsOf(handle);
+    const auto asked = Recorder::instance().askedOptions(handle);
     if (asked && !infoText(query, handle, device, name).empty()) {
       return answer(asked->c_str(), asked->size() + 1, room, value, sizeOut);
     }

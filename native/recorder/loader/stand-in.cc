@@ -10,7 +10,7 @@
 namespace {
 
 void* openNamedBy(const char* variable) {
-  const char* path = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  const char* path = std::getenv(variable);
   return path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : nullptr;
 }
 

@@ -94,6 +94,11 @@ int main(int count, char** words) {
   ordering();
   for (int i = 1; i < count; i++) {
     if (strcmp(words[i], "svm") == 0) svm();
+    if (strcmp(words[i], "wait") == 0) {
+      cl_event marker = NULL;
+      CHECK(clEnqueueMarker(queue, &marker));
+      CHECK(clEnqueueWaitForEvents(queue, 1, &marker));
+    }
     if (strcmp(words[i], "native") == 0) {
       CHECK(clEnqueueNativeKernel(queue, doNothing, host, 4, 0, NULL, NULL, NO_EVENTS));
     }

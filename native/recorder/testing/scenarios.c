@@ -162,7 +162,9 @@ static void hanging(void) {
   cl_event never = clCreateUserEvent(context, NULL);
   cl_int value = 0;
   cl_command_queue queue = newQueue(0);
-  clEnqueueReadBuffer(queue, newBuffer(0), CL_TRUE, 0, sizeof value, &value, 1, &never, NULL);
+  cl_mem buffer = newBuffer(0);
+  CHECK(clEnqueueMarkerWithWaitList(queue, 1, &never, NULL));
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);
 }
 
 // Nothing waits for its commands.
