@@ -13,9 +13,14 @@ test('draws tracks, lanes, stages and arrows, sharply', async ({ launchApp, fold
   const timeline = new TimelineProbe(page);
   await app.setTheme('light');
   const links = async (kind: string) =>
-    (await timeline.drawn()).links.filter((link) => link.kind === kind).map(({ from, to }) => `${from}>${to}`).sort();
+    (await timeline.drawn()).links
+      .filter((link) => link.kind === kind)
+      .map(({ from, to }) => `${from}>${to}`)
+      .sort();
 
-  await expect(page.getByRole('group', { name: 'Summary' })).toContainText('1.00 ms elapsed · 21% overlapped');
+  await expect(page.getByRole('group', { name: 'Summary' })).toContainText(
+    '1.00 ms elapsed · 21% overlapped',
+  );
   const { tracks, commands, calls } = await timeline.drawn();
   expect(tracks).toEqual([
     { title: 'host', notes: [], lanes: 1 },
@@ -23,27 +28,46 @@ test('draws tracks, lanes, stages and arrows, sharply', async ({ launchApp, fold
     { title: 'queue 1', notes: ['out-of-order'], lanes: 2 },
     { title: 'queue 2', notes: ['in-order'], lanes: 1 },
   ]);
-  expect(commands.map(({ label }) => label).sort()).toEqual(['blend', 'blur', 'image', 'peek', 'result', 'sharpen']);
+  expect(commands.map(({ label }) => label).sort()).toEqual([
+    'blend',
+    'blur',
+    'image',
+    'peek',
+    'result',
+    'sharpen',
+  ]);
   expect(calls.at(-1)?.label).toBe('clFinish');
   expect(await links('dependency')).toEqual(['0>1', '0>2', '1>4', '2>4', '4>5']);
   expect(await links('hazard')).toEqual(['1>3']);
 
   const sharpen = await timeline.slice(2);
   const top = { x: sharpen.x + 200, y: sharpen.y };
-  const kernelColor = await page.evaluate(() => getComputedStyle(document.body).getPropertyValue('--kind-kernel'));
+  const kernelColor = await page.evaluate(() =>
+    getComputedStyle(document.body).getPropertyValue('--kind-kernel'),
+  );
   expect(await timeline.colorAt(top)).toBe(kernelColor);
-  expect(await timeline.canvas.evaluate((canvas: HTMLCanvasElement) => canvas.width / canvas.clientWidth)).toBeCloseTo(2);
+  expect(
+    await timeline.canvas.evaluate(
+      (canvas: HTMLCanvasElement) => canvas.width / canvas.clientWidth,
+    ),
+  ).toBeCloseTo(2);
 
   await test.step('tooltips', async () => {
     const { x, y } = await timeline.middleOf(2);
     await page.mouse.move(x, y);
-    await expect(page.getByRole('tooltip')).toContainText(/sharpen #2.*Queued48\.0 µsSubmitted120 µsRunning410 µs/);
+    await expect(page.getByRole('tooltip')).toContainText(
+      /sharpen #2.*Queued48\.0 µsSubmitted120 µsRunning410 µs/,
+    );
     const blur = await timeline.slice(1);
     await page.mouse.move((await timeline.pointAt(100_000)).x, (await timeline.onPage(blur)).y - 5);
-    await expect(page.getByRole('tooltip')).toContainText(/3 commands waiting.*submitted1.*running2/);
+    await expect(page.getByRole('tooltip')).toContainText(
+      /3 commands waiting.*submitted1.*running2/,
+    );
     const title = await timeline.onPage({ x: 40, y: (await timeline.slice(0)).y });
     await page.mouse.move(title.x, title.y);
-    await expect(page.getByRole('tooltip')).toContainText('Askedout-of-orderGrantedin-orderObservedin-order');
+    await expect(page.getByRole('tooltip')).toContainText(
+      'Askedout-of-orderGrantedin-orderObservedin-order',
+    );
   });
 
   await test.step('the critical path', async () => {
@@ -60,7 +84,9 @@ test('draws tracks, lanes, stages and arrows, sharply', async ({ launchApp, fold
     await page.keyboard.press('q');
     expect((await timeline.drawn()).tracks.map(({ lanes }) => lanes)).toEqual([1, 1, 3, 2]);
     const { x, y, height } = await timeline.slice(4);
-    const colors = await Promise.all([x - 300, x - 30, x + 100].map((x) => timeline.colorAt({ x, y: y + height / 2 - 4 })));
+    const colors = await Promise.all(
+      [x - 300, x - 30, x + 100].map((x) => timeline.colorAt({ x, y: y + height / 2 - 4 })),
+    );
     expect(new Set([...colors, '#ffffff']).size).toBe(4);
   });
 });
@@ -97,7 +123,9 @@ test('zooms and pans by every key and gesture', async ({ launchApp, folder }) =>
   expect((await press('d')).start).toBeCloseTo(closer.start);
   const wheeled = await rangeAfter(() => mouse.wheel(100, 0));
   expect(wheeled.start).toBeGreaterThan(closer.start);
-  const dragged = await holding('Shift', () => timeline.drag(cursor, { ...cursor, x: cursor.x + 100 }));
+  const dragged = await holding('Shift', () =>
+    timeline.drag(cursor, { ...cursor, x: cursor.x + 100 }),
+  );
   expect(dragged.start).toBeCloseTo(closer.start, -3);
   expect((await press('s')).ns).toBeCloseTo(closer.ns * 1.6);
   expect(await press('0')).toMatchObject(whole);
@@ -116,7 +144,10 @@ test('zooms and pans by every key and gesture', async ({ launchApp, folder }) =>
   await test.step('a pinch', async () => {
     const session = await page.context().newCDPSession(page);
     const touch = (type: 'touchStart' | 'touchMove' | 'touchEnd', ...offsets: number[]) =>
-      session.send('Input.dispatchTouchEvent', { type, touchPoints: offsets.map((offset, id) => ({ id, x: cursor.x + offset, y: cursor.y + 60 })) });
+      session.send('Input.dispatchTouchEvent', {
+        type,
+        touchPoints: offsets.map((offset, id) => ({ id, x: cursor.x + offset, y: cursor.y + 60 })),
+      });
     const pinched = await rangeAfter(async () => {
       await touch('touchStart', -40, 40);
       for (const spread of [60, 90, 120, 160]) await touch('touchMove', -spread, spread);
@@ -147,11 +178,17 @@ test('zooms and pans by every key and gesture', async ({ launchApp, folder }) =>
     expect(await press('f')).toMatchObject({ start: 596_000, end: 804_000 });
     await press('0');
     const { x, y } = await timeline.middleOf(0);
-    expect(await rangeAfter(() => mouse.dblclick(x, y))).toMatchObject({ start: 25_000, end: 155_000 });
+    expect(await rangeAfter(() => mouse.dblclick(x, y))).toMatchObject({
+      start: 25_000,
+      end: 155_000,
+    });
   });
 });
 
-test('shows failed, unfinished and host-timed commands as such, and names as text', async ({ launchApp, folder }) => {
+test('shows failed, unfinished and host-timed commands as such, and names as text', async ({
+  launchApp,
+  folder,
+}) => {
   const app = await launchApp({ files: [await writeTrace(folder, TROUBLED_RUN)] });
   const { page } = app;
   const timeline = new TimelineProbe(page);
@@ -166,9 +203,15 @@ test('shows failed, unfinished and host-timed commands as such, and names as tex
     'queue 1: host timing: in-order',
     'user events',
   ]);
-  expect(marks.map(({ label }) => label)).toEqual(['gated · failed', 'endless · unfinished', 'gate · failed']);
+  expect(marks.map(({ label }) => label)).toEqual([
+    'gated · failed',
+    'endless · unfinished',
+    'gate · failed',
+  ]);
   expect(untimedCount).toBe(1);
-  await expect(page.getByRole('list', { name: 'Legend' })).toContainText(/Untimed.*Failed.*Unfinished/);
+  await expect(page.getByRole('list', { name: 'Legend' })).toContainText(
+    /Untimed.*Failed.*Unfinished/,
+  );
 
   await timeline.click(3, 'marks');
   await expect(details).toContainText(/gated #3.*failed.*startnone.*Waits forgate #2/);
@@ -184,7 +227,9 @@ test('shows failed, unfinished and host-timed commands as such, and names as tex
   await expect(page.locator('img[src="x"]')).toHaveCount(0);
 
   await page.getByRole('button', { name: /\d+ warnings?/ }).click();
-  await expect(page.getByRole('region', { name: 'Findings and warnings' })).toContainText('The program was killed.');
+  await expect(page.getByRole('region', { name: 'Findings and warnings' })).toContainText(
+    'The program was killed.',
+  );
 
   const save = async (item: string, name: string) => {
     await app.answerSaveDialog(join(folder, name));
@@ -194,24 +239,52 @@ test('shows failed, unfinished and host-timed commands as such, and names as tex
     return readFile(join(folder, name));
   };
   const texts = await page.evaluate(
-    (svg) => [...new DOMParser().parseFromString(svg, 'image/svg+xml').querySelectorAll('text, img, image, parsererror')].map((node) => `${node.tagName} ${node.textContent}`),
+    (svg) =>
+      [
+        ...new DOMParser()
+          .parseFromString(svg, 'image/svg+xml')
+          .querySelectorAll('text, img, image, parsererror'),
+      ].map((node) => `${node.tagName} ${node.textContent}`),
     String(await save('SVG', 'picture.svg')),
   );
-  expect(texts).toEqual(expect.arrayContaining([`text ${HOSTILE_NAME.replace('\u0001', '\ufffd')}`, 'text host timing', 'text Kernel']));
+  expect(texts).toEqual(
+    expect.arrayContaining([
+      `text ${HOSTILE_NAME.replace('\u0001', '\ufffd')}`,
+      'text host timing',
+      'text Kernel',
+    ]),
+  );
   expect(texts.filter((text) => !text.startsWith('text '))).toEqual([]);
   const png = decode(await save('PNG', 'picture.png'));
   expect(png.width).toBeGreaterThan(2000);
   expect(new Set(png.data).size).toBeGreaterThan(100);
 });
 
-test('keeps a lone long command within reach among many, and scrolls through queues', async ({ launchApp, folder }) => {
+test('keeps a lone long command within reach among many, and scrolls through queues', async ({
+  launchApp,
+  folder,
+}) => {
   const queues = Array.from({ length: 1000 }, (_, id) => ({ id, device: 0, outOfOrder: false }));
   const commands = Array.from({ length: 50_000 }, (_, id) => {
     const isLone = id === 30_000;
     const start = id * 1000;
-    return { id, queue: 0, type: isLone ? 'read' : 'kernel', name: isLone ? 'lone' : 'tick', start, end: start + (isLone ? 990 : 50) };
+    return {
+      id,
+      queue: 0,
+      type: isLone ? 'read' : 'kernel',
+      name: isLone ? 'lone' : 'tick',
+      start,
+      end: start + (isLone ? 990 : 50),
+    };
   });
-  commands.push({ id: 50_000, queue: 999, type: 'kernel', name: 'far down', start: 5e7, end: 5.1e7 });
+  commands.push({
+    id: 50_000,
+    queue: 999,
+    type: 'kernel',
+    name: 'far down',
+    start: 5e7,
+    end: 5.1e7,
+  });
   const app = await launchApp({ files: [await writeTrace(folder, { queues, commands })] });
   const { page } = app;
   const timeline = new TimelineProbe(page);
@@ -220,8 +293,12 @@ test('keeps a lone long command within reach among many, and scrolls through que
   expect(commandCount).toBe(50_000);
   const { x, y } = await timeline.pointAt(30_000_000);
   const origin = await timeline.onPage({ x: 0, y: 0 });
-  const colors = await Promise.all([-2, -1, 0, 1].map((offset) => timeline.colorAt({ x: x - origin.x + offset, y: plot.y + 18 })));
-  expect(colors).toContain(await page.evaluate(() => getComputedStyle(document.body).getPropertyValue('--kind-download')));
+  const colors = await Promise.all(
+    [-2, -1, 0, 1].map((offset) => timeline.colorAt({ x: x - origin.x + offset, y: plot.y + 18 })),
+  );
+  expect(colors).toContain(
+    await page.evaluate(() => getComputedStyle(document.body).getPropertyValue('--kind-download')),
+  );
   await page.mouse.move(x, y + 30);
   await expect(page.getByRole('tooltip')).toContainText(/lone #30000.*The longest of \d+ commands/);
 
@@ -230,7 +307,9 @@ test('keeps a lone long command within reach among many, and scrolls through que
   await page.keyboard.press('/');
   await page.keyboard.type('far');
   await page.keyboard.press('Enter');
-  await expect.poll(async () => (await timeline.drawn()).commands.map(({ row }) => row)).toContain(50_000);
+  await expect
+    .poll(async () => (await timeline.drawn()).commands.map(({ row }) => row))
+    .toContain(50_000);
 });
 
 test('follows a live run until the user takes over', async ({ launchApp }) => {
@@ -239,7 +318,8 @@ test('follows a live run until the user takes over', async ({ launchApp }) => {
   const timeline = new TimelineProbe(page);
   const summary = page.getByRole('group', { name: 'Summary' });
   const arrived = async () => parseInt((await summary.innerText()).replaceAll(',', ''));
-  const moreArrive = async () => expect.poll(arrived).toBeGreaterThan(Math.max(100, await arrived()));
+  const moreArrive = async () =>
+    expect.poll(arrived).toBeGreaterThan(Math.max(100, await arrived()));
 
   await page.getByRole('textbox', { name: 'Repeat' }).fill('1000');
   await page.getByRole('button', { name: 'Run', exact: true }).click();

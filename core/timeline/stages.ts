@@ -10,7 +10,11 @@ export interface Stage extends TimeRange {
 export function stagesOf(commands: CommandTable, row: CommandRow): Stage[] {
   const { queued, submit, start, end, complete } = commands;
   const stages: Stage[] = [
-    { name: 'queued', start: queued[row], end: Number.isNaN(submit[row]) ? start[row] : submit[row] },
+    {
+      name: 'queued',
+      start: queued[row],
+      end: Number.isNaN(submit[row]) ? start[row] : submit[row],
+    },
     { name: 'submitted', start: submit[row], end: start[row] },
     { name: 'running', start: start[row], end: end[row] },
     { name: 'children', start: end[row], end: complete[row] },

@@ -16,7 +16,9 @@ export function NoAnalysis({ run, icon, subject }: NoAnalysisProps): ReactNode {
   }
   return (
     <EmptyState icon={icon} title={`No ${subject} yet`}>
-      {run ? 'No command of this run has times. Run it again, or open a trace.' : 'Run a kernel, or open a trace.'}
+      {run
+        ? 'No command of this run has times. Run it again, or open a trace.'
+        : 'Run a kernel, or open a trace.'}
     </EmptyState>
   );
 }

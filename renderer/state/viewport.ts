@@ -39,7 +39,7 @@ export function createViewport(extent: TimeRange = { start: 0, end: 1 }): Viewpo
   return createStore<ViewportState>(() => ({ extent, range: boundsOf(extent), following: true }));
 }
 
-export function setExtent(viewport: Viewport, extent: TimeRange): void {
+function setExtent(viewport: Viewport, extent: TimeRange): void {
   const { following, range } = viewport.getState();
   viewport.setState({ extent });
   if (following) showAll(viewport);

@@ -8,7 +8,8 @@ import { TimeAccount } from './time-account.tsx';
 
 export default function FindingsPanel(): ReactNode {
   const run = useActiveRun();
-  if (!run?.trace || !run.analysis) return <NoAnalysis run={run} icon={Lightbulb} subject="findings" />;
+  if (!run?.trace || !run.analysis)
+    return <NoAnalysis run={run} icon={Lightbulb} subject="findings" />;
   return (
     <div className={styles.findings}>
       <div role="region" aria-label="Findings and warnings" tabIndex={0}>

@@ -32,9 +32,15 @@ export function CallDetails({ trace, call }: { trace: Trace; call: number }): Re
           <p>{CALL_MEANINGS[HOST_CALL_KINDS[kind[call]]]}</p>
           <Facts
             items={[
-              command[call] !== NONE && ['Enqueued', <CommandLink trace={trace} row={command[call]} />],
+              command[call] !== NONE && [
+                'Enqueued',
+                <CommandLink trace={trace} row={command[call]} />,
+              ],
               queue[call] !== NONE && ['Queue', queueLabel(trace, queue[call])],
-              awaited.length > 0 && ['Waited for', <CommandLinks trace={trace} rows={awaited} title={`What ${title} waited for`} />],
+              awaited.length > 0 && [
+                'Waited for',
+                <CommandLinks trace={trace} rows={awaited} title={`What ${title} waited for`} />,
+              ],
             ]}
           />
         </Section>

@@ -16,7 +16,10 @@ interface CommandLinksProps {
 }
 
 export function CommandLinks({ trace, rows, title }: CommandLinksProps): ReactNode {
-  if (rows.length === 0) return <span className={styles.muted}>{trace.meta.dependenciesUnknown ? 'unknown' : 'nothing'}</span>;
+  if (rows.length === 0)
+    return (
+      <span className={styles.muted}>{trace.meta.dependenciesUnknown ? 'unknown' : 'nothing'}</span>
+    );
   return (
     <span className={styles.links}>
       {rows.slice(0, MOST_LINKS).map((row, at) => (

@@ -1,6 +1,12 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
-import { countOf, formatBytes, formatCount, formatDuration, formatPercent } from '#core/text/units.ts';
+import {
+  countOf,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatPercent,
+} from '#core/text/units.ts';
 import { formatInstant } from '#core/timeline/axis.ts';
 import type { TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
@@ -20,17 +26,53 @@ type Row = TypeTotal & { label: string };
 
 function columnsOf(rangeNs: number): Column<Row>[] {
   return [
-    { title: 'Name', render: ({ type, label }) => <TypedName type={type} name={label} />, sortBy: ({ label }) => label },
-    { title: 'Count', numeric: true, render: ({ count }) => formatCount(count), sortBy: ({ count }) => count },
-    { title: 'Time in range', numeric: true, width: 112, render: ({ ns }) => formatDuration(ns), sortBy: ({ ns }) => ns },
-    { title: 'Of the range', numeric: true, width: 104, render: ({ ns }) => formatPercent(ns / rangeNs) },
-    { title: 'Size', numeric: true, render: ({ bytes }) => formatBytes(bytes || null), sortBy: ({ bytes }) => bytes },
+    {
+      title: 'Name',
+      render: ({ type, label }) => <TypedName type={type} name={label} />,
+      sortBy: ({ label }) => label,
+    },
+    {
+      title: 'Count',
+      numeric: true,
+      render: ({ count }) => formatCount(count),
+      sortBy: ({ count }) => count,
+    },
+    {
+      title: 'Time in range',
+      numeric: true,
+      width: 112,
+      render: ({ ns }) => formatDuration(ns),
+      sortBy: ({ ns }) => ns,
+    },
+    {
+      title: 'Of the range',
+      numeric: true,
+      width: 104,
+      render: ({ ns }) => formatPercent(ns / rangeNs),
+    },
+    {
+      title: 'Size',
+      numeric: true,
+      render: ({ bytes }) => formatBytes(bytes || null),
+      sortBy: ({ bytes }) => bytes,
+    },
   ];
 }
 
-export function RangeTotals({ trace, index, range }: { trace: Trace; index: TimelineIndex; range: TimeRange }): ReactNode {
+export function RangeTotals({
+  trace,
+  index,
+  range,
+}: {
+  trace: Trace;
+  index: TimelineIndex;
+  range: TimeRange;
+}): ReactNode {
   const [wantsNames, setWantsNames] = useState(true);
-  const byType = useMemo(() => totalsByType(trace.commands, index.commands, index.runningTotals, range), [trace, index, range]);
+  const byType = useMemo(
+    () => totalsByType(trace.commands, index.commands, index.runningTotals, range),
+    [trace, index, range],
+  );
   const count = byType.reduce((sum, total) => sum + total.count, 0);
   const runningNs = byType.reduce((sum, total) => sum + total.ns, 0);
   const canName = count <= MOST_COMMANDS_BY_NAME;
@@ -38,7 +80,10 @@ export function RangeTotals({ trace, index, range }: { trace: Trace; index: Time
   const rows = useMemo(
     () =>
       byName
-        ? totalsByName(trace.commands, index.commands, range).map((total) => ({ ...total, label: trace.names[total.name] }))
+        ? totalsByName(trace.commands, index.commands, range).map((total) => ({
+            ...total,
+            label: trace.names[total.name],
+          }))
         : byType.map((total) => ({ ...total, label: TYPE_PLURALS[total.type] })),
     [byName, byType, trace, index, range],
   );

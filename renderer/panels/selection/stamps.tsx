@@ -31,7 +31,10 @@ export function Stamps({ commands, row }: { commands: CommandTable; row: Command
       {stages.length > 0 && (
         <div aria-hidden className={styles.stageBar}>
           {stages.map((stage) => (
-            <span key={stage.name} style={{ flexGrow: stage.end - stage.start, background: colorOf(stage) }} />
+            <span
+              key={stage.name}
+              style={{ flexGrow: stage.end - stage.start, background: colorOf(stage) }}
+            />
           ))}
         </div>
       )}
@@ -52,7 +55,9 @@ export function Stamps({ commands, row }: { commands: CommandTable; row: Command
                     </>
                   )}
                 </td>
-                <td title={stage && `${formatCount(stage.end - stage.start)} ns`}>{stage && formatDuration(stage.end - stage.start)}</td>
+                <td title={stage && `${formatCount(stage.end - stage.start)} ns`}>
+                  {stage && formatDuration(stage.end - stage.start)}
+                </td>
               </tr>
             );
           })}

@@ -23,7 +23,9 @@ function rowsIn({ binStarts, rows }: Distribution, bin: number): Uint32Array {
 }
 
 function describeBin(distribution: Distribution, bin: number): string {
-  const [from, to] = [distribution.edges[bin], distribution.edges[bin + 1] - 1].map((ns) => formatDuration(ns));
+  const [from, to] = [distribution.edges[bin], distribution.edges[bin + 1] - 1].map((ns) =>
+    formatDuration(ns),
+  );
   return `${countOf(rowsIn(distribution, bin).length, 'command')}, ${from === to ? from : `${from} to ${to}`}`;
 }
 
@@ -31,7 +33,10 @@ function describeBin(distribution: Distribution, bin: number): string {
 export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps): ReactNode {
   const { answer } = useAnswer(
     useCallback(
-      async (signal: AbortSignal) => ({ entry: wanted, distribution: await distributionIn(trace, wanted.name, wanted.type, signal) }),
+      async (signal: AbortSignal) => ({
+        entry: wanted,
+        distribution: await distributionIn(trace, wanted.name, wanted.type, signal),
+      }),
       [trace, wanted],
     ),
   );
@@ -42,7 +47,10 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
   const { edges } = distribution;
   const { name, type, start, end } = trace.commands;
   const ns = selectedRow === null ? NaN : end[selectedRow] - start[selectedRow];
-  const isOurs = selectedRow !== null && name[selectedRow] === entry.name && type[selectedRow] === TypeCode[entry.type];
+  const isOurs =
+    selectedRow !== null &&
+    name[selectedRow] === entry.name &&
+    type[selectedRow] === TypeCode[entry.type];
   const selectedBin = isOurs && ns >= 0 ? binOf(edges, ns) : null;
 
   return (
@@ -55,11 +63,18 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
           <Instances trace={trace} rows={rowsIn(distribution, selectedBin)} row={selectedRow} />
         ) : (
           <span className={styles.hint}>
-            {hovered !== null && hovered < edges.length - 1 ? describeBin(distribution, hovered) : 'Click a bar to go there'}
+            {hovered !== null && hovered < edges.length - 1
+              ? describeBin(distribution, hovered)
+              : 'Click a bar to go there'}
           </span>
         )}
       </figcaption>
-      <Bars entry={entry} distribution={distribution} selectedBin={selectedBin} onHover={setHovered} />
+      <Bars
+        entry={entry}
+        distribution={distribution}
+        selectedBin={selectedBin}
+        onHover={setHovered}
+      />
     </figure>
   );
 }
@@ -93,8 +108,16 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
   if (marks[1].at - marks[0].at < 20) marks.pop();
   return (
     <div className={styles.plot}>
-      <div className={styles.most}><span>{formatCount(most)}</span><span>0</span></div>
-      <div className={styles.bars} style={{ color: kindColor(KIND_OF_TYPE[entry.type]) }} onKeyDown={moveFocus} onPointerLeave={() => onHover(null)}>
+      <div className={styles.most}>
+        <span>{formatCount(most)}</span>
+        <span>0</span>
+      </div>
+      <div
+        className={styles.bars}
+        style={{ color: kindColor(KIND_OF_TYPE[entry.type]) }}
+        onKeyDown={moveFocus}
+        onPointerLeave={() => onHover(null)}
+      >
         {counts.map((count, bin) =>
           count === 0 ? (
             <span key={bin} />
@@ -116,7 +139,9 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
         {marks.map(({ label, at }) => (
           <i key={label} className={styles.mark} style={{ left: `${at}%` }}>
             <span>{label}</span>
-          </i>))}</div>
+          </i>
+        ))}
+      </div>
       <div className={styles.scale}>
         <span>{formatDuration(entry.minNs)}</span>
         <span>count by duration{logarithmic && ' (log)'}</span>
@@ -126,18 +151,37 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
   );
 }
 
-function Instances({ trace, rows, row }: { trace: Trace; rows: Uint32Array; row: CommandRow }): ReactNode {
+function Instances({
+  trace,
+  rows,
+  row,
+}: {
+  trace: Trace;
+  rows: Uint32Array;
+  row: CommandRow;
+}): ReactNode {
   const { id, start, end } = trace.commands;
   const at = useMemo(() => rows.indexOf(row), [rows, row]);
-  const step = (by: number) => () => reveal({ kind: 'command', row: rows[(at + by + rows.length) % rows.length] });
+  const step = (by: number) => () =>
+    reveal({ kind: 'command', row: rows[(at + by + rows.length) % rows.length] });
   return (
     <span className={styles.instances}>
       <Button variant="link" title="Show its details" onClick={() => revealCommands([row])}>
         #{id[row]} · {formatDuration(end[row] - start[row])}
       </Button>
-      <IconButton icon={ChevronLeft} label="Previous in this bar" disabled={rows.length < 2} onClick={step(-1)} />
+      <IconButton
+        icon={ChevronLeft}
+        label="Previous in this bar"
+        disabled={rows.length < 2}
+        onClick={step(-1)}
+      />
       {formatCount(at + 1)} of {formatCount(rows.length)}
-      <IconButton icon={ChevronRight} label="Next in this bar" disabled={rows.length < 2} onClick={step(1)} />
+      <IconButton
+        icon={ChevronRight}
+        label="Next in this bar"
+        disabled={rows.length < 2}
+        onClick={step(1)}
+      />
     </span>
   );
 }

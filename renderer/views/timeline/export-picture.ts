@@ -8,13 +8,22 @@ import type { Frame } from './scene.ts';
 const MOST_HEIGHT = 4000;
 
 /** The time on screen, with every track, drawn again as vectors. */
-export function exportPicture(extension: 'png' | 'svg', shown: Frame, about: { title: string; note: string; legend: LegendItem[] }): void {
+export function exportPicture(
+  extension: 'png' | 'svg',
+  shown: Frame,
+  about: { title: string; note: string; legend: LegendItem[] },
+): void {
   const { layout, width, plot, theme } = shown;
-  const scrollTop = layout.height > MOST_HEIGHT ? Math.min(shown.scrollTop, layout.height - MOST_HEIGHT) : 0;
+  const scrollTop =
+    layout.height > MOST_HEIGHT ? Math.min(shown.scrollTop, layout.height - MOST_HEIGHT) : 0;
   const tracksHeight = Math.min(layout.height, MOST_HEIGHT);
   const height = layout.axisHeight + tracksHeight;
   const painter = svgPainter(width, height, theme.font);
-  drawTimeline(painter, { ...shown, height, scrollTop, plot: { ...plot, height: tracksHeight } }, NOT_POINTING);
+  drawTimeline(
+    painter,
+    { ...shown, height, scrollTop, plot: { ...plot, height: tracksHeight } },
+    NOT_POINTING,
+  );
 
   // The exporter measures what it is given, so this joins the page, but only between two frames.
   const area = document.body.appendChild(document.createElement('div'));

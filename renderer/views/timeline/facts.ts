@@ -26,7 +26,10 @@ export const CALL_MEANINGS: Record<HostCallKind, string> = {
 };
 
 export function stageFacts({ commands }: Trace, row: CommandRow): Fact[] {
-  return stagesOf(commands, row).map(({ name, start, end }) => [STAGE_LABELS[name], formatDuration(end - start)]);
+  return stagesOf(commands, row).map(({ name, start, end }) => [
+    STAGE_LABELS[name],
+    formatDuration(end - start),
+  ]);
 }
 
 export function transferFacts(trace: Trace, row: CommandRow): Fact[] {
@@ -51,7 +54,11 @@ export function orderName(outOfOrder: boolean | undefined): string {
   return outOfOrder ? 'out-of-order' : 'in-order';
 }
 
-export function queueFacts(trace: Trace, analysis: Analysis | null, queue: number): (Fact | false)[] {
+export function queueFacts(
+  trace: Trace,
+  analysis: Analysis | null,
+  queue: number,
+): (Fact | false)[] {
   const { outOfOrder, outOfOrderAsked, device: id } = trace.queues[queue];
   const device = trace.devices.find((device) => device.id === id);
   const use = analysis?.queues[queue];
@@ -63,6 +70,9 @@ export function queueFacts(trace: Trace, analysis: Analysis | null, queue: numbe
     !!use && ['Observed', orderName(use.outOfOrderObserved)],
     !!use && ['Commands', formatCount(use.commandCount)],
     !!use && ['Busy', `${formatDuration(use.busyNs)} (${formatPercent(busyShare)})`],
-    device?.timing === 'host' && ['Timing', 'By the host’s clock: the driver’s stamps were unusable'],
+    device?.timing === 'host' && [
+      'Timing',
+      'By the host’s clock: the driver’s stamps were unusable',
+    ],
   ];
 }

@@ -44,5 +44,7 @@ export function hitTest(frame: Frame, x: number, y: number): Hit | null {
   const bucket = bucketAt(layer, spans, number, time, nsPerPixel, REACH * nsPerPixel);
   if (!bucket) return null;
   const { longestRow, count } = bucket;
-  return isHost ? { kind: 'call', call: longestRow, count } : { kind: 'command', row: longestRow, count };
+  return isHost
+    ? { kind: 'call', call: longestRow, count }
+    : { kind: 'command', row: longestRow, count };
 }

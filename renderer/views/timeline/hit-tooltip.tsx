@@ -2,11 +2,25 @@ import type { ReactNode } from 'react';
 import { queueLabel } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
-import { COMMAND_STATUSES, COMMAND_TYPES, HOST_CALL_KINDS, NONE, type CommandRow, type Trace } from '#core/trace/model.ts';
+import {
+  COMMAND_STATUSES,
+  COMMAND_TYPES,
+  HOST_CALL_KINDS,
+  NONE,
+  type CommandRow,
+  type Trace,
+} from '#core/trace/model.ts';
 import { Facts } from '../../components/layout.tsx';
 import { PointerTooltip } from '../../components/tooltip.tsx';
 import { CommandName } from './command-name.tsx';
-import { CALL_MEANINGS, callDuration, formatSizes, queueFacts, stageFacts, transferFacts } from './facts.ts';
+import {
+  CALL_MEANINGS,
+  callDuration,
+  formatSizes,
+  queueFacts,
+  stageFacts,
+  transferFacts,
+} from './facts.ts';
 import type { Hit } from './hit-test.ts';
 import styles from './timeline.module.css';
 import { isHostTimed } from './track-text.ts';
@@ -17,14 +31,20 @@ interface HitProps {
   analysis: Analysis | null;
 }
 
-export function HitTooltip({ clientX, clientY, ...about }: HitProps & { clientX: number; clientY: number }): ReactNode {
+export function HitTooltip({
+  clientX,
+  clientY,
+  ...about
+}: HitProps & { clientX: number; clientY: number }): ReactNode {
   const { hit } = about;
   return (
     <PointerTooltip clientX={clientX} clientY={clientY}>
       <div className={styles.tooltip}>
         <Description {...about} />
         {'count' in hit && hit.count > 1 && (
-          <p className={styles.muted}>The longest of {countOf(hit.count, hit.kind)} here. Zoom in to see the others.</p>
+          <p className={styles.muted}>
+            The longest of {countOf(hit.count, hit.kind)} here. Zoom in to see the others.
+          </p>
         )}
       </div>
     </PointerTooltip>
@@ -42,7 +62,12 @@ function Description({ hit, trace, analysis }: HitProps): ReactNode {
         <>
           <strong className={styles.name}>{trace.names[name[hit.call]]}</strong>
           <p className={styles.muted}>{CALL_MEANINGS[HOST_CALL_KINDS[kind[hit.call]]]}</p>
-          <Facts items={[['Duration', callDuration(trace, hit.call)], row !== NONE && ['Enqueued', <CommandName trace={trace} row={row} />]]} />
+          <Facts
+            items={[
+              ['Duration', callDuration(trace, hit.call)],
+              row !== NONE && ['Enqueued', <CommandName trace={trace} row={row} />],
+            ]}
+          />
         </>
       );
     }
@@ -86,7 +111,8 @@ function CommandDescription({ trace, row }: { trace: Trace; row: CommandRow }): 
           Number.isNaN(start[row]) && ['Running', 'no times'],
           ...transferFacts(trace, row),
           range && ['Global size', formatSizes(range.global)],
-          queue[row] !== NONE && isHostTimed(trace, queue[row]) && ['Timing', 'by the host’s clock'],
+          queue[row] !== NONE &&
+            isHostTimed(trace, queue[row]) && ['Timing', 'by the host’s clock'],
         ]}
       />
     </>

@@ -14,27 +14,47 @@ export interface LegendOptions {
 }
 
 /** Only what the traces hold. */
-export function timelineLegendItems(indexes: readonly TimelineIndex[], theme: Theme, options: LegendOptions): LegendItem[] {
+export function timelineLegendItems(
+  indexes: readonly TimelineIndex[],
+  theme: Theme,
+  options: LegendOptions,
+): LegendItem[] {
   const some = (test: (index: TimelineIndex) => boolean): boolean => indexes.some(test);
   const kinds = COMMAND_KINDS.filter((kind) =>
-    COMMAND_TYPES.some((type, code) => KIND_OF_TYPE[type] === kind && some(({ typesPresent }) => (typesPresent & (1 << code)) !== 0)),
+    COMMAND_TYPES.some(
+      (type, code) =>
+        KIND_OF_TYPE[type] === kind &&
+        some(({ typesPresent }) => (typesPresent & (1 << code)) !== 0),
+    ),
   );
   const waits = options.waiting && some(({ backlog }) => backlog.peak.some((peak) => peak > 0));
-  const hasCalls = (kinds: number): boolean => some((index) => (index.callKindsPresent & kinds) !== 0);
+  const hasCalls = (kinds: number): boolean =>
+    some((index) => (index.callKindsPresent & kinds) !== 0);
   const others: (LegendItem | false | undefined)[] = [
     waits && { label: 'Queued', color: stageColor(theme, 'queued') },
     waits && { label: 'Submitted', color: stageColor(theme, 'submitted') },
     hasCalls(~WAITING_CALLS) && { label: 'Host call', color: theme.textFaint },
     hasCalls(WAITING_CALLS) && { label: 'Host waiting', color: theme.border },
-    some(({ untimedCalls }) => untimedCalls.length > 0) && { label: 'Untimed', color: theme.borderStrong, shape: 'outline' },
+    some(({ untimedCalls }) => untimedCalls.length > 0) && {
+      label: 'Untimed',
+      color: theme.borderStrong,
+      shape: 'outline',
+    },
     some((index) => hasStatus(index, 'failed')) && { label: 'Failed', color: theme.danger },
-    some((index) => hasStatus(index, 'unfinished')) && { label: 'Unfinished', color: theme.warning, shape: 'outline' },
+    some((index) => hasStatus(index, 'unfinished')) && {
+      label: 'Unfinished',
+      color: theme.warning,
+      shape: 'outline',
+    },
     options.hazards && { label: 'Hazard', color: theme.danger, shape: 'dashed' },
     options.criticalPath && { label: 'Critical path', color: theme.accent, shape: 'line' },
   ];
   return [...kindLegendItems(kinds), ...others.filter((item) => !!item)];
 }
 
-export function TimelineLegend({ indexes, ...options }: LegendOptions & { indexes: readonly TimelineIndex[] }): ReactNode {
+export function TimelineLegend({
+  indexes,
+  ...options
+}: LegendOptions & { indexes: readonly TimelineIndex[] }): ReactNode {
   return <Legend items={timelineLegendItems(indexes, useTheme(), options)} />;
 }

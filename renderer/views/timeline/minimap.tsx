@@ -33,7 +33,9 @@ export function Minimap({ trace, index, viewport, matches }: MinimapProps): Reac
         const xOf = (time: number): number => ((time - bounds.start) / spanOf(bounds)) * width;
         const left = xOf(index.extent.start);
         const binWidth = (xOf(index.extent.end) - left) / OVERVIEW_BINS;
-        const totals = index.overview.reduce((sums, load) => sums.map((sum, bin) => sum + load[bin]));
+        const totals = index.overview.reduce((sums, load) =>
+          sums.map((sum, bin) => sum + load[bin]),
+        );
         const scale = (height - 5) / Math.max(...totals, Number.MIN_VALUE);
         for (let bin = 0; bin < OVERVIEW_BINS; bin++) {
           let y = height;
@@ -42,13 +44,21 @@ export function Minimap({ trace, index, viewport, matches }: MinimapProps): Reac
             const tall = load[bin] * scale;
             y -= tall;
             if (tall < 0.3 && load[bin] < totals[bin] / 2) return;
-            const box = { x: left + bin * binWidth, y: Math.min(y, height - 1), width: binWidth, height: tall };
+            const box = {
+              x: left + bin * binWidth,
+              y: Math.min(y, height - 1),
+              width: binWidth,
+              height: tall,
+            };
             painter.box(box, { fill: theme.typeColors[type], alpha: 0.8 });
           });
         }
         const { start } = trace.commands;
         for (let at = 0; matches && at < matches.length && !Number.isNaN(start[matches[at]]);) {
-          painter.box({ x: xOf(start[matches[at]]), y: 0, width: 2, height: 4 }, { fill: theme.accent });
+          painter.box(
+            { x: xOf(start[matches[at]]), y: 0, width: 2, height: 4 },
+            { fill: theme.accent },
+          );
           at = firstFrom(matches, start, start[matches[at]] + spanOf(bounds) / width, at + 1);
         }
       },
@@ -57,7 +67,10 @@ export function Minimap({ trace, index, viewport, matches }: MinimapProps): Reac
   );
 
   const { ref: windowRef, paint, width } = useCanvas();
-  const xOf = useCallback((time: number) => ((time - bounds.start) / spanOf(bounds)) * width, [bounds, width]);
+  const xOf = useCallback(
+    (time: number) => ((time - bounds.start) / spanOf(bounds)) * width,
+    [bounds, width],
+  );
   const drawWindow = useCallback(() => {
     paint((context, { height, ratio }) => {
       const { range, following } = viewport.getState();
@@ -93,7 +106,10 @@ export function Minimap({ trace, index, viewport, matches }: MinimapProps): Reac
     const fixed = fixedEnd(event);
     if (fixed !== null) {
       const least = (GRIP * spanOf(bounds)) / width;
-      drag.current = (time) => ({ start: Math.min(time, fixed), end: Math.max(time, fixed, Math.min(time, fixed) + least) });
+      drag.current = (time) => ({
+        start: Math.min(time, fixed),
+        end: Math.max(time, fixed, Math.min(time, fixed) + least),
+      });
       return;
     }
     const { range } = viewport.getState();

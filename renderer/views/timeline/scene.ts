@@ -58,7 +58,12 @@ export function frameOf(
   scrollTop: number,
 ): Frame {
   const { axisHeight } = scene.layout;
-  const plot = { x: GUTTER, y: axisHeight, width: Math.max(1, width - GUTTER), height: height - axisHeight };
+  const plot = {
+    x: GUTTER,
+    y: axisHeight,
+    width: Math.max(1, width - GUTTER),
+    height: height - axisHeight,
+  };
   const range = { start: shown.start + scene.offsetNs, end: shown.end + scene.offsetNs };
   const nsPerPixel = (range.end - range.start) / plot.width;
   return { ...scene, range, width, height, scrollTop, plot, nsPerPixel };
@@ -81,7 +86,10 @@ export function yOf({ plot, scrollTop }: Frame, top: number): number {
   return plot.y + top - scrollTop;
 }
 
-export function lanesInSight({ scrollTop, plot }: Frame, { lanes, lanesTop, lanePitch }: Track): number[] {
+export function lanesInSight(
+  { scrollTop, plot }: Frame,
+  { lanes, lanesTop, lanePitch }: Track,
+): number[] {
   const first = Math.max(0, Math.floor((scrollTop - lanesTop) / lanePitch));
   return numbersFrom(first, Math.min(lanes, (scrollTop + plot.height - lanesTop) / lanePitch));
 }
@@ -116,5 +124,9 @@ export function commandBox(frame: Frame, row: CommandRow): Box {
 export function callBox(frame: Frame, call: number): Box {
   const { trace, index, layout } = frame;
   const track = layout.threadTracks[trace.hostCalls.thread[call]];
-  return during(frame, laneBox(frame, track, index.calls.lane[call]), placeOfCall(trace, index, call));
+  return during(
+    frame,
+    laneBox(frame, track, index.calls.lane[call]),
+    placeOfCall(trace, index, call),
+  );
 }

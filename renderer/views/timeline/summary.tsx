@@ -10,7 +10,9 @@ import styles from './view.module.css';
 
 export function summaryOf({ trace, index, analysis }: AnalysedTrace): string[] {
   const commands = countOf(trace.commands.count, 'command');
-  return analysis ? summaryPhrases(trace, analysis) : [`${commands} so far`, formatDuration(spanOf(index.extent))];
+  return analysis
+    ? summaryPhrases(trace, analysis)
+    : [`${commands} so far`, formatDuration(spanOf(index.extent))];
 }
 
 export function Summary(analysed: AnalysedTrace): ReactNode {

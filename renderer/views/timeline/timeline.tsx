@@ -1,4 +1,11 @@
-import { useCallback, useEffect, useImperativeHandle, useRef, type ReactNode, type Ref } from 'react';
+import {
+  useCallback,
+  useEffect,
+  useImperativeHandle,
+  useRef,
+  type ReactNode,
+  type Ref,
+} from 'react';
 import { useStore } from 'zustand';
 import type { CommandRow } from '#core/trace/model.ts';
 import { useCanvas } from '../../components/use-canvas.ts';
@@ -26,14 +33,27 @@ interface TimelineProps extends SceneProps {
 }
 
 /** A trace's tracks on a time axis. It fills its parent, and scrolls if the tracks need more. */
-export function Timeline({ label, viewport, onSelect, onHover, ref, ...shown }: TimelineProps): ReactNode {
+export function Timeline({
+  label,
+  viewport,
+  onSelect,
+  onHover,
+  ref,
+  ...shown
+}: TimelineProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const { ref: roomRef, height: room } = useSize();
   const { ref: canvasRef, canvas, paint, width, height } = useCanvas();
   const scene = useScene(shown, room);
 
   const currentFrame = useCallback(
-    () => frameOf(scene, viewport.getState().range, { width, height }, scroller.current?.scrollTop ?? 0),
+    () =>
+      frameOf(
+        scene,
+        viewport.getState().range,
+        { width, height },
+        scroller.current?.scrollTop ?? 0,
+      ),
     [scene, viewport, width, height],
   );
   useImperativeHandle(ref, () => currentFrame, [currentFrame]);
@@ -43,7 +63,11 @@ export function Timeline({ label, viewport, onSelect, onHover, ref, ...shown }: 
   const draw = useCallback(() => {
     paint((context, { ratio }) => {
       const painter = canvasPainter(context, ratio, scene.theme.font);
-      const drawn = drawTimeline(painter, currentFrame(), pointingAt(scene.trace, pointing.getState()));
+      const drawn = drawTimeline(
+        painter,
+        currentFrame(),
+        pointingAt(scene.trace, pointing.getState()),
+      );
       Object.assign(context.canvas, { drawn });
     });
   }, [paint, scene, currentFrame, pointing]);
@@ -68,14 +92,20 @@ export function Timeline({ label, viewport, onSelect, onHover, ref, ...shown }: 
         onScroll={() => pointing.setState({ hit: null })}
       >
         <canvas ref={canvasRef} role="img" aria-label={`${label}: tracks`} {...handlers} />
-        <div style={{ height: Math.max(0, scene.layout.axisHeight + scene.layout.height - room) }} />
+        <div
+          style={{ height: Math.max(0, scene.layout.axisHeight + scene.layout.height - room) }}
+        />
       </div>
       <Tooltip pointing={pointing} {...shown} />
     </div>
   );
 }
 
-function Tooltip({ pointing, trace, analysis }: { pointing: PointingStore } & SceneProps): ReactNode {
+function Tooltip({
+  pointing,
+  trace,
+  analysis,
+}: { pointing: PointingStore } & SceneProps): ReactNode {
   const { hit, clientX, clientY } = pointingAt(trace, useStore(pointing));
   return hit && <HitTooltip {...{ hit, trace, analysis, clientX, clientY }} />;
 }

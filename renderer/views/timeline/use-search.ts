@@ -16,7 +16,10 @@ export function useSearch(trace: Trace): Search {
   const { answer, current } = useAnswer(
     useMemo(() => {
       if (query === '') return null;
-      return async (signal: AbortSignal) => ({ trace, matches: await searchRun(trace, query, signal) });
+      return async (signal: AbortSignal) => ({
+        trace,
+        matches: await searchRun(trace, query, signal),
+      });
     }, [trace, query]),
   );
   // While a run grows, the matches in its last snapshot stand in for a moment.

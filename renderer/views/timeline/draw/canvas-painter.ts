@@ -16,7 +16,8 @@ export function canvasPainter(
   context.imageSmoothingEnabled = false;
 
   function snapped({ x, y, width, height }: Box): [number, number, number, number] {
-    const size = (from: number, length: number) => Math.max(snap(from + length) - snap(from), 1 / ratio);
+    const size = (from: number, length: number) =>
+      Math.max(snap(from + length) - snap(from), 1 / ratio);
     return [snap(x), snap(y), size(x, width), size(y, height)];
   }
 

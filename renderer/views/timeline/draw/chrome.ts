@@ -40,13 +40,15 @@ export function drawTrackTitle(painter: Painter, frame: Frame, track: Track, dra
   const title = trackTitle(trace, track);
   const notes: string[] = [];
   drawn.tracks.push({ title, notes, lanes: track.lanes });
-  if (track.kind === 'device') painter.box({ x: 0, y: top, width, height: track.height }, { fill: theme.chrome });
+  if (track.kind === 'device')
+    painter.box({ x: 0, y: top, width, height: track.height }, { fill: theme.chrome });
   painter.box({ x: 0, y: top + track.height - 1, width, height: 1 }, { fill: theme.border });
 
   // The title of a tall track stays in sight while its lanes scroll by.
   const twoLines = track.kind === 'queue' && !layout.compact;
   const block = Math.min(track.height, twoLines ? 48 : 32);
-  const middle = Math.min(Math.max(top, frame.plot.y), top + track.height - block) + block / 2 - 0.5;
+  const middle =
+    Math.min(Math.max(top, frame.plot.y), top + track.height - block) + block / 2 - 0.5;
   const y = twoLines ? middle - 7 : middle;
   let room = (track.kind === 'device' ? width : GUTTER) - INSET - 8;
 
@@ -54,7 +56,11 @@ export function drawTrackTitle(painter: Painter, frame: Frame, track: Track, dra
     painter.text(HOST_TIMING, GUTTER - 8, y, { fill: theme.warning, align: 'end' });
     room -= textWidth(HOST_TIMING, theme.font) + 6;
     notes.push(HOST_TIMING);
-  } else if (track.backlogHeight > 0 && top >= frame.plot.y && textWidth(title, theme.font) < room - 60) {
+  } else if (
+    track.backlogHeight > 0 &&
+    top >= frame.plot.y &&
+    textWidth(title, theme.font) < room - 60
+  ) {
     const chartMiddle = yOf(frame, track.lanesTop - track.backlogHeight / 2);
     painter.text('waiting', GUTTER - 8, chartMiddle, { fill: theme.textFaint, align: 'end' });
   }
@@ -71,12 +77,16 @@ export function drawRange(painter: Painter, frame: Frame, range: TimeRange): voi
   if (range.end < frame.range.start || range.start > frame.range.end) return;
   const box = during(frame, { ...plot, y: 0, height }, range);
   painter.box(box, { fill: theme.accent, alpha: 0.1 });
-  for (const x of [box.x, box.x + box.width - 1]) painter.box({ ...box, x, width: 1 }, { fill: theme.accent });
+  for (const x of [box.x, box.x + box.width - 1])
+    painter.box({ ...box, x, width: 1 }, { fill: theme.accent });
 
   const label = formatDuration(Math.round(range.end - range.start), 4);
   const half = textWidth(label, theme.font) / 2 + 8;
   const middle = (Math.max(box.x, plot.x) + Math.min(box.x + box.width, frame.width)) / 2;
   const x = Math.max(plot.x + half, Math.min(frame.width - half, middle));
-  painter.box({ x: x - half, y: 3, width: 2 * half, height: 17 }, { fill: theme.accent, radius: 4 });
+  painter.box(
+    { x: x - half, y: 3, width: 2 * half, height: 17 },
+    { fill: theme.accent, radius: 4 },
+  );
   painter.text(label, x, 11.5, { fill: theme.onAccent, align: 'center', bold: true });
 }

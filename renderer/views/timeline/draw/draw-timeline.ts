@@ -4,7 +4,7 @@ import type { Hit } from '../hit-test.ts';
 import { tracksBetween } from '../layout.ts';
 import { callBox, commandBox, type Frame } from '../scene.ts';
 import { drawAxis, drawRange, drawTrackTitle } from './chrome.ts';
-import { MOST_SLICES, type Drawn } from './drawn.ts';
+import type { Drawn } from './drawn.ts';
 import {
   drawCallLinks,
   drawCriticalPath,
@@ -22,6 +22,9 @@ export interface Pointing {
   /** The range that is being dragged out. */
   draft: TimeRange | null;
 }
+
+/** More selected commands than this are only lit. */
+const MOST_OUTLINED = 32;
 
 export const NOT_POINTING: Pointing = { hit: null, draft: null };
 
@@ -88,9 +91,8 @@ function drawSelection(painter: Painter, frame: Frame, drawn: Drawn): void {
   if (selection?.kind === 'call') {
     drawCallLinks(painter, frame, selection.call, drawn);
     outline(painter, frame, callBox(frame, selection.call), 2);
-  } else if (selection?.kind === 'commands') {
-    for (const row of selection.rows.slice(0, MOST_SLICES))
-      outline(painter, frame, commandBox(frame, row), 1);
+  } else if (selection?.kind === 'commands' && selection.rows.length <= MOST_OUTLINED) {
+    for (const row of selection.rows) outline(painter, frame, commandBox(frame, row), 1);
   } else if (selection?.kind === 'command' && ties) {
     if (!frame.staged) drawWhisker(painter, frame, selection.row);
     if (ties.call !== NONE) drawCallLinks(painter, frame, ties.call, drawn);

@@ -23,7 +23,10 @@ function arrow(painter: Painter, { plot }: Frame, from: Box, to: Box, ink: Ink):
   const bend = Math.max(12, Math.min(60, (x1 - x0) / 2));
   // Within one lane, the arrow arches over the commands in between.
   const lift = y0 === y1 ? Math.min((x1 - x0) / 4, from.height) : 0;
-  painter.path(`M${x0} ${y0}C${x0 + bend} ${y0 - lift} ${x1 - HEAD - bend} ${y1 - lift} ${x1 - HEAD} ${y1}`, ink);
+  painter.path(
+    `M${x0} ${y0}C${x0 + bend} ${y0 - lift} ${x1 - HEAD - bend} ${y1 - lift} ${x1 - HEAD} ${y1}`,
+    ink,
+  );
   painter.path(`M${x1} ${y1}l${-HEAD - 1} -3v6z`, { fill: ink.stroke, alpha: ink.alpha });
 }
 
@@ -40,13 +43,20 @@ function waitsOf(frame: Frame, to: CommandRow): Link[] {
 }
 
 /** The wait lists of all the commands of these tracks that are in sight, once they are few enough. */
-export function drawDependencies(painter: Painter, frame: Frame, tracks: Track[], drawn: Drawn): void {
+export function drawDependencies(
+  painter: Painter,
+  frame: Frame,
+  tracks: Track[],
+  drawn: Drawn,
+): void {
   const { layer, spans, range, index } = frame;
   const rows: CommandRow[] = [];
   for (const track of tracks) {
     if (track.kind === 'thread') continue;
     const lists = lanesInSight(frame, track).map((lane) =>
-      layer.rows.subarray(...positionsIn(layer, spans, layer.trackStarts[track.number] + lane, range)),
+      layer.rows.subarray(
+        ...positionsIn(layer, spans, layer.trackStarts[track.number] + lane, range),
+      ),
     );
     if (rows.length + lists.reduce((sum, list) => sum + list.length, 0) > 2 * MOST_LINKS) return;
     for (const list of lists) rows.push(...list);
@@ -58,8 +68,16 @@ export function drawDependencies(painter: Painter, frame: Frame, tracks: Track[]
 }
 
 /** One command's wait list, and the commands known to wait for it. */
-export function drawTies(painter: Painter, frame: Frame, row: CommandRow, dependents: CommandRow[], drawn: Drawn): void {
-  const after = dependents.slice(0, MOST_LINKS).map((to): Link => ({ kind: 'dependency', from: row, to }));
+export function drawTies(
+  painter: Painter,
+  frame: Frame,
+  row: CommandRow,
+  dependents: CommandRow[],
+  drawn: Drawn,
+): void {
+  const after = dependents
+    .slice(0, MOST_LINKS)
+    .map((to): Link => ({ kind: 'dependency', from: row, to }));
   const ink = { stroke: frame.theme.text, lineWidth: 1.4 };
   drawArrows(painter, frame, [...waitsOf(frame, row), ...after], ink, drawn);
 }
@@ -77,16 +95,23 @@ export function drawCallLinks(painter: Painter, frame: Frame, call: number, draw
     drawn.links.push({ kind: 'call', from: call, to: row });
   };
   if (command[call] !== NONE) join(command[call], host.x, 0);
-  for (const row of listAt(waitsFor, call).subarray(0, MOST_LINKS)) join(row, host.x + host.width, 1);
+  for (const row of listAt(waitsFor, call).subarray(0, MOST_LINKS))
+    join(row, host.x + host.width, 1);
 }
 
-export function drawCriticalPath(painter: Painter, frame: Frame, rows: Uint32Array, drawn: Drawn): void {
+export function drawCriticalPath(
+  painter: Painter,
+  frame: Frame,
+  rows: Uint32Array,
+  drawn: Drawn,
+): void {
   const { start } = frame.trace.commands;
   const first = Math.max(1, firstFrom(rows, start, frame.range.start));
   const last = Math.min(rows.length - 1, firstFrom(rows, start, frame.range.end));
   if (last - first > MOST_LINKS) return;
   const links: Link[] = [];
-  for (let at = first; at <= last; at++) links.push({ kind: 'critical-path', from: rows[at - 1], to: rows[at] });
+  for (let at = first; at <= last; at++)
+    links.push({ kind: 'critical-path', from: rows[at - 1], to: rows[at] });
   drawArrows(painter, frame, links, { stroke: frame.theme.accent, lineWidth: 2 }, drawn);
 }
 
@@ -102,5 +127,6 @@ export function drawHazards(painter: Painter, frame: Frame, drawn: Drawn): void 
     for (const row of rows) outlined.add(row);
     drawn.links.push({ kind: 'hazard', from: rows[0], to: rows[1] });
   }
-  for (const row of outlined) painter.box(commandBox(frame, row), { ...ink, lineWidth: 2, radius: 3 });
+  for (const row of outlined)
+    painter.box(commandBox(frame, row), { ...ink, lineWidth: 2, radius: 3 });
 }

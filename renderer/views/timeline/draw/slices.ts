@@ -136,7 +136,10 @@ export class SliceDrawer {
       } else {
         const from = toPixel(left);
         const gap = right - left > 4 ? 1 : 0;
-        const to = Math.min(pixels.length, Math.max(toPixel(right) - gap, toPixel(left + (isSparse ? 2 : 1))));
+        const to = Math.min(
+          pixels.length,
+          Math.max(toPixel(right) - gap, toPixel(left + (isSparse ? 2 : 1))),
+        );
         const strength = isSparse ? 1 : strengthOf(bucket, frame.nsPerPixel);
         const colour = colours[style] | ((255 * alpha * strength) << 24);
         for (let pixel = Math.max(0, from); pixel < to; pixel++) {

@@ -1,3 +1,4 @@
+import { textWidth } from './fit-text.ts';
 import type { Box, Ink, Painter } from './painter.ts';
 
 const SVG = 'http://www.w3.org/2000/svg';
@@ -16,7 +17,11 @@ function inkAttributes(ink: Ink): Attributes {
 }
 
 /** Builds elements and never markup, so that a name can only ever be text. */
-export function svgPainter(width: number, height: number, font: string): Painter & { svg: Element } {
+export function svgPainter(
+  width: number,
+  height: number,
+  font: string,
+): Painter & { svg: Element } {
   const svg = document.createElementNS(SVG, 'svg');
   svg.style.font = font;
   svg.setAttribute('viewBox', `0 0 ${width} ${height}`);
@@ -46,6 +51,9 @@ export function svgPainter(width: number, height: number, font: string): Painter
         y,
         fill,
         opacity: alpha,
+        // A viewer that lacks the font must still keep a label inside its slice.
+        textLength: bold ? undefined : textWidth(text, font),
+        lengthAdjust: 'spacingAndGlyphs',
         'dominant-baseline': 'central',
         'text-anchor': align === 'center' ? 'middle' : align,
         'font-weight': bold ? 600 : undefined,
