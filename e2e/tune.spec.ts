@@ -52,6 +52,6 @@ test('tunes a workload, marks what failed or was wrong, and applies the best', a
   await expect(page.locator('.cm-content')).toContainText('-DMODE=1');
 
   await map.locator('[data-status=wrong]').first().click();
-  await expect(page.getByText(/out differs from the present result/)).toBeVisible();
+  await expect(page.getByRole('tooltip')).toContainText('out differs from the present result');
   await expect(page.getByRole('button', { name: 'Apply', exact: true })).toBeDisabled();
 });

@@ -51,8 +51,8 @@ export function RateAxes({ plot, x, y }: RateScales): ReactNode {
   const [low, high] = y.domain();
   const room = (plot.bottom - plot.top) / 22;
   const finer = y.ticks(100).filter((rate) => /^[125]e/.test(rate.toExponential(0)));
-  const rates =
-    finer.length > 1 && finer.length <= room ? finer : powersWithin([low, high], 10, room);
+  const decades = powersWithin([low, high], 10, room);
+  const rates = finer.length <= room || decades.length < 2 ? finer : decades;
   return (
     <>
       <Axis side="left" plot={plot} grid ticks={ticksAt(rates, y, formatRoundRate)} />

@@ -130,7 +130,7 @@ export function ThroughputChart(props: ThroughputProps): ReactNode {
   return (
     <ChartFrame
       title="Throughput over time"
-      note="Short transfers are averaged with the time around them; Ctrl+wheel zooms, as in the timeline"
+      note="Means over two pixels, so zoom in (Ctrl+wheel) for a short transfer’s own rate"
       className={styles.throughput}
       legend={flows.map(({ direction }) => ({
         label: DIRECTION_TITLES[direction],
