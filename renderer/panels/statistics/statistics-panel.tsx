@@ -16,7 +16,7 @@ import { Histogram } from './histogram.tsx';
 import styles from './statistics.module.css';
 
 /** Narrower than this, the table keeps only its main figures. */
-const WIDE_TABLE = 680;
+const WIDE_TABLE = 700;
 
 export default function StatisticsPanel(): ReactNode {
   const run = useActiveRun();
@@ -68,7 +68,7 @@ function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
     { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
     ...main.slice(1),
     durationColumn('Max', 'maxNs'),
-    { title: 'Derived rate', numeric: true, width: 108, render: rateText },
+    { title: 'Derived rate', numeric: true, width: 124, render: rateText },
   ];
 }
 

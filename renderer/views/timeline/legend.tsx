@@ -4,6 +4,7 @@ import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { kindLegendItems, Legend, type LegendItem } from '../../components/legend.tsx';
 import { COMMAND_KINDS, KIND_OF_TYPE } from '../../styles/kinds.ts';
 import { useTheme, type Theme } from '../../styles/theme.ts';
+import { hostWaitingColor } from './draw/slices.ts';
 import { stageColor } from './draw/stages.ts';
 
 export interface LegendOptions {
@@ -34,7 +35,7 @@ export function timelineLegendItems(
     waits && { label: 'Queued', color: stageColor(theme, 'queued') },
     waits && { label: 'Submitted', color: stageColor(theme, 'submitted') },
     hasCalls(~WAITING_CALLS) && { label: 'Host call', color: theme.textFaint },
-    hasCalls(WAITING_CALLS) && { label: 'Host waiting', color: theme.border },
+    hasCalls(WAITING_CALLS) && { label: 'Host waiting', color: hostWaitingColor(theme) },
     some(({ untimedCalls }) => untimedCalls.length > 0) && {
       label: 'Untimed',
       color: theme.borderStrong,

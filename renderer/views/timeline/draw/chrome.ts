@@ -62,7 +62,7 @@ export function drawTrackTitle(painter: Painter, frame: Frame, track: Track, dra
     textWidth(title, theme.font) < room - 60
   ) {
     const chartMiddle = yOf(frame, track.lanesTop - track.backlogHeight / 2);
-    painter.text('waiting', GUTTER - 8, chartMiddle, { fill: theme.textFaint, align: 'end' });
+    painter.text('waiting', GUTTER - 8, chartMiddle, { fill: theme.textMuted, align: 'end' });
   }
   const style = { fill: track.kind === 'device' ? theme.textMuted : theme.text, bold: true };
   painter.text(fitText(title, room * 0.94, theme.font), INSET, y, style);

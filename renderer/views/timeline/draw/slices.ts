@@ -4,6 +4,7 @@ import { forEachBucket, positionsIn, type Bucket, type Layer } from '#core/timel
 import { WAITING_CALLS } from '#core/timeline/index.ts';
 import type { Spans } from '#core/timeline/lanes.ts';
 import { StatusCode } from '#core/trace/model.ts';
+import type { Theme } from '../../../styles/theme.ts';
 import type { Track } from '../layout.ts';
 import { laneBox, lanesInSight, xOf, type Frame } from '../scene.ts';
 import { MOST_SLICES, type Drawn } from './drawn.ts';
@@ -61,12 +62,16 @@ function commandLook({ trace: { commands }, theme }: Frame): Look {
   };
 }
 
+export function hostWaitingColor(theme: Theme): string {
+  return theme.dark ? theme.borderStrong : theme.border;
+}
+
 function callLook({ trace: { hostCalls }, theme }: Frame): Look {
   return {
     spans: hostCalls,
     names: hostCalls.name,
-    fills: [theme.textFaint, theme.border],
-    labels: [theme.dark ? '#ffffff' : theme.text, theme.textMuted],
+    fills: [theme.textFaint, hostWaitingColor(theme)],
+    labels: [theme.dark ? '#ffffff' : theme.text, theme.text],
     styleOf: (call) => (WAITING_CALLS >> hostCalls.kind[call]) & 1,
   };
 }

@@ -7,7 +7,7 @@ import type { Track } from '../layout.ts';
 import { commandBox, during, xOf, yOf, type Frame } from '../scene.ts';
 import type { Box, Painter } from './painter.ts';
 
-const STAGE_ALPHA = { queued: 0.18, submitted: 0.4 };
+const STAGE_ALPHA = { queued: 0.24, submitted: 0.48 };
 const BACKLOG_STEP = 2;
 const BACKLOG_GAP = 1;
 
