@@ -18,6 +18,8 @@ const ROW_HEIGHT = 19;
 const FRAME_HEIGHT = 80;
 const CHARACTER_WIDTH = 6.1;
 const MAX_POINTS = 200;
+/** Ends an interval that runs on beyond the axis. */
+const ARROW_HEAD = 'm-4,-3l4,3l-4,3';
 
 function colorOf(verdict: Verdict, theme: Theme): string {
   if (verdict === 'faster') return theme.success;
@@ -78,7 +80,7 @@ function Marks({ result, baseNs, x }: MarksProps): ReactNode {
       ))}
       {ratioLow !== null && ratioHigh !== null && (
         <path
-          d={`M${x(ratioLow * baseNs)},-3v6m0,-3H${x(ratioHigh * baseNs)}m0,-3v6`}
+          d={`M${x(ratioLow * baseNs)},-3v6m0,-3H${x(ratioHigh * baseNs)}${ratioHigh * baseNs > x.domain()[1] ? ARROW_HEAD : 'm0,-3v6'}`}
           fill="none"
           stroke={color}
           strokeWidth={1.5}

@@ -171,7 +171,10 @@ export function TimelineStack(props: StackProps): ReactNode {
       {first}
       <div className={styles.others}>{others}</div>
       <footer>
-        <TimelineLegend indexes={runs.flatMap((run) => run?.index ?? [])} />
+        <TimelineLegend
+          hazards={runs.some((run) => run?.analysis.hazardCount)}
+          indexes={runs.flatMap((run) => run?.index ?? [])}
+        />
       </footer>
     </div>
   );
