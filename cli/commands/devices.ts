@@ -38,7 +38,10 @@ export function addDevicesCommand(program: Command): void {
     .command('devices')
     .description('list the OpenCL devices')
     .addOption(jsonOption())
-    .addHelpText('after', '\nExamples:\n  clscope devices\n  clscope devices --json    with every limit and extension')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  clscope devices\n  clscope devices --json    with every limit and extension',
+    )
     .action(async ({ json }: { json?: boolean }) => {
       const { devices, problems } = await runJob('devices', {}, { json });
       if (json) printJson(devices);
@@ -47,7 +50,9 @@ export function addDevicesCommand(program: Command): void {
         const advice = problems.map(({ message, fix }) => `${message}\n  ${fix}\n`).join('');
         process.stderr.write(`No OpenCL device was found.\n${advice}`);
       } else if (!json && problems.length > 0) {
-        printLine(`"clscope doctor" has ${countOf(problems.length, 'note')} on drivers that list no device.`);
+        printLine(
+          `"clscope doctor" has ${countOf(problems.length, 'note')} on drivers that list no device.`,
+        );
       }
     });
 }

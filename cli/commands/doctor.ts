@@ -10,7 +10,10 @@ export function addDoctorCommand(program: Command): void {
     .command('doctor')
     .description('explain why a device is missing, and how to get it')
     .addOption(jsonOption())
-    .addHelpText('after', '\nThe exit status is 1 if there is no device at all.\n\nExample:\n  clscope doctor')
+    .addHelpText(
+      'after',
+      '\nThe exit status is 1 if there is no device at all.\n\nExample:\n  clscope doctor',
+    )
     .action(async ({ json }: { json?: boolean }) => {
       const listing = await runJob('devices', {}, { json });
       const { devices, problems } = listing;

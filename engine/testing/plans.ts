@@ -1,5 +1,13 @@
 /** Short ways to write programs, memories and plans in the engine's tests. */
-import type { ArgumentValue, Contents, KernelOperation, MemoryRange, Operation, Plan, PlanCommand } from '#core/plan/model.ts';
+import type {
+  ArgumentValue,
+  Contents,
+  KernelOperation,
+  MemoryRange,
+  Operation,
+  Plan,
+  PlanCommand,
+} from '#core/plan/model.ts';
 import { builtinLayout } from '#core/program/layout.ts';
 import type { Literal, TypeLayout } from '#core/program/model.ts';
 import { decodeValue } from '#core/program/values.ts';
@@ -11,10 +19,20 @@ type Type = string | TypeLayout;
 const layoutOf = (type: Type) => (typeof type === 'string' ? builtinLayout(type)! : type);
 
 export function build(session: Session, text: string, options = '', path = '/kernels/test.cl') {
-  return session.build({ name: 'main', options, code: { kind: 'source', files: [{ path, text }] } });
+  return session.build({
+    name: 'main',
+    options,
+    code: { kind: 'source', files: [{ path, text }] },
+  });
 }
 
-export async function buffer(session: Session, name: string, type: Type, count: number, contents: Contents = { kind: 'zeros' }): Promise<MemoryRange> {
+export async function buffer(
+  session: Session,
+  name: string,
+  type: Type,
+  count: number,
+  contents: Contents = { kind: 'zeros' },
+): Promise<MemoryRange> {
   const element = layoutOf(type);
   const bytes = count * element.bytes;
   await session.allocate({ kind: 'buffer', name, bytes, element, contents });
@@ -26,7 +44,11 @@ export function value(type: Type, literal: Literal): ArgumentValue {
 }
 
 /** An argument that is a string names a memory. */
-export function launch(kernel: string, range: number | NDRange, ...args: (string | ArgumentValue)[]): KernelOperation {
+export function launch(
+  kernel: string,
+  range: number | NDRange,
+  ...args: (string | ArgumentValue)[]
+): KernelOperation {
   return {
     type: 'kernel',
     name: kernel,
@@ -39,8 +61,16 @@ export function launch(kernel: string, range: number | NDRange, ...args: (string
   };
 }
 
-export const write = (range: MemoryRange): Operation => ({ type: 'write', name: range.memory, range });
-export const read = (range: MemoryRange): Operation => ({ type: 'read', name: range.memory, range });
+export const write = (range: MemoryRange): Operation => ({
+  type: 'write',
+  name: range.memory,
+  range,
+});
+export const read = (range: MemoryRange): Operation => ({
+  type: 'read',
+  name: range.memory,
+  range,
+});
 
 /** A bare operation goes on the first queue and waits for nothing. */
 export function planOf(steps: (Operation | PlanCommand)[], rest: Partial<Plan> = {}): Plan {
@@ -48,23 +78,40 @@ export function planOf(steps: (Operation | PlanCommand)[], rest: Partial<Plan> =
     ordering: 'as-written',
     hostMemory: 'pageable',
     queues: [{ device: 0, outOfOrder: false }],
-    commands: steps.map((step) => ('operation' in step ? step : { operation: step, queue: 0, waitsFor: [] })),
+    commands: steps.map((step) =>
+      'operation' in step ? step : { operation: step, queue: 0, waitsFor: [] },
+    ),
     ...rest,
   };
 }
 
-export async function run(session: Session, plan: Plan | (Operation | PlanCommand)[], options: RunOptions = {}, assembler = new TraceAssembler()) {
+export async function run(
+  session: Session,
+  plan: Plan | (Operation | PlanCommand)[],
+  options: RunOptions = {},
+  assembler = new TraceAssembler(),
+) {
   const prepared = session.prepare(Array.isArray(plan) ? planOf(plan) : plan);
   try {
-    const { elapsedNs } = await prepared.run({ onCapture: (event) => assembler.add(event), ...options });
+    const { elapsedNs } = await prepared.run({
+      onCapture: (event) => assembler.add(event),
+      ...options,
+    });
     return { elapsedNs, trace: assembler.finish() };
   } finally {
     prepared.release();
   }
 }
 
-export function valuesIn(session: Session, name: string, type: Type, side: 'device' | 'host' = 'device'): Literal[] {
+export function valuesIn(
+  session: Session,
+  name: string,
+  type: Type,
+  side: 'device' | 'host' = 'device',
+): Literal[] {
   const layout = layoutOf(type);
   const bytes = Buffer.concat([...session.read(name, side)]);
-  return Array.from({ length: bytes.length / layout.bytes }, (_, index) => decodeValue(layout, bytes, index * layout.bytes));
+  return Array.from({ length: bytes.length / layout.bytes }, (_, index) =>
+    decodeValue(layout, bytes, index * layout.bytes),
+  );
 }

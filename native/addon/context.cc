@@ -26,8 +26,8 @@ cl_command_queue Context::onDeviceQueue(size_t device) {
         CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
             CL_QUEUE_PROFILING_ENABLE,
         0};
-    queue =
-        CL_CREATE(clCreateCommandQueueWithProperties, handle(), devices_[device], properties.data());
+    queue = CL_CREATE(clCreateCommandQueueWithProperties, handle(), devices_[device],
+                      properties.data());
   }
   return queue.get();
 }

@@ -49,7 +49,8 @@ Memory::Memory(std::shared_ptr<Context> context, size_t bytes, const ImageShape&
       pattern_(allocatePageable(bytes)),
       imageRegion_(shape.region) {
   if (shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-    imageStorage_ = CL_CREATE(clCreateBuffer, context_->handle(), CL_MEM_READ_WRITE, bytes, nullptr);
+    imageStorage_ =
+        CL_CREATE(clCreateBuffer, context_->handle(), CL_MEM_READ_WRITE, bytes, nullptr);
   }
   const cl_image_desc description = describeImage(shape, imageStorage_.get());
   handle_ = CL_CREATE(clCreateImage, context_->handle(), CL_MEM_READ_WRITE, &shape.format,
@@ -149,7 +150,8 @@ void Memory::readDevice(size_t offset, uint8_t* into, size_t bytes) const {
     CL_CALL(clEnqueueReadImage, queue, handle(), CL_TRUE, kCorner.data(), imageRegion_->data(), 0,
             0, into, 0, nullptr, nullptr);
   } else {
-    CL_CALL(clEnqueueReadBuffer, queue, handle(), CL_TRUE, offset, bytes, into, 0, nullptr, nullptr);
+    CL_CALL(clEnqueueReadBuffer, queue, handle(), CL_TRUE, offset, bytes, into, 0, nullptr,
+            nullptr);
   }
 }
 

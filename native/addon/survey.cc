@@ -24,7 +24,8 @@ ClockSample sampleClocks(const Context& context, cl_mem buffer) {
   const Owned<cl_event> owned(event);
   CL_CALL(clWaitForEvents, 1, &event);
   const int64_t after = monotonicNs();
-  return {before, queryValue<cl_ulong>(cl().clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END),
+  return {before,
+          queryValue<cl_ulong>(cl().clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END),
           after};
 }
 

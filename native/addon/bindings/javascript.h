@@ -3,8 +3,8 @@
 
 #include <napi.h>
 
-#include <functional>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -53,7 +53,8 @@ Napi::TypedArrayOf<Number> fromNumbers(Napi::Env env, const std::vector<Number>&
 template <class Number, class Row, class Get>
 Napi::TypedArrayOf<Number> columnOf(Napi::Env env, const std::vector<Row>& rows, Get get) {
   auto array = Napi::TypedArrayOf<Number>::New(env, rows.size());
-  for (size_t i = 0; i < rows.size(); i++) array[i] = static_cast<Number>(std::invoke(get, rows[i]));
+  for (size_t i = 0; i < rows.size(); i++)
+    array[i] = static_cast<Number>(std::invoke(get, rows[i]));
   return array;
 }
 
@@ -109,7 +110,10 @@ Napi::Value inBackground(Napi::Env env, Work work, Present present) {
   class Worker : public Napi::AsyncWorker {
    public:
     Worker(Napi::Promise::Deferred deferred, Work work, Present present)
-        : AsyncWorker(deferred.Env()), deferred_(deferred), work_(std::move(work)), present_(present) {}
+        : AsyncWorker(deferred.Env()),
+          deferred_(deferred),
+          work_(std::move(work)),
+          present_(present) {}
 
    private:
     void Execute() override {

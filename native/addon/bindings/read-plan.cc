@@ -55,7 +55,8 @@ Operation readAnyOperation(Plan& plan, const Napi::Object& spec) {
   if (type == "unmap") return unmapOperation(plan.mappingsOf(place(Use::kReads)));
   if (type == "marker") return markerOperation();
   if (type == "barrier") return barrierOperation();
-  return userEventOperation({toInteger<int64_t>(spec["delayNs"]), toInteger<cl_int>(spec["status"])});
+  return userEventOperation(
+      {toInteger<int64_t>(spec["delayNs"]), toInteger<cl_int>(spec["status"])});
 }
 
 void readOperations(Plan& plan, const Napi::Array& operations) {
