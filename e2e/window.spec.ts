@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SAMPLES } from '#core/workload/samples.ts';
+import { packageRoot } from '#engine/host/installation.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { press, SCALE_KERNEL, select, showTab, writeIn } from './support/workbench.ts';
 
@@ -97,4 +98,27 @@ test('the layout is remembered, and holds from 1024 by 640 to 4K', async ({
       await expect(control).toBeInViewport({ ratio: 0.99 });
     }
   }
+});
+
+test('a view that fails to draw leaves the rest working, and can be tried again', async ({
+  launchApp,
+}) => {
+  const app = await launchApp();
+  await app.page.evaluate(() => {
+    const { prototype } = HTMLCanvasElement;
+    const { getContext } = prototype;
+    prototype.getContext = () => {
+      throw new Error('No canvas today.');
+    };
+    addEventListener('mend', () => (prototype.getContext = getContext));
+  });
+  await app.open(join(packageRoot, 'core/formats/fixtures/version-1.json'));
+  const timeline = app.page.getByRole('tabpanel', { name: 'Timeline' });
+  await expect(timeline).toContainText('The Timeline view could not be drawn');
+  await expect(app.runs).toHaveCount(1);
+
+  await app.page.evaluate(() => dispatchEvent(new Event('mend')));
+  await timeline.getByRole('button', { name: 'Try again' }).click();
+  await expect(timeline).toContainText('elapsed');
+  expect(app.errors.splice(0).filter((error) => !error.includes('No canvas today.'))).toEqual([]);
 });

@@ -10,7 +10,8 @@ import {
   showWelcome,
   useLayout,
 } from '../state/layout.ts';
-import { isRunning, runTarget, useWorkbench } from '../state/workbench.ts';
+import { isRunning } from '../state/runs.ts';
+import { runTarget, useWorkbench } from '../state/workbench.ts';
 import { VIEWS } from '../views/index.ts';
 
 const inWorkspace = (): boolean => !useLayout.getState().welcome;

@@ -8,7 +8,6 @@ import { whileBusy } from '../platform/activity.ts';
 import type { ViewId } from '../views/index.ts';
 import { isEdited, useDocuments } from './documents.ts';
 import { showView } from './layout.ts';
-import { useRuns } from './runs.ts';
 
 export interface Choices {
   /** Only what the user has typed. The rest is guessed. */
@@ -62,10 +61,6 @@ export function currentTarget(): Target | null {
   const edited = useDocuments.getState().documents.filter(isEdited);
   const edits = Object.fromEntries(edited.map((document) => [document.path, document.text]));
   return workload ? { path, edits, parameters } : { path, edits, form };
-}
-
-export function isRunning(): boolean {
-  return useRuns.getState().runs.some(({ status }) => status === 'running');
 }
 
 export function updateForm(change: KernelForm): void {

@@ -21,11 +21,10 @@ import {
   useDocuments,
 } from '../state/documents.ts';
 import { showView, useLayout } from '../state/layout.ts';
-import { useRuns } from '../state/runs.ts';
+import { isRunning, useRuns } from '../state/runs.ts';
 import {
   currentTarget,
   DEFAULT_ORDERING,
-  isRunning,
   NO_TARGET,
   useWorkbench,
   type Choices,

@@ -1,14 +1,15 @@
 /** Reads and builds the target again whenever something that its build depends on has changed. */
-import { toFailure } from '#core/errors.ts';
-import type { KernelInfo } from '#core/program/model.ts';
+import { toFailure, type Failure } from '#core/errors.ts';
+import type { KernelInfo, ProgramInfo } from '#core/program/model.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
+import { workloadGraph } from '#core/workload/graph.ts';
 import { parseWorkload } from '#core/workload/parse.ts';
 import { kindOfTarget, pathBeside } from '#core/workload/paths.ts';
 import { sourcePathsOf } from '#core/workload/programs.ts';
 import { defaultOrdering } from '#core/workload/resolve.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { startJob } from '../platform/jobs.ts';
-import { currentDevice, devicesListed } from '../state/devices.ts';
+import { currentDevice, devicesListed, useDevices } from '../state/devices.ts';
 import {
   closeDocument,
   findDocument,
@@ -17,7 +18,8 @@ import {
   useDocuments,
 } from '../state/documents.ts';
 import { reportError } from '../state/notices.ts';
-import { currentTarget, isRunning, updateForm, useWorkbench } from '../state/workbench.ts';
+import { isRunning } from '../state/runs.ts';
+import { currentTarget, updateForm, useWorkbench } from '../state/workbench.ts';
 
 /** Long enough that a build does not start between two keys of one word. */
 const TYPING_PAUSE_MS = 450;
@@ -91,6 +93,18 @@ function forgetMissingNames(kernels: KernelInfo[]): void {
   }
 }
 
+/** A workload whose programs build may still name a buffer or an argument that does not exist. */
+function faultInSteps(programs: ProgramInfo[]): Failure | null {
+  const { workload, parameters } = useWorkbench.getState();
+  const device = useDevices.getState().chosen ?? undefined;
+  try {
+    if (workload) workloadGraph(workload, { programs, device, parameters, maxNodes: 0 });
+    return null;
+  } catch (error) {
+    return toFailure(error);
+  }
+}
+
 async function build(signal: AbortSignal, delayMs: number): Promise<void> {
   await new Promise((resolve) => setTimeout(resolve, delayMs));
   if (signal.aborted) return;
@@ -107,7 +121,11 @@ async function build(signal: AbortSignal, delayMs: number): Promise<void> {
   if (outcome.ok) forgetMissingNames(outcome.result.programs.flatMap(({ kernels }) => kernels));
   useWorkbench.setState(
     outcome.ok
-      ? { building: false, failure: null, inspection: outcome.result }
+      ? {
+          building: false,
+          failure: faultInSteps(outcome.result.programs),
+          inspection: outcome.result,
+        }
       : { building: false, failure: outcome.failure },
   );
 }

@@ -28,6 +28,7 @@ export function BuildStatus(): ReactNode {
   const programs = inspection?.programs ?? [];
   const total = (of: (program: (typeof programs)[number]) => number) =>
     programs.reduce((sum, program) => sum + of(program), 0);
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
   const binaryBytes = total(({ binary }) => binary.bytes ?? 0);
   return (
     <section aria-label="Build" className={styles.build}>
@@ -47,9 +48,8 @@ export function BuildStatus(): ReactNode {
         ) : failure ? (
           <>
             <CircleAlert aria-hidden className={styles.error} />
-            {diagnostics.length > 0
-              ? `Not built: ${countOf(diagnostics.filter(({ severity }) => severity === 'error').length, 'error')}`
-              : 'Not built'}
+            {failure.kind === 'input' ? 'Cannot run' : 'Not built'}
+            {errors.length > 0 && `: ${countOf(errors.length, 'error')}`}
             <Button variant="link" onClick={buildAgain}>
               Build again
             </Button>
