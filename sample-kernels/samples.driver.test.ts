@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
@@ -12,7 +12,6 @@ import { readTextFile } from '#engine/host/files.ts';
 import { installation } from '#engine/host/installation.ts';
 import { loadTarget } from '#engine/jobs/target/load.ts';
 import { describeEachDriver } from '#engine/testing/drivers.ts';
-import { runCli, scratchFolder } from '../cli/testing/run-cli.ts';
 
 const pathOf = (name: string) => join(installation.samples, name, `${name}.workload.json`);
 const sum = (count: number, term: (index: number) => number) =>
@@ -50,7 +49,7 @@ test('the list of samples agrees with their files', async () => {
   }
 });
 
-describeEachDriver('samples', ({ device, choice, open }) => {
+describeEachDriver('samples', ({ device, open }) => {
   const given = (ability: 'outOfOrder' | 'images' | 'onDeviceQueue') =>
     test.skipIf(!device[ability]);
 
@@ -216,32 +215,13 @@ describeEachDriver('samples', ({ device, choice, open }) => {
     expectEach(uints('result'), (i) => churn(i + 1, 5));
   });
 
-  // The environment makes the second device, so this runs in a process of its own.
-  test.skipIf(device.platform !== 'Portable Computing Language')(
-    'two-devices (needs two devices)',
-    async () => {
-      const folder = scratchFolder();
-      const driver = device.name.split('-')[0] === 'pthread' ? 'pthread' : 'cpu';
-      const { status, stderr } = await runCli(
-        [
-          'run',
-          pathOf('two-devices'),
-          '--device',
-          choice,
-          '--set',
-          'n=256',
-          '--set',
-          'rounds=5',
-        ].concat(['--dump', 'secondSeeds=seeds', '--dump', 'result=result', '-o', 'trace.json']),
-        { cwd: folder, env: { POCL_DEVICES: `${driver} ${driver}` } },
-      );
-      expect(status, stderr).toBe(0);
-      const read = async (name: string) =>
-        new Uint32Array(new Uint8Array(await readFile(join(folder, name))).buffer);
-      const seeds = await read('seeds');
-      expectEach(await read('result'), (i) => (churn(i + 1, 5) ^ churn(seeds[i] + 1, 5)) >>> 0);
-      const { queues } = JSON.parse(await readTextFile(join(folder, 'trace.json')));
-      expect(queues).toMatchObject([{ device: 0 }, { device: 1 }]);
-    },
-  );
+  test('two-devices (needs two devices, or one that can be split)', async ({ skip }) => {
+    const { uints, trace } = await run('two-devices', { n: 256, rounds: 5 }).catch((error) => {
+      if (!/needs 2 devices/.test(error.message)) throw error;
+      return skip();
+    });
+    const seeds = uints('secondSeeds');
+    expectEach(uints('result'), (i) => (churn(i + 1, 5) ^ churn(seeds[i] + 1, 5)) >>> 0);
+    expect(trace.queues).toMatchObject([{ device: 0 }, { device: 1 }]);
+  });
 });

@@ -7,12 +7,18 @@ import { orderingPattern, ORDERINGS } from '#core/ordering/index.ts';
 import type { ProgramInfo } from '#core/program/model.ts';
 import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/text/units.ts';
 import { TraceAssembler } from '#core/trace/assembler.ts';
-import type { Trace } from '#core/trace/model.ts';
+
 import { ARGUMENT_SYNTAX } from '#core/workload/form/argument-syntax.ts';
 import { checkWritable } from '#engine/host/files.ts';
 import { writeTraceFile } from '#engine/host/trace-files.ts';
 import { printReport } from '../report/print.ts';
-import { collectPairs, deviceOption, jsonOption, positiveInteger, timeoutOption } from '../support/options.ts';
+import {
+  collectPairs,
+  deviceOption,
+  jsonOption,
+  positiveInteger,
+  timeoutOption,
+} from '../support/options.ts';
 import { printableLines, printLine, printTable } from '../support/print.ts';
 import { attemptJob } from '../support/run-job.ts';
 import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';
@@ -47,11 +53,11 @@ Examples:
 
 const SHOWN_ELEMENTS = 4;
 
-function printKernels(programs: ProgramInfo[], { names }: Trace): void {
-  const ran = new Set(names);
+/** `only` is the one kernel that a form launched. */
+function printKernels(programs: ProgramInfo[], only?: string): void {
   const rows = programs.flatMap(({ kernels, buildNs }) =>
     kernels
-      .filter(({ name }) => ran.has(name))
+      .filter(({ name }) => name === (only ?? name))
       .map(({ name, limits }) => [
         name,
         formatDuration(buildNs),
@@ -66,13 +72,22 @@ function printKernels(programs: ProgramInfo[], { names }: Trace): void {
   if (rows.length === 0) return;
   const figures = ['Build', 'Largest group', 'Multiple', 'Local', 'Private', 'Registers', 'Spills'];
   printLine();
-  printTable([{ title: 'Kernel' }, ...figures.map((title) => ({ title, align: 'right' as const }))], rows);
+  printTable(
+    [{ title: 'Kernel' }, ...figures.map((title) => ({ title, align: 'right' as const }))],
+    rows,
+  );
 }
 
 function printPreviews(previews: BufferPreview[]): void {
   if (previews.length === 0) return;
-  const figure = (value = NaN) => (Number.isNaN(value) ? NO_VALUE : String(Number(value.toPrecision(6))));
-  const figures = ['Min', 'Mean', 'Max', 'NaN'].map((title) => ({ title, align: 'right' as const }));
+  const figure = (value = NaN): string => {
+    if (Number.isNaN(value)) return NO_VALUE;
+    return String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(6)));
+  };
+  const figures = ['Min', 'Mean', 'Max', 'NaN'].map((title) => ({
+    title,
+    align: 'right' as const,
+  }));
   printLine();
   printTable(
     [{ title: 'Output' }, { title: 'Type' }, ...figures, { title: 'Begins with' }],
@@ -121,7 +136,7 @@ async function run(file: string, options: RunOptions): Promise<void> {
     const previews = outcome.ok ? outcome.result.previews : [];
     const outputs = previews.map((preview) => ({ ...preview, picture: undefined }));
     printReport(trace, { json, extra: { outputs, failure: outcome.ok ? null : outcome.failure } });
-    if (!json) printKernels(programs, trace);
+    if (!json) printKernels(programs, target.form && trace.meta.title);
     if (!json) printPreviews(previews);
   }
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
@@ -129,7 +144,10 @@ async function run(file: string, options: RunOptions): Promise<void> {
 
 export function addRunCommand(program: Command): void {
   addTargetOptions(program.command('run').description('profile a kernel or a workload'))
-    .option('--ordering <name>', 'how steps are put on queues (default: the workload’s, or in-order)')
+    .option(
+      '--ordering <name>',
+      'how steps are put on queues (default: the workload’s, or in-order)',
+    )
     .option('--repeat <n>', 'how many timed runs follow the warm-up (default: 1)', positiveInteger)
     .option('--work-groups', 'also measure the time of each work-group')
     .option('-o, --output <trace>', 'save the trace as JSON, gzipped if the name ends in .gz')

@@ -169,6 +169,7 @@ describe('a fault names its line, its field and a way out', () => {
 
 test.each([
   ['{"version": 2, "steps": {}}', 'has version 2, and this clscope reads up to version 1'],
+  ['{"version": "1", "steps": [{"marker": "m"}]}', 'version: Expected the number 1.'],
   ['{"format": "clscope-trace"}', 'This is a trace'],
   ['', 'Expected a value'],
   ['['.repeat(100_000), 'at most 64 deep'],

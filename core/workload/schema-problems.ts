@@ -96,6 +96,8 @@ function problemsOf(issues: Issue[], parent: FieldPath): FieldProblem[] {
       case 'invalid_type':
         return [{ path, message: `Expected ${kindName(issue.expected)}.` }];
       case 'invalid_value': {
+        if (typeof issue.values[0] === 'number')
+          return [{ path, message: `Expected the number ${issue.values[0]}.` }];
         const given = typeof issue.input === 'string' ? issue.input : '';
         const hint = suggest(given, issue.values.map(String));
         return [{ path, message: `${JSON.stringify(issue.input)} is not allowed here.`, hint }];
