@@ -157,7 +157,9 @@ test('a workload shows its faults in place, and its graph follows the text', asy
   await replaceSource(app, 'a.workload.json', workload(launch.replace('global', 'globel')));
   await expect(app.page.locator('.cm-line-error')).toContainText(/"steps".*"global"/);
   await replaceSource(app, 'a.workload.json', workload(`${launch}, { "read": "uot" }`));
-  await expect(app.page.locator('.cm-line-error')).toContainText(/"steps".*"out"/);
+  await expect(app.page.locator('.cm-line-error')).toContainText(
+    /"steps".*no buffer or image "uot"/,
+  );
   await replaceSource(app, 'a.workload.json', workload(`${launch}, { "read": "out" }`));
   await expect(graph).toHaveAccessibleName('2 steps with 1 dependency');
 });

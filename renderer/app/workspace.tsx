@@ -93,7 +93,9 @@ function Views(): ReactNode {
 
 function usePanelBadges(): Partial<Record<PanelId, ReactNode>> {
   const findings = useRuns((state) => activeRun(state)?.analysis?.findings) ?? [];
-  const printed = useRuns((state) => Boolean(activeRun(state)?.output.length));
+  const printed = useRuns((state) =>
+    activeRun(state)?.output.some(({ stream }) => stream === 'stdout'),
+  );
   const hasProblem = findings.some(({ severity }) => severity === 'problem');
   return {
     findings: findings.length > 0 && (
