@@ -163,7 +163,7 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const { shape, start } = await timesOf(
       PLAIN,
       { global: [1000], local: [64] },
-      { options: '-cl-std=CL3.0', loads: [0] },
+      { options: '-cl-std=CL2.0', loads: [0] },
     );
     expect(shape).toEqual([16, 1, 1]);
     expect(start[15]).toBeGreaterThanOrEqual(0);
