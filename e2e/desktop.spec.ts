@@ -93,27 +93,37 @@ test('closing asks before unsaved edits are lost', async ({ launchApp, folder })
   expect(await readFile(path, 'utf8')).toBe(`// Save\n${original}`);
 });
 
-test("the window lets go of a run's memory when the run is closed", async ({
+test("a run's columns are shared with the window, and freed on closing", async ({
   launchApp,
   folder,
 }) => {
-  const app = await launchApp({ files: [await writeSyntheticTrace(folder, 'a.json', 5000)] });
-  const inspector = await app.page.context().newCDPSession(app.page);
-  async function sharedBytes(): Promise<number> {
-    const expression = 'SharedArrayBuffer.prototype';
-    const prototypeObjectId = (await inspector.send('Runtime.evaluate', { expression })).result
-      .objectId!;
-    const { objectId } = (await inspector.send('Runtime.queryObjects', { prototypeObjectId }))
-      .objects;
-    const { result } = await inspector.send('Runtime.callFunctionOn', {
-      objectId,
-      functionDeclaration: 'function () { return this.reduce((sum, b) => sum + b.byteLength, 0); }',
-    });
-    await inspector.send('Runtime.releaseObject', { objectId: objectId! });
-    return result.value;
+  const app = await launchApp();
+  const columns = await app.page.evaluateHandle(() => {
+    const columns: WeakRef<ArrayBufferLike>[] = [];
+    window.Worker = class extends Worker {
+      constructor(...given: ConstructorParameters<typeof Worker>) {
+        super(...given);
+        this.addEventListener('message', ({ data }) => {
+          const { trace, index } = data.update ?? {};
+          if (!trace) return;
+          columns.push(
+            new WeakRef(trace.commands.end.buffer),
+            new WeakRef(index.runningTotals.buffer),
+          );
+        });
+      }
+    };
+    return columns;
+  });
+  async function held(): Promise<string[]> {
+    await app.page.requestGC();
+    return columns.evaluate((all) =>
+      all.flatMap((column) => column.deref()?.constructor.name ?? []),
+    );
   }
 
-  expect(await sharedBytes()).toBeGreaterThan(5000 * 50);
+  await app.open(await writeSyntheticTrace(folder, 'a.json', 1000));
+  expect(await held()).toEqual(['SharedArrayBuffer', 'SharedArrayBuffer']);
   await app.menu('run.close');
-  await expect.poll(sharedBytes).toBe(0);
+  await expect.poll(held).toEqual([]);
 });

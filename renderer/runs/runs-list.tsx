@@ -4,7 +4,7 @@ import { countOf, formatDuration, formatPercent } from '#core/text/units.ts';
 import { IconButton } from '../components/button.tsx';
 import { TextInput } from '../components/inputs.tsx';
 import { Spinner } from '../components/progress.tsx';
-import { useRuns, type Run } from '../state/runs.ts';
+import { useAllRuns, type Run } from '../state/runs.ts';
 import { activateRun, closeRun, renameRun, stopRun } from './actions.ts';
 import { isBusy } from './keeping.ts';
 import styles from './runs-list.module.css';
@@ -125,7 +125,7 @@ const Row = memo(function Row({ run, isActive, isTabStop }: RowProps): ReactNode
 });
 
 export function RunsList(): ReactNode {
-  const { runs, activeId } = useRuns();
+  const { runs, activeId } = useAllRuns();
   if (runs.length === 0) return <p className={styles.empty}>Each run and trace is kept here.</p>;
   return (
     <ul aria-label="Runs" className={styles.list}>

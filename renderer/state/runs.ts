@@ -1,3 +1,4 @@
+import { useDeferredValue } from 'react';
 import { create } from 'zustand';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { RunSummary } from '#core/app/run-summary.ts';
@@ -78,8 +79,21 @@ export function activeRun(state = useRuns.getState()): Run | null {
   return findRun(state.activeId, state);
 }
 
+/** React keeps the render before the last, and a closed run's trace with it, until one more. */
+function useForgetting(change: unknown): void {
+  useDeferredValue(change);
+}
+
+export function useAllRuns(): RunsState {
+  const state = useRuns();
+  useForgetting(state.runs.length);
+  return state;
+}
+
 export function useActiveRun(): Run | null {
-  return useRuns(activeRun);
+  const run = useRuns(activeRun);
+  useForgetting(run?.id);
+  return run;
 }
 
 export function isRunning({ runs, measurements } = useRuns.getState()): boolean {
