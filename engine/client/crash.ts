@@ -1,4 +1,5 @@
 import type { Failure } from '#core/errors.ts';
+import { BUILDING } from '../host/protocol.ts';
 
 const MEMORY_HINT =
   'On a CPU device this is most often a kernel that reads or writes outside a buffer: check the buffer sizes against the NDRange.';
@@ -24,6 +25,11 @@ const CAUSES: Partial<Record<NodeJS.Signals, [cause: string, hint: string]>> = {
   ],
 };
 
+const COMPILER_FAULT = [
+  'The driver’s compiler broke down on this source',
+  'That is a fault of the driver. Try other build options, such as -cl-opt-disable, or another device.',
+];
+
 interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
@@ -35,7 +41,10 @@ export function explainCrash(
   doing: string | null,
   errorOutput: string,
 ): Failure {
-  const [cause, hint] = (signal && CAUSES[signal]) ?? ['The engine ended unexpectedly', undefined];
+  const inCompiler = doing === BUILDING && signal !== 'SIGKILL';
+  const [cause, hint] = inCompiler
+    ? COMPILER_FAULT
+    : ((signal && CAUSES[signal]) ?? ['The engine ended unexpectedly', undefined]);
   return {
     kind: 'crash',
     message: `${cause}, and the run crashed (${signal ?? `exit status ${code}`}${doing ? `; last step: ${doing}` : ''}).`,

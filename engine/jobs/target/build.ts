@@ -8,6 +8,7 @@ import { parseWorkload, type WorkloadFile } from '#core/workload/parse.ts';
 import { kindOfTarget } from '#core/workload/paths.ts';
 import { resolvePrograms, type ProgramFiles } from '#core/workload/programs.ts';
 import { readTextFile } from '../../host/files.ts';
+import { BUILDING } from '../../host/protocol.ts';
 import type { Session } from '../../process/session.ts';
 
 /** The part of a job's context that loading needs. */
@@ -66,7 +67,7 @@ export async function buildTarget(
   );
   const programs: ProgramInfo[] = [];
   for (const spec of specs) {
-    context.emit({ kind: 'progress', label: 'Building' });
+    context.emit({ kind: 'progress', label: BUILDING });
     const program = await session.build(spec);
     context.emit({ kind: 'built', program });
     programs.push(program);
