@@ -17,8 +17,9 @@ constexpr CommandId kLastId = std::numeric_limits<CommandId>::max();
 constexpr size_t kOutOfOrderPatience = 256;
 
 auto firstFrom(Queue& queue, CommandId id) {
-  if (queue.pending.empty() || queue.pending.front().id >= id) return queue.pending.begin();
-  return std::ranges::lower_bound(queue.pending, id, {}, &PendingCommand::id);
+  const auto first = queue.pending.begin() + static_cast<ptrdiff_t>(queue.firstOpen);
+  if (first == queue.pending.end() || first->id >= id) return first;
+  return std::ranges::lower_bound(first, queue.pending.end(), id, {}, &PendingCommand::id);
 }
 
 PendingCommand* findPending(Queue& queue, CommandId id) {
@@ -31,24 +32,24 @@ void markDone(Queue& queue, PendingCommand& command) {
   command.done = true;
   ++queue.doneCount;
   if (command.event != nullptr) queue.retired.push_back(command.event);
-  for (; !queue.pending.empty() && queue.pending.front().done; --queue.doneCount) {
-    queue.pending.pop_front();
-  }
-  // One stuck command must not keep the millions that overtook it.
-  if (queue.doneCount > kBatch && 2 * queue.doneCount > queue.pending.size()) {
-    std::erase_if(queue.pending, [](const PendingCommand& each) { return each.done; });
-    queue.doneCount = 0;
+  auto& pending = queue.pending;
+  while (queue.firstOpen < pending.size() && pending[queue.firstOpen].done) ++queue.firstOpen;
+  // Not only from the front: one stuck command must not keep the millions that overtook it.
+  if (8 * queue.doneCount > 7 * pending.size()) {
+    std::erase_if(pending, [](const PendingCommand& each) { return each.done; });
+    queue.doneCount = queue.firstOpen = 0;
   }
 }
 
 void releaseRetired(Lock& lock, Queue& queue) {
   while (queue.readerCount == 0 && !queue.retired.empty()) {
     std::array<cl_event, kBatch> events;
-    size_t count = 0;
-    for (; count < kBatch && !queue.retired.empty(); queue.retired.pop_back()) {
-      events[count++] = queue.retired.back();
-    }
+    const size_t count = std::min(kBatch, queue.retired.size());
+    const size_t kept = queue.retired.size() - count;
+    std::copy_n(&queue.retired[kept], count, events.begin());
+    queue.retired.resize(kept);
     lock.unlock();
+    // Oldest first, which lets the driver's allocator join their blocks again.
     for (size_t i = 0; i < count; ++i) driver.clReleaseEvent(events[i]);
     lock.lock();
   }

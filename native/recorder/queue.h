@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -39,7 +38,9 @@ struct Queue {
   std::optional<CommandId> lastBarrier;
 
   // The rest is the collector's.
-  std::deque<PendingCommand> pending;  // Sorted by id.
+  // Sorted by id. A deque's small blocks, among the driver's own, would slow the driver's malloc.
+  std::vector<PendingCommand> pending;
+  size_t firstOpen = 0;  // All before it are done.
   size_t doneCount = 0;
   int readerCount = 0;
   std::vector<cl_event> retired;  // To release when no thread is reading this queue's events.

@@ -80,9 +80,12 @@ class Bytes {
  private:
   char* extend(size_t bytes) {
     size_ += bytes;
-    if (size_ > memory_.size()) memory_.resize(2 * size_);
+    if (size_ > memory_.size()) [[unlikely]]
+      grow();
     return memory_.data() + size_ - bytes;
   }
+
+  [[gnu::noinline]] void grow() { memory_.resize(2 * size_); }
 
   std::vector<char> memory_;
   size_t size_ = 0;
