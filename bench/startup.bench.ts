@@ -13,7 +13,7 @@ import { benchFolder, interleave, report } from './harness.ts';
 
 const ROUNDS = Number(process.argv[2] ?? 9);
 /** The debugger is attached only afterwards, since it would slow both starts alike. */
-const UNDISTURBED_MS = 2500;
+const UNDISTURBED_MS = 6000;
 
 /** From the spawn until the page's largest content is on screen, which is the last to arrive. */
 async function timeStart(appFolder: string, userData: string): Promise<number> {
