@@ -13,17 +13,18 @@ import { hasProgram, outputOf } from './shell.js';
 const isLinux = process.platform === 'linux';
 const ICD_FOLDER = '/etc/OpenCL/vendors';
 
-/** @type {string | undefined} */
-let libraryList;
+/** @type {string[] | undefined} */
+let libraryFolders;
 
-/** @param {string} name */
+/**
+ * By file, not by ldconfig's own list: PoCL's .icd names libpocl.so.2.10.0, which that list lacks.
+ * @param {string} name
+ */
 function hasLibrary(name) {
-  libraryList ??= outputOf('/sbin/ldconfig', ['-p']) ?? '';
-  return libraryList.includes(`\t${name} `);
-}
-
-export function forgetLibraries() {
-  libraryList = undefined;
+  libraryFolders ??= [
+    ...new Set(outputOf('/sbin/ldconfig', ['-p'])?.match(/(?<==> ).*\//g)),
+  ].filter((folder) => !/i386|lib32/.test(folder));
+  return libraryFolders.some((folder) => existsSync(join(folder, name)));
 }
 
 function hasDriver() {
@@ -100,8 +101,9 @@ export const TO_TEST = [
   program('xauth'),
   program('clang-format'),
   program('clang-tidy'),
+  program('ps', 'procps'),
   program('clpeak'),
-  { what: 'clang, to make SPIR-V', debian: 'clang-15 | clang' },
+  { what: 'clang, to make SPIR-V', debian: 'clang-15 | clang-19' },
   { what: 'the SPIR-V translator', debian: 'llvm-spirv-15 | llvm-spirv-19' },
   { what: 'PoCL', debian: 'pocl-opencl-icd' },
   { what: 'Rusticl', debian: 'mesa-opencl-icd' },

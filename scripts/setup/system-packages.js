@@ -1,4 +1,3 @@
-import { forgetLibraries } from './needs.js';
 import { hasProgram, outputOf, runAsRoot, say, SetupError } from './shell.js';
 
 /** @param {string} alternatives */
@@ -41,5 +40,4 @@ export async function ensureSystemPackages(wanted) {
     ['apt-get', 'update', '-qq'],
     ['apt-get', 'satisfy', '-y', '-qq', '--no-install-recommends', ...packages],
   ]);
-  forgetLibraries();
 }
