@@ -1,7 +1,8 @@
 import type { Warning } from '../trace/model.ts';
+import { entryOf } from './records.ts';
 
 /** What the recorder could not do, in the order of `Notice` in native/recorder/records.h. */
-export const NOTICES: ((detail: string) => Warning)[] = [
+const NOTICES: ((detail: string) => Warning)[] = [
   (name) => ({
     code: 'extension-calls',
     message: `The program looked up the extension function ${name}. Calls to it go straight to the driver, so its commands are missing here.`,
@@ -18,6 +19,10 @@ export const NOTICES: ((detail: string) => Warning)[] = [
   }),
   (reason) => launchNotSaved(reason),
 ];
+
+export function noticeOf(code: number, detail: string): Warning {
+  return entryOf(NOTICES, code)(detail);
+}
 
 export function launchNotSaved(reason: string): Warning {
   return { code: 'launch-not-saved', message: `The launch was not saved: ${reason}.` };

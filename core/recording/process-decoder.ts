@@ -4,7 +4,7 @@ import { HOST_CALL_KINDS, NONE, type TraceBuffer, type TraceDevice } from '../tr
 import type { Batches, HostCall } from './batches.ts';
 import { CommandNumbers } from './command-numbers.ts';
 import { readLaunch, type Launch } from './launch.ts';
-import { NOTICES } from './notices.ts';
+import { noticeOf } from './notices.ts';
 import { DamagedRecord, entryOf, RecordKind, RecordReader } from './records.ts';
 import { readCommandShape } from './shapes.ts';
 
@@ -103,7 +103,7 @@ export class ProcessDecoder {
       case RecordKind.buffer:
         return this.readBuffer(fields);
       case RecordKind.notice:
-        return this.batches.warn(entryOf(NOTICES, fields.u8())(fields.text()));
+        return this.batches.warn(noticeOf(fields.u8(), fields.text()));
       case RecordKind.launch:
         this.saved = { launch: readLaunch(fields), isWhole: false };
         return;

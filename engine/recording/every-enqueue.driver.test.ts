@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
 import { ROUTES } from '#core/jobs/record.ts';
@@ -80,4 +81,13 @@ test.each(ROUTES)('every kind of enqueue, by the %s route', async (route) => {
   expect(statusCounts(trace)).toEqual({ complete: EXPECTED.length });
   expect(analyse(trace).hazards).toEqual([]);
   expectNoOverlap(trace);
+});
+
+const OCLGRIND = '/usr/lib/oclgrind/liboclgrind-rt-icd.so';
+
+// PoCL does not implement it.
+test.runIf(existsSync(OCLGRIND))('clEnqueueWaitForEvents is a barrier, on Oclgrind', async () => {
+  const { trace } = await record([program, 'wait'], { env: { OCL_ICD_VENDORS: OCLGRIND } });
+  expect(line(trace, 27)).toBe('barrier "barrier" after 26');
+  expect(statusCounts(trace)).toEqual({ complete: 28 });
 });
