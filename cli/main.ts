@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { toFailure } from '#core/errors.ts';
+import { inputError, toFailure } from '#core/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
 import { EXIT_STATUS, reportFailure } from './support/failure.ts';
+import { printJson } from './support/print.ts';
 
 const HELP = `
 Examples:
@@ -30,10 +31,19 @@ const program = new Command('clscope')
 for (const addCommand of COMMANDS) addCommand(program);
 program.addHelpText('after', HELP);
 
+/** Read from the words themselves, since parsing may have failed before it came to the option. */
+function wantsJson(words: string[]): boolean {
+  return words.find((word) => word === '--json' || word === '--') === '--json';
+}
+
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError)
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT_STATUS.usage;
-  else reportFailure(toFailure(error));
+  const isUsage = error instanceof CommanderError;
+  if (!isUsage || error.exitCode !== 0) {
+    const failure = isUsage ? inputError(error.message).failure : toFailure(error);
+    if (isUsage) process.exitCode = EXIT_STATUS.usage;
+    else reportFailure(failure);
+    if (wantsJson(process.argv)) printJson({ failure });
+  }
 }

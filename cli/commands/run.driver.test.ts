@@ -174,3 +174,34 @@ test.each([
   expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
   expect(stderr).toContain(message);
 });
+
+test.each([
+  ['bad.cl', 1, 'build'],
+  ['missing.cl', 2, 'input'],
+  ['k.cl --repeat 0', 2, 'input'],
+])('%s still prints one JSON value', async (line, status, kind) => {
+  const result = await project({ 'bad.cl': 'kernel void f() { oops; }' }).run(`${line} --json`);
+  expect({ status: result.status, json: result.json() }).toMatchObject({
+    status,
+    json: { failure: { kind } },
+  });
+  expect(result.stderr.split('bad.cl:1:').length).toBeLessThanOrEqual(2);
+});
+
+test('a device that refuses out-of-order runs in order, and the trace tells both', async ({
+  skip,
+}) => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'k.cl'), 'kernel void seven(global int *a) { a[0] = 7; }');
+  const line = 'run k.cl --global 1 --ordering out-of-order --device rusticl --json';
+  const { status, stderr, json } = await runCli(line.split(' '), {
+    cwd,
+    env: { RUSTICL_ENABLE: 'llvmpipe' },
+  });
+  if (stderr.includes('No device matches')) skip('Rusticl is not installed');
+  expect(status, stderr).toBe(0);
+  expect(json().outputs).toMatchObject([{ head: ['7'] }]);
+  if (json().queues[0].outOfOrder) skip('this Rusticl grants out-of-order queues');
+  expect(json().queues).toMatchObject([{ outOfOrderAsked: true, outOfOrderObserved: false }]);
+  expect(json().warnings).toContainEqual(expect.objectContaining({ code: 'out-of-order-refused' }));
+});

@@ -8,15 +8,18 @@ function exitStatusOf({ kind }: Failure): number {
   return kind === 'cancelled' ? EXIT_STATUS.interrupted : EXIT_STATUS.failed;
 }
 
+/** The message tells of the first diagnostic, and a build log of them all. */
+function furtherPlaces({ diagnostics = [], detail }: Failure): string[] {
+  if (detail) return [];
+  return diagnostics
+    .slice(1)
+    .map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`);
+}
+
 /** Explains the failure on stderr, and sets the exit status that goes with it. */
 export function reportFailure(failure: Failure): void {
-  const places = (failure.diagnostics ?? [])
-    .map(
-      ({ file, line, column, severity, message }) =>
-        `${file}:${line}:${column}: ${severity}: ${message}`,
-    )
-    .filter((place) => !failure.message.includes(place) && !failure.detail?.includes(place));
-  const lines = [`clscope: ${failure.message}`, failure.detail?.trimEnd(), ...places, failure.hint];
+  const { message, detail, hint } = failure;
+  const lines = [`clscope: ${message}`, detail?.trimEnd(), hint, ...furtherPlaces(failure)];
   process.stderr.write(`${printableLines(lines.filter(Boolean).join('\n'))}\n`);
   process.exitCode = exitStatusOf(failure);
 }

@@ -18,12 +18,12 @@ export function printLine(text = ''): void {
   process.stdout.write(`${printableLines(text)}\n`);
 }
 
-/** NaN and the infinities become null, as JSON has it. */
+let jsonPrinted = false;
+
+/** Prints only the first value that it is given, since stdout holds one. NaN and the infinities become null. */
 export function printJson(value: unknown): void {
-  const json = JSON.stringify(value, (_key, entry: unknown) =>
-    typeof entry === 'bigint' ? String(entry) : entry,
-  );
-  process.stdout.write(`${json}\n`);
+  if (!jsonPrinted) process.stdout.write(`${JSON.stringify(value)}\n`);
+  jsonPrinted = true;
 }
 
 export interface TableColumn {

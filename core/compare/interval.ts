@@ -1,29 +1,6 @@
-import { deviation, mean } from 'd3';
+import { extent } from 'd3';
 
 export type Interval = [low: number, high: number];
-
-/** The chance that Student's t with whole `degrees` of freedom lies within ±t. */
-function studentWithin(t: number, degrees: number): number {
-  const angle = Math.atan(t / Math.sqrt(degrees));
-  const odd = degrees % 2;
-  let sum = 0;
-  for (let power = odd, term = Math.cos(angle) ** odd; power < degrees; power += 2) {
-    sum += term;
-    term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
-  }
-  return odd ? (2 / Math.PI) * (angle + Math.sin(angle) * sum) : Math.sin(angle) * sum;
-}
-
-/** The ±t outside which the share `risk` of Student's distribution lies. */
-export function studentLimit(risk: number, degrees: number): number {
-  let [low, high] = [0, 1e9];
-  while (high - low > 1e-6) {
-    const middle = (low + high) / 2;
-    if (studentWithin(middle, degrees) < 1 - risk) low = middle;
-    else high = middle;
-  }
-  return high;
-}
 
 /**
  * The largest k for which the true median lies outside the k-th smallest and the k-th largest of
@@ -40,21 +17,49 @@ export function signTestRank(count: number, risk: number): number {
   }
 }
 
+/** The chance that of two equal things, measured `count` times each, one has all the shorter times. */
+function chanceOfSeparation(count: number): number {
+  let chance = 2;
+  for (let taken = 1; taken <= count; taken++) chance *= taken / (count + taken);
+  return chance;
+}
+
+/** The fewest samples of each that give an interval at this risk. */
+export function fewestSamples(risk: number): number {
+  let count = 1;
+  while (chanceOfSeparation(count) > risk) count++;
+  return count;
+}
+
+/** From the least to the greatest ratio of any sample to any of the base. */
+export function extremeRatios(samples: number[], base: number[]): Interval {
+  const [shortest = NaN, longest = NaN] = extent(samples);
+  const [baseShortest = NaN, baseLongest = NaN] = extent(base);
+  return [shortest / baseLongest, longest / baseShortest];
+}
+
+/** Samples pair up round by round. Of two unequal lists, the longer is thinned evenly. */
+function pairsOf(samples: number[], base: number[]): [number, number][] {
+  const count = Math.min(samples.length, base.length);
+  const pick = (list: number[], index: number) => list[Math.floor((index * list.length) / count)];
+  return Array.from({ length: count }, (_, index) => [pick(samples, index), pick(base, index)]);
+}
+
 /**
- * An interval that misses the true median of the ratios with no more than this risk. Timings have
- * long tails, so it is taken from ranks, which assume no distribution. Too few rounds for that (five
- * or fewer at a risk of 5%) get Student's interval on the logarithms.
+ * An interval that misses the true ratio with no more than this risk, or null if there are too few
+ * samples. Timings have long tails and often two speeds, so it rests on ranks alone: those of the
+ * rounds' ratios, or with fewer rounds than that takes, those of all the samples together.
  */
-export function medianRatioInterval(ratios: number[], risk: number): Interval | null {
-  const count = ratios.length;
-  if (count < 2) return null;
-  const rank = signTestRank(count, risk);
+export function ratioInterval(samples: number[], base: number[], risk: number): Interval | null {
+  const pairs = pairsOf(samples, base).filter((pair) => pair.every((ns) => ns > 0));
+  const rank = signTestRank(pairs.length, risk);
   if (rank > 0) {
-    const sorted = Float64Array.from(ratios).sort();
-    return [sorted[rank - 1], sorted[count - rank]];
+    const ratios = Float64Array.from(pairs, ([ns, baseNs]) => ns / baseNs).sort();
+    return [ratios[rank - 1], ratios[pairs.length - rank]];
   }
-  const logs = ratios.map(Math.log);
-  const centre = mean(logs) ?? 0;
-  const reach = (studentLimit(risk, count - 1) * (deviation(logs) ?? 0)) / Math.sqrt(count);
-  return [Math.exp(centre - reach), Math.min(Math.exp(centre + reach), Number.MAX_VALUE)];
+  if (pairs.length < fewestSamples(risk)) return null;
+  return extremeRatios(
+    pairs.map(([ns]) => ns),
+    pairs.map(([, baseNs]) => baseNs),
+  );
 }

@@ -1,6 +1,6 @@
 import { randomLcg, randomLogNormal, randomPareto } from 'd3';
 import { describe, expect, test } from 'vitest';
-import { medianRatioInterval, signTestRank, studentLimit } from './interval.ts';
+import { fewestSamples, ratioInterval, signTestRank } from './interval.ts';
 import { judge, slowerThanAllowed } from './judge.ts';
 
 const steady = (name: string, ns: number, fault?: string) => ({
@@ -11,17 +11,11 @@ const steady = (name: string, ns: number, fault?: string) => ({
 });
 
 test('the limits are those of the printed tables', () => {
-  expect([1, 2, 3, 4, 9].map((degrees) => studentLimit(0.05, degrees).toFixed(3))).toEqual([
-    '12.706',
-    '4.303',
-    '3.182',
-    '2.776',
-    '2.262',
-  ]);
+  expect([0.05, 0.05 / 2, 0.05 / 11].map(fewestSamples)).toEqual([4, 5, 6]);
   expect([5, 6, 10, 20, 100, 2000].map((count) => signTestRank(count, 0.05))).toEqual([
     0, 1, 2, 6, 40, 956,
   ]);
-  expect(medianRatioInterval([9, 1, 8, 2, 7, 3, 6, 4, 5, 10], 0.05)).toEqual([2, 9]);
+  expect(ratioInterval([9, 1, 8, 2, 7, 3, 6, 4, 5, 10], Array(10).fill(1), 0.05)).toEqual([2, 9]);
 });
 
 test('verdicts, in the order given', () => {
@@ -77,13 +71,18 @@ test('one sample gives a ratio and no interval', () => {
   expect(slowerThanAllowed(comparison, 10)).toEqual([]);
 });
 
-test('rounds too few for ranks are owned up to, since two-speed noise can then fool the interval', () => {
-  const notesFor = (rounds: number) =>
-    judge(
-      [1, 2].map((ns) => ({ name: 'x', samplesNs: Array(rounds).fill(ns), outputsMatch: true })),
-    ).notes;
-  expect(notesFor(5)).toEqual([expect.stringContaining('assume log-normal noise')]);
-  expect(notesFor(6)).toEqual([]);
+test('four rounds give the extremes as an interval, and three give none', () => {
+  const judged = (rounds: number, samplesNs = [30, 33, 36, 40]) =>
+    judge([
+      { name: 'base', samplesNs: [10, 12, 15, 11].slice(0, rounds), outputsMatch: true },
+      { name: 'other', samplesNs: samplesNs.slice(0, rounds), outputsMatch: true },
+    ]);
+  expect(judged(4).results[1]).toMatchObject({ ratioLow: 2, ratioHigh: 4, verdict: 'slower' });
+  expect(judged(4).notes).toEqual([]);
+  expect(judged(3).results[1]).toMatchObject({ ratio: 2.75, ratioLow: null, verdict: 'unclear' });
+  expect(judged(3).notes).toEqual(['An interval takes at least 4 samples of each.']);
+  expect(slowerThanAllowed(judged(3), 5)).toHaveLength(1);
+  expect(slowerThanAllowed(judged(3, [30, 14, 36]), 5)).toEqual([]);
 });
 
 test('noise alone does not count as slower than allowed', () => {
@@ -126,9 +125,12 @@ describe('on seeded timings', () => {
     [noise, 17, 2],
     [noise, 20, 2],
     [noise, 20, 12],
-    [noise, 5, 2],
+    [noise, 2, 2],
+    [noise, 3, 4],
+    [noise, 4, 2],
+    [noise, 5, 7],
+    [noise, 6, 12],
   ]);
-  cases.push(['a 10% spread', 3, 4], ['long tails', 3, 4]);
   test.each(cases)(
     'with %s, %i rounds of %i copies rarely tell them apart',
     (noise, rounds, copies) => {

@@ -1,32 +1,18 @@
 import { median } from '../analysis/quantiles.ts';
-import { medianRatioInterval, signTestRank } from './interval.ts';
+import { extremeRatios, fewestSamples, ratioInterval } from './interval.ts';
 import type { Comparison, Contender, Standing, Verdict } from './model.ts';
 
 const RISK = 0.05;
 /** Smaller differences come and go with memory layout and clock speed, however steady they look. */
 export const LEAST_DIFFERENCE = 0.02;
 
-const TOO_FEW =
-  'With so few samples the intervals assume log-normal noise, and can be too narrow. Ten or more are safer.';
-
 type Relation = Pick<Standing, 'ratio' | 'ratioLow' | 'ratioHigh'>;
 const NO_RELATION: Relation = { ratio: null, ratioLow: null, ratioHigh: null };
-
-/** Samples pair up round by round. Of two unequal lists, the longer is thinned evenly. */
-function pairedRatios(samples: number[], base: number[]): number[] {
-  const count = Math.min(samples.length, base.length);
-  const pick = (list: number[], index: number) => list[Math.floor((index * list.length) / count)];
-  return Array.from({ length: count }, (_, index) => pick(samples, index) / pick(base, index));
-}
 
 function relate({ samplesNs }: Contender, base: Contender, risk: number): Relation {
   const ratio = median(samplesNs) / median(base.samplesNs);
   if (!Number.isFinite(ratio)) return NO_RELATION;
-  const ratios = pairedRatios(samplesNs, base.samplesNs);
-  const interval = medianRatioInterval(
-    ratios.filter((value) => value > 0 && value < Infinity),
-    risk,
-  );
+  const interval = ratioInterval(samplesNs, base.samplesNs, risk);
   if (!interval) return { ...NO_RELATION, ratio };
   return { ratio, ratioLow: Math.min(interval[0], ratio), ratioHigh: Math.max(interval[1], ratio) };
 }
@@ -72,17 +58,20 @@ export function judge(contenders: Contender[], notes: string[] = []): Comparison
           .filter((index) => index !== winner && results[index].verdict !== 'slower')
           .filter((index) => verdictOf(relate(results[index], results[winner], risk)) !== 'slower');
   const fewest = Math.min(...sound.map((index) => contenders[index].samplesNs.length));
-  const tooFew = sound.length > 1 && fewest > 1 && signTestRank(fewest, risk) === 0;
-  return { results, baseline, winner, tied, notes: tooFew ? [...notes, TOO_FEW] : notes };
+  const needed = fewestSamples(risk);
+  const tooFew = sound.length > 1 && fewest > 1 && fewest < needed;
+  const shortage = tooFew ? [`An interval takes at least ${needed} samples of each.`] : [];
+  return { results, baseline, winner, tied, notes: [...notes, ...shortage] };
 }
 
-/** With an interval, noise is no reason to fail; with one sample, the ratio is all there is. */
-export function slowerThanAllowed({ results }: Comparison, percent: number): Standing[] {
-  return results.filter(
-    ({ fault, ratio, ratioLow }) =>
-      fault === undefined &&
-      ratio !== null &&
-      ratio - 1 > percent / 100 + Number.EPSILON &&
-      (ratioLow === null || ratioLow > 1),
-  );
+/** Noise is no reason to fail, as far as the samples can show it. With one, the ratio is all there is. */
+export function slowerThanAllowed({ results, baseline }: Comparison, percent: number): Standing[] {
+  if (baseline === null) return [];
+  const base = results[baseline].samplesNs;
+  return results.filter(({ fault, ratio, ratioLow, samplesNs }) => {
+    if (fault !== undefined || ratio === null || ratio - 1 <= percent / 100 + Number.EPSILON)
+      return false;
+    if (Math.min(samplesNs.length, base.length) === 1) return true;
+    return (ratioLow ?? extremeRatios(samplesNs, base)[0]) > 1;
+  });
 }

@@ -61,8 +61,9 @@ function headlineOf(comparison: Comparison, names: string[]): string {
   const { ratio, ratioLow, ratioHigh, medianNs } = results[challenger];
   const [name, baseName] = [names[challenger], names[baseline]];
   const [time, baseTime] = [formatDuration(medianNs), formatDuration(results[baseline].medianNs)];
+  const count = Math.min(...[challenger, baseline].map((index) => results[index].samplesNs.length));
   if (ratio === null || ratioLow === null || ratioHigh === null)
-    return `${name} took ${time}, ${formatRatio(ratio)} times the ${baseTime} of ${baseName}. One sample cannot tell a difference from noise.`;
+    return `${name} took ${time}, ${formatRatio(ratio)} times the ${baseTime} of ${baseName}. ${count === 1 ? 'One sample' : 'So few samples'} cannot tell a difference from noise.`;
   const within = (low: number, high: number) =>
     `95% interval ${formatRatio(low)} to ${formatRatio(high)}`;
   if (winner === challenger)

@@ -10,6 +10,7 @@ import { suggest } from '#core/workload/suggest.ts';
 import { writeFileAtomically } from '../host/files.ts';
 import type { JobContext, JobHandler } from './context.ts';
 import { checkExpectations } from './run/expectations.ts';
+import { prepareAsGranted } from './run/granted-queues.ts';
 import { previewOutputs } from './run/previews.ts';
 import { loadTarget, type LoadedTarget } from './target/load.ts';
 import { measureWorkGroups } from './work-groups/measure.ts';
@@ -65,14 +66,19 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
     ([key, path]) => [memoryToDump(key, loaded), path] as const,
   );
   if (request.binary !== undefined) {
-    if (programs.length === 0) throw inputError('The workload has no program whose binary to save.');
+    if (programs.length === 0)
+      throw inputError('The workload has no program whose binary to save.');
     await writeFileAtomically(request.binary, await session.binaryOf(programs[0].name));
   }
 
   const plan = planFor(workload, ordering ?? workload.ordering);
-  const prepared = session.prepare(plan);
+  const prepared = prepareAsGranted(session, plan);
   const options = programs.map((program) => program.options).filter(Boolean);
-  const meta = { title: workload.title, source: target.path, options: options.join('; ') || undefined };
+  const meta = {
+    title: workload.title,
+    source: target.path,
+    options: options.join('; ') || undefined,
+  };
   const onCapture = forwarder(context, meta, plan, repeats);
   await prepared.run({ warmUps: 1, captureWarmUps: true, repeats, onCapture });
   prepared.release();
