@@ -41,7 +41,9 @@ try {
 } catch (error) {
   const isUsage = error instanceof CommanderError;
   if (!isUsage || error.exitCode !== 0) {
-    const failure = isUsage ? inputError(error.message).failure : toFailure(error);
+    const failure = isUsage
+      ? inputError(error.message.replace(/^error: /, '')).failure
+      : toFailure(error);
     if (isUsage) process.exitCode = EXIT_STATUS.usage;
     else reportFailure(failure);
     if (wantsJson(process.argv)) printJson({ failure });

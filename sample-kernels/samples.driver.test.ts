@@ -18,11 +18,7 @@ const sum = (count: number, term: (index: number) => number) =>
   Array.from({ length: count }, (_, index) => term(index)).reduce((a, b) => a + b, 0);
 
 function churn(state: number, rounds: number): number {
-  for (let round = 0; round < rounds; round++) {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-  }
+  for (let round = 0; round < rounds; round++) state = (state + (Math.imul(state, state) | 5)) | 0;
   return state >>> 0;
 }
 

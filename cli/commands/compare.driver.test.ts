@@ -15,7 +15,7 @@ function compare(workload: string, orderings: string | null, ...options: string[
 
 describe('orderings', () => {
   test('come back in the order given, a control included', async () => {
-    const names = ['blocking', 'by-stage+pinned', 'blocking', 'queues:4+breadth'];
+    const names = ['blocking', 'by-stage+pinned', 'blocking', 'queues:4+breadth+pinned'];
     const { status, json } = await compare('chunks', names.join(), '--rounds', '7', '--json');
     const { results } = json();
     expect(status).toBe(0);

@@ -84,3 +84,15 @@ test('a kernel that was never launched is named, with those that were', async ()
   expect(status).toBe(1);
   expect((await here.trace()).commands.count).toBe(12);
 });
+
+test('--json keeps stdout for the report', async () => {
+  const { status, stderr, json } = await runCli(
+    ['record', '--json', '-o', 't.json', '--', 'sh', '-c', 'echo hello; exit 7'],
+    { cwd: scratchFolder() },
+  );
+  expect({ status, json: json() }).toMatchObject({
+    status: 7,
+    json: { commandCount: 0, exitStatus: 7 },
+  });
+  expect(stderr).toContain('hello');
+});

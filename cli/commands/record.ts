@@ -7,8 +7,9 @@ import { TraceAssembler } from '#core/trace/assembler.ts';
 import type { CaptureEvent } from '#core/trace/capture.ts';
 import { checkWritable } from '#engine/host/files.ts';
 import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { printReport } from '../report/print.ts';
 import { EXIT_STATUS, reportFailure } from '../support/failure.ts';
-import { timeoutOption } from '../support/options.ts';
+import { jsonOption, timeoutOption } from '../support/options.ts';
 import { printable } from '../support/print.ts';
 import { runJob } from '../support/run-job.ts';
 
@@ -17,10 +18,13 @@ interface RecordOptions {
   capture?: string;
   route?: Route;
   timeout?: number;
+  json?: boolean;
 }
 
 const HELP = `
 The program keeps the terminal, and its exit status is passed on. clscope writes only to stderr.
+With --json, stdout holds the trace's report instead: the program's output goes to stderr,
+and it gets no input.
 
 Examples:
   clscope record -o app.json -- ./app --size 1024
@@ -45,7 +49,7 @@ function addUntilFull(assembler: TraceAssembler): (event: CaptureEvent) => void 
 }
 
 async function record(program: string, args: string[], options: RecordOptions): Promise<void> {
-  const { output, capture: kernel, route } = options;
+  const { output, capture: kernel, route, json } = options;
   await checkWritable(output);
   const assembler = new TraceAssembler();
   const add = addUntilFull(assembler);
@@ -54,7 +58,8 @@ async function record(program: string, args: string[], options: RecordOptions): 
     'record',
     { program, args, folder: process.cwd(), capture, route },
     {
-      terminal: true,
+      json,
+      terminal: !json,
       timeoutSeconds: options.timeout,
       onEvent: (event) => event.kind === 'capture' && add(event.event),
     },
@@ -71,6 +76,7 @@ async function record(program: string, args: string[], options: RecordOptions): 
     isSaved = false;
   }
   if (workloadPath) say(`Saved the first launch of ${kernel} as ${relative('', workloadPath)}.`);
+  if (json) printReport(trace, { json, extra: { exitStatus, workloadPath } });
   process.exitCode = exitStatus === 0 && !isSaved ? EXIT_STATUS.failed : exitStatus;
 }
 
@@ -90,6 +96,7 @@ export function addRecordCommand(program: Command): void {
       ).choices(ROUTES),
     )
     .addOption(timeoutOption())
+    .addOption(jsonOption())
     .passThroughOptions()
     .addHelpText('after', HELP)
     .action(record);

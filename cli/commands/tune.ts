@@ -31,7 +31,7 @@ interface Options extends TargetOptions {
 const EXAMPLES = `
 Examples:
   clscope tune blur.cl --global 1920x1080
-  clscope tune matmul.cl --define TILE=8,16,32 --try 8x8 --try 16x16 --try 32x32
+  clscope tune transpose.cl --define TILE=8,16,32 --try 8x8 --try 16x16 --try 32x32
   clscope tune solver.workload.json --kernel project --tolerance 1e-5`;
 
 const MOST_PROBLEMS_SHOWN = 8;

@@ -2,11 +2,11 @@ import type { Trace, Warning } from '../trace/model.ts';
 import { findCriticalPath } from './critical-path.ts';
 import { collectFindings } from './findings/index.ts';
 import { findFloor, LongestChain } from './floor.ts';
-import { tabulateAccesses } from './hazards/accesses.ts';
-import { forEachConflict } from './hazards/conflicts.ts';
+import { type AccessTable, tabulateAccesses } from './hazards/accesses.ts';
+import { forEachConflict, forEveryPair } from './hazards/conflicts.ts';
 import { HazardCheck } from './hazards/hazard-check.ts';
 import { type HostActivity, readHostActivity } from './host-waits.ts';
-import type { Analysis } from './model.ts';
+import { type Analysis, MAX_HAZARDS } from './model.ts';
 import { measureExtent, measureOccupancy } from './occupancy.ts';
 import { findStarts } from './starts.ts';
 import { statisticsByName } from './statistics.ts';
@@ -15,6 +15,14 @@ const DEPENDENCIES_UNKNOWN: Warning = {
   code: 'path-without-dependencies',
   message: 'The critical path follows only each queue’s order: this trace has no wait lists.',
 };
+
+/** A race between neighbours can hide further ones behind it. Null where they are too many to list. */
+function checkEveryPair(trace: Trace, host: HostActivity, table: AccessTable): HazardCheck | null {
+  const check = new HazardCheck(trace, host, table);
+  return forEveryPair(trace, table, check.check.bind(check)) && check.count <= MAX_HAZARDS
+    ? check
+    : null;
+}
 
 /** Hazards and the floor both rest on which commands share data, so one pass serves both. */
 function followData(trace: Trace, host: HostActivity) {
@@ -30,7 +38,7 @@ function followData(trace: Trace, host: HostActivity) {
     },
     (row) => chain.close(row),
   );
-  const { hazards, count } = check;
+  const { hazards, count } = (check.count > 0 && checkEveryPair(trace, host, table)) || check;
   return { hazards, hazardCount: count, chainNs: chain.ns, warnings: check.warnings(rowsCovered) };
 }
 

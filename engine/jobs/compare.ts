@@ -10,7 +10,9 @@ export const handleCompare: JobHandler<'compare'> = async (request, context) => 
   // A misspelt name is reported before a long build, not after it.
   orderings?.forEach(parseOrdering);
   const { session, workload, programs } = await loadTarget(target, context);
-  const plans = orderings?.map((name) => planFor(workload, name)) ?? candidatePlans(workload);
+  const plans =
+    orderings?.map((ordering) => ({ ...planFor(workload, ordering), ordering })) ??
+    candidatePlans(workload);
   const comparison = await holdContest({
     session,
     workload,

@@ -1,14 +1,6 @@
-// Steps a random number generator: work that no compiler can shorten.
-uint churn(uint state, int rounds) {
-  for (int round = 0; round < rounds; round++) {
-    state ^= state << 13;
-    state ^= state >> 17;
-    state ^= state << 5;
-  }
-  return state;
-}
-
+// Each round needs the one before, so `rounds` sets how long the kernel takes.
 kernel void stir(global const uint *source, global uint *target, int rounds) {
-  size_t i = get_global_id(0);
-  target[i] = churn(source[i] + 1, rounds);
+  uint state = source[get_global_id(0)] + 1;
+  for (int round = 0; round < rounds; round++) state += state * state | 5;
+  target[get_global_id(0)] = state;
 }

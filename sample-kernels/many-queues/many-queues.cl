@@ -1,14 +1,6 @@
-// Steps a random number generator: work that no compiler can shorten.
-uint churn(uint state, int rounds) {
-  for (int round = 0; round < rounds; round++) {
-    state ^= state << 13;
-    state ^= state >> 17;
-    state ^= state << 5;
-  }
-  return state;
-}
-
+// Each round needs the one before, so `rounds` sets how long the kernel takes.
 kernel void task(global uint *result, uint index, int rounds) {
-  size_t i = get_global_id(0);
-  result[i] = churn(1 + index * get_global_size(0) + i, rounds);
+  uint state = 1 + index * get_global_size(0) + get_global_id(0);
+  for (int round = 0; round < rounds; round++) state += state * state | 5;
+  result[get_global_id(0)] = state;
 }

@@ -1,10 +1,6 @@
 // Steps a random number generator: work that no compiler can shorten.
 uint churn(uint state, int rounds) {
-  for (int round = 0; round < rounds; round++) {
-    state ^= state << 13;
-    state ^= state >> 17;
-    state ^= state << 5;
-  }
+  for (int round = 0; round < rounds; round++) state += state * state | 5;
   return state;
 }
 

@@ -138,3 +138,30 @@ export function forEachConflict(
   }
   return covered;
 }
+
+/** Comparing this many accesses with each other takes some milliseconds. */
+const MOST_ACCESSES_PAIRED = 2000;
+
+/** Every conflicting pair, nearest first. False, with nothing visited, if the trace is too long. */
+export function forEveryPair(
+  { commands }: Trace,
+  { starts, from, to, writes }: AccessTable,
+  visit: ConflictVisitor,
+): boolean {
+  const uses: { row: CommandRow; access: number }[] = [];
+  for (let row = 0; row < commands.count; row++) {
+    if (commands.status[row] === StatusCode.failed) continue;
+    const traits = commands.traits[row];
+    for (let access = starts[traits]; access < starts[traits + 1]; access++)
+      if (uses.push({ row, access }) > MOST_ACCESSES_PAIRED) return false;
+  }
+  uses.forEach(({ row, access }, place) => {
+    for (let before = place - 1; before >= 0; before--) {
+      const { row: earlier, access: other } = uses[before];
+      const shareBytes = from[other] < to[access] && from[access] < to[other];
+      if (earlier !== row && shareBytes && (writes[other] || writes[access]))
+        visit(earlier, other, row, access);
+    }
+  });
+  return true;
+}

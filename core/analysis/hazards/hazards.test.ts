@@ -146,26 +146,36 @@ function predecessors({ commands, hostCalls, queues }): Set<number>[] {
   });
 }
 
-/** Byte by byte: each access with the last write, and each write with the reads since. */
 function conflictingPairs({ commands }): [number, number][] {
-  const history = new Map();
-  const pairs = [];
-  for (const { id, reads = [], writes = [] } of commands) {
-    for (const access of [...reads, ...writes]) {
-      const isWrite = writes.includes(access);
-      for (let byte = access.offset; byte < access.offset + access.bytes; byte++) {
-        const { writer = [], readers = [] } = history.get(`${access.buffer} ${byte}`) ?? {};
-        for (const other of isWrite ? [...writer, ...readers] : writer)
-          if (other !== id) pairs.push([other, id]);
-        history.set(
-          `${access.buffer} ${byte}`,
-          isWrite ? { writer: [id] } : { writer, readers: [...readers, id] },
-        );
-      }
-    }
-  }
-  return pairs;
+  const meet = (a, b) =>
+    a.buffer === b.buffer &&
+    Math.max(a.offset, b.offset) < Math.min(a.offset + a.bytes, b.offset + b.bytes);
+  const disturbs = ({ writes: changed = [] }, { reads = [], writes = [] }) =>
+    changed.some((a) => [...reads, ...writes].some((b) => meet(a, b)));
+  return commands.flatMap((later) =>
+    commands
+      .slice(0, later.id)
+      .filter((earlier) => disturbs(earlier, later) || disturbs(later, earlier))
+      .map(({ id }) => [id, later.id]),
+  );
 }
+
+test('a race behind another is listed too, unless there are too many', () => {
+  const [a, b, c] = [{ writes: 'x' }, { writes: 'x' }, { reads: 'x', after: 'b' }];
+  expect(hazardsOf('o0 |aabbcc', { a, b, c })).toEqual([
+    'ab write-after-write',
+    'ac read-after-write',
+  ]);
+  const writes = [{ buffer: 0, offset: 0, bytes: 4 }];
+  const countAmong = (length: number) =>
+    analyse(
+      makeTrace({
+        queues: [{ id: 0, device: 0, outOfOrder: true }],
+        commands: Array.from({ length }, () => ({ queued: 1, start: 2, end: 3, writes })),
+      }),
+    ).hazardCount;
+  expect([45, 46, 3000].map(countAmong)).toEqual([990, 45, 2999]);
+});
 
 test('any trace has exactly the hazards that brute force finds', () => {
   let racy = 0;
