@@ -105,3 +105,21 @@ report({
   ...sides('kernelNs', 1),
   ...(isGpu && { atLeast: 0.98, atMost: 1.02 }),
 });
+
+// Naming a device leaves the window out, so that the rest runs on a machine without Electron.
+if (!process.argv[2]) {
+  const { openInWindow } = await import('./support/launches-in-window.ts');
+  const window = await openInWindow(path);
+  const elapsedNs = await interleave(ROUNDS, {
+    bare: () => runBare().finishedNs,
+    window: async () => (await window.run()).meta.repeatsNs?.[0] ?? NaN,
+  });
+  await window.close();
+  report({
+    what: 'Until the queue has finished, streaming to the window',
+    unit: 'µs a launch',
+    ours: elapsedNs.window.map((ns) => ns / 1000 / LAUNCHES),
+    baseline: elapsedNs.bare.map((ns) => ns / 1000 / LAUNCHES),
+    atMost: isGpu ? 1.05 : 1.15,
+  });
+}

@@ -24,7 +24,7 @@ async function stages() {
   const held = async () => {
     // Array buffers are freed a moment after the collection that finds them dead.
     for (let pass = 0; pass < 3; pass++)
-      await new Promise((resolve) => setTimeout(resolve, 50, globalThis.gc!()));
+      await new Promise((resolve) => setTimeout(resolve, 50, globalThis.gc()));
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     return heapUsed + arrayBuffers;
   };

@@ -74,7 +74,7 @@ describe('false clocks', () => {
 
   test.each([
     [1, 'device', 200 * MS],
-    [42, 'host', 200 * MS + 5000],
+    [42, 'host', 200 * MS + 4000],
   ])('a 200 ms kernel reported %d times too short has %s timing', (factor, timing, duration) => {
     const kernel = honest(0, Math.round((200 * MS) / factor), { seenAt: 200 * MS + 5000 });
     const trace = assemble([kernel], { finishes: [[500, 200 * MS + 4000]] });

@@ -10,6 +10,7 @@ import { Captured } from './captured.ts';
 import { judgeClocks, type DeviceClock, type Shapes } from './clock-trust.ts';
 import { CommandTiming } from './command-timing.ts';
 import { Dictionary } from './dictionary.ts';
+import { Finishes } from './finishes.ts';
 import { CallCode, NONE, StatusCode, TypeCode, type Trace, type Warning } from './model.ts';
 import { sortedOrder } from './row-order.ts';
 import { WarningTally } from './warnings.ts';
@@ -23,7 +24,7 @@ function clockWarnings(clock: DeviceClock, device: string): Warning[] {
     return [
       {
         code: 'false-timestamps',
-        message: `The timestamps of ${device} are unusable: ${clock.reason}. The host’s clock stands in, so each duration is an upper bound that includes the driver’s overhead.`,
+        message: `The timestamps of ${device} are unusable: ${clock.reason}. The host’s clock stands in, so durations are rough: they include the driver’s overhead, and the host’s delay in noticing each end.`,
       },
     ];
   }
@@ -99,7 +100,13 @@ class Assembly {
     const originNs = this.earliestHostTime();
     this.addCommands(
       builder,
-      new CommandTiming(this.captured, clocks, originNs, tally),
+      new CommandTiming(
+        this.captured,
+        clocks,
+        new Finishes(this.captured, this.shapes.calls),
+        originNs,
+        tally,
+      ),
       ended ? tally : null,
     );
     this.addHostCalls(builder, originNs);

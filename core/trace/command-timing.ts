@@ -1,6 +1,7 @@
 import type { CommandRecord } from './builder.ts';
 import type { Captured } from './captured.ts';
 import type { DeviceClock } from './clock-trust.ts';
+import type { Finishes } from './finishes.ts';
 import { isSynchronisation, NONE, StatusCode } from './model.ts';
 import type { WarningTally } from './warnings.ts';
 
@@ -17,6 +18,7 @@ export class CommandTiming {
   constructor(
     private readonly captured: Captured,
     private readonly clocks: DeviceClock[],
+    private readonly finishes: Finishes,
     private readonly originNs: number,
     private readonly tally: WarningTally,
   ) {
@@ -98,7 +100,7 @@ export class CommandTiming {
     if (record.submit < 0) record.submit = NaN;
   }
 
-  /** From when nothing held it back any more until the host saw it finished: an upper bound. */
+  /** From when nothing held it back any more until the host first knew that it had finished. */
   private fillFromHost(record: CommandRecord, row: number, queue: number): void {
     const { columns, listStarts, listValues } = this.captured.commands;
     record.queued = record.start = Math.round(columns.callStart[row] - this.originNs);
@@ -107,7 +109,13 @@ export class CommandTiming {
     }
     const inOrder = queue !== NONE && !this.captured.queues[queue].outOfOrder;
     if (inOrder) record.start = Math.max(record.start, this.queueEnds[queue]);
-    record.end = Math.max(record.start, Math.round(columns.seenAt[row] - this.originNs));
+    record.end = Math.max(
+      record.start,
+      Math.round(
+        Math.min(columns.seenAt[row], this.finishes.returnAfter(queue, columns.callStart[row])) -
+          this.originNs,
+      ),
+    );
     if (inOrder) this.queueEnds[queue] = record.end;
   }
 }
