@@ -36,7 +36,7 @@ export class HostWaits {
 }
 
 export interface HostActivity {
-  /** For each row, when the host began to enqueue it. Never decreases, and is never NaN. */
+  /** For each row, when the host began to enqueue it. Never decreases or is NaN; empty without host calls. */
   enqueuedAt: Float64Array;
   waits: HostWaits;
   /** The first row of every repeat after the first. */
@@ -44,6 +44,7 @@ export interface HostActivity {
 }
 
 function enqueueTimes({ commands, hostCalls }: Trace): Float64Array {
+  if (hostCalls.count === 0) return new Float64Array(0);
   const times = new Float64Array(commands.count);
   for (let row = 0; row < commands.count; row++) times[row] = appearedAt(commands, row);
   for (let call = 0; call < hostCalls.count; call++)
