@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exportChart, rowsOf } from './support/charts.ts';
 import { expect, test } from './support/fixtures.ts';
+import { press, showTab, textbox, writeIn } from './support/workbench.ts';
 
 /** MODE 0 is slow, 1 is fast, 2 is as fast but wrong, and 3 does not build. */
 const SOURCE = `
@@ -54,4 +55,22 @@ test('tunes a workload, marks what failed or was wrong, and applies the best', a
   await map.locator('[data-status=wrong]').first().click();
   await expect(page.getByRole('tooltip')).toContainText('out differs from the present result');
   await expect(page.getByRole('button', { name: 'Apply', exact: true })).toBeDisabled();
+});
+
+test('the best goes into a kernel’s form, and names the next run', async ({
+  launchApp,
+  folder,
+}) => {
+  const app = await launchApp({ files: [await writeIn(folder, 'settle.cl', SOURCE)] });
+  await textbox(app, 'Global').fill('2');
+  await showTab(app, 'Tune');
+  await textbox(app, '-D values').fill('MODE=1');
+  await press(app, 'Start tuning');
+  await press(app, 'Apply best');
+  await expect(textbox(app, 'Options')).toHaveValue('-DMODE=1');
+  const local = await textbox(app, 'Local').inputValue();
+  expect(['1', '2', 'driver']).toContain(local);
+  await press(app, 'Run');
+  await expect(app.runs).toContainText([`settle · local ${local} · -DMODE=1`]);
+  await expect(app.runs).toHaveAttribute('data-status', 'done');
 });

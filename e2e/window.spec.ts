@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { SAMPLES } from '#core/workload/samples.ts';
 import { packageRoot } from '#engine/host/installation.ts';
 import { expect, test, type App } from './support/fixtures.ts';
+import { writeKernel } from './support/kernels.ts';
 import { press, SCALE_KERNEL, select, showTab, writeIn } from './support/workbench.ts';
 
 async function clickSample(app: App, title: string): Promise<void> {
@@ -20,6 +21,16 @@ test('one click on a sample shows its timeline', async ({ launchApp }) => {
   await expect(app.runs).toHaveAttribute('data-status', 'done');
   await expect(select(app, 'Ordering')).toHaveValue('as-written');
   await expect(app.page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('elapsed');
+});
+
+test('a sample clicked during a run offers to stop it', async ({ launchApp, folder }) => {
+  const app = await launchApp({ files: [await writeKernel(folder, 'endless')] });
+  await app.run();
+  await app.page.getByRole('button', { name: 'Samples and recent files' }).click();
+  await app.page.getByRole('button', { name: /^Gated/ }).click();
+  await app.notices.getByRole('button', { name: 'Stop it and run' }).click();
+  await app.idle();
+  await expect(app.runs).toHaveText([/^gated.*6 commands/, /^endless.*Stopped/]);
 });
 
 test('without a driver the window says why, and a sample can still be read', async ({

@@ -11,6 +11,8 @@ import type { CommandTable } from '../trace/model.ts';
 export interface MovedCurve {
   times: Float64Array;
   bytes: Float64Array;
+  /** How long any transfer has been running, up to each moment. */
+  busyNs: Float64Array;
 }
 
 /** `rows` are transfers of some duration. They are sorted in place. */
@@ -21,15 +23,19 @@ export function movedCurveOf({ start, end, bytes }: CommandTable, rows: Uint32Ar
   const curve = {
     times: sharedColumn(Float64Array, 2 * rows.length),
     bytes: sharedColumn(Float64Array, 2 * rows.length),
+    busyNs: sharedColumn(Float64Array, 2 * rows.length),
   };
   let bytesPerNs = 0;
   for (let started = 0, ended = 0; ended < rows.length;) {
     const at = started + ended;
+    const wasBusy = started > ended;
     const isStart = started < rows.length && start[rows[started]] < end[byEnd[ended]];
     const row = isStart ? rows[started++] : byEnd[ended++];
     curve.times[at] = isStart ? start[row] : end[row];
     if (at > 0) {
-      curve.bytes[at] = curve.bytes[at - 1] + bytesPerNs * (curve.times[at] - curve.times[at - 1]);
+      const passedNs = curve.times[at] - curve.times[at - 1];
+      curve.bytes[at] = curve.bytes[at - 1] + bytesPerNs * passedNs;
+      curve.busyNs[at] = curve.busyNs[at - 1] + (wasBusy ? passedNs : 0);
     }
     const rate = bytes[row] / (end[row] - start[row]);
     // Starting afresh when nothing runs keeps rounding errors out of the idle stretches.
@@ -38,26 +44,37 @@ export function movedCurveOf({ start, end, bytes }: CommandTable, rows: Uint32Ar
   return curve;
 }
 
-function movedBy({ times, bytes }: MovedCurve, time: number): number {
+function totalBy(times: Float64Array, totals: Float64Array, time: number): number {
   const next = bisectRight(times, time);
   if (next === 0) return 0;
-  if (next === times.length) return bytes[next - 1];
+  if (next === times.length) return totals[next - 1];
   const share = (time - times[next - 1]) / (times[next] - times[next - 1]);
-  return bytes[next - 1] + share * (bytes[next] - bytes[next - 1]);
+  return totals[next - 1] + share * (totals[next] - totals[next - 1]);
 }
 
-/** The mean bytes a second in each of `count` equal parts of the range. */
+/** In bytes a second. The two are equal where transfers fill the whole stretch of time. */
+export interface Throughput {
+  /** Over the time in which a transfer ran, so that a short one shows its own rate at any zoom. */
+  running: number;
+  /** Over all of the time, gaps included. */
+  mean: number;
+}
+
+/** The throughput in each of `count` equal parts of the range. */
 export function throughputOver(
-  curve: MovedCurve,
+  { times, bytes, busyNs }: MovedCurve,
   { start, end }: TimeRange,
   count: number,
-): number[] {
+): Throughput[] {
   const stepNs = (end - start) / count;
-  let before = movedBy(curve, start);
+  const gained = (totals: Float64Array, part: number): number =>
+    totalBy(times, totals, start + (part + 1) * stepNs) -
+    totalBy(times, totals, start + part * stepNs);
   return Array.from({ length: count }, (_, part) => {
-    const after = movedBy(curve, start + (part + 1) * stepNs);
-    const rate = ((after - before) / stepNs) * 1e9;
-    before = after;
-    return rate;
+    const moved = gained(bytes, part);
+    const ranNs = gained(busyNs, part);
+    // In a sliver of a nanosecond, rounding errors would pass for a rate.
+    const runningNs = ranNs < 0.5 ? stepNs : ranNs;
+    return { running: (moved / runningNs) * 1e9, mean: (moved / stepNs) * 1e9 };
   });
 }

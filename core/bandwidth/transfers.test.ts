@@ -54,11 +54,20 @@ const index = indexTransfers(
 
 test('overlapping transfers add up, idle time is zero, and zero-copy is in neither', () => {
   const [up, down] = index.flows.map(({ curve }) =>
-    throughputOver(curve, { start: 0, end: 7000 }, 7),
+    throughputOver(curve, { start: 0, end: 7000 }, 7).map(({ mean }) => mean),
   );
   expect(up).toEqual([1e9, 3e9, 2e9, 2e9, 0, 0, 0]);
   expect(down).toEqual([0, 0, 0, 0, 0, 5e8, 0]);
   expect(index.dots.map(({ row }) => row)).toEqual([0, 1, 2]);
+});
+
+test('a transfer shorter than a step keeps its own rate beside the mean', () => {
+  const [up, down] = index.flows.map(({ curve }) =>
+    throughputOver(curve, { start: 0, end: 2e6 }, 2),
+  );
+  const idle = { running: 0, mean: 0 };
+  expect(up).toEqual([{ running: 2e9, mean: 8e6 }, idle]);
+  expect(down).toEqual([{ running: 5e8, mean: 5e5 }, idle]);
 });
 
 test('totals go by buffer, or by name where the trace has no buffers', () => {

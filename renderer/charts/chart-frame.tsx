@@ -43,9 +43,7 @@ export function ChartFrame(props: ChartFrameProps): ReactNode {
     >
       <div className={styles.heading}>
         <h2 id={id}>{title}</h2>
-        <span className={styles.note} title={note}>
-          {note}
-        </span>
+        <span className={styles.note}>{note}</span>
         {actions}
         <Menu items={items}>
           <IconButton icon={Download} label={`Export ${title}`} />

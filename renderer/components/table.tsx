@@ -38,7 +38,7 @@ interface TableProps<Row> {
 
 const ROW_HEIGHT = 24;
 const PAGE_ROWS = 10;
-const FLEXIBLE_MINIMUM = 120;
+const FLEXIBLE_MINIMUM = 100;
 
 function widthOf<Row>(column: Column<Row>): number | undefined {
   return column.width ?? (column.numeric ? 88 : undefined);

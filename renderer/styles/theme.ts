@@ -36,7 +36,7 @@ export interface Theme extends Record<keyof typeof COLOR_TOKENS, string> {
 const darkScheme = matchMedia('(prefers-color-scheme: dark)');
 let cached: Theme | undefined;
 
-function readTheme(): Theme {
+function readTheme(dark: boolean): Theme {
   const style = getComputedStyle(document.documentElement);
   const token = (name: string) => style.getPropertyValue(name).trim();
   const colors = Object.fromEntries(
@@ -48,7 +48,7 @@ function readTheme(): Theme {
   const kindOfCode = COMMAND_TYPES.map((type) => KIND_OF_TYPE[type]);
   return {
     ...colors,
-    dark: darkScheme.matches,
+    dark,
     kinds,
     typeColors: kindOfCode.map((kind) => kinds[kind]),
     typeLabelColors: kindOfCode.map((kind) => (kind === 'upload' ? '#ffffff' : '#0b1016')),
@@ -57,10 +57,12 @@ function readTheme(): Theme {
   };
 }
 
+// Reading `matches` just after a change makes Chromium drop the event, so it is read only once.
 function currentTheme(): Theme {
-  if (cached?.dark !== darkScheme.matches) cached = readTheme();
-  return cached;
+  return (cached ??= readTheme(darkScheme.matches));
 }
+
+darkScheme.addEventListener('change', ({ matches }) => (cached = readTheme(matches)));
 
 function subscribe(onChange: () => void): () => void {
   darkScheme.addEventListener('change', onChange);

@@ -81,11 +81,14 @@ function choices(): Choices {
   return { form, otherForms, parameters, chosenOrdering, repeat };
 }
 
-/** "saxpy · in-order": what tells this run from the others in the list. */
+/** "saxpy · local 64": what tells this run from the others in the list, such as the one before tuning. */
 function runTitle(path: string): string {
   const { form, inspection, workload, ordering } = useWorkbench.getState();
   const kernel = workload ? undefined : (form.kernel ?? inspection?.programs[0]?.kernels[0]?.name);
-  return `${kernel ?? fileName(path).replace(/(\.workload)?\.\w+$/i, '')} · ${ordering}`;
+  const name = kernel ?? fileName(path).replace(/(\.workload)?\.\w+$/i, '');
+  const typed = workload ? [] : [form.local && `local ${form.local}`, form.options].filter(Boolean);
+  const isImplied = typed.length > 0 && ordering === DEFAULT_ORDERING;
+  return [name, ...typed, ...(isImplied ? [] : [ordering])].join(' · ').slice(0, 200);
 }
 
 export async function run(options: RunOptions): Promise<void> {

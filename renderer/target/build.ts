@@ -2,11 +2,12 @@
 import { toFailure, type Failure } from '#core/errors.ts';
 import type { KernelInfo, ProgramInfo } from '#core/program/model.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
-import { workloadGraph } from '#core/workload/graph.ts';
+import type { WorkloadGraph } from '#core/workload/graph.ts';
 import { parseWorkload } from '#core/workload/parse.ts';
 import { kindOfTarget, pathBeside } from '#core/workload/paths.ts';
 import { sourcePathsOf } from '#core/workload/programs.ts';
 import { defaultOrdering } from '#core/workload/resolve.ts';
+import { askWorker } from '../charts/use-worker-result.ts';
 import { whileBusy } from '../platform/activity.ts';
 import { startJob } from '../platform/jobs.ts';
 import { currentDevice, devicesListed, useDevices } from '../state/devices.ts';
@@ -20,6 +21,7 @@ import {
 import { reportError } from '../state/notices.ts';
 import { isRunning } from '../state/runs.ts';
 import { currentTarget, updateForm, useWorkbench } from '../state/workbench.ts';
+import { startGraphWorker, type GraphQuestion } from './graph.ts';
 
 /** Long enough that a build does not start between two keys of one word. */
 const TYPING_PAUSE_MS = 450;
@@ -94,15 +96,14 @@ function forgetMissingNames(kernels: KernelInfo[]): void {
 }
 
 /** A workload whose programs build may still name a buffer or an argument that does not exist. */
-function faultInSteps(programs: ProgramInfo[]): Failure | null {
+async function faultInSteps(programs: ProgramInfo[], signal: AbortSignal): Promise<Failure | null> {
   const { workload, parameters } = useWorkbench.getState();
+  if (!workload) return null;
   const device = useDevices.getState().chosen ?? undefined;
-  try {
-    if (workload) workloadGraph(workload, { programs, device, parameters, maxNodes: 0 });
-    return null;
-  } catch (error) {
-    return toFailure(error);
-  }
+  const question: GraphQuestion = { workload, programs, device, parameters, maxNodes: 0 };
+  const outcome = await askWorker<WorkloadGraph | Failure>(startGraphWorker(), question, signal);
+  const answer = outcome?.ok ? outcome.result : outcome?.failure;
+  return answer && 'message' in answer ? answer : null;
 }
 
 async function build(signal: AbortSignal, delayMs: number): Promise<void> {
@@ -118,16 +119,12 @@ async function build(signal: AbortSignal, delayMs: number): Promise<void> {
   signal.addEventListener('abort', job.stop);
   const outcome = await job.outcome;
   if (signal.aborted) return;
-  if (outcome.ok) forgetMissingNames(outcome.result.programs.flatMap(({ kernels }) => kernels));
-  useWorkbench.setState(
-    outcome.ok
-      ? {
-          building: false,
-          failure: faultInSteps(outcome.result.programs),
-          inspection: outcome.result,
-        }
-      : { building: false, failure: outcome.failure },
-  );
+  if (!outcome.ok) return useWorkbench.setState({ building: false, failure: outcome.failure });
+  const inspection = outcome.result;
+  const failure = await faultInSteps(inspection.programs, signal);
+  if (signal.aborted) return;
+  forgetMissingNames(inspection.programs.flatMap(({ kernels }) => kernels));
+  useWorkbench.setState({ building: false, failure, inspection });
 }
 
 /** Leaves the build to be done again later. */

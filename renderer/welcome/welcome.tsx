@@ -8,13 +8,14 @@ import { Banner } from '../components/banner.tsx';
 import { Button } from '../components/button.tsx';
 import { whileBusy } from '../platform/activity.ts';
 import { startup } from '../platform/api.ts';
+import { stopRuns } from '../runs/actions.ts';
 import { openFiles } from '../runs/open-files.ts';
 import { useDevices } from '../state/devices.ts';
 import { recoveredDrafts } from '../state/documents.ts';
 import { showView } from '../state/layout.ts';
-import { reportError } from '../state/notices.ts';
+import { notify, reportError } from '../state/notices.ts';
 import { useRecentFiles } from '../state/recent-files.ts';
-import { useRuns } from '../state/runs.ts';
+import { isRunning, useRuns } from '../state/runs.ts';
 import { openTarget, runTarget, useWorkbench } from '../state/workbench.ts';
 import { useExamples } from './examples.ts';
 import styles from './welcome.module.css';
@@ -29,13 +30,33 @@ function pathIn(folder: string, file: string): string {
   return [folder, ...file.split('/')].join(startup.platform === 'win32' ? '\\' : '/');
 }
 
+function stopRunsAndWait(): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (isRunning()) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = useRuns.subscribe(check);
+    stopRuns();
+    check();
+  });
+}
+
 /** Without a device the sample can still be read. */
-async function runSample({ file, view }: Sample): Promise<void> {
+async function runSample({ file, title, view }: Sample): Promise<void> {
   const path = pathIn(startup.samplesFolder, file);
   await openTarget(path, 'timeline');
   if (useWorkbench.getState().path !== path) return;
   if (!useDevices.getState().chosen) return showView('source');
-  await runTarget({ workGroups: view === 'work-groups' || undefined });
+  const run = () => runTarget({ workGroups: view === 'work-groups' || undefined });
+  if (!isRunning()) return run();
+  notify({
+    tone: 'warning',
+    message: `${title} is open, but another run is under way.`,
+    hint: 'Two at once would spoil each other’s times.',
+    action: { label: 'Stop it and run', run: () => act(stopRunsAndWait().then(run)) },
+  });
 }
 
 function shortFolder(path: string): string {

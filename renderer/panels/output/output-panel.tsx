@@ -25,8 +25,9 @@ export default function OutputPanel(): ReactNode {
     );
   }
   const parts = partsOf(run);
+  const wanted = chosenId ?? (run.failure?.kind === 'build' ? 'log' : null);
   const shown =
-    parts.find(({ id }) => id === chosenId) ?? parts.find(({ empty }) => !empty) ?? parts[0];
+    parts.find(({ id }) => id === wanted) ?? parts.find(({ empty }) => !empty) ?? parts[0];
   return (
     <Tabs
       variant="vertical"

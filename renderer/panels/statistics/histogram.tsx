@@ -105,7 +105,7 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
     { label: 'median', at: percentAt(entry.medianNs) },
     { label: 'p95', at: percentAt(entry.p95Ns) },
   ];
-  if (marks[1].at - marks[0].at < 20) marks.pop();
+  if (marks[1].at - marks[0].at < 25) marks.pop();
   return (
     <div className={styles.plot}>
       <div className={styles.most}>
@@ -138,7 +138,7 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
         )}
         {marks.map(({ label, at }) => (
           <i key={label} className={styles.mark} style={{ left: `${at}%` }}>
-            <span>{label}</span>
+            <span style={{ translate: `${-at}%` }}>{label}</span>
           </i>
         ))}
       </div>

@@ -47,7 +47,10 @@ export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[]
         <p role="status">
           <strong>{describeConfiguration(chosen)}</strong>
           <span>
-            {chosen.problem ?? (isBest && tuning?.gain ? describeGain(tuning.gain) : against)}
+            {chosen.problem ??
+              (isBest && tuning?.gain
+                ? `${describeGain(tuning.gain)}; was ${formatDuration(subject.medianNs)}`
+                : against)}
           </span>
         </p>
         <Button

@@ -50,7 +50,9 @@ export function RateAxes({ plot, x, y }: RateScales): ReactNode {
   const sizes = powersWithin(x.domain(), 2, (plot.right - plot.left) / 64);
   const [low, high] = y.domain();
   const room = (plot.bottom - plot.top) / 22;
-  const finer = y.ticks(100).filter((rate) => /^[125]e/.test(rate.toExponential(0)));
+  const finer = powersWithin([low / 10, high], 10, 100)
+    .flatMap((power) => [power, 2 * power, 5 * power])
+    .filter((rate) => rate >= low && rate <= high);
   const decades = powersWithin([low, high], 10, room);
   const rates = finer.length <= room || decades.length < 2 ? finer : decades;
   return (

@@ -219,7 +219,8 @@ export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boole
         </div>
         <div className={styles.notes}>
           <p>
-            Fitted to time = latency + size / peak. Below the half-peak size, a transfer spends most
+            Fitted to time = latency + size / peak, so the peak is what large transfers sustain;
+            sizes that fit in a cache can pass it. Below the half-peak size, a transfer spends most
             of its time on latency. Both ways counts the bytes of both directions.
           </p>
           {sweep.notes.map((note) => (

@@ -2,7 +2,7 @@ import { area, curveStepAfter, max, scaleLinear } from 'd3';
 import { useCallback, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { DIRECTION_TITLES } from '#core/bandwidth/sweep.ts';
-import { throughputOver } from '#core/bandwidth/throughput.ts';
+import { throughputOver, type Throughput } from '#core/bandwidth/throughput.ts';
 import type { TransferIndex } from '#core/bandwidth/transfers.ts';
 import { formatDuration, formatRate } from '#core/text/units.ts';
 import { formatInstant, timeAxis } from '#core/timeline/axis.ts';
@@ -22,10 +22,20 @@ import { colorOf, formatRoundRate, RATE_MARGINS } from './rate-axes.tsx';
 const BAND_GAP = 14;
 const PIXELS_PER_STEP = 2;
 const CSV_STEPS = 1000;
+const OPACITIES = [
+  ['running', 0.55],
+  ['mean', 1],
+] as const;
+const NONE: Throughput = { running: 0, mean: 0 };
 
 interface ThroughputProps {
   flows: TransferIndex['flows'];
   viewport: Viewport;
+}
+
+function describe({ running, mean }: Throughput): string {
+  const [whileRunning, overall] = [running, mean].map((rate) => formatRate(Math.round(rate)));
+  return whileRunning === overall ? overall : `${whileRunning} while running, mean ${overall}`;
 }
 
 function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode {
@@ -48,7 +58,8 @@ function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode 
   const bands = flows.map(({ direction, curve }, index) => {
     const rates = throughputOver(curve, range, steps);
     const top = plot.top + index * pitch;
-    const y = scaleLinear([0, max(rates) || 1e9], [top + pitch - BAND_GAP, top]).nice(2);
+    const highest = max(rates, ({ running }) => running) || 1e9;
+    const y = scaleLinear([0, highest], [top + pitch - BAND_GAP, top]).nice(2);
     return { direction, rates, y };
   });
 
@@ -85,11 +96,14 @@ function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode 
                 grid
                 ticks={ticksAt(y.domain(), y, (rate) => (rate ? formatRoundRate(rate) : '0'))}
               />
-              <path
-                data-direction={direction}
-                d={shape([...rates, 0]) ?? ''}
-                fill={colorOf(direction, theme)}
-              />
+              {OPACITIES.map(([figure, opacity]) => (
+                <path
+                  key={figure}
+                  d={shape([...rates, NONE].map((rate) => rate[figure])) ?? ''}
+                  fill={colorOf(direction, theme)}
+                  opacity={opacity}
+                />
+              ))}
             </g>
           );
         })}
@@ -97,12 +111,12 @@ function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode 
       </ChartSvg>
       {isOver && (
         <PointerTooltip {...pointer}>
-          <strong>{formatInstant(x.invert(pointer.x))}</strong>, mean over{' '}
+          <strong>{formatInstant(x.invert(pointer.x))}</strong>, over{' '}
           {formatDuration(spanOf(range) / steps)}
           <Facts
             items={bands.map(({ direction, rates }) => [
               DIRECTION_TITLES[direction],
-              formatRate(Math.round(rates[step])),
+              describe(rates[step]),
             ])}
           />
         </PointerTooltip>
@@ -121,16 +135,24 @@ export function ThroughputChart(props: ThroughputProps): ReactNode {
     yield [
       'from_ns',
       'to_ns',
-      ...flows.map(({ direction }) => `${direction.replace('-', '_')}_bytes_per_second`),
+      ...flows.flatMap(({ direction }) =>
+        ['bytes', 'running_bytes'].map(
+          (figure) => `${direction.replace('-', '_')}_${figure}_per_second`,
+        ),
+      ),
     ];
     for (let step = 0; step < CSV_STEPS; step++) {
-      yield [timeAt(step), timeAt(step + 1), ...rates.map((each) => Math.round(each[step]))];
+      yield [
+        timeAt(step),
+        timeAt(step + 1),
+        ...rates.flatMap((each) => [each[step].mean, each[step].running].map(Math.round)),
+      ];
     }
   }
   return (
     <ChartFrame
       title="Throughput over time"
-      note="Means over two pixels, so zoom in (Ctrl+wheel) for a short transfer’s own rate"
+      note="Pale: the rate while transfers run. Solid: the mean, gaps included"
       className={styles.throughput}
       legend={flows.map(({ direction }) => ({
         label: DIRECTION_TITLES[direction],

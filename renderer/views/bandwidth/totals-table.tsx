@@ -35,14 +35,14 @@ function columnsFor(theme: Theme): Column<BufferTotal>[] {
     {
       title: 'Count',
       numeric: true,
-      width: 60,
+      width: 56,
       sortBy: ({ count }) => count,
       render: ({ count }) => formatCount(count),
     },
     {
       title: 'Size',
       numeric: true,
-      width: 64,
+      width: 74,
       sortBy: ({ bytes }) => bytes,
       render: ({ bytes }) => formatBytes(bytes),
     },

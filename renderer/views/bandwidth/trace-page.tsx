@@ -18,7 +18,7 @@ const useTransfers = workerHook<Trace, TransferIndex>(
 );
 
 function noteOnCurves(trace: Trace, sweep: Sweep | null): string {
-  if (!sweep) return 'Measure the device to see how much each leaves unused';
+  if (!sweep) return 'Measure the device to see its limits here';
   const isOwn = trace.devices.some(({ name }) => name === sweep.device.name);
   return isOwn
     ? 'Lines are the device’s measured rates'

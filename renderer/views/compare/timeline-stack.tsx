@@ -10,6 +10,7 @@ import { formatDuration } from '#core/text/units.ts';
 import type { CommandRow } from '#core/trace/model.ts';
 import { IconButton } from '../../components/button.tsx';
 import { Badge } from '../../components/layout.tsx';
+import { useSize } from '../../components/use-size.ts';
 import { activateRun, addRun } from '../../runs/actions.ts';
 import { showView } from '../../state/layout.ts';
 import { reportError } from '../../state/notices.ts';
@@ -22,7 +23,9 @@ import styles from './compare.module.css';
 import { type Compared, type ComparedRun, focusOn } from './store.ts';
 import { VerdictBadge } from './verdict-badge.tsx';
 
-const MAX_HEIGHT = 208;
+const MAX_COMPACT_HEIGHT = 208;
+/** A run's heading, and its part of the legend. */
+const HEIGHT_AROUND_RUN = 42;
 
 /** Something in one run, which every other run shows too. */
 interface Pointed {
@@ -79,13 +82,16 @@ interface StackedRunProps extends StackProps {
   name: string;
   run: ComparedRun;
   axis: boolean;
+  /** The height that full-sized tracks may take, or null where only compact ones fit. */
+  room: number | null;
   pointed: Pointed | null;
   onHover(pointed: Pointed | null): void;
   onSelect(pointed: Pointed | null): void;
 }
 
 function StackedRun(props: StackedRunProps): ReactNode {
-  const { compared, focus, litName, index, name, run, axis, pointed, onHover, onSelect } = props;
+  const { compared, focus, litName, index, name, run, axis, room, pointed, onHover, onSelect } =
+    props;
   const { trace } = run;
   const selection = useMemo(() => pointed && selectionIn(run, pointed), [run, pointed]);
   const lit = useMemo(
@@ -93,8 +99,11 @@ function StackedRun(props: StackedRunProps): ReactNode {
     [trace, litName],
   );
   const height = useMemo(
-    () => timelineHeight(trace, run.index, { compact: true, axis }),
-    [trace, run, axis],
+    () =>
+      room === null
+        ? Math.min(MAX_COMPACT_HEIGHT, timelineHeight(trace, run.index, { compact: true, axis }))
+        : timelineHeight(trace, run.index, { room, axis }),
+    [trace, run, axis, room],
   );
   const hover = useCallback(
     (row: CommandRow | null) =>
@@ -123,7 +132,7 @@ function StackedRun(props: StackedRunProps): ReactNode {
           onClick={() => void openInTimeline(title, run, selection).catch(reportError)}
         />
       </header>
-      <div className={styles.tracks} style={{ height: Math.min(height, MAX_HEIGHT) }}>
+      <div className={styles.tracks} style={{ height }}>
         <Timeline
           label={`Timeline of ${name}`}
           trace={trace}
@@ -132,8 +141,8 @@ function StackedRun(props: StackedRunProps): ReactNode {
           viewport={compared.viewport}
           offsetNs={offsetOf(run)}
           axis={axis}
-          compact
-          arrows={false}
+          compact={room === null}
+          arrows={room !== null}
           lit={lit}
           selection={selection}
           onHover={hover}
@@ -149,6 +158,13 @@ export function TimelineStack(props: StackProps): ReactNode {
   const { comparison, runs } = props.compared;
   const [hovered, onHover] = useState<Pointed | null>(null);
   const [selected, onSelect] = useState<Pointed | null>(null);
+  const { ref, height } = useSize();
+  const room = useMemo(() => {
+    const shown = runs.filter((run) => !!run);
+    const room = height / shown.length - HEIGHT_AROUND_RUN;
+    const fits = ({ trace, index }: ComparedRun) => timelineHeight(trace, index, { room }) <= room;
+    return shown.every(fits) ? room : null;
+  }, [runs, height]);
   const names = distinctNames(comparison);
   const order = [...new Set([comparison.baseline ?? 0, ...ranking(comparison.results)])];
   const [first, ...others] = order
@@ -161,17 +177,18 @@ export function TimelineStack(props: StackProps): ReactNode {
         key={entry.index}
         {...props}
         {...entry}
-        {...{ onHover, onSelect }}
+        {...{ room, onHover, onSelect }}
         axis={place === 0}
         pointed={hovered ?? selected}
       />
     ));
   return (
-    <div className={styles.stack}>
+    <div ref={ref} className={styles.stack}>
       {first}
       <div className={styles.others}>{others}</div>
       <footer>
         <TimelineLegend
+          waiting={room !== null}
           hazards={runs.some((run) => run?.analysis.hazardCount)}
           indexes={runs.flatMap((run) => run?.index ?? [])}
         />

@@ -1,41 +1,51 @@
 import { curveBasis, line } from 'd3';
 import { Workflow } from 'lucide-react';
-import { useId, useMemo, type ReactNode } from 'react';
-import { toFailure } from '#core/errors.ts';
+import { useId, useMemo, useState, type ReactNode } from 'react';
+import type { Failure } from '#core/errors.ts';
 import { countOf, formatCount } from '#core/text/units.ts';
-import { workloadGraph } from '#core/workload/graph.ts';
+import type { WorkloadGraph } from '#core/workload/graph.ts';
 import type { WorkloadFile } from '#core/workload/parse.ts';
+import { workerHook } from '../../charts/use-worker-result.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { kindLegendItems, Legend } from '../../components/legend.tsx';
 import { useCurrentDevice } from '../../state/devices.ts';
 import { useWorkbench } from '../../state/workbench.ts';
 import { COMMAND_KINDS, KIND_OF_TYPE, kindColor } from '../../styles/kinds.ts';
+import { startGraphWorker, type GraphQuestion } from '../../target/graph.ts';
 import { layOut, NODE_HEIGHT, type GraphLayout, type Point } from './graph-layout.ts';
 import styles from './graph-pane.module.css';
 
 /** More cannot be taken in by eye, and would make typing wait for the layout. */
 const MOST_NODES = 100;
 /** A wider graph shrinks to fit, but only as far as its labels stay readable. */
-const LEAST_SCALE = 0.85;
+const LEAST_SCALE = 0.8;
 
 const curveThrough = line<Point>(
   ({ x }) => x,
   ({ y }) => y,
 ).curve(curveBasis);
 
+const useGraph = workerHook<GraphQuestion, WorkloadGraph | Failure>(startGraphWorker);
+
 export default function GraphPane({ workload }: { workload: WorkloadFile }): ReactNode {
   const device = useCurrentDevice() ?? undefined;
   const parameters = useWorkbench((state) => state.parameters);
   const programs = useWorkbench((state) => state.inspection?.programs);
+  const question = useMemo(
+    () => ({ workload, device, programs, parameters, maxNodes: MOST_NODES }),
+    [workload, device, programs, parameters],
+  );
+  // The last graph stays until the next is ready, so that the pane does not blink with each edit.
+  const outcome = useGraph(question);
+  const [shown, setShown] = useState(outcome);
+  if (outcome && outcome !== shown) setShown(outcome);
   const drawn = useMemo(() => {
-    try {
-      const graph = workloadGraph(workload, { device, programs, parameters, maxNodes: MOST_NODES });
-      return { ...layOut(graph), stepCount: graph.stepCount };
-    } catch (error) {
-      return toFailure(error);
-    }
-  }, [workload, device, programs, parameters]);
+    const answer = shown?.ok ? shown.result : shown?.failure;
+    if (!answer || 'message' in answer) return answer;
+    return { ...layOut(answer), stepCount: answer.stepCount };
+  }, [shown]);
 
+  if (!drawn) return <EmptyState busy title="Working out the steps" />;
   if ('message' in drawn) {
     return (
       <EmptyState icon={Workflow} title="The steps cannot be worked out">

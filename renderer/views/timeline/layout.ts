@@ -44,7 +44,7 @@ export interface LayoutOptions {
   room?: number;
 }
 
-const PITCHES = [48, 42, 36, 30, 26, 22, 19, 16];
+const PITCHES = [72, 64, 56, 48, 42, 36, 30, 26, 22, 19, 16];
 const COMPACT_PITCH = 16;
 const DEVICE_HEIGHT = 22;
 

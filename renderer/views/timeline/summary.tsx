@@ -25,6 +25,7 @@ export function Summary(analysed: AnalysedTrace): ReactNode {
       <span className={styles.phrases} title={[first, ...others].join(' · ')}>
         <strong>{first}</strong>
         {others.map((phrase) => ` · ${phrase}`)}
+        {findings && ' ·'}
       </span>
       {findings && (
         <Button variant="link" onClick={() => showPanel('findings')}>
