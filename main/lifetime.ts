@@ -30,8 +30,10 @@ export function recoverFromCrashes(window: BrowserWindow, tell: (failure: Failur
 }
 
 export function finishBeforeQuit(finish: () => Promise<void>): void {
-  app.once('will-quit', (event) => {
+  let finishing: Promise<unknown> | undefined;
+  // Every request is held back, or a second Quit would cut the saving short.
+  app.on('will-quit', (event) => {
     event.preventDefault();
-    void Promise.race([finish(), sleep(QUIT_PATIENCE_MS)]).finally(() => app.exit());
+    finishing ??= Promise.race([finish(), sleep(QUIT_PATIENCE_MS)]).finally(() => app.exit());
   });
 }

@@ -13,6 +13,8 @@ export interface ReadOptions {
   /** Receives the beginning of a large trace while the rest loads. */
   onPartial?: (trace: Trace) => void;
   signal?: AbortSignal;
+  /** The size of the file, from which the room that it needs is judged. */
+  fileBytes?: number;
 }
 
 const FIRST_PARTIAL_BYTES = 4 * 1024 ** 2;
@@ -23,7 +25,7 @@ const LAST_PARTIAL_BYTES = 512 * 1024 ** 2;
 /** Reads a trace of any kind that clscope knows, which it tells by the content alone. It keeps no chunk. */
 export async function readTrace(
   chunks: AsyncIterable<Uint8Array>,
-  { onPartial, signal }: ReadOptions = {},
+  { onPartial, signal, fileBytes = 0 }: ReadOptions = {},
 ): Promise<Trace> {
   const readers = READERS.map((Reader) => new Reader());
   const document = new DocumentReader(
@@ -38,6 +40,7 @@ export async function readTrace(
     signal?.throwIfAborted();
     document.feed(chunk);
     bytesRead += chunk.length;
+    if (bytesRead < fileBytes) recognising()?.makeRoom?.(bytesRead / fileBytes);
     if (!onPartial || bytesRead < nextPartialBytes || nextPartialBytes > LAST_PARTIAL_BYTES)
       continue;
     nextPartialBytes = bytesRead * PARTIAL_GROWTH;

@@ -9,5 +9,7 @@ export interface FormatReader {
   sections: Record<string, Section>;
   /** Whether the file has shown itself to be of this kind. */
   recognised(): boolean;
+  /** Makes room for the whole file, given the share of it that has been read. */
+  makeRoom?(shareRead: number): void;
   build(completeness: Completeness): Trace;
 }

@@ -29,6 +29,9 @@ export function cleanTimes(commands: CommandTable, tally: WarningTally): void {
         'The timestamps were 0, 1, 2 and 3, which no clock gave, and were dropped',
         where,
       );
+    } else if (status[row] === StatusCode.failed && !Number.isNaN(start[row] + end[row])) {
+      forgetTimes(commands, row);
+      tally.note('failed-with-times', 'A failed command had times, which were dropped', where);
     } else if (end[row] < start[row]) {
       start[row] = end[row] = NaN;
       tally.note('end-before-start', 'END was before START, so both were dropped', where);

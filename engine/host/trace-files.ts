@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { ClscopeError } from '#core/errors.ts';
@@ -27,7 +27,7 @@ async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
 
 export async function readTraceFile(path: string): Promise<Trace> {
   try {
-    return await readTrace(chunksOf(path));
+    return await readTrace(chunksOf(path), { fileBytes: (await stat(path)).size });
   } catch (error) {
     if (!(error instanceof ClscopeError)) throw fileError(error, 'read', path);
     throw new ClscopeError({ ...error.failure, message: `${path}: ${error.message}` });

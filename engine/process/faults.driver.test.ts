@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { median } from '#core/analysis/quantiles.ts';
 import type { KernelForm } from '#core/jobs/target.ts';
 import { TraceAssembler } from '#core/trace/assembler.ts';
 import { COMMAND_STATUSES } from '#core/trace/model.ts';
@@ -77,7 +78,7 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
       waitsFor: row ? [row - 1] : [],
     }));
     const plan = session.prepare(planOf(chain));
-    const sizes: number[] = [];
+    const sizes: { finished: number; bytes: number }[] = [];
     let finished = 0;
     await plan.run({
       repeats: 150,
@@ -86,12 +87,18 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
         if (event.kind !== 'finished') return;
         finished += event.command.length;
         const { rss, heapTotal, arrayBuffers } = process.memoryUsage();
-        if (finished > 50_000) sizes.push(rss - heapTotal - arrayBuffers);
+        if (finished >= 50_000 + sizes.length * 10_000) {
+          sizes.push({ finished, bytes: rss - heapTotal - arrayBuffers });
+        }
       },
     });
     plan.release();
     expect([finished, ...valuesIn(session, 'a', 'int')]).toEqual([150_000, 150_000]);
-    // A kept event costs every driver at least 250 bytes.
-    expect((sizes.at(-1)! - sizes[0]) / 100_000).toBeLessThan(200);
+    // A kept event costs every driver at least 250 bytes, in every stretch. V8's own heap grows and
+    // shrinks in a few large steps, which the median passes over.
+    const growth = sizes
+      .slice(1)
+      .map((size, at) => (size.bytes - sizes[at].bytes) / (size.finished - sizes[at].finished));
+    expect(median(growth)).toBeLessThan(200);
   });
 });

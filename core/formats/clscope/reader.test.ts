@@ -140,6 +140,12 @@ test('times that cannot be true are dropped', async () => {
   expect(warningCodes(trace)).toEqual(['false-timestamps', 'end-before-start']);
 });
 
+test('a failed command has no times, whatever the file says', async () => {
+  const trace = await read(file([{ status: 'failed' }, {}]));
+  expect(rowsOf(trace).map(({ duration }) => duration)).toEqual([NaN, 5]);
+  expect(warningCodes(trace)).toEqual(['failed-with-times']);
+});
+
 test('buffers may be named, and names may be Latin-1', async () => {
   const text = JSON.stringify(
     file([{ name: 'café', writes: [{ buffer: 'x', offset: 0, bytes: 4 }] }]),

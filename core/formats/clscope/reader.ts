@@ -47,6 +47,9 @@ function renumber(column: Int32Array | Uint16Array, indices: number[]): void {
     if (column[row] !== NONE) column[row] = indices[column[row]];
 }
 
+/** Lines lengthen with their ids and times, so this many tell the count with a few percent to spare. */
+const SAMPLED_COMMANDS = 100_000;
+
 export class ClscopeReader implements FormatReader {
   readonly rows = new RowReader();
   readonly sections: Record<string, Section>;
@@ -54,6 +57,7 @@ export class ClscopeReader implements FormatReader {
   private readonly workGroups: WorkGroupTimes[] = [];
   private readonly warnings: Warning[] = [];
   private sawCommands = false;
+  private hasRoom = false;
   /** Other formats use these keys too, so a bad value counts only once the file proves to be ours. */
   private readonly unchecked = new Map<string, unknown>();
 
@@ -94,10 +98,19 @@ export class ClscopeReader implements FormatReader {
     this.unchecked.clear();
     this.header = { ...this.header, ...added };
     if (added.counts) {
+      this.hasRoom = true;
       // Pages that are never touched cost nothing, so a false count does no harm.
       this.rows.builder.commands.reserve(Math.min(added.counts.commands, TRACE_LIMITS.commands));
       this.rows.builder.hostCalls.reserve(Math.min(added.counts.hostCalls, TRACE_LIMITS.commands));
     }
+  }
+
+  /** Growing by doubling would leave as much memory behind as the table takes. */
+  makeRoom(shareRead: number): void {
+    const { commands } = this.rows.builder;
+    if (this.hasRoom || commands.count < SAMPLED_COMMANDS) return;
+    this.hasRoom = true;
+    commands.reserve(Math.min(Math.ceil(commands.count / shareRead), TRACE_LIMITS.commands));
   }
 
   addWorkGroups(value: unknown): void {
