@@ -33,6 +33,12 @@ test('a configuration that crashes, hangs, does not build or is wrong costs only
   expect(['0', '5']).toContain(best.defines.MODE);
 });
 
+test('--timeout also ends a kernel that hangs as it is', async () => {
+  const source = 'kernel void k(global volatile int* out) { while (out[0] == 0) {} }';
+  const { status, stderr } = await tune(source, '--arg', 'out=1:zeros', '--timeout', '1');
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('after 1 s') });
+});
+
 test('each value of a macro gets the local size that it requires', async () => {
   const source =
     '__attribute__((reqd_work_group_size(N, 1, 1))) kernel void k(global int* out) { out[get_global_id(0)] = 1; }';

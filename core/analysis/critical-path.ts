@@ -20,7 +20,7 @@ export const TYPE_PLURALS: Record<CommandType, string> = {
   other: 'Other commands',
 };
 
-export const WAIT_LABELS = {
+const WAIT_LABELS = {
   host: 'Waiting for the host',
   device: 'Waiting behind other commands',
   driver: 'Driver latency',

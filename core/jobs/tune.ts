@@ -31,6 +31,8 @@ const request = z.object({
 });
 
 export type TuneEvent =
+  /** The target runs as it is. Without its output nothing can be judged, so a hang ends the sweep. */
+  | { kind: 'original'; limitSeconds: number }
   | { kind: 'subject'; subject: Subject }
   /** What a crash or a hang from now on is to be blamed on. */
   | { kind: 'trying'; configuration: Configuration; isBuild: boolean; limitSeconds: number }

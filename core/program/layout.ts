@@ -17,7 +17,7 @@ export const SCALAR_BYTES: Record<ScalarType, number> = {
 };
 
 export const SCALAR_TYPES = Object.keys(SCALAR_BYTES) as ScalarType[];
-export const LANE_COUNTS = [1, 2, 3, 4, 8, 16];
+const LANE_COUNTS = [1, 2, 3, 4, 8, 16];
 
 export function isFloatingPoint(scalar: ScalarType): boolean {
   return scalar === 'half' || scalar === 'float' || scalar === 'double';

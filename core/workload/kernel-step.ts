@@ -1,4 +1,5 @@
 import { ClscopeError, inputError } from '../errors.ts';
+import { countOf } from '../text/units.ts';
 import type { ArgumentValue, KernelOperation, MemoryRange } from '../plan/model.ts';
 import { builtinLayout, vectorLayout } from '../program/layout.ts';
 import type { ArgumentInfo, TypeLayout } from '../program/model.ts';
@@ -65,7 +66,7 @@ function rangeOf(step: KernelStep, scope: Scope): NDRange {
       const sizes = scope.sizes(written, key === 'local' ? 1 : 0);
       if (sizes.length === range.global.length) return sizes;
       throw inputError(
-        `The ${key === 'local' ? 'local size' : 'offset'} has ${sizes.length} dimensions, and the global size ${range.global.length}.`,
+        `The ${key === 'local' ? 'local size' : 'offset'} has ${countOf(sizes.length, 'dimension')}, and the global size ${range.global.length}.`,
       );
     });
   }

@@ -6,7 +6,7 @@ import { kindOfTarget, pathBeside } from './paths.ts';
 import type { WrittenProgram } from './schema.ts';
 import type { DeviceFacts } from './scope.ts';
 
-export const MAIN_PROGRAM = 'main';
+const MAIN_PROGRAM = 'main';
 
 /** A program as a workload names it, before any file is read. */
 export interface ProgramFiles {
@@ -34,7 +34,7 @@ function filesOf(name: string, written: WrittenProgram, from: string): ProgramFi
 }
 
 /** The programs, with their options as written. */
-export function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
+function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
   const written = document.program ? { [MAIN_PROGRAM]: document.program } : document.programs;
   return Object.entries(written ?? {}).map(([name, program]) => filesOf(name, program, path));
 }
@@ -45,7 +45,7 @@ export function sourcePathsOf(file: WorkloadFile): string[] {
 }
 
 /** Runs `work`, and blames what it throws on the program's entry in the file. */
-export function inProgram<T>(file: WorkloadFile, name: string, work: () => T): T {
+function inProgram<T>(file: WorkloadFile, name: string, work: () => T): T {
   return inFile(file, () =>
     file.document.program
       ? inField('program', work)

@@ -100,11 +100,9 @@ export class Scope implements Names {
     if (this.findMemory(name)) {
       throw inputError(`"${name}" is a buffer, and a number is needed.`, `Try count(${name}).`);
     }
-    const hint = suggest(
-      name,
-      this.names((scope) => scope.numbers),
-    );
-    throw inputError(`There is no parameter "${name}".`, hint);
+    const known = this.names((scope) => scope.numbers);
+    if (known.length === 0) throw inputError(`"${name}" is neither a number nor a parameter.`);
+    throw inputError(`There is no parameter "${name}".`, suggest(name, known));
   }
 
   countOf(memory: string): number {

@@ -29,7 +29,7 @@ export const startTuning: JobStarter<'tune'> = (request, onEvent, options) => {
     function follow(event: JobEvent<'tune'>): unknown {
       if (event.kind === 'subject') kernel = event.subject.kernel;
       else if (event.kind === 'trial') done.push(event.trial);
-      else if (event.kind === 'trying' || event.kind === 'confirming') {
+      else if ('limitSeconds' in event) {
         seen.stage = event;
         clearTimeout(watchdog);
         const giveUp = () => {
@@ -48,6 +48,12 @@ export const startTuning: JobStarter<'tune'> = (request, onEvent, options) => {
     const { stage, hung } = seen;
     if (outcome.ok || stopped || !stage) return outcome;
     const { kind, message } = outcome.failure;
+    if (stage.kind === 'original') {
+      if (!hung) return outcome;
+      const cause = `The kernel as it is had not finished after ${stage.limitSeconds} s, and was stopped.`;
+      const hint = 'Look for a loop that never ends, or allow more time.';
+      return { ok: false, failure: { kind: 'timeout', message: cause, hint } };
+    }
     if (!hung && kind !== 'crash' && kind !== 'opencl') return outcome;
     if (stage.kind === 'confirming') return { ok: true, result: stage.tuning };
     // An earlier trial may have damaged the process, so only a fresh engine's crash is proof.

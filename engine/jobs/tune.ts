@@ -15,6 +15,7 @@ import {
 import { variantsOf, withDefines } from '#core/tune/space.ts';
 import { kindOfTarget } from '#core/workload/paths.ts';
 import { suggest } from '#core/workload/suggest.ts';
+import type { RunOptions } from '../process/session.ts';
 import type { JobContext, JobHandler } from './context.ts';
 import { loadTarget, type LoadedTarget } from './target/load.ts';
 import { Bench } from './tune/bench.ts';
@@ -46,14 +47,23 @@ async function load(
 }
 
 /** Runs the target as it is, for the time to beat and the output to match. */
-async function prepare(request: Request, { session, workload, form }: LoadedTarget) {
+async function prepare(
+  request: Request,
+  { session, workload, form }: LoadedTarget,
+  context: JobContext<'tune'>,
+) {
   const bench = new Bench(session, workload);
   const launched = [
     ...new Map(bench.launches.map(({ operation }) => [operation.kernel, operation])).values(),
   ];
   const kernels = launched.map(({ kernel }) => kernel);
   const repeats = request.repeat ?? DEFAULT_REPEATS;
-  const timesOf = await bench.run(bench.plan, { warmUps: 1, repeats });
+  function runAsItIs(options: RunOptions) {
+    const { limitSeconds } = request;
+    if (limitSeconds) context.emit({ kind: 'original', limitSeconds });
+    return bench.run(bench.plan, options);
+  }
+  const timesOf = await runAsItIs({ warmUps: 1, repeats });
   const launch = greatest(
     launched.filter(({ kernel }) => kernel === (request.kernel ?? kernel)),
     (each) => median(timesOf(each)),
@@ -82,7 +92,7 @@ async function prepare(request: Request, { session, workload, form }: LoadedTarg
   );
   const began = performance.now();
   for (let run = 0; run < REFERENCE_RUNS; run++) {
-    await bench.run(bench.plan, {});
+    await runAsItIs({});
     reference.noteOwnRun();
   }
   const runSeconds = (performance.now() - began) / 1000 / REFERENCE_RUNS;
@@ -118,7 +128,7 @@ export const handleTune: JobHandler<'tune'> = async (request, context) => {
   const variants = variantsOf(request.defines ?? {});
   const loaded = await load(request, variants[0], context);
   context.emit({ kind: 'progress', label: 'Timing the kernel as it is' });
-  const { subject, tuner, usualLimitSeconds } = await prepare(request, loaded);
+  const { subject, tuner, usualLimitSeconds } = await prepare(request, loaded, context);
   const limitSeconds = request.limitSeconds ?? usualLimitSeconds;
   context.emit({ kind: 'subject', subject });
 

@@ -133,6 +133,12 @@ test.each([
   expect(parseArgument(kernelInfo(`k(${declaration})`).args[0], text)).toMatchObject(parsed);
 });
 
+test('a word is not a value', () => {
+  expect(() => parseArgument(kernelInfo('k(int v)').args[0], 'red')).toThrow(
+    '"red" is neither a number',
+  );
+});
+
 test('a file is found in any place of an argument', () => {
   expect(['@a.png:r:float', '64:@b c.raw', '64:ones'].map(fileInArgument)).toEqual([
     'a.png',

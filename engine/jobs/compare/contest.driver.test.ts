@@ -1,5 +1,7 @@
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startJob } from '#engine/client/start-job.ts';
 import { installation } from '#engine/host/installation.ts';
 import { TraceAssembler } from '#core/trace/assembler.ts';
@@ -32,4 +34,27 @@ describeEachDriver('a comparison', ({ device, choice }) => {
     ]);
     expect(assemblers[2].finish().meta.ordering).toBe('queues:2+pinned');
   });
+});
+
+test('with an empty compiler cache, all compiling is over before the first round', async () => {
+  const cache = mkdtempSync(join(tmpdir(), 'clscope-test-'));
+  onTestFinished(() => rmSync(cache, { recursive: true, force: true }));
+  const compiledAt = () =>
+    readdirSync(cache, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.so'))
+      .map((name) => statSync(join(cache, name)).mtimeMs);
+  const path = join(installation.samples, 'vector-add/vector-add.workload.json');
+  const orderings = ['in-order', 'in-order'];
+  let firstRoundAt = NaN;
+  const outcome = await startJob(
+    'compare',
+    { device: 'portable', target: { path, parameters: { n: '1024' } }, orderings, rounds: 1 },
+    (event) => {
+      if (event.kind === 'progress' && event.label.startsWith('Round')) firstRoundAt = Date.now();
+    },
+    { env: { POCL_CACHE_DIR: cache, POCL_KERNEL_CACHE: '1' } },
+  ).outcome;
+  expect(outcome.ok).toBe(true);
+  expect(compiledAt()).toHaveLength(2);
+  expect(Math.max(...compiledAt())).toBeLessThan(firstRoundAt + 1);
 });
