@@ -15,12 +15,7 @@ import { showView } from '../state/layout.ts';
 import { notify } from '../state/notices.ts';
 import { useWorkbench } from '../state/workbench.ts';
 
-/** The samples share headers from another folder, which a copy keeps beside itself. */
-function withLocalIncludes(text: string): string {
-  return text.replace(/(#include\s*")\.\.\/[^"\n]*\//g, '$1');
-}
-
-function saveCopyOf({ path, text }: Pick<Document, 'path' | 'text'>): Promise<string | null> {
+function saveCopyOf({ path, text }: Document): Promise<string | null> {
   return saveAs(
     { title: `Save a copy of the sample ${fileName(path)}`, name: fileName(path) },
     text,
@@ -41,11 +36,11 @@ async function writeUnlessTaken(path: string, text: string): Promise<void> {
 
 /** Copies the sample with the sources that it names, and gives the copy's path. */
 async function saveSample(sample: Document): Promise<string | null> {
-  const copy = await saveCopyOf({ ...sample, text: withLocalIncludes(sample.text) });
+  const copy = await saveCopyOf(sample);
   if (copy === null) return null;
   for (const { path, text, failure } of useDocuments.getState().documents) {
     if (path === sample.path || failure || !isBundled(path)) continue;
-    await writeUnlessTaken(pathBeside(copy, fileName(path)), withLocalIncludes(text));
+    await writeUnlessTaken(pathBeside(copy, fileName(path)), text);
   }
   await api.addRecentFile({ path: copy });
   return copy;

@@ -144,7 +144,7 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
       </div>
       <div className={styles.scale}>
         <span>{formatDuration(entry.minNs)}</span>
-        <span>count by duration{logarithmic && ' (log)'}</span>
+        <span>count by {logarithmic ? 'log time' : 'duration'}</span>
         <span>{formatDuration(entry.maxNs)}</span>
       </div>
     </div>

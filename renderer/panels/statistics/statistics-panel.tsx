@@ -44,7 +44,14 @@ function rateText(row: NameStatistics): string {
   return formatTransferRate(row.bytesPerSecond);
 }
 
-function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
+const RATE_COLUMN: Column<NameStatistics> = {
+  title: 'Derived rate',
+  numeric: true,
+  width: 124,
+  render: rateText,
+};
+
+function columnsOf({ names }: Trace, wide: boolean, statesWork: boolean): Column<NameStatistics>[] {
   const main: Column<NameStatistics>[] = [
     {
       title: 'Name',
@@ -60,15 +67,17 @@ function columnsOf({ names }: Trace, wide: boolean): Column<NameStatistics>[] {
     },
     durationColumn('Total', 'totalNs'),
     durationColumn('Median', 'medianNs'),
-    durationColumn('p95', 'p95Ns'),
   ];
-  if (!wide) return main;
+  const p95 = durationColumn('p95', 'p95Ns');
+  // Whoever states a kernel's work wants its rate, and the histogram still marks the p95.
+  if (!wide) return [...main, statesWork ? RATE_COLUMN : p95];
   return [
     main[0],
     { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
     ...main.slice(1),
+    p95,
     durationColumn('Max', 'maxNs'),
-    { title: 'Derived rate', numeric: true, width: 124, render: rateText },
+    RATE_COLUMN,
   ];
 }
 
@@ -76,7 +85,8 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
   const { statistics, nameCount } = analysis;
   const { ref, width } = useSize();
   const wide = width >= WIDE_TABLE;
-  const columns = useMemo(() => columnsOf(trace, wide), [trace, wide]);
+  const statesWork = statistics.some(({ operationsPerSecond }) => operationsPerSecond !== null);
+  const columns = useMemo(() => columnsOf(trace, wide, statesWork), [trace, wide, statesWork]);
 
   // The name picked here holds until another command is selected, whose name then takes over.
   const selection = useSelection();

@@ -59,7 +59,7 @@ function Bands({ flows, viewport, ...size }: ThroughputProps & Size): ReactNode 
     const rates = throughputOver(curve, range, steps);
     const top = plot.top + index * pitch;
     const highest = max(rates, ({ running }) => running) || 1e9;
-    const y = scaleLinear([0, highest], [top + pitch - BAND_GAP, top]).nice(2);
+    const y = scaleLinear([0, highest], [top + pitch - BAND_GAP, top]).nice(5);
     return { direction, rates, y };
   });
 

@@ -53,7 +53,8 @@ function NoTimeline({ run }: { run: Run | null }): ReactNode {
       icon={ChartGantt}
       title={run ? 'The run ended before its first command' : 'No run yet'}
     >
-      Press Run, or <kbd>Ctrl+Enter</kbd>, to see the commands on their queues.
+      {run?.status === 'failed' ? 'Mend the cause, then press' : 'Press'} Run, or{' '}
+      <kbd>Ctrl+Enter</kbd>, to see the commands on their queues.
     </EmptyState>
   );
 }

@@ -38,7 +38,7 @@ function MeasureButton({ again }: { again?: boolean }): ReactNode {
 }
 
 function NothingMeasured({ run, problems }: { run: Run | null; problems: string[] }): ReactNode {
-  const hasTarget = useWorkbench((state) => state.path !== null);
+  const path = useWorkbench((state) => state.path);
   if (run?.progress) return <EmptyState busy title={run.progress.label} />;
   if (problems.length > 0) {
     return (
@@ -49,12 +49,25 @@ function NothingMeasured({ run, problems }: { run: Run | null; problems: string[
       </EmptyState>
     );
   }
+  if (run?.source.kind === 'record') {
+    return (
+      <EmptyState
+        icon={Grid3x3}
+        title="A recording has no work-group times"
+        actions={<MeasureButton />}
+      >
+        Name a kernel to capture when you record. It opens as a workload, which can be measured
+        here. {path !== null && `The button runs ${fileName(path)}.`}
+      </EmptyState>
+    );
+  }
   return (
     <EmptyState icon={Grid3x3} title="Which work-groups are slow?" actions={<MeasureButton />}>
       A timed copy of the kernel reads the device’s clock in every work-group, apart from the timing
       runs. Your file is not changed.{' '}
-      {!hasTarget &&
-        'Open a kernel or a sample first, or a trace saved by clscope run --work-groups.'}
+      {path === null
+        ? 'Open a kernel or a sample first, or a trace saved by clscope run --work-groups.'
+        : `This runs ${fileName(path)}.`}
     </EmptyState>
   );
 }
