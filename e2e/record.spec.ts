@@ -23,11 +23,11 @@ test('a program is recorded live, stopped, and recorded again', async ({ launchA
 
   await app.answerMessageBox('Record');
   await record(app, {});
-  await expect(app.runs).toHaveText([/scenarios hanging.*Recording · 1\d commands/]);
-  await expect.poll(async () => (await timeline.drawn()).commandCount).toBeGreaterThanOrEqual(12);
+  await expect(app.runs).toHaveText([/scenarios hanging.*Recording · 15 commands/]);
+  await expect.poll(async () => (await timeline.drawn()).commandCount).toBe(15);
   await expect(app.runs).toHaveAttribute('data-status', 'running');
   await app.page.getByRole('button', { name: 'Stop', exact: true }).click();
-  await expect(app.runs).toHaveText([/Stopped · 1[34] commands/]);
+  await expect(app.runs).toHaveText([/Stopped · 15 commands/]);
 
   await record(app, { Arguments: 'plain' });
   await app.idle();

@@ -85,3 +85,12 @@ test('a malformed list is a usage error', async () => {
     stderr: expect.stringContaining('NAME=A,B'),
   });
 });
+
+test('with false timestamps the whole workload is timed, and that is said', async () => {
+  const path = join(scratchFolder(), 'k.cl');
+  writeFileSync(path, 'kernel void k(global int* out) { out[get_global_id(0)] += 1; }');
+  const args = ['tune', path, '--device', 'rusticl', '--global', '64', '--try', '8', '--json'];
+  const { best, notes } = (await runCli(args, { env: { RUSTICL_ENABLE: 'llvmpipe' } })).json();
+  expect(best.medianNs).toBeGreaterThan(0);
+  expect(notes).toEqual([expect.stringContaining('host’s clock')]);
+});

@@ -135,6 +135,11 @@ export const handleTune: JobHandler<'tune'> = async (request, context) => {
   const trials = [...(request.done ?? [])];
   const done = new Set(trials.map(describeConfiguration));
   const notes = new Set<string>();
+  if (!loaded.session.devices[0].trueTimestamps) {
+    notes.add(
+      'This driver’s timestamps are false, so each time is the whole workload’s, by the host’s clock.',
+    );
+  }
   for (const [index, defines] of variants.entries()) {
     // A build that fails is charged to the variant at the present local size, and ends the variant.
     const building = { local: subject.local, defines };

@@ -1,4 +1,3 @@
-import { sum } from 'd3';
 import { planFor } from '#core/ordering/index.ts';
 import type { KernelOperation, Operation, Plan } from '#core/plan/model.ts';
 import type { Workload } from '#core/workload/model.ts';
@@ -47,8 +46,8 @@ export class Bench {
     try {
       const timings = await timedRun(prepared, options);
       return (kernel) => {
-        const launches = this.launchesOf(kernel);
-        return timings.map((timing) => sum(launches, ({ place }) => timing.spanNs([place])));
+        const places = this.launchesOf(kernel).map(({ place }) => place);
+        return timings.map((timing) => timing.totalNs(places));
       };
     } finally {
       prepared.release();

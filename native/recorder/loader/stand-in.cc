@@ -30,8 +30,10 @@ const Libraries& libraries() {
 const cl_icd_dispatch* connect() {
   static cl_icd_dispatch loader{};
   if (libraries().loader == nullptr) return &loader;
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define CLSCOPE_FUNCTION(name) \
   loader.name = reinterpret_cast<decltype(loader.name)>(dlsym(libraries().loader, #name));
+// NOLINTEND(bugprone-macro-parentheses)
 #include "loader-functions.inc"
 #undef CLSCOPE_FUNCTION
 
@@ -64,6 +66,7 @@ Result forward(Arguments... arguments) {
 }  // namespace
 
 // An indirect function gives each export its body without repeating 120 lists of parameters.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define CLSCOPE_FUNCTION(name)                                                      \
   extern "C" {                                                                      \
   [[gnu::used]] static decltype(&name) resolve_##name() {                           \
@@ -71,4 +74,5 @@ Result forward(Arguments... arguments) {
   }                                                                                 \
   [[gnu::ifunc("resolve_" #name), gnu::visibility("default")]] decltype(name) name; \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #include "loader-functions.inc"
