@@ -27,7 +27,6 @@ export const COMMAND_TYPES = [
 export type CommandType = (typeof COMMAND_TYPES)[number];
 
 export const COMMAND_STATUSES = ['complete', 'failed', 'unfinished'] as const;
-export type CommandStatus = (typeof COMMAND_STATUSES)[number];
 
 /**
  * What a host call means for ordering. Once it has returned, these are known to have finished:

@@ -87,6 +87,45 @@ describe('the Intercept Layer', () => {
   });
 });
 
+test('PyTorch’s streams become queues, and its memcpys transfers', async () => {
+  // Made-up events in the profiler's form, and no recording.
+  const slice = (cat, name, pid, tid, ts, args) => ({
+    ph: 'X',
+    cat,
+    name,
+    pid,
+    tid,
+    ts,
+    dur: 2,
+    args,
+  });
+  const trace = await read({
+    deviceProperties: [{ id: 0, name: 'A GPU' }],
+    traceEvents: [
+      slice('cpu_op', 'aten::mul', 91, 91, 0, {}),
+      slice('cuda_runtime', 'cudaMemcpyAsync', 91, 91, 3, { correlation: 5 }),
+      slice('cuda_runtime', 'cudaLaunchKernel', 91, 91, 6, { correlation: 6 }),
+      slice('kernel', 'mul', 0, 13, 12, { correlation: 6, grid: [8, 1, 1], block: [128, 1, 1] }),
+      slice('gpu_memcpy', 'Memcpy HtoD (Pinned -> Device)', 0, 7, 9, {
+        correlation: 5,
+        bytes: 4096,
+      }),
+      slice('Trace', 'PyTorch Profiler (0)', 'Spans', 'PyTorch Profiler', 0, {}),
+    ],
+  });
+  expect(trace.devices).toMatchObject([{ name: 'A GPU' }]);
+  expect(rowsOf(trace).map(({ queue }) => trace.queues[queue].name)).toEqual([
+    'stream 7',
+    'stream 13',
+  ]);
+  expect(rowsOf(trace)).toMatchObject([
+    { type: 'write', bytes: 4096, hostMemory: 'pinned', start: 9000 },
+    { type: 'kernel', range: { global: [1024, 1, 1], local: [128, 1, 1] } },
+  ]);
+  expect([...trace.hostCalls.command]).toEqual([-1, 0, 1]);
+  expect(warningCodes(trace)).toEqual(['import-limits', 'import-annotations']);
+});
+
 describe('any Chrome trace', () => {
   const spans = (trace) =>
     rowsOf(trace).map(({ name, start, duration }) => [name, start, duration]);

@@ -50,9 +50,10 @@ function commandKind(text: string): CommandKind {
   };
 }
 
-/** The file does not say what a clFinish or a wait was for, so they order nothing. */
+/** The file does not say what a clFinish or a wait was for, so each is a wait that lists nothing. */
 function callKind(name: string): HostCallKind {
   if (name.startsWith('clEnqueue') && name.includes('blocking')) return 'blocking-enqueue';
+  if (/^cl(Finish|WaitForEvents)/.test(name)) return 'wait';
   return /^cl(Build|Compile|Link)Program/.test(name) ? 'build' : 'other';
 }
 

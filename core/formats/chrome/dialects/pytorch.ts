@@ -52,7 +52,7 @@ export const pytorch: Dialect = {
       if (commandKinds[kind[slice]]) continue;
       const { name, category } = slices.kinds[kind[slice]];
       if (!HOST_CATEGORIES.includes(category.toLowerCase())) leftOut++;
-      else into.calls.push({ slice, name, kind: 'other' });
+      else into.calls.push({ slice, name, kind: name.endsWith('Synchronize') ? 'wait' : 'other' });
       if (LAUNCH_CATEGORIES.includes(category.toLowerCase())) launches.set('', link[slice], slice);
     }
     for (let slice = 0; slice < slices.table.count; slice++) {
