@@ -6,6 +6,7 @@ import { chooseDevice } from '#core/device/choose.ts';
 import { ClscopeError } from '#core/errors.ts';
 import type { RunningJob } from '#core/jobs/job.ts';
 import { TraceAssembler } from '#core/trace/assembler.ts';
+import type { Trace } from '#core/trace/model.ts';
 import { startJob } from '#engine/client/start-job.ts';
 import { packageRoot } from '#engine/host/installation.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
@@ -58,6 +59,10 @@ function runBare() {
   return { finishedNs, readNs, kernelNs };
 }
 
+function hostSpanNs({ hostCalls }: Trace): number {
+  return hostCalls.end[hostCalls.count - 1] - hostCalls.start[0];
+}
+
 async function runClscope() {
   const assembler = new TraceAssembler();
   let lastSeenAt = 0;
@@ -72,10 +77,11 @@ async function runClscope() {
       },
     ),
   );
-  const { commands, hostCalls } = assembler.finish();
+  const trace = assembler.finish();
+  const { commands } = trace;
   if (commands.count !== LAUNCHES) throw new Error(`The trace has ${commands.count} commands.`);
   return {
-    finishedNs: hostCalls.end[hostCalls.count - 1] - hostCalls.start[0],
+    finishedNs: hostSpanNs(trace),
     readNs: lastSeenAt,
     kernelNs: medianOf([...commands.end.map((end, row) => end - commands.start[row])]),
   };
@@ -112,7 +118,7 @@ if (!process.argv[2]) {
   const window = await openInWindow(path);
   const elapsedNs = await interleave(ROUNDS, {
     bare: () => runBare().finishedNs,
-    window: async () => (await window.run()).meta.repeatsNs?.[0] ?? NaN,
+    window: async () => hostSpanNs(await window.run()),
   });
   await window.close();
   report({

@@ -52,8 +52,13 @@ async function expectAppToRunASample(clscope: string, env): Promise<void> {
   launcher.stderr.on('data', (text) => (log += text));
   try {
     await expect.poll(() => log).toMatch(/ws:\/\/127\S+\n/);
-    const browser = await chromium.connectOverCDP(/ws:\/\/127\S+/.exec(log)![0]);
-    await expect.poll(() => browser.contexts()[0].pages().length).toBe(1);
+    const address = `http://${/ws:\/\/(127[^/]+)/.exec(log)![1]}`;
+    // Playwright can hang if it attaches while the window's first page is still being made.
+    const pages = async () => (await fetch(`${address}/json/list`)).json();
+    await expect
+      .poll(pages)
+      .toContainEqual(expect.objectContaining({ type: 'page', title: 'clscope' }));
+    const browser = await chromium.connectOverCDP(address);
     const [page] = browser.contexts()[0].pages();
     await page.getByRole('button', { name: /^Vector add/ }).click();
     await expect(page.locator('[data-status]').first()).toHaveAttribute('data-status', 'done');
