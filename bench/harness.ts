@@ -4,11 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { median } from '#core/analysis/quantiles.ts';
 
-/** Each contender's figure for every round. The order turns, so that none always goes first. */
+/**
+ * Each contender's figure for every round. The order turns, so that none always goes first.
+ * $BENCH_ROUNDS replaces the benchmark's own number of rounds.
+ */
 export async function interleave<Name extends string, Figure>(
-  rounds: number,
+  usualRounds: number,
   contenders: Record<Name, () => Figure | Promise<Figure>>,
 ): Promise<Record<Name, Figure[]>> {
+  const rounds = Number(process.env.BENCH_ROUNDS ?? usualRounds);
   const names = Object.keys(contenders) as Name[];
   const figures = Object.fromEntries(names.map((name) => [name, [] as Figure[]])) as Record<
     Name,

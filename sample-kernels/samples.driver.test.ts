@@ -214,7 +214,7 @@ describeEachDriver('samples', ({ device, open }) => {
   test('two-devices (needs two devices, or one that can be split)', async ({ skip }) => {
     const { uints, trace } = await run('two-devices', { n: 256, rounds: 5 }).catch((error) => {
       if (!/needs 2 devices/.test(error.message)) throw error;
-      return skip();
+      return skip('a second device');
     });
     const seeds = uints('secondSeeds');
     expectEach(uints('result'), (i) => (churn(i + 1, 5) ^ churn(seeds[i] + 1, 5)) >>> 0);

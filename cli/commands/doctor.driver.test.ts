@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { DeviceListing } from '#core/device/model.ts';
@@ -45,6 +45,19 @@ test('lists devices with the fields that scripts rely on', async () => {
   expect((await runCli(['devices'], { env })).stdout).toMatch(
     /^0\* .*Portable Computing Language +cpu/m,
   );
+});
+
+test('lists a driver once, though it is registered under two names', async () => {
+  const { env, doctor } = machineWith('pocl');
+  const library = readFileSync(join(env.OCL_ICD_VENDORS, 'pocl.icd'), 'utf8').trim();
+  const path = execFileSync('cc', [`-print-file-name=${library}`], { encoding: 'utf8' }).trim();
+  const alias = join(env.OCL_ICD_VENDORS, 'alias.so');
+  symlinkSync(path, alias);
+  const { devices, problems } = await doctor({ OCL_ICD_FILENAMES: alias });
+  expect([devices.length, problems.filter(({ code }) => code.startsWith('driver-'))]).toEqual([
+    1,
+    [],
+  ]);
 });
 
 test('says how to get a driver where there is none', async () => {

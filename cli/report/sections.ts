@@ -3,15 +3,17 @@ import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
 import { median } from '#core/analysis/quantiles.ts';
-import {
-  describeFloor,
-  formatOperationRate,
-  shareOfRun,
-  summaryPhrases,
-} from '#core/analysis/summary.ts';
+import { describeFloor, shareOfRun, summaryPhrases } from '#core/analysis/summary.ts';
 import { formatTransferRate } from '#core/bandwidth/transfer.ts';
 import { shortened } from '#core/text/shorten.ts';
-import { countOf, formatCount, formatDuration, formatPercent, NO_VALUE } from '#core/text/units.ts';
+import {
+  countOf,
+  formatCount,
+  formatDuration,
+  formatOperationRate,
+  formatPercent,
+  NO_VALUE,
+} from '#core/text/units.ts';
 import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.ts';
 import { describeWorkGroups } from '#core/work-groups/describe.ts';
 import { formatTable, printable } from '../support/print.ts';
@@ -53,7 +55,7 @@ const statistics: Section = ({ names }, analysis) => {
   const shown = analysis.statistics.slice(0, MAX_ROWS);
   if (shown.length === 0) return [];
   const rates = (entry: NameStatistics): string =>
-    [formatOperationRate(entry), formatTransferRate(entry.bytesPerSecond)]
+    [formatOperationRate(entry.operationsPerSecond), formatTransferRate(entry.bytesPerSecond)]
       .filter((rate) => rate !== NO_VALUE)
       .join(', ');
   const columns = figureColumns('Count', 'Total', 'Median', 'p95', 'Longest', 'Rate (derived)');

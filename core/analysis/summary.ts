@@ -1,6 +1,6 @@
-import { countOf, formatDuration, formatPercent, NO_VALUE } from '../text/units.ts';
+import { countOf, formatDuration, formatPercent } from '../text/units.ts';
 import type { Trace } from '../trace/model.ts';
-import type { Analysis, NameStatistics } from './model.ts';
+import type { Analysis } from './model.ts';
 
 /** A time as a share of the run, leaving out the time between repeats. */
 export function shareOfRun({ activeNs }: Analysis, ns: number | null | undefined): number | null {
@@ -30,12 +30,4 @@ export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
 export function describeFloor({ floorNs, floorCause, activeNs }: Analysis): string | null {
   if (!floorNs || !activeNs) return null;
   return `With these durations no ordering can beat ${formatDuration(floorNs)}, set by ${floorCause}. This run took ${(activeNs / floorNs).toFixed(2)} times that.`;
-}
-
-export function formatOperationRate({
-  operationsPerSecond,
-}: Pick<NameStatistics, 'operationsPerSecond'>): string {
-  if (operationsPerSecond === null) return NO_VALUE;
-  const giga = operationsPerSecond / 1e9;
-  return `${giga >= 100 ? giga.toFixed(0) : giga.toPrecision(3)} GFLOP/s`;
 }

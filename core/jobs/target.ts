@@ -29,6 +29,8 @@ export const target = z.object({
 export type Target = z.infer<typeof target>;
 
 export function pathsOfTarget({ path, edits = {}, form }: Target): string[] {
-  const argumentFiles = Object.values(form?.args ?? {}).flatMap((text) => fileInArgument(text) ?? []);
+  const argumentFiles = Object.values(form?.args ?? {}).flatMap(
+    (text) => fileInArgument(text) ?? [],
+  );
   return [path, ...Object.keys(edits), ...argumentFiles.map((file) => pathBeside(path, file))];
 }

@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { formatBytes, formatDuration, formatPercent, formatRate } from './units.ts';
+import {
+  formatBytes,
+  formatDuration,
+  formatOperationRate,
+  formatPercent,
+  formatRate,
+} from './units.ts';
 
 test.each([
   [formatDuration, 0, '0 ns'],
@@ -12,6 +18,8 @@ test.each([
   [formatBytes, 2 ** 20 - 1, '1.00 MiB'],
   [formatBytes, 3 * 2 ** 30, '3 GiB'],
   [formatRate, 46.4e9, '46.4 GB/s'],
+  [formatOperationRate, 20e9, '20.0 GFLOP/s'],
+  [formatOperationRate, 57_911e9, '57.9 TFLOP/s'],
   [formatRate, Infinity, '–'],
   [formatPercent, 0.001, '<1%'],
   [formatPercent, 0.999, '>99%'],

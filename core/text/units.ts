@@ -38,6 +38,11 @@ export function formatRate(bytesPerSecond: Figure): string {
   return scaled(bytesPerSecond, 1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s'], 3);
 }
 
+export function formatOperationRate(perSecond: Figure): string {
+  if (!isDefined(perSecond)) return NO_VALUE;
+  return scaled(perSecond / 1e6, 1000, ['MFLOP/s', 'GFLOP/s', 'TFLOP/s'], 3);
+}
+
 export function formatCount(count: Figure): string {
   return isDefined(count) ? count.toLocaleString('en-US') : NO_VALUE;
 }

@@ -118,6 +118,26 @@ test.each([100e-6, -100e-6])('a minute’s drift of %d keeps cause before effect
   expect(codes(trace)).toEqual(['clock-drift']);
 });
 
+test('a QUEUED stamped once a user event was set, as on NVIDIA, gives way to the call', () => {
+  const trace = assemble([
+    honest(0, 500),
+    { type: 'user', queue: NONE, at: 5000, seenAt: 50 * MS },
+    { ...honest(50 * MS, 700, { waitsFor: [1] }), at: 6000 },
+  ]);
+  expect(trace.commands.queued[2]).toBe(6000);
+  expect(durations(trace)[2]).toBe(700);
+  expect(codes(trace)).toEqual(['late-queued']);
+});
+
+test('one late QUEUED does not hide a drift', () => {
+  const commands = Array.from({ length: 600 }, (_, i) => {
+    const { stamps, ...command } = honest(i * 100 * MS, MS);
+    return { ...command, stamps: stamps.map((stamp) => stamp + BigInt(i * 10_000)) };
+  });
+  commands[300].at -= 50 * MS;
+  expect(codes(assemble(commands)).sort()).toEqual(['clock-drift', 'late-queued']);
+});
+
 test('whatever waits on a failed user event has failed, though the driver stamps it', () => {
   const trace = assemble([
     honest(0, 500),

@@ -113,10 +113,11 @@ export function fitClock(captured: Captured, timedRows: Uint32Array): ClockFit {
     offset: earliestOffset(evidence, rate),
     rate,
   });
-  const disagreement = (mapping: ClockMapping): number =>
+  // QUEUED counts by its median, since NVIDIA stamps it late for a command behind a user event.
+  const disagreement = ({ offset, rate }: ClockMapping): number =>
     Math.max(
-      overshoot(evidence.rows, end, seenAt, mapping),
-      overshoot(evidence.rows, queued, callEnd, mapping),
+      overshoot(evidence.rows, end, seenAt, { offset, rate }),
+      sampledMedian(evidence.rows, (row) => offset + queued[row] * rate - callEnd[row] || 0) || 0,
     );
   let mapping = mappingAt(1);
   const steadyDisagreement = disagreement(mapping);

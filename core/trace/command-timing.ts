@@ -5,6 +5,9 @@ import type { Finishes } from './finishes.ts';
 import { isSynchronisation, NONE, StatusCode } from './model.ts';
 import type { WarningTally } from './warnings.ts';
 
+/** Well beyond the error of mapping one clock to the other. */
+const LATE_QUEUED_NS = 200_000;
+
 /** Gives captured commands their status and their times on the host's clock, in row order. */
 export class CommandTiming {
   private readonly failed: Uint8Array;
@@ -98,6 +101,19 @@ export class CommandTiming {
     // Such a command took no part in the fit, so nothing vouches for the rest of its stamps.
     if (!(start[row] <= end[row])) record.queued = record.submit = NaN;
     if (record.submit < 0) record.submit = NaN;
+    this.mendLateQueued(record, row);
+  }
+
+  /** NVIDIA stamps a command behind a user event only once that is set, as if the host were late. */
+  private mendLateQueued(record: CommandRecord, row: number): void {
+    const { callStart, callEnd } = this.captured.commands.columns;
+    if (!(record.queued > callEnd[row] - this.originNs + LATE_QUEUED_NS)) return;
+    record.queued = Math.round(callStart[row] - this.originNs);
+    this.tally.note(
+      'late-queued',
+      'QUEUED was stamped after the enqueue had returned, so the time of that call stands in',
+      this.where,
+    );
   }
 
   /** From when nothing held it back any more until the host first knew that it had finished. */

@@ -23,7 +23,7 @@ export interface Memory {
   offset: number;
 }
 
-const READ_PIECE_BYTES = 64 * 1024 ** 2;
+const READ_PIECE_BYTES = 16 * 1024 ** 2;
 
 function patternOf(contents: Contents, elements: Elements, channels?: string): Pattern {
   return contents.kind === 'file'
@@ -52,6 +52,7 @@ async function fill(
 /** A context's buffers and images, by name. */
 export class Memories {
   private readonly byName = new Map<string, Memory>();
+  private scratch = new Uint8Array();
 
   constructor(
     private readonly context: Handle<'context'>,
@@ -109,21 +110,36 @@ export class Memories {
   }
 
   *read(name: string, side: 'device' | 'host'): Iterable<Uint8Array> {
-    const { spec, handle } = this.get(name);
+    const { spec } = this.get(name);
     // Pieces end on whole elements, so that each can be decoded alone.
     const step =
       spec.kind === 'image'
         ? spec.bytes
         : Math.ceil(READ_PIECE_BYTES / spec.element.bytes) * spec.element.bytes;
     for (let offset = 0; offset < spec.bytes; offset += step) {
-      const piece = new Uint8Array(Math.min(step, spec.bytes - offset));
-      try {
-        addon().readMemory(handle, side, offset, piece);
-      } catch (error) {
-        throw explained(error, `"${name}"`);
-      }
-      yield piece;
+      yield this.readInto(new Uint8Array(Math.min(step, spec.bytes - offset)), name, side, offset);
     }
+  }
+
+  stillHolds(name: string, side: 'device' | 'host', pieces: Uint8Array[]): boolean {
+    let offset = 0;
+    for (const piece of pieces) {
+      if (this.scratch.length < piece.length) this.scratch = new Uint8Array(piece.length);
+      const now = this.readInto(this.scratch.subarray(0, piece.length), name, side, offset);
+      if (Buffer.compare(piece, now) !== 0) return false;
+      offset += piece.length;
+    }
+    return offset === this.get(name).spec.bytes;
+  }
+
+  private readInto(piece: Uint8Array, name: string, side: 'device' | 'host', offset: number) {
+    const { handle } = this.get(name);
+    try {
+      addon().readMemory(handle, side, offset, piece);
+    } catch (error) {
+      throw explained(error, `"${name}"`);
+    }
+    return piece;
   }
 
   private checkSize({ name, bytes }: MemorySpec): void {

@@ -45,6 +45,7 @@ function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
     free: (memory) => memories.free(memory),
     prepare: (plan) => new NativePreparedPlan(context, plan, { devices, programs, memories }),
     read: (memory, side) => memories.read(memory, side),
+    stillHolds: (memory, side, pieces) => memories.stillHolds(memory, side, pieces),
     close() {
       memories.freeAll();
       programs.releaseAll();

@@ -87,6 +87,23 @@ describeEachDriver('plans', ({ device, open }) => {
     expect(valuesIn(session, 'a', 'int')).toEqual([4, 5, 6, 7]);
   });
 
+  test('does not restore from pinned memory that a download has changed', async () => {
+    const { session, a } = await prepare();
+    for (const hostMemory of ['pinned', 'pageable', 'pinned', 'pinned', 'pageable'] as const) {
+      await run(session, planOf([add(1), read(a)], { hostMemory }));
+      expect(valuesIn(session, 'a', 'int', 'host')).toEqual([1, 2, 3, 4]);
+    }
+  });
+
+  test('tells whether a memory still holds what was read from it', async () => {
+    const { session } = await prepare();
+    const before = [...session.read('a', 'device')];
+    expect(session.stillHolds('a', 'device', before)).toBe(true);
+    await run(session, [add(1)]);
+    expect(session.stillHolds('a', 'device', before)).toBe(false);
+    expect(session.stillHolds('a', 'host', before)).toBe(true);
+  });
+
   test('copies, fills, maps and synchronises', async () => {
     const { session, a } = await prepare();
     const b = await buffer(session, 'b', 'int', 8);

@@ -35,5 +35,7 @@ export interface Session {
   prepare(plan: Plan): PreparedPlan;
   /** The bytes on one side after the latest run, in pieces, since a buffer can outgrow an array. */
   read(memory: string, side: 'device' | 'host'): Iterable<Uint8Array>;
+  /** Whether `read` would give exactly these pieces again. Far quicker, as it allocates nothing. */
+  stillHolds(memory: string, side: 'device' | 'host', pieces: Uint8Array[]): boolean;
   close(): void;
 }

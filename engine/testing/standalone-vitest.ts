@@ -43,9 +43,31 @@ export function describe(title: string, declare: Step): void {
   suite = '';
 }
 
-const declaring = (shouldFail: boolean) => (title: string, body: Body) =>
-  tests.push({ title: suite + title, body, shouldFail });
-export const test = Object.assign(declaring(false), { fails: declaring(true) });
+type Declare = (title: string, body: Body) => unknown;
+
+const declaring =
+  (shouldFail: boolean): Declare =>
+  (title, body) =>
+    tests.push({ title: suite + title, body, shouldFail });
+
+function withEach(declare: Declare) {
+  const each = (rows: unknown[]) => (title: string, body: (...row: unknown[]) => unknown) =>
+    rows.forEach((row, index) =>
+      declare(`${title} #${index}`, () => (Array.isArray(row) ? body(...row) : body(row))),
+    );
+  return Object.assign(declare, { each });
+}
+
+const runIf = (condition: unknown) =>
+  withEach((title, body) =>
+    declaring(false)(title, condition ? body : () => skip('what it needs')),
+  );
+
+export const test = Object.assign(runIf(true), {
+  fails: declaring(true),
+  runIf,
+  skipIf: (condition: unknown) => runIf(!condition),
+});
 
 /** Runs the tests whose titles hold `filter`, and gives the number that failed. */
 export async function runDeclaredTests(filter = ''): Promise<number> {

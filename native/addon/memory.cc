@@ -111,14 +111,19 @@ uint8_t* Memory::host(HostMemory kind) {
 }
 
 void Memory::uploadContents() {
+  // An H100 takes pinned memory 8 times as fast, and restoring is most of a comparison's time.
+  const HostSide& pinned = side(HostMemory::kPinned);
+  const bool fromPinned = pinned.block && !pinned.changed;
+  const uint8_t* source = fromPinned ? pinned.block.get() : pattern_.get();
+  const size_t sourceBytes = fromPinned ? bytes_ : patternBytes_;
   cl_command_queue queue = context_->serviceQueue();
   if (imageRegion_) {
     CL_CALL(clEnqueueWriteImage, queue, handle(), CL_TRUE, kCorner.data(), imageRegion_->data(), 0,
-            0, pattern_.get(), 0, nullptr, nullptr);
+            0, source, 0, nullptr, nullptr);
   } else {
-    for (size_t offset = 0; offset < bytes_; offset += patternBytes_) {
+    for (size_t offset = 0; offset < bytes_; offset += sourceBytes) {
       CL_CALL(clEnqueueWriteBuffer, queue, handle(), CL_TRUE, offset,
-              std::min(patternBytes_, bytes_ - offset), pattern_.get(), 0, nullptr, nullptr);
+              std::min(sourceBytes, bytes_ - offset), source, 0, nullptr, nullptr);
     }
   }
   // A blocking write only promises that the host's bytes were taken.
@@ -127,11 +132,11 @@ void Memory::uploadContents() {
 
 void Memory::restore(HostMemory kind) {
   if (parent_) return parent_->restore(kind);
-  if (deviceChanged_) uploadContents();
-  deviceChanged_ = false;
   HostSide& hostSide = side(kind);
   if (hostSide.changed && hostSide.block) copyContents(0, hostSide.block.get(), bytes_);
   hostSide.changed = false;
+  if (deviceChanged_) uploadContents();
+  deviceChanged_ = false;
 }
 
 void Memory::noteRun(HostMemory kind, bool changesDevice, bool changesHost) {

@@ -48,7 +48,7 @@ export class Reference {
             memory: spec.name,
             side,
             element: elementOf(spec),
-            pieces: Array.from(session.read(spec.name, side), (piece) => new Uint8Array(piece)),
+            pieces: [...session.read(spec.name, side)],
             statedTolerance:
               expectations.find(({ memory }) => memory === spec.name)?.tolerance ?? 0,
             ownWorst: 0,
@@ -57,6 +57,7 @@ export class Reference {
   }
 
   private differenceOf({ memory, side, pieces, element }: Output): OutputDifference {
+    if (this.session.stillHolds(memory, side, pieces)) return { count: 0, worst: 0, first: null };
     return compareOutputs(pieces, this.session.read(memory, side), element);
   }
 

@@ -29,7 +29,9 @@ function endsOnHost(memory: MemorySpec, { steps, memories }: Workload): boolean 
   const last = steps.findLast(({ operation }) =>
     accessesOf(operation, specs).some((access) => access.memory === root),
   )?.operation;
-  return last?.type === 'read' && last.range.memory === memory.name && last.range.bytes === memory.bytes;
+  return (
+    last?.type === 'read' && last.range.memory === memory.name && last.range.bytes === memory.bytes
+  );
 }
 
 async function faultOf(
@@ -49,7 +51,10 @@ async function faultOf(
   const { count, worst, first } = compareOutputs(expected(), actual(), element);
   if (first === null || worst <= tolerance) return null;
   const values = `${elementAt(actual(), memory, first)}, not ${elementAt(expected(), memory, first)}`;
-  const margin = tolerance > 0 ? ` The worst is off by ${worst.toPrecision(2)}, and ${tolerance} is allowed.` : '';
+  const margin =
+    tolerance > 0
+      ? ` The worst is off by ${worst.toPrecision(2)}, and ${tolerance} is allowed.`
+      : '';
   return `"${memory.name}" is wrong in ${formatCount(count)} of ${countOf(elementCount(memory), 'element')}: at index ${formatCount(first)} it holds ${values}.${margin}`;
 }
 

@@ -29,7 +29,10 @@ function shapeOf(path: string, typeName: string): number[] | null {
 }
 
 /** The shapes of the files in a form. One that cannot be read is left for the run to report. */
-export function fileShapesOf({ path, form }: Target, kernels: KernelInfo[]): Record<string, number[]> {
+export function fileShapesOf(
+  { path, form }: Target,
+  kernels: KernelInfo[],
+): Record<string, number[]> {
   const shapes: Record<string, number[]> = {};
   const kernel = kernels.find(({ name }) => name === (form?.kernel || name));
   kernel?.args.forEach((info, index) => {

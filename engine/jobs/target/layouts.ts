@@ -11,7 +11,10 @@ class Unanswered extends Error {
   }
 }
 
-async function ask(session: Session, [programs, typeName, fieldNames]: Question): Promise<TypeLayout> {
+async function ask(
+  session: Session,
+  [programs, typeName, fieldNames]: Question,
+): Promise<TypeLayout> {
   for (const [index, program] of programs.entries()) {
     try {
       return await session.layoutOf(program, typeName, fieldNames);

@@ -19,7 +19,10 @@ export interface LoadedTarget {
   form: FilledForm | null;
 }
 
-function fill(target: Target, { session, specs: [{ code }], programs: [{ kernels }] }: BuiltTarget): FilledForm {
+function fill(
+  target: Target,
+  { session, specs: [{ code }], programs: [{ kernels }] }: BuiltTarget,
+): FilledForm {
   const filled = fillForm(target.form ?? {}, kernels, session.devices[0], {
     source: code.kind === 'source' ? code.files[0].text : undefined,
     fileShapes: fileShapesOf(target, kernels),
@@ -52,7 +55,8 @@ export async function loadTarget(target: Target, context: TargetContext): Promis
   const total = resolved.memories.length;
   const progressEvery = Math.ceil(total / 100);
   for (const [done, memory] of resolved.memories.entries()) {
-    if (done % progressEvery === 0) context.emit({ kind: 'progress', label: 'Filling buffers', done, total });
+    if (done % progressEvery === 0)
+      context.emit({ kind: 'progress', label: 'Filling buffers', done, total });
     await session.allocate(memory);
   }
   return { session, workload: { ...resolved, programs: specs }, programs, form };

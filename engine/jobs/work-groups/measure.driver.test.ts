@@ -102,8 +102,7 @@ describeEachDriver('work-group times', ({ device, open }) => {
     },
   );
 
-  // On a GPU, groups that share a compute unit slow each other, so times only rise with the work.
-  const clocked = test.runIf(hasClock && device.type === 'cpu');
+  const clocked = test.runIf(hasClock);
 
   clocked.each([
     { ...LINE, shape: [64, 1, 1] },

@@ -14,8 +14,23 @@ export interface LocatedDevice {
   indexInPlatform: number;
 }
 
+/** One library can be registered twice, by its path and by its name, and then says the same twice. */
+function withoutRepeats(reports: DriverReport[]): DriverReport[] {
+  const identities = reports.map((report) =>
+    JSON.stringify(
+      report.outcome === 'listed' &&
+        report.platforms.map(({ name, version, devices }) => [
+          name,
+          version,
+          devices.map(({ info }) => [info.name, info.driver]),
+        ]),
+    ),
+  );
+  return reports.filter((_, index) => identities.indexOf(identities[index]) === index);
+}
+
 export function locateDevices(reports: DriverReport[]): LocatedDevice[] {
-  return reports
+  return withoutRepeats(reports)
     .flatMap((driver) =>
       (driver.outcome === 'listed' ? driver.platforms : []).flatMap((platform) =>
         platform.devices.map(({ info }, indexInPlatform) => ({

@@ -1,6 +1,5 @@
 import { bufferName } from '#core/analysis/findings/hazards.ts';
-import { formatOperationRate } from '#core/analysis/summary.ts';
-import { formatBytes, formatCount, formatRate } from '#core/text/units.ts';
+import { formatBytes, formatCount, formatOperationRate, formatRate } from '#core/text/units.ts';
 import { TypeCode, type BufferAccess, type CommandRow, type Trace } from '#core/trace/model.ts';
 import type { Fact } from '../../components/layout.tsx';
 import { formatSizes, transferFacts } from '../../views/timeline/facts.ts';
@@ -37,10 +36,7 @@ export function workFacts(trace: Trace, row: CommandRow): Fact[] {
     if (offset?.some((items) => items > 0)) facts.push(['Offset', offset.join(', ')]);
   }
   if (work?.operations && seconds > 0) {
-    facts.push([
-      'Arithmetic',
-      `${formatOperationRate({ operationsPerSecond: work.operations / seconds })}, derived`,
-    ]);
+    facts.push(['Arithmetic', `${formatOperationRate(work.operations / seconds)}, derived`]);
   }
   if (work?.bytes && seconds > 0)
     facts.push(['Traffic', `${formatRate(work.bytes / seconds)}, derived`]);

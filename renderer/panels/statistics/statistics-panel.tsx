@@ -1,9 +1,8 @@
 import { ChartColumn } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
-import { formatOperationRate } from '#core/analysis/summary.ts';
 import { formatTransferRate } from '#core/bandwidth/transfer.ts';
-import { formatCount, formatDuration } from '#core/text/units.ts';
+import { formatCount, formatDuration, formatOperationRate } from '#core/text/units.ts';
 import { TypeCode, type Trace } from '#core/trace/model.ts';
 import { Table, type Column } from '../../components/table.tsx';
 import { useSize } from '../../components/use-size.ts';
@@ -40,7 +39,7 @@ function durationColumn(
 }
 
 function rateText(row: NameStatistics): string {
-  if (row.operationsPerSecond !== null) return formatOperationRate(row);
+  if (row.operationsPerSecond !== null) return formatOperationRate(row.operationsPerSecond);
   return formatTransferRate(row.bytesPerSecond);
 }
 

@@ -71,7 +71,7 @@ export const pytorch: Dialect = {
     }
     into.warn(
       'import-limits',
-      'PyTorch’s profiler records no waits between streams and no buffers, so dependencies and hazards are unknown.',
+      'No waits between streams and no buffers are read from PyTorch’s traces, so dependencies and hazards are unknown.',
     );
     if (leftOut > 0)
       into.warn(
