@@ -104,11 +104,15 @@ export interface NativeBatch {
   calls: Pick<CallBatch, 'shape' | 'queue' | 'start' | 'end'>;
 }
 
+/** In the order of `Collector::Mode` in native/addon/collector.h, which explains them. */
+export const COLLECTION_MODES = ['poll', 'wait', 'lazy', 'take-turns'] as const;
+
 export interface NativeRunSettings {
   repeats: number;
   restore: boolean;
   silent: boolean;
-  waitOnEvents: boolean;
+  /** An index into `COLLECTION_MODES`. */
+  collection: number;
 }
 
 /** A function that returns a promise works on another thread. */

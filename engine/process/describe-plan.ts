@@ -10,6 +10,7 @@ const CALL_SHAPES: CallShape[] = [
   { name: 'clFinish', kind: 'finish' },
   { name: 'restore buffers', kind: 'untimed' },
   { name: 'wait for room in the queues', kind: 'other' },
+  { name: 'clscope reads events', kind: 'other' },
 ];
 
 /** What the driver made of a plan: each operation's function, and each queue's order. */

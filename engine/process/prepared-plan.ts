@@ -1,3 +1,4 @@
+import { isNvidia } from '#core/device/choose.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import type { Operation, Plan } from '#core/plan/model.ts';
 import { groupSizeProblem } from '#core/program/range-rules.ts';
@@ -5,6 +6,7 @@ import type { Description } from '#core/trace/capture.ts';
 import {
   addon,
   AFTER_ENQUEUE,
+  COLLECTION_MODES,
   type CommandColumns,
   type Handle,
   type NativeBatch,
@@ -55,6 +57,15 @@ function checkQueues({ queues }: Plan, { devices }: Resources): void {
   if (queues.some(({ device }) => device >= devices.length)) {
     throw inputError(`A queue is on a device beyond the ${devices.length} that were opened.`);
   }
+}
+
+function collectionFor(
+  { devices }: Resources,
+  isWatched: boolean,
+): (typeof COLLECTION_MODES)[number] {
+  if (devices.some((device) => !device.trueTimestamps)) return 'wait';
+  if (!isWatched) return 'lazy';
+  return isNvidia(devices[0]) ? 'take-turns' : 'poll';
 }
 
 export class NativePreparedPlan implements PreparedPlan {
@@ -144,8 +155,8 @@ export class NativePreparedPlan implements PreparedPlan {
     onCapture: RunOptions['onCapture'];
   }): Promise<number[]> {
     const { repeats, restore, isWarmUp, onCapture } = options;
-    const waitOnEvents = this.resources.devices.some((device) => !device.trueTimestamps);
-    const run = addon().startRun(this.handle, { repeats, restore, silent: isWarmUp, waitOnEvents });
+    const collection = COLLECTION_MODES.indexOf(collectionFor(this.resources, Boolean(onCapture)));
+    const run = addon().startRun(this.handle, { repeats, restore, silent: isWarmUp, collection });
     const ended = run.elapsedNs.then(
       () => true,
       () => true,

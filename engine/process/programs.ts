@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { isPocl } from '#core/device/choose.ts';
+import { isNvidia, isPocl } from '#core/device/choose.ts';
 import type { DeviceInfo } from '#core/device/model.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import { parseDiagnostics } from '#core/program/build-log.ts';
@@ -144,10 +144,8 @@ export class Programs {
     bytes: Uint8Array,
     options: string,
   ): Promise<NativeBuild> {
-    const isNvidia = this.devices[0].extensions.includes('cl_nv_compiler_options');
-    const all = [options.trim(), '-cl-kernel-arg-info', isNvidia && '-cl-nv-verbose'].filter(
-      Boolean,
-    );
+    const verbose = isNvidia(this.devices[0]) && '-cl-nv-verbose';
+    const all = [options.trim(), '-cl-kernel-arg-info', verbose].filter(Boolean);
     try {
       return await addon().buildProgram(
         this.context,

@@ -11,7 +11,7 @@
 
 namespace clscope {
 
-enum class HostCall : uint32_t { kFlush, kFinish, kRestore, kThrottle };
+enum class HostCall : uint32_t { kFlush, kFinish, kRestore, kThrottle, kCollect };
 
 struct FinishedCommand {
   uint32_t command;

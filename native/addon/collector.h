@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <queue>
@@ -15,10 +16,15 @@ namespace clscope {
 class Collector {
  public:
   enum class Mode {
-    // Looks at intervals, which costs the run least.
+    // Looks at intervals.
     kPoll,
     // Waits on the oldest event, so that the host's clock can stand in for false timestamps.
     kWait,
+    // For a run that nobody watches: looks only to keep the driver's memory within bounds.
+    kLazy,
+    // Polls, but leaves a burst of small launches to `collectIfDrained`. NVIDIA's driver gives an
+    // event's stamps in 1.3 µs right after a clFinish, and otherwise holds up the launches for 7.
+    kTakeTurns,
   };
 
   struct Ticket {
@@ -34,6 +40,9 @@ class Collector {
   Collector& operator=(const Collector&) = delete;
 
   void add(uint32_t queue, cl_event event, Ticket ticket);
+  // For the enqueuing thread. It never waits for work: unless every queue is empty, it does
+  // nothing.
+  void collectIfDrained();
 
  private:
   struct Arrival {
@@ -45,11 +54,15 @@ class Collector {
 
   void work();
   // False once it is time to stop.
-  bool takeArrivals();
+  bool awaitTurn();
+  void takeArrivals();
+  [[nodiscard]] bool isDue(size_t arrived) const;
+  [[nodiscard]] bool drainsAtOnce() const;
   void waitForOldest();
   void publish();
   void collect(bool everything);
 
+  const Plan& plan_;
   CaptureLog& log_;
   const Mode mode_;
 
@@ -58,9 +71,12 @@ class Collector {
   std::vector<Arrival> arrivals_;
   bool stopping_ = false;
 
+  // Guards the rest.
+  std::mutex collecting_;
+  double collectedAt_ = 0;
   std::vector<Arrival> taken_;
   std::vector<PendingEvents<Ticket>> pending_;
-  size_t pendingCount_ = 0;
+  std::atomic<size_t> pendingCount_ = 0;
   std::vector<FinishedCommand> finished_;
   // Finished events that a later wait list names, by their last waiter.
   std::priority_queue<Held, std::vector<Held>, std::greater<>> held_;

@@ -9,6 +9,7 @@ namespace {
 // A driver keeps about a kilobyte for each command that it has yet to run, so a host that is far
 // ahead pauses. The device still has half of these to work on when the host goes on.
 constexpr uint32_t kMostInFlight = 1U << 17U;
+constexpr uint32_t kCommandsInATurn = 1024;
 
 // In the versions of Rusticl that have no clock, clFinish does not wait for flushed commands,
 // and locks the collector out of the queue while it waits for the others.
@@ -26,6 +27,7 @@ class Runner {
       : plan_(plan),
         log_(log),
         timedByHost_(mode == Collector::Mode::kWait),
+        takesTurns_(mode == Collector::Mode::kTakeTurns),
         finishQueue_(timedByHost_ ? finishByMarker : cl().clFinish),
         events_(plan.commands().size()) {
     // A thread can wait on only one queue at a time.
@@ -72,6 +74,7 @@ class Runner {
       waits += command.waitCount;
       if (command.then == AfterEnqueue::kFlush) flush(command.queue);
       if (command.then == AfterEnqueue::kFinish) finish(command.queue);
+      if (takesTurns_ && (index + 1) % kCommandsInATurn == 0) collectors_[0]->collectIfDrained();
       if (inFlight() > kMostInFlight) throttle();
     }
   }
@@ -156,6 +159,7 @@ class Runner {
   Plan& plan_;
   CaptureLog& log_;
   const bool timedByHost_;
+  const bool takesTurns_;
   const cl_api_clFinish finishQueue_;
   // By the command's index in the plan. A collector releases each once no wait list needs it.
   std::vector<cl_event> events_;

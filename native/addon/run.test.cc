@@ -1,6 +1,7 @@
 // Runs plans on PoCL with a reader beside them, for the sanitizers to watch.
 #include "addon/run.h"
 
+#include <algorithm>
 #include <future>
 #include <string>
 
@@ -95,6 +96,36 @@ void streamsEveryCommandOnce(HostMemory hostMemory, Collector::Mode mode) {
   CHECK(fixture.count() == kLaunches);
 }
 
+void takesTurnsWhenTheQueueIsEmpty() {
+  constexpr uint32_t kLaunches = 2100;
+  Fixture fixture(HostMemory::kPageable, false);
+  for (uint32_t i = 0; i < kLaunches; i++)
+    fixture.plan.addCommand(Fixture::kAdd, 0, AfterEnqueue::kFinish, nullptr, 0);
+  CaptureLog log;
+  runPlan(fixture.plan, {5, true, true, Collector::Mode::kTakeTurns}, log);
+  const Batch batch = log.take();
+  CHECK(batch.finished.size() == size_t{5} * kLaunches);
+  CHECK(std::any_of(batch.calls.begin(), batch.calls.end(),
+                    [](const CallRecord& call) { return call.call == HostCall::kCollect; }));
+}
+
+void takesNoTurnWhileACommandIsPending() {
+  Fixture gated(HostMemory::kPageable, false);
+  CaptureLog log;
+  Collector collector(gated.plan, log, Collector::Mode::kTakeTurns);
+  const Owned<cl_event> gate = CL_CREATE(clCreateUserEvent, gated.context->handle());
+  cl_event waits = gate.get();
+  cl_event marker = nullptr;
+  cl_command_queue queue = gated.plan.queues()[0].handle.get();
+  CL_CALL(clEnqueueMarkerWithWaitList, queue, 1, &waits, &marker);
+  collector.add(0, marker, {0, 0});
+  // A clFinish here would never return.
+  collector.collectIfDrained();
+  CHECK(log.take().calls.empty());
+  CL_CALL(clSetUserEventStatus, waits, CL_COMPLETE);
+  CL_CALL(clFinish, queue);
+}
+
 void emptiesTheQueuesWhenACallFails() {
   Fixture fixture(HostMemory::kPageable, false);
   for (const uint32_t operation :
@@ -118,5 +149,8 @@ void emptiesTheQueuesWhenACallFails() {
 int main() {
   streamsEveryCommandOnce(HostMemory::kPageable, Collector::Mode::kPoll);
   streamsEveryCommandOnce(HostMemory::kPinned, Collector::Mode::kWait);
+  streamsEveryCommandOnce(HostMemory::kPageable, Collector::Mode::kLazy);
+  takesTurnsWhenTheQueueIsEmpty();
+  takesNoTurnWhileACommandIsPending();
   emptiesTheQueuesWhenACallFails();
 }

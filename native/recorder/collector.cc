@@ -70,7 +70,10 @@ void Collector::resolve(Queue& queue, CommandId id, cl_event event) {
 }
 
 void Collector::collect(Lock& lock, const CommandSpan& span) {
-  if (span.queue) read(lock, span, kTireless);
+  if (span.queue) {
+    read(lock, span, kTireless);
+    span.queue->wasEmptied |= span.queue->pending.empty();
+  }
   readImplied(lock);
 }
 
@@ -79,7 +82,11 @@ void Collector::sweep(Lock& lock, bool thorough) {
     queue->isListed = !queue->pending.empty();
     return !queue->isListed;
   });
-  for (const auto& queue : std::vector(busyQueues_)) sweepQueue(lock, queue, thorough);
+  for (const auto& queue : std::vector(busyQueues_)) {
+    // A queue that the program keeps finishing is left to it: on NVIDIA, reading events beside a
+    // thread that enqueues costs it five times what reading them after its clFinish does.
+    if (!std::exchange(queue->wasEmptied, false) || thorough) sweepQueue(lock, queue, thorough);
+  }
 }
 
 void Collector::sweepQueue(Lock& lock, const std::shared_ptr<Queue>& queue, bool thorough) {

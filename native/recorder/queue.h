@@ -46,6 +46,7 @@ struct Queue {
   std::vector<cl_event> retired;  // To release when no thread is reading this queue's events.
   CommandId sweepFrom = 0;
   bool isListed = false;
+  bool wasEmptied = false;  // By one of the program's own waits, since the last sweep.
 };
 
 }  // namespace clscope::recorder

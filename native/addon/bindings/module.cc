@@ -173,10 +173,9 @@ Napi::Value createPlan(const Info& info) {
 
 Napi::Value startRun(const Info& info) {
   const auto options = info[1].As<Napi::Object>();
-  const RunSettings settings{
-      toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
-      toBool(options["silent"]),
-      toBool(options["waitOnEvents"]) ? Collector::Mode::kWait : Collector::Mode::kPoll};
+  const RunSettings settings{toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
+                             toBool(options["silent"]),
+                             static_cast<Collector::Mode>(toInteger<int>(options["collection"]))};
   const auto log = std::make_shared<CaptureLog>();
   Napi::Object run = Napi::Object::New(info.Env());
   run["log"] = wrap(info.Env(), log);
