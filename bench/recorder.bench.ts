@@ -47,6 +47,7 @@ function recording(route?: string): string[] {
 async function costOfALaunch(): Promise<void> {
   const figures = await interleave<string, number>(ROUNDS, {
     bare: () => microseconds([], LAUNCHES),
+    'reading its own events': () => microseconds(['env', 'TEST_OWN_EVENTS=1'], LAUNCHES),
     clscope: () => microseconds(recording(), LAUNCHES),
     'clscope --route loader': () => microseconds(recording('loader'), LAUNCHES),
     ...(cliloader && {
@@ -60,9 +61,10 @@ async function costOfALaunch(): Promise<void> {
   if (!cliloader) return console.log('Give the path of cliloader to compare with it.');
   const added = (name: string): number[] =>
     figures[name].map((figure, round) => figure - figures.bare[round]);
-  for (const name of ['clscope', 'clscope --route loader']) {
+  for (const name of ['reading its own events', 'clscope', 'clscope --route loader']) {
     const what = `Added by ${name}, against cliloader -ccl -cdt`;
-    report({ what, unit: 'µs', ours: added(name), baseline: added('cliloader'), atMost: 0.25 });
+    const atMost = name.startsWith('clscope') ? 0.25 : undefined;
+    report({ what, unit: 'µs', ours: added(name), baseline: added('cliloader'), atMost });
   }
 }
 

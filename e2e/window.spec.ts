@@ -23,6 +23,21 @@ test('one click on a sample shows its timeline', async ({ launchApp }) => {
   await expect(app.page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('elapsed');
 });
 
+test('the example recordings open, and say where they were recorded', async ({ launchApp }) => {
+  const app = await launchApp();
+  const open = (name: string) =>
+    app.page
+      .getByRole('region', { name: 'Example recordings' })
+      .getByRole('button', { name })
+      .click();
+  await open('Pipeline on an H100');
+  await expect(app.page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('2.77 ms');
+  await expect(app.runs).toContainText('pipeline-h100.json');
+  await app.page.getByRole('button', { name: 'Samples and recent files' }).click();
+  await open('Mandelbrot on an H100');
+  await expect(app.page.getByRole('tabpanel', { name: 'Work-groups' })).toContainText('12,288');
+});
+
 test('a sample clicked during a run offers to stop it', async ({ launchApp, folder }) => {
   const app = await launchApp({ files: [await writeKernel(folder, 'endless')] });
   await app.run();

@@ -7,6 +7,7 @@ import { TO_PROFILE, TO_TEST } from './setup/needs.js';
 import { hasProgram, main, run, say, SetupError } from './setup/shell.js';
 import { ensureSystemPackages } from './setup/system-packages.js';
 
+const SUITES = ['engine/process/', 'engine/jobs/work-groups/', 'sample-kernels/'];
 const home = join(cacheFolder(), 'drivers');
 
 /**
@@ -64,7 +65,7 @@ await main(async () => {
     const env = { ...process.env, ...(await DRIVERS[name]()) };
     say(`testing on ${name}`);
     try {
-      run('npx', ['vitest', 'run', '--project', 'driver', 'engine/process/'], { cwd: root, env });
+      run('npx', ['vitest', 'run', '--project', 'driver', ...SUITES], { cwd: root, env });
     } catch {
       failed.push(name);
     }

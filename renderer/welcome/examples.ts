@@ -3,7 +3,14 @@ import * as z from 'zod/mini';
 import { whileBusy } from '../platform/activity.ts';
 import { api, startup } from '../platform/api.ts';
 
-const listing = z.array(z.object({ file: z.string(), title: z.string(), sentence: z.string() }));
+const listing = z.array(
+  z.object({
+    file: z.string(),
+    title: z.string(),
+    sentence: z.string(),
+    view: z.enum(['timeline', 'work-groups']),
+  }),
+);
 export type Example = z.infer<typeof listing>[number];
 
 async function readExamples(): Promise<Example[]> {

@@ -117,12 +117,16 @@ export function Welcome(): ReactNode {
           )}
           {examples.length > 0 && (
             <Group title="Example recordings">
-              {examples.map(({ file, title, sentence }) => (
+              {examples.map(({ file, title, sentence, view }) => (
                 <Entry
                   key={file}
                   icon={ChartGantt}
                   title={title}
-                  onClick={() => act(openFiles([pathIn(startup.examplesFolder, file)]))}
+                  onClick={() =>
+                    act(
+                      openFiles([pathIn(startup.examplesFolder, file)]).then(() => showView(view)),
+                    )
+                  }
                 >
                   {sentence}
                 </Entry>

@@ -28,6 +28,14 @@ test('transfers dominate', () => {
   expect(drawn('q0 |aabbbbbcc', details).analysis.findings).toEqual([]);
 });
 
+test('transfers that are pinned and overlapped are not told to be', () => {
+  const advice = (drawing) =>
+    drawn(drawing, { a: { type: 'write', hostMemory: 'pinned' } }).finding('transfers-dominate')
+      .nextStep;
+  expect(advice('q0 |aaaaaabb')).toContain('Overlap transfers');
+  expect(advice('q0 |aaaaaa\nq1 |  bb')).toContain('fewer bytes');
+});
+
 test('a non-blocking write from pageable memory blocks the host', () => {
   const found = (hostMemory, kind, end) =>
     drawn(

@@ -2,6 +2,14 @@ import { formatBytes, formatDuration, formatPercent } from '../../text/units.ts'
 import { isTransfer } from '../commands.ts';
 import { Examples, type Finder } from './evidence.ts';
 
+function remedyFor(allPinned: boolean, overlapped: boolean): string {
+  if (!allPinned)
+    return 'Use pinned memory, and overlap transfers with kernels on separate queues.';
+  return overlapped
+    ? 'They are pinned and overlap already, so only moving fewer bytes will help.'
+    : 'Overlap transfers with kernels on separate queues.';
+}
+
 export const findDominantTransfers: Finder = ({ trace, figures, activeNs }) => {
   const { commands, traits } = trace;
   const { transferNs } = figures;
@@ -19,7 +27,7 @@ export const findDominantTransfers: Finder = ({ trace, figures, activeNs }) => {
   }
   const remedy = trace.devices.every(({ unifiedMemory }) => unifiedMemory)
     ? 'This device works in the host’s memory, so map buffers in place of copying them.'
-    : `${allPinned ? 'Overlap' : 'Use pinned memory, and overlap'} transfers with kernels on separate queues.`;
+    : remedyFor(allPinned, figures.overlapNs >= kernelNs / 2);
   return [
     {
       code: 'transfers-dominate',

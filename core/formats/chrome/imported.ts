@@ -118,7 +118,9 @@ export class Imported {
       record.traits = traitsOfKind.get(kind) ?? builder.dictionary.traitsIndex(kind);
       traitsOfKind.set(kind, record.traits);
       record.bytes = kind.bytes ?? bytes[slice];
-      record.queued = queued + timed;
+      // Without this, the analysis would blame the driver for a host that was late.
+      const calledAt = call !== undefined && start[call] <= start[slice] ? start[call] : NaN;
+      record.queued = (Number.isNaN(queued) ? calledAt : queued) + timed;
       record.submit = submit + timed;
       record.start = start[slice] + timed;
       record.end = end[slice] + timed;

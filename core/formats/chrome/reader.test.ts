@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { analyse } from '../../analysis/analyse.ts';
 import { CallCode } from '../../trace/model.ts';
 import { fixture, read, rowsOf, warningCodes } from '../testing/files.ts';
 
@@ -87,43 +88,35 @@ describe('the Intercept Layer', () => {
   });
 });
 
-test('PyTorch’s streams become queues, and its memcpys transfers', async () => {
-  // Made-up events in the profiler's form, and no recording.
-  const slice = (cat, name, pid, tid, ts, args) => ({
-    ph: 'X',
-    cat,
-    name,
-    pid,
-    tid,
-    ts,
-    dur: 2,
-    args,
+describe('PyTorch 2.11’s profiler, on an H100', () => {
+  // The default stream uploads 1 MiB, clones it, adds the two and downloads the sum. Before that
+  // download, a second stream uploads 4 MiB of pinned memory, doubles it and downloads it.
+  const recorded = () => read(fixture('pytorch/two-streams.json'));
+
+  test('streams become queues, and memcpys transfers', async () => {
+    const trace = await recorded();
+    expect(trace.devices).toMatchObject([{ name: 'NVIDIA H100 80GB HBM3', type: 'gpu' }]);
+    expect(trace.queues.map(({ name }) => name)).toEqual(['stream 7', 'stream 13']);
+    expect(rowsOf(trace)).toMatchObject([
+      { queue: 0, type: 'write', bytes: 2 ** 20, hostMemory: 'pageable' },
+      { queue: 0, type: 'copy', bytes: 2 ** 20 },
+      { queue: 0, type: 'kernel', range: { global: [32_768, 1, 1], local: [128, 1, 1] } },
+      { queue: 1, type: 'write', bytes: 2 ** 22, hostMemory: 'pinned', duration: 94_176 },
+      { queue: 1, type: 'kernel', name: expect.stringContaining('MulFunctor') },
+      { queue: 1, type: 'read', bytes: 2 ** 22, hostMemory: 'pinned' },
+      { queue: 0, type: 'read', bytes: 2 ** 20, hostMemory: 'pageable' },
+    ]);
+    expect([...trace.hostCalls.command].filter((row) => row >= 0)).toEqual([0, 1, 2, 3, 4, 5, 6]);
+    expect(warningCodes(trace)).toEqual(
+      expect.arrayContaining(['import-limits', 'import-annotations']),
+    );
   });
-  const trace = await read({
-    deviceProperties: [{ id: 0, name: 'A GPU' }],
-    traceEvents: [
-      slice('cpu_op', 'aten::mul', 91, 91, 0, {}),
-      slice('cuda_runtime', 'cudaMemcpyAsync', 91, 91, 3, { correlation: 5 }),
-      slice('cuda_runtime', 'cudaLaunchKernel', 91, 91, 6, { correlation: 6 }),
-      slice('kernel', 'mul', 0, 13, 12, { correlation: 6, grid: [8, 1, 1], block: [128, 1, 1] }),
-      slice('gpu_memcpy', 'Memcpy HtoD (Pinned -> Device)', 0, 7, 9, {
-        correlation: 5,
-        bytes: 4096,
-      }),
-      slice('Trace', 'PyTorch Profiler (0)', 'Spans', 'PyTorch Profiler', 0, {}),
-    ],
+
+  test('the gaps are put down to the host, which launched each command late', async () => {
+    const trace = await recorded();
+    expect(trace.commands.start[3] - trace.commands.queued[3]).toBe(13_555);
+    expect(analyse(trace).findings.map(({ code }) => code)).toContain('host-bound');
   });
-  expect(trace.devices).toMatchObject([{ name: 'A GPU' }]);
-  expect(rowsOf(trace).map(({ queue }) => trace.queues[queue].name)).toEqual([
-    'stream 7',
-    'stream 13',
-  ]);
-  expect(rowsOf(trace)).toMatchObject([
-    { type: 'write', bytes: 4096, hostMemory: 'pinned', start: 9000 },
-    { type: 'kernel', range: { global: [1024, 1, 1], local: [128, 1, 1] } },
-  ]);
-  expect([...trace.hostCalls.command]).toEqual([-1, 0, 1]);
-  expect(warningCodes(trace)).toEqual(['import-limits', 'import-annotations']);
 });
 
 describe('any Chrome trace', () => {

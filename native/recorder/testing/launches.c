@@ -1,6 +1,8 @@
 // Usage: launches COUNT BATCH [PENDING]
 // Runs COUNT tiny launches with a clFinish after every BATCH, while PENDING more are stuck on
 // another queue. Prints the microseconds a launch, and its peak memory in KiB.
+// With $TEST_OWN_EVENTS it reads each launch's four stamps itself, the least that a profiler can
+// do.
 #define _GNU_SOURCE
 #include <time.h>
 
@@ -21,13 +23,24 @@ static long peakKibibytes(void) {
   return peak;
 }
 
+static void readAndRelease(const cl_event* events, long count) {
+  for (long i = 0; i < count; i++) {
+    for (cl_uint which = CL_PROFILING_COMMAND_QUEUED; which <= CL_PROFILING_COMMAND_END; which++) {
+      cl_ulong stamp = 0;
+      CHECK(clGetEventProfilingInfo(events[i], which, sizeof stamp, &stamp, NULL));
+    }
+    clReleaseEvent(events[i]);
+  }
+}
+
 int main(int count, char** words) {
   if (count < 3) return 98;
   const long launches = atol(words[1]);
   const long batch = atol(words[2]);
   const long pending = count > 3 ? atol(words[3]) : 0;
   setUp();
-  cl_command_queue queue = newQueue(0);
+  cl_event* events = getenv("TEST_OWN_EVENTS") ? calloc(batch, sizeof(cl_event)) : NULL;
+  cl_command_queue queue = newQueue(events ? CL_QUEUE_PROFILING_ENABLE : 0);
   cl_kernel tiny = newKernel("tiny", newBuffer(0));
   launch(queue, tiny, 1, NULL, NULL);
   CHECK(clFinish(queue));
@@ -39,11 +52,15 @@ int main(int count, char** words) {
 
   const double start = microseconds();
   for (long i = 1; i <= launches; i++) {
-    launch(queue, tiny, 1, NULL, NULL);
-    if (i % batch == 0 || i == launches) CHECK(clFinish(queue));
+    const long place = (i - 1) % batch;
+    launch(queue, tiny, 1, NULL, events ? &events[place] : NULL);
+    if (i % batch != 0 && i != launches) continue;
+    CHECK(clFinish(queue));
+    if (events) readAndRelease(events, place + 1);
   }
   printf("%.4f %ld\n", (microseconds() - start) / (double)launches, peakKibibytes());
   if (gate != NULL) CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
   CHECK(clFinish(stuck));
+  free(events);
   return 0;
 }
