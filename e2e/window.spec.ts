@@ -32,7 +32,7 @@ test('the example recordings open, and say where they were recorded', async ({ l
       .click();
   await open('Pipeline on an H100');
   await expect(app.page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('2.77 ms');
-  await expect(app.runs).toContainText('pipeline-h100.json');
+  await expect(app.page.getByRole('region', { name: 'Recorded on' })).toContainText('NVIDIA H100');
   await app.page.getByRole('button', { name: 'Samples and recent files' }).click();
   await open('Mandelbrot on an H100');
   await expect(app.page.getByRole('tabpanel', { name: 'Work-groups' })).toContainText('12,288');

@@ -1,3 +1,4 @@
+import { variance } from 'd3';
 import { productOf } from '../workload/sizes.ts';
 import type { Shape } from './geometry.ts';
 
@@ -50,4 +51,17 @@ export function layOutGroups(shape: Shape, cut: Cut, values: Float64Array): MapL
     }
   }
   return { columns, rows, axes: [across, down], groups };
+}
+
+/** The projection that hides least: along z, unless its layers differ far more than another axis's. */
+export function clearestProjection(shape: Shape, values: Float64Array): Cut {
+  const strides = [1, shape[0], shape[0] * shape[1]];
+  const [x, y, z] = shape.map((layers, axis) => {
+    const means = new Float64Array(layers);
+    const share = layers / values.length;
+    for (let group = 0; group < values.length; group++)
+      means[Math.floor(group / strides[axis]) % layers] += (values[group] || 0) * share;
+    return variance(means) ?? 0;
+  });
+  return { axis: z <= 4 * Math.min(x, y) ? 2 : y <= x ? 1 : 0, at: null };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { globalIdsOf, groupIdOf, shapeOfGroups } from './geometry.ts';
-import { layOutGroups } from './map-layout.ts';
+import { clearestProjection, layOutGroups } from './map-layout.ts';
 import { scheduleOf } from './schedule.ts';
 import { Shade, shadeGroups, ShadePyramid } from './shades.ts';
 
@@ -84,4 +84,16 @@ test('groups in one lane of the schedule never overlap, and belong to one unit',
       }
     }),
   );
+});
+
+test('a 3D range is first projected along an axis that hides none of its pattern', () => {
+  const axisFor = (timeOf) =>
+    clearestProjection(
+      [4, 3, 5],
+      Float64Array.from({ length: 60 }, (_, group) => timeOf(...groupIdOf(group, [4, 3, 5]))),
+    ).axis;
+  expect(axisFor(() => 7)).toBe(2);
+  expect(axisFor((x, y) => x + y)).toBe(2);
+  expect(axisFor((x, _y, z) => x + z)).toBe(1);
+  expect(axisFor((_x, y, z) => y + z)).toBe(0);
 });

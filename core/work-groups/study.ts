@@ -1,4 +1,5 @@
 import type { WorkGroupTimes } from '../trace/model.ts';
+import { clearestProjection, type Cut } from './map-layout.ts';
 import { scheduleOf, type Schedule } from './schedule.ts';
 import type { Interval } from './shades.ts';
 import { summariseGroups, type GroupSummary } from './summary.ts';
@@ -19,6 +20,8 @@ export interface Spread {
 export interface GroupStudy {
   summary: GroupSummary | null;
   schedule: Schedule | null;
+  /** How a 3D range is shown until the user chooses. */
+  firstCut: Cut;
   /** Null for a measure that the device could not take. */
   spreads: Record<Measure, Spread | null>;
 }
@@ -46,6 +49,7 @@ export function studyGroups(times: WorkGroupTimes): GroupStudy {
   return {
     summary: summariseGroups(times),
     schedule: scheduleOf(times),
+    firstCut: clearestProjection(times.shape, times.duration),
     spreads: {
       duration: spreadOf(times.duration),
       start: spreadOf(times.start),

@@ -10,6 +10,7 @@ import { useIsRunning } from '../state/runs.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import { OpenSomething } from '../welcome/open-something.tsx';
 import { KernelForm } from './kernel-form.tsx';
+import { RunOrigin } from './run-origin.tsx';
 import styles from './sidebar.module.css';
 import { WorkloadForm } from './workload-form.tsx';
 
@@ -38,6 +39,7 @@ export function Sidebar(): ReactNode {
           <RunsList />
         </Section>
       </div>
+      <RunOrigin />
     </div>
   );
 }

@@ -27,7 +27,7 @@ export const findDominantTransfers: Finder = ({ trace, figures, activeNs }) => {
   }
   const remedy = trace.devices.every(({ unifiedMemory }) => unifiedMemory)
     ? 'This device works in the host’s memory, so map buffers in place of copying them.'
-    : remedyFor(allPinned, figures.overlapNs >= kernelNs / 2);
+    : remedyFor(allPinned, (figures.overlapNs ?? 0) >= kernelNs / 2);
   return [
     {
       code: 'transfers-dominate',

@@ -49,7 +49,7 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
   const { times } = launch;
   const { summary, schedule, spreads } = study;
   const coloring = useColoring(times, study);
-  const cut = useViewState((state) => state.cut);
+  const cut = useViewState((state) => state.cut) ?? study.firstCut;
   const group = useViewState((state) => state.group);
   const layout = useMemo(
     () => layOutGroups(times.shape, cut, coloring.values),
@@ -61,7 +61,7 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
       <Bar>
         {chooser}
         <ColorControls times={times} study={study} measure={coloring.measure} />
-        {isSolid && <CutControls shape={times.shape} />}
+        {isSolid && <CutControls shape={times.shape} cut={cut} />}
         <Spacer />
         {actions}
       </Bar>

@@ -47,8 +47,8 @@ const CUTS = ([2, 1, 0] as const).flatMap((axis) =>
   })),
 );
 
-export function CutControls({ shape }: Pick<WorkGroupTimes, 'shape'>): ReactNode {
-  const { axis, at } = useViewState((state) => state.cut);
+export function CutControls(props: { shape: WorkGroupTimes['shape']; cut: Cut }): ReactNode {
+  const { axis, at } = props.cut;
   const setCut = (cut: Cut | undefined) => cut && useViewState.setState({ cut });
   return (
     <>
@@ -63,7 +63,7 @@ export function CutControls({ shape }: Pick<WorkGroupTimes, 'shape'>): ReactNode
           type="range"
           aria-label="Slice"
           className={styles.slider}
-          max={shape[axis] - 1}
+          max={props.shape[axis] - 1}
           value={at}
           onChange={(event) => setCut({ axis, at: event.target.valueAsNumber })}
         />

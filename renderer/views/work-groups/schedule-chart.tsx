@@ -19,7 +19,7 @@ import { paintShades } from './shade-painter.ts';
 import { selectGroup } from './view-state.ts';
 import styles from './work-groups.module.css';
 
-const MARGINS = { left: 58, top: 2, right: 24, bottom: 20 };
+const MARGINS = { left: 58, top: 7, right: 24, bottom: 20 };
 const LABEL_HEIGHT = 14;
 
 interface ScheduleProps {

@@ -72,7 +72,7 @@ export function SlowestGroups({
   function show(group: number): void {
     useViewState.setState(({ cut }) => ({
       group,
-      cut: cut.at === null ? cut : { ...cut, at: groupIdOf(group, shape)[cut.axis] },
+      cut: !cut || cut.at === null ? cut : { ...cut, at: groupIdOf(group, shape)[cut.axis] },
     }));
   }
   return (

@@ -9,14 +9,15 @@ interface ViewState {
   clipOutliers: boolean;
   /** Index into the run's measured launches. */
   launch: number;
-  cut: Cut;
+  /** Null until the user chooses. */
+  cut: Cut | null;
   /** The part of the histogram whose groups the map shows. */
   filter: Interval | null;
   group: number | null;
 }
 
 /** What makes sense for one launch only. */
-const OF_LAUNCH = { cut: { axis: 2, at: null }, filter: null, group: null } as const;
+const OF_LAUNCH = { cut: null, filter: null, group: null } as const;
 
 export const useViewState = create<ViewState>(() => ({
   measure: 'duration',
