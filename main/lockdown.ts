@@ -4,7 +4,8 @@ import { app, session, type WebContents } from 'electron';
 export function setSwitches(): void {
   app.commandLine.appendSwitch('no-proxy-server');
   app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
-  // Electron 41 ignores the headers that would isolate the page and so give it shared memory.
+  // Isolation headers would also give the page shared memory, but Electron 41 ignores them,
+  // and they cost a second renderer process at every start.
   app.commandLine.appendSwitch('enable-features', 'SharedArrayBuffer');
   // V8 does not count shared memory when it decides to collect, so the page has to tell it when.
   app.commandLine.appendSwitch('js-flags', '--expose-gc');

@@ -17,8 +17,6 @@ const HEADERS = {
     "form-action 'none'",
     "frame-ancestors 'none'",
   ].join('; '),
-  'Cross-Origin-Opener-Policy': 'same-origin',
-  'Cross-Origin-Embedder-Policy': 'require-corp',
   'X-Content-Type-Options': 'nosniff',
 };
 
@@ -39,6 +37,8 @@ export function registerAppScheme(): void {
 }
 
 export function serveApp(folder: string): void {
+  // Node loads these classes on first use, in some 40 ms that the page need not wait for.
+  setImmediate(() => void new Response(new Request(PAGE_URL).url).arrayBuffer());
   protocol.handle(SCHEME, async ({ url }) => {
     // Parsing has resolved every `..`, and the path is never decoded, so it stays in the folder.
     const { pathname } = new URL(url);

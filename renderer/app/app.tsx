@@ -2,6 +2,7 @@ import '../styles/global.css';
 import { useEffect, type ReactNode } from 'react';
 import { useCommands } from '../commands/registry.ts';
 import { onDemand } from '../components/on-demand.tsx';
+import { whileBusy } from '../platform/activity.ts';
 import { devicesListed } from '../state/devices.ts';
 import { useLayout } from '../state/layout.ts';
 import { Welcome } from '../welcome/welcome.tsx';
@@ -10,12 +11,18 @@ import { WINDOW_COMMANDS } from './commands.ts';
 import { Region } from './region.tsx';
 import { Toolbar } from './toolbar.tsx';
 
+const FIRST_FRAME_MS = 60;
 const Workspace = onDemand(() => import('./workspace.tsx'));
+
+/** Listing starts a process for each driver, which would take the cores from the first frame. */
+function afterPaint(): Promise<void> {
+  return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, FIRST_FRAME_MS)));
+}
 
 export function App(): ReactNode {
   const welcome = useLayout((state) => state.welcome);
   useCommands(WINDOW_COMMANDS);
-  useEffect(() => void devicesListed(), []);
+  useEffect(() => void whileBusy(afterPaint().then(devicesListed)), []);
   return (
     <div className={styles.app}>
       <Toolbar />

@@ -33,7 +33,11 @@ export function useCanvas(draw?: Draw): CanvasHandle {
     });
     // This box also changes when the window moves to a screen with another scale factor.
     observer.observe(canvas, { box: 'device-pixel-content-box' });
-    return () => observer.disconnect();
+    return () => {
+      observer.disconnect();
+      // Its pixels would otherwise stay until the next major collection: 15 MB for each run.
+      canvas.width = 0;
+    };
   }, []);
 
   const paint = useCallback(

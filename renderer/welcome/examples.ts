@@ -1,26 +1,25 @@
-import { useEffect, useState } from 'react';
-import * as z from 'zod/mini';
-import { whileBusy } from '../platform/activity.ts';
-import { api, startup } from '../platform/api.ts';
+import type { ViewId } from '../views/index.ts';
 
-const listing = z.array(
-  z.object({
-    file: z.string(),
-    title: z.string(),
-    sentence: z.string(),
-    view: z.enum(['timeline', 'work-groups']),
-  }),
-);
-export type Example = z.infer<typeof listing>[number];
-
-async function readExamples(): Promise<Example[]> {
-  const text = await api.readText({ path: `${startup.examplesFolder}/index.json` });
-  return listing.parse(JSON.parse(text));
+interface Example {
+  /** In the examples folder. */
+  file: string;
+  title: string;
+  sentence: string;
+  view: ViewId;
 }
 
-/** The recordings that came with this installation, which may be none. */
-export function useExamples(): Example[] {
-  const [examples, setExamples] = useState<Example[]>([]);
-  useEffect(() => void whileBusy(readExamples().then(setExamples, () => setExamples([]))), []);
-  return examples;
-}
+/** Real runs of two samples, so that a user without a GPU can see what one looks like. */
+export const EXAMPLES: Example[] = [
+  {
+    file: 'pipeline-h100.json',
+    title: 'Pipeline on an H100',
+    sentence: 'Three queues and pinned memory.',
+    view: 'timeline',
+  },
+  {
+    file: 'mandelbrot-h100.json',
+    title: 'Mandelbrot on an H100',
+    sentence: 'The times of 12,288 work-groups.',
+    view: 'work-groups',
+  },
+];

@@ -17,7 +17,7 @@ import { notify, reportError } from '../state/notices.ts';
 import { useRecentFiles } from '../state/recent-files.ts';
 import { isRunning, useRuns } from '../state/runs.ts';
 import { openTarget, runTarget, useWorkbench } from '../state/workbench.ts';
-import { useExamples } from './examples.ts';
+import { EXAMPLES } from './examples.ts';
 import styles from './welcome.module.css';
 
 const MOST_RECENT_FILES = 6;
@@ -68,7 +68,6 @@ function shortFolder(path: string): string {
 export function Welcome(): ReactNode {
   const recent = useRecentFiles((state) => state.paths).slice(0, MOST_RECENT_FILES);
   const runCount = useRuns((state) => state.runs.length);
-  const examples = useExamples();
   return (
     <main className={styles.welcome}>
       <Notices />
@@ -115,24 +114,20 @@ export function Welcome(): ReactNode {
               ))}
             </Group>
           )}
-          {examples.length > 0 && (
-            <Group title="Example recordings">
-              {examples.map(({ file, title, sentence, view }) => (
-                <Entry
-                  key={file}
-                  icon={ChartGantt}
-                  title={title}
-                  onClick={() =>
-                    act(
-                      openFiles([pathIn(startup.examplesFolder, file)]).then(() => showView(view)),
-                    )
-                  }
-                >
-                  {sentence}
-                </Entry>
-              ))}
-            </Group>
-          )}
+          <Group title="Example recordings">
+            {EXAMPLES.map(({ file, title, sentence, view }) => (
+              <Entry
+                key={file}
+                icon={ChartGantt}
+                title={title}
+                onClick={() =>
+                  act(openFiles([pathIn(startup.examplesFolder, file)]).then(() => showView(view)))
+                }
+              >
+                {sentence}
+              </Entry>
+            ))}
+          </Group>
         </div>
         <Group
           title="Samples"
