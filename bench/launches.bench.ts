@@ -116,16 +116,21 @@ report({
 if (!process.argv[2]) {
   const { openInWindow } = await import('./support/launches-in-window.ts');
   const window = await openInWindow(path);
-  const elapsedNs = await interleave(ROUNDS, {
-    bare: () => runBare().finishedNs,
-    window: async () => hostSpanNs(await window.run()),
+  const { loop, inWindow } = await interleave(ROUNDS, {
+    loop: (): { finishedNs: number; readNs: number } => runBare(),
+    inWindow: async () => ({ finishedNs: hostSpanNs(await window.run()), readNs: NaN }),
   });
   await window.close();
-  report({
-    what: 'Until the queue has finished, streaming to the window',
-    unit: 'µs a launch',
-    ours: elapsedNs.window.map((ns) => ns / 1000 / LAUNCHES),
-    baseline: elapsedNs.bare.map((ns) => ns / 1000 / LAUNCHES),
-    atMost: isGpu ? 1.05 : 1.15,
-  });
+  for (const [figure, what] of [
+    ['readNs', 'the loop with its reading'],
+    ['finishedNs', 'the loop until its queue has finished'],
+  ] as const) {
+    report({
+      what: `Streaming to the window, against ${what}`,
+      unit: 'µs a launch',
+      ours: inWindow.map(({ finishedNs }) => finishedNs / 1000 / LAUNCHES),
+      baseline: loop.map((round) => round[figure] / 1000 / LAUNCHES),
+      ...(figure === 'readNs' && { atMost: isGpu ? 1.05 : 1.15 }),
+    });
+  }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { isNvidia } from '#core/device/choose.ts';
 import { ClscopeError, inputError } from '#core/errors.ts';
 import type { Operation, Plan } from '#core/plan/model.ts';
@@ -20,6 +21,8 @@ import type { PreparedPlan, RunOptions } from './session.ts';
 type UserEvent = Extract<Operation, { type: 'user' }>;
 
 const BATCH_INTERVAL_MS = 25;
+/** Each batch wakes three processes and is drawn, which slows a flood of launches on a CPU device. */
+const FLOOD = { commandsPerMs: 10, intervalMs: 250, settlingMs: 250 };
 
 const WARM_UP_WARNING = {
   code: 'warm-up',
@@ -169,15 +172,22 @@ export class NativePreparedPlan implements PreparedPlan {
         warnings: isWarmUp ? [WARM_UP_WARNING] : [],
         meta: { ...this.description.meta, recordedAt: new Date().toISOString() },
       });
+      let intervalMs = BATCH_INTERVAL_MS;
+      let flooded = false;
       for (let enqueued = 0, isLast = false; !isLast;) {
-        isLast = await orFalseAfter(BATCH_INTERVAL_MS, ended);
+        isLast = await orFalseAfter(intervalMs, ended);
         const batch = addon().takeBatch(run.log);
         if (onCapture)
           captureEvents(batch, this.columns, enqueued).forEach((event) => onCapture(event));
         enqueued += batch.callStart.length;
+        const rate = Math.max(batch.callStart.length, batch.finished.command.length) / intervalMs;
+        intervalMs = rate > FLOOD.commandsPerMs ? FLOOD.intervalMs : BATCH_INTERVAL_MS;
+        flooded ||= rate > FLOOD.commandsPerMs;
         failure ??= this.firstFailure(batch);
       }
       const elapsedNs = Array.from(await run.elapsedNs);
+      // The timed run should not share the cores with the drawing of the warm-up's last batch.
+      if (isWarmUp && onCapture && flooded) await delay(FLOOD.settlingMs);
       if (failure) throw this.explain(failure);
       return elapsedNs;
     } catch (error) {

@@ -1,9 +1,22 @@
 import { LoaderCircle } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import styles from './progress.module.css';
 
+const STEP_MS = 333;
+
+/**
+ * Turned by a timer. A CSS animation, even one in steps, keeps the page ticking at the display's
+ * rate, which takes CPU time from the kernels being measured.
+ */
 export function Spinner(): ReactNode {
-  return <LoaderCircle aria-hidden className={styles.spinner} />;
+  const [quarters, setQuarters] = useState(0);
+  useEffect(() => {
+    if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
+    // By the clock, so that all spinners turn in one frame.
+    const timer = setTimeout(() => setQuarters(quarters + 1), STEP_MS - (Date.now() % STEP_MS));
+    return () => clearTimeout(timer);
+  }, [quarters]);
+  return <LoaderCircle aria-hidden style={{ rotate: `${quarters / 4}turn` }} />;
 }
 
 interface ProgressProps {
