@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { inputError, toFailure } from '#core/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
+import { withCommandFirst } from './support/command-first.ts';
 import { EXIT_STATUS, reportFailure } from './support/failure.ts';
 import { printJson } from './support/print.ts';
 
@@ -37,7 +38,8 @@ function wantsJson(words: string[]): boolean {
 }
 
 try {
-  await program.parseAsync();
+  const commandNames = program.commands.map((command) => command.name());
+  await program.parseAsync(withCommandFirst(process.argv.slice(2), commandNames), { from: 'user' });
 } catch (error) {
   const isUsage = error instanceof CommanderError;
   if (!isUsage || error.exitCode !== 0) {
