@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
   lstatSync,
@@ -5,6 +6,7 @@ import {
   readFileSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -22,6 +24,16 @@ test('a write that fails midway leaves the old file, and nothing else', async ()
   await expect(writeFileAtomically(join(folder, 'a'), failing())).rejects.toThrow('interrupted');
   expect(readdirSync(folder)).toEqual(['a']);
   expect(readFileSync(join(folder, 'a'), 'utf8')).toBe('old');
+});
+
+test('a write removes what a killed one left, and no other file', async () => {
+  const folder = scratchFolder();
+  const [abandoned, underWay] = [randomUUID(), randomUUID()].map((id) => `.clscope-${id}.tmp`);
+  const users = '.clscope-notes.tmp';
+  for (const name of [abandoned, underWay, users]) writeFileSync(join(folder, name), 'part');
+  for (const name of [abandoned, users]) utimesSync(join(folder, name), 0, 0);
+  await writeFileAtomically(join(folder, 'a'), 'new');
+  expect(readdirSync(folder).sort()).toEqual([underWay, users, 'a']);
 });
 
 test('a write keeps a link, and its target’s permissions', async () => {

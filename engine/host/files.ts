@@ -1,6 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { access, open, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import {
+  access,
+  open,
+  readdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { inputError } from '#core/errors.ts';
 import { decodeText } from '#core/text/decode.ts';
@@ -11,6 +21,9 @@ type Piece = string | Uint8Array;
 export type FileContents = Piece | Iterable<Piece> | AsyncIterable<Piece>;
 
 const MAX_TEXT_BYTES = 64 * 1024 ** 2;
+const TEMPORARY_NAME = /^\.clscope-[\da-f-]{36}\.tmp$/;
+/** A write that is under way touches its file far more often than this. */
+const ABANDONED_MS = 60 * 60 * 1000;
 
 /** A source or a workload, however its editor encoded it. */
 export async function readTextFile(path: string): Promise<string> {
@@ -50,11 +63,23 @@ export async function writeFileAtomically(path: string, contents: FileContents):
   }
 }
 
+/** A process that was killed in mid-write left these, hidden and perhaps gigabytes long. */
+async function removeAbandonedFiles(folder: string): Promise<void> {
+  const names = await readdir(folder).catch(() => []);
+  const paths = names.filter((name) => TEMPORARY_NAME.test(name)).map((name) => join(folder, name));
+  await Promise.allSettled(
+    paths.map(async (path) => {
+      if (Date.now() - (await stat(path)).mtimeMs > ABANDONED_MS) await rm(path);
+    }),
+  );
+}
+
 async function replaceFile(
   path: string,
   contents: FileContents,
   mode: number | undefined,
 ): Promise<void> {
+  await removeAbandonedFiles(dirname(path));
   const temporary = join(dirname(path), `.clscope-${randomUUID()}.tmp`);
   const file = await open(temporary, 'wx', mode);
   try {
