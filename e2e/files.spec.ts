@@ -1,12 +1,23 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chmod, mkdir, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import {
+  chmod,
+  type FileHandle,
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  rm,
+  symlink,
+  writeFile,
+} from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import { electronPath } from '#engine/host/electron.js';
 import { commandLine } from './support/app.ts';
 import { expect, test } from './support/fixtures.ts';
+import { TimelineProbe } from './support/timeline.ts';
 import { writeSyntheticTrace } from './support/traces.ts';
 
 test('a trace is saved unchanged, and exported in each format', async ({ launchApp, folder }) => {
@@ -32,6 +43,43 @@ test('a trace is saved unchanged, and exported in each format', async ({ launchA
   await app.open(join(folder, 'b.json.gz'), join(folder, 'c.json'));
   await expect(app.runs).toHaveText([/c\.json/, /b\.json\.gz/, /a\.json/]);
   await expect(app.runs.filter({ hasText: '5,000 commands' })).toHaveCount(3);
+});
+
+test('the beginning of a large trace is drawn while the rest loads, which can be stopped', async ({
+  launchApp,
+  folder,
+}) => {
+  const bytes = await readFile(await writeSyntheticTrace(folder, 'whole.json', 40_000));
+  // A pipe holds the rest back for as long as the test likes.
+  const pipe = join(folder, 'slow.json');
+  await promisify(execFile)('mkfifo', [pipe]);
+  const app = await launchApp();
+  const timeline = new TimelineProbe(app.page);
+  const half = Math.floor(bytes.length / 2);
+
+  async function openHalf(): Promise<FileHandle> {
+    await app.answerOpenDialog(pipe);
+    await app.menu('file.open');
+    const writer = await open(pipe, 'w');
+    await writer.writeFile(bytes.subarray(0, half));
+    await expect(app.runs.first()).toContainText('Reading');
+    const { commandCount } = await timeline.drawn();
+    expect(commandCount).toBeGreaterThan(0);
+    expect(commandCount).toBeLessThan(40_000);
+    return writer;
+  }
+
+  let writer = await openHalf();
+  await writer.writeFile(bytes.subarray(half));
+  await writer.close();
+  await app.idle();
+  expect((await timeline.drawn()).commandCount).toBe(40_000);
+
+  writer = await openHalf();
+  await app.page.getByRole('button', { name: 'Stop', exact: true }).click();
+  await app.idle();
+  await expect(app.runs.first()).toContainText('Stopped');
+  await writer.close();
 });
 
 test('a cut-off trace opens as far as it goes, and others are refused by name', async ({

@@ -10,7 +10,7 @@ import {
   showWelcome,
   useLayout,
 } from '../state/layout.ts';
-import { isRunning } from '../state/runs.ts';
+import { canStop, isRunning } from '../state/runs.ts';
 import { runTarget, useWorkbench } from '../state/workbench.ts';
 import { VIEWS } from '../views/index.ts';
 
@@ -32,7 +32,7 @@ export const WINDOW_COMMANDS: Command[] = [
     section: 'Run',
     menu: 'Run',
     keys: ['Mod+.'],
-    enabled: isRunning,
+    enabled: canStop,
     run: stopRuns,
   },
   ...VIEWS.map(({ id, title }, index): Command => ({

@@ -7,7 +7,7 @@ import { onDemand } from '../components/on-demand.tsx';
 import { Progress } from '../components/progress.tsx';
 import { chooseDevice, useDevices } from '../state/devices.ts';
 import { showView, showWelcome, useLayout } from '../state/layout.ts';
-import { useIsRunning, useRuns } from '../state/runs.ts';
+import { canStop, useIsRunning, useRuns } from '../state/runs.ts';
 import { useWorkbench } from '../state/workbench.ts';
 import styles from './toolbar.module.css';
 
@@ -77,6 +77,7 @@ function DeviceChoice(): ReactNode {
 
 function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
   const running = useIsRunning();
+  const stoppable = useRuns(canStop);
   const progress = useRuns(({ runs }) => runs.find((run) => run.progress)?.progress);
   return (
     <>
@@ -94,7 +95,7 @@ function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
         icon={Square}
         className={styles.solid}
         title="Stop, and keep the commands that have finished (Ctrl+.)"
-        disabled={!running}
+        disabled={!stoppable}
         onClick={() => runCommand('run.stop')}
       >
         Stop

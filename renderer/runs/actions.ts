@@ -43,11 +43,11 @@ export function startRun(request: JobRequest<'run'>, title: string): Promise<Run
   return fillRun(run, 'running', (listener) => startCapture('run', request, listener, run.id));
 }
 
-/** Stops all that is running, and keeps what has arrived. */
+/** Stops all that is running or being read, and keeps what has arrived. */
 export function stopRuns(): void {
   const { runs, measurements } = useRuns.getState();
   for (const job of measurements) job.stop();
-  for (const run of runs) if (run.status === 'running') stopRun(run.id);
+  for (const run of runs) stopRun(run.id);
 }
 
 /** Stops a run, or the reading of one. */

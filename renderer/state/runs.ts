@@ -100,6 +100,11 @@ export function isRunning({ runs, measurements } = useRuns.getState()): boolean 
   return measurements.length > 0 || runs.some((run) => run.status === 'running');
 }
 
+/** A trace that is being read can be stopped too, though it keeps nothing else from running. */
+export function canStop(state = useRuns.getState()): boolean {
+  return isRunning(state) || state.runs.some((run) => run.status === 'loading');
+}
+
 export function useIsRunning(): boolean {
   return useRuns(isRunning);
 }
