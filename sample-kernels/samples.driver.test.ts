@@ -45,7 +45,7 @@ test('the list of samples agrees with their files', async () => {
   }
 });
 
-describeEachDriver('samples', ({ device, open }) => {
+describeEachDriver('samples', ({ device, open, testDespite }) => {
   const given = (ability: 'outOfOrder' | 'images' | 'onDeviceQueue') =>
     test.skipIf(!device[ability]);
 
@@ -174,7 +174,8 @@ describeEachDriver('samples', ({ device, open }) => {
     expectEach(floats('volume'), migrated, 1e-4);
   });
 
-  test('task-parallel', async () => {
+  const wrongSwitch = { driver: /Oclgrind/, reason: 'its optimised switch takes the wrong case' };
+  testDespite([wrongSwitch], 'task-parallel', async () => {
     const { uints } = await run('task-parallel', { groups: 8, rounds: 3 });
     const bitsSet = (i: number) =>
       sum(

@@ -7,7 +7,12 @@ import { TO_PROFILE, TO_TEST } from './setup/needs.js';
 import { hasProgram, main, run, say, SetupError } from './setup/shell.js';
 import { ensureSystemPackages } from './setup/system-packages.js';
 
-const SUITES = ['engine/process/', 'engine/jobs/work-groups/', 'sample-kernels/'];
+const SUITES = [
+  'engine/process/',
+  'engine/jobs/work-groups/',
+  'sample-kernels/',
+  'cli/commands/run-programs',
+];
 const home = join(cacheFolder(), 'drivers');
 
 /**
