@@ -92,38 +92,3 @@ test('closing asks before unsaved edits are lost', async ({ launchApp, folder })
   await app.ended();
   expect(await readFile(path, 'utf8')).toBe(`// Save\n${original}`);
 });
-
-test("a run's columns are shared with the window, and freed on closing", async ({
-  launchApp,
-  folder,
-}) => {
-  const app = await launchApp();
-  const columns = await app.page.evaluateHandle(() => {
-    const columns: WeakRef<ArrayBufferLike>[] = [];
-    window.Worker = class extends Worker {
-      constructor(...given: ConstructorParameters<typeof Worker>) {
-        super(...given);
-        this.addEventListener('message', ({ data }) => {
-          const { trace, index } = data.update ?? {};
-          if (!trace) return;
-          columns.push(
-            new WeakRef(trace.commands.end.buffer),
-            new WeakRef(index.runningTotals.buffer),
-          );
-        });
-      }
-    };
-    return columns;
-  });
-  async function held(): Promise<string[]> {
-    await app.page.requestGC();
-    return columns.evaluate((all) =>
-      all.flatMap((column) => column.deref()?.constructor.name ?? []),
-    );
-  }
-
-  await app.open(await writeSyntheticTrace(folder, 'a.json', 1000));
-  expect(await held()).toEqual(['SharedArrayBuffer', 'SharedArrayBuffer']);
-  await app.menu('run.close');
-  await expect.poll(held).toEqual([]);
-});

@@ -58,7 +58,21 @@ function commandItem({ id, title, key, enabled }: MenuItem, model: MenuModel): T
   };
 }
 
+let shownLayout = '';
+
+/** Electron never frees a menu that it has shown, so one is built only where enabling will not do. */
 export function showMenu(model: MenuModel): void {
+  const items = model.items.map((item) => ({ ...item, enabled: null }));
+  const layout = JSON.stringify([items, model.recentFiles]);
+  if (layout !== shownLayout) buildMenu(model);
+  shownLayout = layout;
+  for (const { id, enabled } of model.items) {
+    const item = Menu.getApplicationMenu()?.getMenuItemById(id);
+    if (item) item.enabled = enabled;
+  }
+}
+
+function buildMenu(model: MenuModel): void {
   const menu = (name: MenuItem['menu'], ...standard: Template[]): Template => {
     const sections = new Map<string, Template[]>();
     for (const item of model.items.filter((item) => item.menu === name)) {

@@ -78,8 +78,10 @@ export function jobService(
         const admitted = await admit(name, request);
         stopped.throwIfAborted();
         const job = startJob(name, admitted, pass);
-        stopped.addEventListener('abort', () => job.stop());
-        return job.outcome;
+        // Node keeps a combined signal, and so the job, for as long as it has a listener.
+        const stop = (): void => job.stop();
+        stopped.addEventListener('abort', stop);
+        return job.outcome.finally(() => stopped.removeEventListener('abort', stop));
       }
 
       const ending = run()

@@ -12,7 +12,7 @@ export const onlyInMemory = new Set<string>();
 /** Least recently used first. */
 const used = new Set<string>();
 
-export function isBusy({ status }: Run): boolean {
+export function isBusy({ status }: Pick<Run, 'status'>): boolean {
   return status === 'running' || status === 'loading';
 }
 

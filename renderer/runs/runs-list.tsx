@@ -1,5 +1,7 @@
 import { Activity, CircleAlert, CircleDot, CircleStop, FileText, Square, X } from 'lucide-react';
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { shallow } from 'zustand/shallow';
+import type { RunSummary } from '#core/app/run-summary.ts';
 import { countOf, formatDuration, formatPercent } from '#core/text/units.ts';
 import { IconButton } from '../components/button.tsx';
 import { TextInput } from '../components/inputs.tsx';
@@ -12,7 +14,23 @@ import styles from './runs-list.module.css';
 const SOURCE_ICONS = { run: Activity, record: CircleDot, file: FileText };
 const ENDINGS: Partial<Record<Run['status'], string>> = { failed: 'Failed', stopped: 'Stopped' };
 
-function StatusIcon({ run }: { run: Run }): ReactNode {
+type Listed = RunSummary & Pick<Run, 'progress'>;
+
+/** React keeps a row's earlier props, so a row that was given a trace would never let it go. */
+function listed({
+  id,
+  title,
+  createdAt,
+  source,
+  status,
+  elapsedNs,
+  commandCount,
+  progress,
+}: Run): Listed {
+  return { id, title, createdAt, source, status, elapsedNs, commandCount, progress };
+}
+
+function StatusIcon({ run }: { run: Listed }): ReactNode {
   if (isBusy(run)) return <Spinner />;
   if (run.status === 'failed') return <CircleAlert aria-hidden className={styles.failed} />;
   const Icon = run.status === 'stopped' ? CircleStop : SOURCE_ICONS[run.source.kind];
@@ -27,14 +45,14 @@ function timeOf(createdAt: number): string {
     : date.toLocaleDateString('en-US', { month: 'short', day: 'numeric' });
 }
 
-function detailOf({ progress, status, commandCount }: Run): string {
+function detailOf({ progress, status, commandCount }: Listed): string {
   const share = progress?.total ? ` ${formatPercent((progress.done ?? 0) / progress.total)}` : '';
   const state = progress ? progress.label + share : ENDINGS[status];
   const commands = commandCount > 0 || !state ? countOf(commandCount, 'command') : null;
   return [state, commands].filter(Boolean).join(' · ');
 }
 
-function TitleEditor({ run, onDone }: { run: Run; onDone: () => void }): ReactNode {
+function TitleEditor({ run, onDone }: { run: Listed; onDone: () => void }): ReactNode {
   const [title, setTitle] = useState(run.title);
   const cancelled = useRef(false);
   return (
@@ -65,9 +83,13 @@ function focusRow(row: Element | null | undefined): void {
 }
 
 interface RowProps {
-  run: Run;
+  run: Listed;
   isActive: boolean;
   isTabStop: boolean;
+}
+
+function isSameRow(a: RowProps, b: RowProps): boolean {
+  return a.isActive === b.isActive && a.isTabStop === b.isTabStop && shallow(a.run, b.run);
 }
 
 const Row = memo(function Row({ run, isActive, isTabStop }: RowProps): ReactNode {
@@ -122,7 +144,7 @@ const Row = memo(function Row({ run, isActive, isTabStop }: RowProps): ReactNode
       />
     </li>
   );
-});
+}, isSameRow);
 
 export function RunsList(): ReactNode {
   const { runs, activeId } = useAllRuns();
@@ -132,7 +154,7 @@ export function RunsList(): ReactNode {
       {runs.map((run, place) => (
         <Row
           key={run.id}
-          run={run}
+          run={listed(run)}
           isActive={run.id === activeId}
           isTabStop={activeId === null ? place === 0 : run.id === activeId}
         />
