@@ -67,7 +67,7 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
     expect(printed).toBe('7}{\n7}{\n');
   });
 
-  test('releases events as it goes: memory stays flat over 150,000 launches', async () => {
+  test('releases events as it goes: memory stays flat over a flood of launches', async () => {
     const session = await open();
     await build(session, 'kernel void count(global int* a) { a[0]++; }');
     await buffer(session, 'a', 'int', 1);
@@ -78,22 +78,34 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
       waitsFor: row ? [row - 1] : [],
     }));
     const plan = session.prepare(planOf(chain));
+    // Memory is sampled as each batch arrives, so a fast driver needs more launches for enough of them.
+    const timedRepeats = 20;
+    let begunAt = 0;
+    for (const repeats of [1, timedRepeats]) {
+      begunAt = performance.now();
+      await plan.run({ repeats, restore: false, onCapture() {} });
+    }
+    const repeats = Math.max(150, Math.ceil((timedRepeats * 6000) / (performance.now() - begunAt)));
+    const launches = 1000 * repeats;
     const sizes: { finished: number; bytes: number }[] = [];
     let finished = 0;
     await plan.run({
-      repeats: 150,
+      repeats,
       restore: false,
       onCapture(event) {
         if (event.kind !== 'finished') return;
         finished += event.command.length;
         const { rss, heapTotal, arrayBuffers } = process.memoryUsage();
-        if (finished >= 50_000 + sizes.length * 10_000) {
+        if (finished >= (launches * (5 + sizes.length)) / 15) {
           sizes.push({ finished, bytes: rss - heapTotal - arrayBuffers });
         }
       },
     });
     plan.release();
-    expect([finished, ...valuesIn(session, 'a', 'int')]).toEqual([150_000, 150_000]);
+    expect([finished, ...valuesIn(session, 'a', 'int')]).toEqual([
+      launches,
+      launches + 1000 * (1 + timedRepeats),
+    ]);
     // A kept event costs every driver at least 250 bytes, in every stretch. V8's own heap grows and
     // shrinks in a few large steps, which the median passes over.
     const growth = sizes
