@@ -43,12 +43,20 @@ function fromCondaForge(name, spec) {
   return { OCL_ICD_VENDORS: vendors, LD_PRELOAD: join(prefix, 'lib/libstdc++.so.6') };
 }
 
+/** @param {number} version */
+function pocl(version) {
+  return { ...fromCondaForge(`pocl-${version}`, `pocl-cpu=${version}`), POCL_DEVICES: 'cpu cpu' };
+}
+
 /**
  * Each installs its driver, and gives the variables under which it is the only one.
  * @type {Record<string, () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>>}
  */
 const DRIVERS = {
-  'pocl-7': () => ({ ...fromCondaForge('pocl-7', 'pocl-cpu=7'), POCL_DEVICES: 'cpu cpu' }),
+  // Ubuntu 24.04 has version 5, and Debian 13 version 6.
+  'pocl-5': () => pocl(5),
+  'pocl-6': () => pocl(6),
+  'pocl-7': () => pocl(7),
   intel: () => fromCondaForge('intel', 'intel-opencl-rt'),
   async oclgrind() {
     await ensureSystemPackages(['oclgrind']);

@@ -10,6 +10,8 @@ export type Method = 'in-body' | 'wrapper' | 'serial-wrapper';
 export interface Probe {
   clock: Clock | null;
   readUnit: string | null;
+  /** PoCL 5 and 6 crash while compiling a kernel into which assembly has been inlined. */
+  outOfLine: boolean;
 }
 
 export const WRAPPER_KERNEL = 'clscope_wrapper';
@@ -20,12 +22,13 @@ export const ROOM_PARAMETER = 'clscope_room';
 const EXTRA_PARAMETERS = `__global ulong* clscope_out, uint ${ROOM_PARAMETER}`;
 
 /** CPU compilers abort on arithmetic with the bare builtin, so every reading is a function. */
-function readers({ clock, readUnit }: Probe): string {
+function readers({ clock, readUnit, outOfLine }: Probe): string {
+  const type = outOfLine ? '__attribute__((noinline)) ulong' : 'ulong';
   const count = `return atomic_inc((volatile __global uint*)(clscope_out + ${HEADER.counter}));`;
   return `
-ulong clscope_tick(__global ulong* clscope_out) { ${clock?.read ?? count} }
+${type} clscope_tick(__global ulong* clscope_out) { ${clock?.read ?? count} }
 ulong clscope_fine(void) { ${clock?.readFine ?? 'return 0;'} }
-ulong clscope_unit(void) { ${readUnit ?? 'return 0;'} }`;
+${type} clscope_unit(void) { ${readUnit ?? 'return 0;'} }`;
 }
 
 /** The text that goes before the user's source. */

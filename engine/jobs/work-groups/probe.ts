@@ -2,7 +2,7 @@ import type { ProgramInfo, ProgramSpec } from '#core/program/model.ts';
 import { ClscopeError } from '#core/errors.ts';
 import type { KernelOperation } from '#core/plan/model.ts';
 import { vectorLayout } from '#core/program/layout.ts';
-import { clocksFor, optionsWithClock, unitReaderFor } from '#core/work-groups/clocks.ts';
+import { clocksFor, isPoclCpu, optionsWithClock, unitReaderFor } from '#core/work-groups/clocks.ts';
 import { CALIBRATION_KERNEL, calibrationSource, type Probe } from '#core/work-groups/instrument.ts';
 import type { Session } from '../../process/session.ts';
 import { timedRun } from '../timed-run.ts';
@@ -82,16 +82,17 @@ export async function chooseProbe(
 ): Promise<CalibratedProbe> {
   const info = session.devices[device];
   const readers = [...new Set([unitReaderFor(info, process.arch), null])];
+  const outOfLine = isPoclCpu(info);
   await allocateRecords(session, 0);
   for (const clock of clocksFor(info, process.arch)) {
     for (const readUnit of readers) {
-      const files = [{ path, text: calibrationSource({ clock, readUnit }) }];
+      const files = [{ path, text: calibrationSource({ clock, readUnit, outOfLine }) }];
       const options = optionsWithClock('', clock);
       if (!(await tryToBuild(session, { name: PROGRAM, code: { kind: 'source', files }, options })))
         continue;
       const nsPerTick = await calibrate(session, device);
-      if (nsPerTick !== null) return { clock, readUnit, nsPerTick };
+      if (nsPerTick !== null) return { clock, readUnit, outOfLine, nsPerTick };
     }
   }
-  return { clock: null, readUnit: null, nsPerTick: null };
+  return { clock: null, readUnit: null, outOfLine, nsPerTick: null };
 }

@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import type { DeviceInfo } from '#core/device/model.ts';
 import type { KernelInfo, ProgramSpec, SourceFile } from '#core/program/model.ts';
 import { isPoclCpu, optionsWithClock } from '#core/work-groups/clocks.ts';
 import { findKernel } from '#core/work-groups/find-kernel.ts';
@@ -22,6 +23,7 @@ export interface TimedCopy {
 }
 
 const PROGRAM = 'clscope timed copy';
+const LOCAL_VARIABLE = /\b(__)?local\s[\w\s]+[[;,]/;
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)".*$/gm;
 
 /** A kernel that lives in a header beside the source is brought into the text, to be edited there. */
@@ -36,12 +38,13 @@ async function withKernelInlined({ path, text }: SourceFile, kernel: string): Pr
 
 /**
  * PoCL gives the `local` variables of a kernel that is called from another a single copy, which
- * groups on different threads then corrupt. A lock lets them take turns.
+ * groups on different threads then corrupt. A lock lets them take turns. Versions 5 and 6 report no
+ * local memory for such variables, so the text is searched too.
  */
-function wrapperMethodFor(session: Session, device: number, { limits }: KernelInfo): Method {
-  return isPoclCpu(session.devices[device]) && limits.localMemoryBytes > 0
-    ? 'serial-wrapper'
-    : 'wrapper';
+function wrapperMethodFor(device: DeviceInfo, { limits }: KernelInfo, files: SourceFile[]): Method {
+  const hasLocals =
+    limits.localMemoryBytes > 0 || files.some(({ text }) => LOCAL_VARIABLE.test(text));
+  return isPoclCpu(device) && hasLocals ? 'serial-wrapper' : 'wrapper';
 }
 
 /** The timed copies that build, best first. Each replaces the one before it. */
@@ -75,7 +78,7 @@ export async function* timedCopies(
     ({ name }) => name === kernel,
   );
   if (!plain) return;
-  const method = wrapperMethodFor(session, device, plain);
+  const method = wrapperMethodFor(session.devices[device], plain, files);
   if (
     await tryToBuild(session, withPrelude(method, [...files, { path, text: wrapperFor(plain) }]))
   ) {
