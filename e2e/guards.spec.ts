@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { CHANNELS } from '#core/app/channels.ts';
 import type { Reply } from '#core/app/service.ts';
 import { expect, test, type App } from './support/fixtures.ts';
+import { press, runAndRead } from './support/workbench.ts';
 
 /** Sends a message as any script in the page could, and gives the reply as text. */
 async function send(app: App, kind: string, name: string, request: unknown): Promise<string> {
@@ -47,6 +48,7 @@ test('the page reaches only the files that the user chose', async ({ launchApp, 
     ['open', 'job', job('inspect', { target: { path: secret } })],
     ['open', 'job', job('run', { target: { path: chosen, form: { args: { a: '@secret.cl' } } } })],
     ['open', 'job', job('run', { target: { path: chosen }, dumps: { a: made } })],
+    ['open', 'job', job('run', { target: { path: chosen }, binary: 'a.cl' })],
   ];
   for (const attempt of attempts) {
     expect(await send(app, ...attempt), attempt[1]).toContain('only files that you chose');
@@ -61,6 +63,29 @@ test('the page reaches only the files that the user chose', async ({ launchApp, 
 
   expect(await readFile(secret, 'utf8')).toBe('private');
   expect(existsSync(made)).toBe(false);
+});
+
+test('a workload reads a file that was not chosen only if the user allows it', async ({
+  launchApp,
+  folder,
+}) => {
+  const [workload, notes] = ['a.workload.json', 'notes.txt'].map((name) => join(folder, name));
+  await writeFile(join(folder, 'a.cl'), 'kernel void k(global uchar *a) { a[0] += 1; }');
+  await writeFile(notes, 'private');
+  const buffers = { a: { type: 'uchar', contents: { file: 'notes.txt' } } };
+  await writeFile(
+    workload,
+    JSON.stringify({ program: 'a.cl', buffers, steps: [{ kernel: 'k', global: 1 }] }),
+  );
+  const app = await launchApp({ files: [workload] });
+
+  await app.answerMessageBox('Cancel');
+  await press(app, 'Run');
+  await expect(app.page.getByText(`not allowed to read ${notes}`).first()).toBeVisible();
+
+  const asked = await app.answerMessageBox('Allow');
+  expect((await runAndRead(app, 'a')).slice(0, 2)).toEqual(['113', '114']);
+  expect(await asked()).toEqual([`Let this workload read this file?\n${notes}`]);
 });
 
 test('the page is shut in, and nothing uses the network', async ({ launchApp, folder }) => {

@@ -11,11 +11,12 @@ import { finishBeforeQuit, recoverFromCrashes } from './lifetime.ts';
 import { Mailbox } from './mailbox.ts';
 import { showMenu } from './menu.ts';
 import { RunStore } from './run-store.ts';
-import { confirmRecording, dialogService } from './services/dialogs.ts';
+import { confirmReading, confirmRecording, dialogService } from './services/dialogs.ts';
 import { fileService } from './services/files.ts';
 import { jobService } from './services/jobs.ts';
 import { unsavedService } from './services/unsaved.ts';
 import type { SettingsFile } from './settings-file.ts';
+import { WorkloadGuard } from './workload-guard.ts';
 
 export interface Desktop {
   connect: (port: Port) => void;
@@ -38,7 +39,8 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
     if (failure) events.put({ kind: 'problem', failure });
   });
   const files = fileService(access);
-  const jobs = jobService(access, runs, (request) => confirmRecording(window, request));
+  const workloads = new WorkloadGuard(access, (paths) => confirmReading(window, paths));
+  const jobs = jobService(access, workloads, runs, (request) => confirmRecording(window, request));
   let menuItems: MenuItem[] = [];
 
   function open(given: unknown): void {

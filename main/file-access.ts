@@ -9,14 +9,18 @@ const QUOTED = /"([^"\n]+)"/g;
 const MOST_SOURCE_BYTES = 16 << 20;
 const MOST_REMEMBERED = 500;
 
+export function isSource(path: string): boolean {
+  return SOURCE.test(path);
+}
+
 /** The sources that a workload lists or a source includes, as it is on disk. */
 async function sourcesNamedBy(path: string): Promise<string[]> {
-  if (!SOURCE.test(path) && !WORKLOAD.test(path)) return [];
+  if (!isSource(path) && !WORKLOAD.test(path)) return [];
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > MOST_SOURCE_BYTES) return [];
     return [...(await readTextFile(path)).matchAll(QUOTED)]
-      .filter(([, name]) => SOURCE.test(name))
+      .filter(([, name]) => isSource(name))
       .map(([, name]) => resolve(dirname(path), name));
   } catch {
     return [];
@@ -53,14 +57,14 @@ export class FileAccess {
 
   /** For the files that a build read. Other kinds stay shut, as unsaved text can name any file. */
   grantSources(paths: string[]): void {
-    paths.filter((path) => SOURCE.test(path)).forEach((path) => this.grant(path));
+    paths.filter(isSource).forEach((path) => this.grant(path));
   }
 
   async allows(path: string): Promise<boolean> {
     if (!isAbsolute(path)) return false;
     const full = resolve(path);
     if (this.chosen.has(full) || this.granted.has(full) || this.isBundled(full)) return true;
-    return SOURCE.test(full) && this.isNamed(full);
+    return isSource(full) && this.isNamed(full);
   }
 
   /** Gives the path in the form that was checked. */

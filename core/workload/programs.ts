@@ -34,7 +34,7 @@ function filesOf(name: string, written: WrittenProgram, from: string): ProgramFi
 }
 
 /** The programs, with their options as written. */
-function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
+export function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
   const written = document.program ? { [MAIN_PROGRAM]: document.program } : document.programs;
   return Object.entries(written ?? {}).map(([name, program]) => filesOf(name, program, path));
 }

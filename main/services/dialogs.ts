@@ -11,6 +11,9 @@ const PROPERTIES = {
   folder: ['openDirectory', 'createDirectory'],
 } satisfies Record<string, OpenDialogOptions['properties']>;
 
+/** A message box does not scroll. */
+const PATHS_IN_A_DIALOG = 15;
+
 export function dialogService(
   window: BrowserWindow,
   access: FileAccess,
@@ -49,19 +52,38 @@ export function dialogService(
   };
 }
 
-/** The page cannot answer this itself, so it cannot start a program without the user. */
-export async function confirmRecording(
+/** The page cannot answer a system dialog, so a yes is the user's. */
+async function confirm(
   window: BrowserWindow,
-  { program, args, folder, capture }: JobRequest<'record'>,
+  message: string,
+  detail: string,
+  yes: string,
 ): Promise<boolean> {
-  const saving = capture ? `\nThe captured kernel goes to ${capture.folder}` : '';
   const { response } = await dialog.showMessageBox(window, {
     type: 'question',
-    message: 'Run this program and record it?',
-    detail: `${quote([program, ...args])}\n\nIn ${folder}${saving}`,
-    buttons: ['Record', 'Cancel'],
+    message,
+    detail,
+    buttons: [yes, 'Cancel'],
     defaultId: 0,
     cancelId: 1,
   });
   return response === 0;
+}
+
+export function confirmRecording(
+  window: BrowserWindow,
+  { program, args, folder, capture }: JobRequest<'record'>,
+): Promise<boolean> {
+  const saving = capture ? `\nThe captured kernel goes to ${capture.folder}` : '';
+  const detail = `${quote([program, ...args])}\n\nIn ${folder}${saving}`;
+  return confirm(window, 'Run this program and record it?', detail, 'Record');
+}
+
+export async function confirmReading(window: BrowserWindow, paths: string[]): Promise<boolean> {
+  for (let first = 0; first < paths.length; first += PATHS_IN_A_DIALOG) {
+    const shown = paths.slice(first, first + PATHS_IN_A_DIALOG);
+    const message = `Let this workload read ${shown.length > 1 ? 'these files' : 'this file'}?`;
+    if (!(await confirm(window, message, shown.join('\n'), 'Allow'))) return false;
+  }
+  return true;
 }

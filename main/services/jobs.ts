@@ -8,12 +8,14 @@ import type { FileAccess } from '../file-access.ts';
 import { checked, type Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';
 import type { RunStore } from '../run-store.ts';
+import type { WorkloadGuard } from '../workload-guard.ts';
 
 /** Past this many unread messages the engine is made to wait. */
 const MESSAGES_AHEAD = 64;
 
 export function jobService(
   access: FileAccess,
+  workloads: WorkloadGuard,
   runs: RunStore,
   confirmRecording: (request: JobRequest<'record'>) => Promise<boolean>,
 ): { service: Pick<Service, 'job' | 'stopJob'>; stopAll(): Promise<unknown> } {
@@ -46,10 +48,12 @@ export function jobService(
     if (first !== undefined) await access.forReading(first);
     for (const path of others) await access.forReading(resolve(dirname(first), path));
     if (name === 'run') {
-      const { dumps = {} } = request as JobRequest<'run'>;
-      for (const path of Object.values(dumps)) await access.forWriting(path);
+      const { dumps = {}, binary } = request as JobRequest<'run'>;
+      for (const path of Object.values(dumps).concat(binary ?? [])) await access.forWriting(path);
     }
-    return request;
+    if (!('target' in request)) return request;
+    const purpose = name === 'inspect' ? 'build' : 'run';
+    return { ...request, target: await workloads.admit(request.target, purpose) };
   }
 
   function grantWhatItNames(name: JobName, outcome: Outcome<unknown>): void {
