@@ -110,7 +110,8 @@ function StackedRun(props: StackedRunProps): ReactNode {
       onHover(row === null ? null : { run, selection: { kind: 'command', row } }),
     [run, onHover],
   );
-  const title = compared.hostCode ? `${trace.meta.title} · ${name}` : name;
+  const isOrdering = Boolean(compared.hostCode);
+  const title = isOrdering ? `${trace.meta.title} · ${name}` : name;
 
   return (
     <section aria-label={name} className={styles.run} data-focus={index === focus}>
@@ -125,7 +126,11 @@ function StackedRun(props: StackedRunProps): ReactNode {
         </button>
         <VerdictBadge comparison={compared.comparison} index={index} />
         {isHostTimed(trace) && <Badge tone="warning">host-timed</Badge>}
-        <span className={styles.caption}>{captionOf(run, selection)}</span>
+        <span className={styles.caption}>
+          {/* An ordering is ranked by its untraced rounds, whose median differs from this. */}
+          {isOrdering && 'This trace: '}
+          {captionOf(run, selection)}
+        </span>
         <IconButton
           icon={ExternalLink}
           label={`Open ${name} in the Timeline`}
