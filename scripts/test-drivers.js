@@ -12,6 +12,7 @@ const SUITES = [
   'engine/jobs/work-groups/',
   'sample-kernels/',
   'cli/commands/run-programs',
+  'cli/commands/record-capture',
 ];
 const home = join(cacheFolder(), 'drivers');
 

@@ -4,9 +4,10 @@ import { analyse } from '#core/analysis/analyse.ts';
 import { ROUTES } from '#core/jobs/record.ts';
 import { COMMAND_TYPES, listAt, type BufferAccess, type Trace } from '#core/trace/model.ts';
 import { compile } from './testing/compile.ts';
-import { expectNoOverlap, record, statusCounts, suiteFolder } from './testing/record.ts';
+import { expectNoOverlap, ON_POCL, record, statusCounts, suiteFolder } from './testing/record.ts';
 
-const program = compile('every-enqueue', suiteFolder());
+const folder = suiteFolder();
+const program = compile('every-enqueue', folder);
 
 /** `r0@16+64` reads 64 bytes at 16 in buffer 0; `?` marks an assumed access. */
 function line({ commands, traits, names }: Trace, row: number): string {
@@ -81,6 +82,20 @@ test.each(ROUTES)('every kind of enqueue, by the %s route', async (route) => {
   expect(statusCounts(trace)).toEqual({ complete: EXPECTED.length });
   expect(analyse(trace).hazards).toEqual([]);
   expectNoOverlap(trace);
+});
+
+test.each(ROUTES)('OpenGL and EGL acquires and releases, by the %s route', async (route) => {
+  const layer = compile('graphics-layer', folder, ['-shared', '-fPIC']);
+  const env = { ...ON_POCL, OPENCL_LAYERS: layer };
+  const { trace, exitStatus, stderr } = await record([compile('graphics', folder)], { route, env });
+  expect([exitStatus, stderr]).toEqual([0, '']);
+  expect(Array.from(trace.commands.id, (_id, row) => line(trace, row))).toEqual([
+    'other "acquire from OpenGL" w0@0+4096? w1@0+4096?',
+    'other "release to OpenGL" r0@0+4096? r1@0+4096? after 0',
+    'other "acquire from EGL" w0@0+4096?',
+    'other "release to EGL" r0@0+4096?',
+  ]);
+  expect(statusCounts(trace)).toEqual({ complete: 4 });
 });
 
 const OCLGRIND = '/usr/lib/oclgrind/liboclgrind-rt-icd.so';
