@@ -13,6 +13,10 @@ export function isSource(path: string): boolean {
   return SOURCE.test(path);
 }
 
+export function isInside(folder: string, path: string): boolean {
+  return path.startsWith(resolve(folder) + sep);
+}
+
 /** The sources that a workload lists or a source includes, as it is on disk. */
 async function sourcesNamedBy(path: string): Promise<string[]> {
   if (!isSource(path) && !WORKLOAD.test(path)) return [];
@@ -83,7 +87,7 @@ export class FileAccess {
   }
 
   private isBundled(path: string): boolean {
-    return this.bundledFolders.some((folder) => path.startsWith(resolve(folder) + sep));
+    return this.bundledFolders.some((folder) => isInside(folder, path));
   }
 
   private async isNamed(wanted: string): Promise<boolean> {

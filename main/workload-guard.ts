@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises';
-import { dirname, resolve, sep } from 'node:path';
-import { ClscopeError } from '#core/errors.ts';
+import { dirname, resolve } from 'node:path';
+import { inputError } from '#core/errors.ts';
 import type { Target } from '#core/jobs/target.ts';
 import { dataPathsOf } from '#core/workload/data-paths.ts';
 import { parseWorkload } from '#core/workload/parse.ts';
 import { kindOfTarget } from '#core/workload/paths.ts';
 import { programsOf } from '#core/workload/programs.ts';
 import { readTextFile } from '#engine/host/files.ts';
-import { isSource, type FileAccess } from './file-access.ts';
+import { isInside, isSource, type FileAccess } from './file-access.ts';
 
 const DATA = /\.(npy|png|raw|bin|spv|ptx|pocl)$/i;
 
@@ -45,14 +45,14 @@ export class WorkloadGuard {
     }
     if (unapproved.length > 0 && !(await this.confirm(unapproved))) {
       const message = `The workload was not allowed to read ${unapproved[0]}.`;
-      throw new ClscopeError({ kind: 'input', message, hint: 'Run it again, and choose Allow.' });
+      throw inputError(message, 'Run it again, and choose Allow.');
     }
     unapproved.forEach((file) => this.approved.add(file));
     return { ...target, edits: { ...edits, [path]: text } };
   }
 
   private async mayRead(file: string, workload: string): Promise<boolean> {
-    const isOwnData = DATA.test(file) && file.startsWith(dirname(resolve(workload)) + sep);
+    const isOwnData = DATA.test(file) && isInside(dirname(resolve(workload)), file);
     return isOwnData || isSource(file) || this.approved.has(file) || this.access.allows(file);
   }
 }

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '../components/empty-state.tsx';
-import type { Run } from '../state/runs.ts';
+import { isBusy, type Run } from '../state/runs.ts';
 
 interface NoAnalysisProps {
   run: Run | null;
@@ -11,7 +11,7 @@ interface NoAnalysisProps {
 }
 
 export function NoAnalysis({ run, icon, subject }: NoAnalysisProps): ReactNode {
-  if (run?.status === 'running' || run?.status === 'loading') {
+  if (run && isBusy(run)) {
     return <EmptyState busy title={`The ${subject} follow once the trace is whole`} />;
   }
   return (

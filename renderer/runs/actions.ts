@@ -5,11 +5,11 @@ import { whileBusy } from '../platform/activity.ts';
 import { api } from '../platform/api.ts';
 import { release } from '../platform/memory.ts';
 import { dismissNotice, notify, reportError } from '../state/notices.ts';
-import { findRun, NO_CONTENTS, updateRun, useRuns, type Run } from '../state/runs.ts';
+import { findRun, isBusy, NO_CONTENTS, updateRun, useRuns, type Run } from '../state/runs.ts';
 import type { AnalysedTrace } from '../worker/analysed-trace.ts';
 import { startCapture, startTask } from '../worker/client.ts';
 import { fillings, fillRun } from './filling.ts';
-import { isBusy, keepRun, noteUse, onlyInMemory } from './keeping.ts';
+import { keepRun, noteUse, onlyInMemory } from './keeping.ts';
 
 const UNDO_MS = 4000;
 

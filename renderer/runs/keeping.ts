@@ -2,7 +2,7 @@
 import { api } from '../platform/api.ts';
 import { release } from '../platform/memory.ts';
 import { reportError } from '../state/notices.ts';
-import { findRun, NO_CONTENTS, updateRun, useRuns, type Run } from '../state/runs.ts';
+import { findRun, isBusy, NO_CONTENTS, summaryOf, updateRun, useRuns } from '../state/runs.ts';
 
 const MOST_LOADED_RUNS = 8;
 const MOST_LOADED_COMMANDS = 4_000_000;
@@ -12,17 +12,9 @@ export const onlyInMemory = new Set<string>();
 /** Least recently used first. */
 const used = new Set<string>();
 
-export function isBusy({ status }: Pick<Run, 'status'>): boolean {
-  return status === 'running' || status === 'loading';
-}
-
 export async function keepRun(id: string): Promise<void> {
   const run = findRun(id);
-  if (!run) return;
-  const { title, createdAt, source, status, elapsedNs, commandCount } = run;
-  await api
-    .keepRun({ id, title, createdAt, source, status, elapsedNs, commandCount })
-    .catch(reportError);
+  if (run) await api.keepRun(summaryOf(run)).catch(reportError);
 }
 
 /** Marks the run as just used, and unloads those that have been unused longest. */

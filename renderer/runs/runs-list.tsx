@@ -6,9 +6,8 @@ import { countOf, formatDuration, formatPercent } from '#core/text/units.ts';
 import { IconButton } from '../components/button.tsx';
 import { TextInput } from '../components/inputs.tsx';
 import { Spinner } from '../components/progress.tsx';
-import { useAllRuns, type Run } from '../state/runs.ts';
+import { isBusy, summaryOf, useAllRuns, type Run } from '../state/runs.ts';
 import { activateRun, closeRun, renameRun, stopRun } from './actions.ts';
-import { isBusy } from './keeping.ts';
 import styles from './runs-list.module.css';
 
 const SOURCE_ICONS = { run: Activity, record: CircleDot, file: FileText };
@@ -17,17 +16,8 @@ const ENDINGS: Partial<Record<Run['status'], string>> = { failed: 'Failed', stop
 type Listed = RunSummary & Pick<Run, 'progress'>;
 
 /** React keeps a row's earlier props, so a row that was given a trace would never let it go. */
-function listed({
-  id,
-  title,
-  createdAt,
-  source,
-  status,
-  elapsedNs,
-  commandCount,
-  progress,
-}: Run): Listed {
-  return { id, title, createdAt, source, status, elapsedNs, commandCount, progress };
+function listed(run: Run): Listed {
+  return { ...summaryOf(run), progress: run.progress };
 }
 
 function StatusIcon({ run }: { run: Listed }): ReactNode {

@@ -71,6 +71,15 @@ export const useRuns = create<RunsState>(() => ({
   measurements: [],
 }));
 
+export function summaryOf(run: Run): RunSummary {
+  const { id, title, createdAt, source, status, elapsedNs, commandCount } = run;
+  return { id, title, createdAt, source, status, elapsedNs, commandCount };
+}
+
+export function isBusy({ status }: Pick<Run, 'status'>): boolean {
+  return status === 'running' || status === 'loading';
+}
+
 export function findRun(id: string | null, { runs } = useRuns.getState()): Run | null {
   return runs.find((run) => run.id === id) ?? null;
 }
@@ -101,8 +110,8 @@ export function isRunning({ runs, measurements } = useRuns.getState()): boolean 
 }
 
 /** A trace that is being read can be stopped too, though it keeps nothing else from running. */
-export function canStop(state = useRuns.getState()): boolean {
-  return isRunning(state) || state.runs.some((run) => run.status === 'loading');
+export function canStop({ runs, measurements } = useRuns.getState()): boolean {
+  return measurements.length > 0 || runs.some(isBusy);
 }
 
 export function useIsRunning(): boolean {

@@ -3,7 +3,7 @@ import { useMemo, useRef, type ReactNode } from 'react';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Bar } from '../../components/layout.tsx';
 import { Legend } from '../../components/legend.tsx';
-import { useActiveRun, type Run } from '../../state/runs.ts';
+import { isBusy, useActiveRun, type Run } from '../../state/runs.ts';
 import { select, useSelection, type Selection } from '../../state/selection.ts';
 import { viewportOf } from '../../state/viewport.ts';
 import { useTheme } from '../../styles/theme.ts';
@@ -33,7 +33,7 @@ export default function TimelineView(): ReactNode {
 }
 
 function NoTimeline({ run }: { run: Run | null }): ReactNode {
-  if (run?.progress || run?.status === 'running' || run?.status === 'loading') {
+  if (run && (run.progress || isBusy(run))) {
     return (
       <EmptyState busy title={run.progress?.label ?? 'Starting'}>
         Commands appear here as they {run.status === 'running' ? 'finish' : 'are read'}.
