@@ -41,7 +41,7 @@ export default defineConfig(
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['{core,engine,cli,main,renderer}/**/*.{ts,tsx}'],
+    files: ['{core,system,engine,cli,main,renderer}/**/*.{ts,tsx}'],
     ignores: tests,
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -8,7 +8,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{core,engine,cli,main,renderer,scripts}/**/*.test.{ts,tsx}'],
+          include: ['{core,system,engine,cli,main,renderer,scripts}/**/*.test.{ts,tsx}'],
           exclude: [driverTests],
           testTimeout: 60_000,
         },

@@ -1,11 +1,11 @@
 // npx tsx bench/bandwidth.bench.ts [DEVICE] [ROUNDS]
 // Large transfers from pageable memory, measured in turns by clscope's sweep and by clpeak.
 import { spawnSync } from 'node:child_process';
-import { chooseDevice } from '#core/device/choose.ts';
-import type { DeviceInfo } from '#core/device/model.ts';
-import { ClscopeError } from '#core/errors.ts';
-import type { JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
-import { startJob } from '#engine/client/start-job.ts';
+import { chooseDevice } from '#core/workload/device/choose.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
+import { startJob } from '#engine/machine/start-job.ts';
 import { interleave, report } from './harness.ts';
 
 const [choice, rounds = '5'] = process.argv.slice(2);

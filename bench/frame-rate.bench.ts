@@ -1,9 +1,9 @@
 // npx tsx bench/frame-rate.bench.ts [COMMANDS] [ROUNDS]
 // Pans and zooms the real window, without a GPU, over a large trace and over one of 1,000 commands.
 import { join } from 'node:path';
-import { formatCount } from '#core/text/units.ts';
+import { formatCount } from '#core/base/units.ts';
 import { syntheticTrace } from '#core/trace/testing/make-trace.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 import { App } from '../e2e/support/app.ts';
 import startDisplay from '../e2e/support/display.ts';
 import { TimelineProbe } from '../e2e/support/timeline.ts';

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { median } from '#core/analysis/quantiles.ts';
+import { median } from '#core/base/quantiles.ts';
 
 /**
  * Each contender's figure for every round. The order turns, so that none always goes first.

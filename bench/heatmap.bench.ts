@@ -1,9 +1,9 @@
 // npx tsx bench/heatmap.bench.ts [GROUPS] [ROUNDS]
 // Pans and zooms the real Work-groups view, without a GPU, over many groups and over 1,000.
 import { join } from 'node:path';
-import { formatCount } from '#core/text/units.ts';
-import { syntheticGroups } from '#core/work-groups/testing/synthetic-groups.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { formatCount } from '#core/base/units.ts';
+import { syntheticGroups } from '#core/analysis/work-groups/testing/synthetic-groups.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 import { App } from '../e2e/support/app.ts';
 import startDisplay from '../e2e/support/display.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';

@@ -2,13 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { chooseDevice } from '#core/device/choose.ts';
-import { ClscopeError } from '#core/errors.ts';
-import type { RunningJob } from '#core/jobs/job.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
+import { chooseDevice } from '#core/workload/device/choose.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import type { RunningJob } from '#core/protocol/jobs/job.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { startJob } from '#engine/client/start-job.ts';
-import { packageRoot } from '#engine/host/installation.ts';
+import { startJob } from '#engine/machine/start-job.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
 
 const LAUNCHES = 100_000;
@@ -64,7 +64,7 @@ function hostSpanNs({ hostCalls }: Trace): number {
 }
 
 async function runClscope() {
-  const assembler = new TraceAssembler();
+  const collector = new TraceCollector();
   let lastSeenAt = 0;
   await resultOf(
     startJob(
@@ -72,12 +72,12 @@ async function runClscope() {
       { device: String(device.index), target: { path }, ordering: 'in-order' },
       (event) => {
         if (event.kind !== 'capture') return;
-        assembler.add(event.event);
+        collector.add(event.event);
         if (event.event.kind === 'finished') lastSeenAt = event.event.seenAt.at(-1) ?? NaN;
       },
     ),
   );
-  const trace = assembler.finish();
+  const trace = collector.finish();
   const { commands } = trace;
   if (commands.count !== LAUNCHES) throw new Error(`The trace has ${commands.count} commands.`);
   return {

@@ -1,6 +1,6 @@
 // The app's memory over many runs of a sample, none of them closed.
 import { join } from 'node:path';
-import { installation } from '#engine/host/installation.ts';
+import { installation } from '#system/installation/index.ts';
 import { App } from '../e2e/support/app.ts';
 import startDisplay from '../e2e/support/display.ts';
 import { benchFolder, medianOf, report } from './harness.ts';

@@ -8,9 +8,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { startJob } from '#engine/client/start-job.ts';
-import { installation } from '#engine/host/installation.ts';
-import { compile } from '#engine/recording/testing/compile.ts';
+import { startJob } from '#engine/machine/start-job.ts';
+import { installation } from '#system/installation/index.ts';
+import { compile } from '#engine/machine/recording/testing/compile.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
 
 const ROUNDS = 9;

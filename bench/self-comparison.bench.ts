@@ -1,11 +1,11 @@
 // How often a real driver's noise makes an ordering look faster or slower than itself.
 // Arguments: the number of comparisons, and the device.
 import { join } from 'node:path';
-import { planFor } from '#core/ordering/index.ts';
-import { installation } from '#engine/host/installation.ts';
-import { holdContest } from '#engine/jobs/compare/contest.ts';
-import { loadTarget } from '#engine/jobs/target/load.ts';
-import { openSession } from '#engine/process/open-session.ts';
+import { planFor } from '#core/workload/ordering/index.ts';
+import { installation } from '#system/installation/index.ts';
+import { holdContest } from '#engine/worker/jobs/compare/contest.ts';
+import { loadTarget } from '#engine/worker/jobs/target/load.ts';
+import { openSession } from '#engine/backends/opencl/open-session.ts';
 
 const [comparisons = '100', device] = process.argv.slice(2);
 const emit = (): void => undefined;

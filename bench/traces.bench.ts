@@ -4,8 +4,8 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
-import { formatBytes, formatCount } from '#core/text/units.ts';
-import { installation } from '#engine/host/installation.ts';
+import { formatBytes, formatCount } from '#core/base/units.ts';
+import { installation } from '#system/installation/index.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
 
 const { values } = parseArgs({

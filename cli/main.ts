@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { inputError, toFailure } from '#core/errors.ts';
+import { inputError, toFailure } from '#core/base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
 import { withCommandFirst } from './support/command-first.ts';

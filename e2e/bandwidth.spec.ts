@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { DEFAULT_SIZES, parseSweep, sweepToText } from '#core/bandwidth/sweep.ts';
+import { DEFAULT_SIZES, parseSweep, sweepToText } from '#core/studies/bandwidth/sweep.ts';
 import { exportChart, rowsOf } from './support/charts.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe, writeTrace } from './support/timeline.ts';

@@ -1,6 +1,6 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { CHANNELS } from '#core/app/channels.ts';
+import { CHANNELS } from '#core/protocol/app/channels.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { writeKernel } from './support/kernels.ts';
 import { enginesOf, stillRunning } from './support/processes.ts';

@@ -14,7 +14,7 @@ import {
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
-import { electronPath } from '#engine/host/electron.js';
+import { electronPath } from '#system/installation/electron.js';
 import { commandLine } from './support/app.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe } from './support/timeline.ts';

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { CHANNELS } from '#core/app/channels.ts';
-import type { Reply } from '#core/app/service.ts';
+import { CHANNELS } from '#core/protocol/app/channels.ts';
+import type { Reply } from '#core/protocol/app/service.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { press, runAndRead } from './support/workbench.ts';
 

@@ -1,4 +1,4 @@
-import { compile } from '#engine/recording/testing/compile.ts';
+import { compile } from '#engine/machine/recording/testing/compile.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { TimelineProbe } from './support/timeline.ts';
 

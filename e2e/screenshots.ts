@@ -2,7 +2,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageRoot } from '#engine/host/installation.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { App } from './support/app.ts';
 import startDisplay from './support/display.ts';
 import { TimelineProbe } from './support/timeline.ts';

@@ -1,6 +1,6 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { packageRoot } from '#engine/host/installation.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { expect, test } from './support/fixtures.ts';
 import {
   press,

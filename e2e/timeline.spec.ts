@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decode } from 'fast-png';
-import { packageRoot } from '#engine/host/installation.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { HOSTILE_NAME, SMALL_PIPELINE, TROUBLED_RUN } from './fixtures/small-pipeline.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe, writeTrace } from './support/timeline.ts';

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SAMPLES } from '#core/workload/samples.ts';
-import { packageRoot } from '#engine/host/installation.ts';
+import { SAMPLES } from '#core/workload/file/samples.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { writeKernel } from './support/kernels.ts';
 import { press, SCALE_KERNEL, select, showTab, writeIn } from './support/workbench.ts';

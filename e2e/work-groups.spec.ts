@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { decode } from 'fast-png';
 import type { Trace } from '#core/trace/model.ts';
-import { syntheticGroups } from '#core/work-groups/testing/synthetic-groups.ts';
-import { installation } from '#engine/host/installation.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { syntheticGroups } from '#core/analysis/work-groups/testing/synthetic-groups.ts';
+import { installation } from '#system/installation/index.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 import { exportChart, rowsOf } from './support/charts.ts';
 import { expect, test as base, type App } from './support/fixtures.ts';
 

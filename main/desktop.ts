@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { app, clipboard, nativeTheme, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import type { MenuItem } from '#core/app/menu.ts';
-import type { AppEvent } from '#core/app/service.ts';
-import { installation } from '#engine/host/installation.ts';
+import type { MenuItem } from '#core/protocol/app/menu.ts';
+import type { AppEvent } from '#core/protocol/app/service.ts';
+import { installation } from '#system/installation/index.ts';
 import { FileAccess } from './file-access.ts';
 import { servePort, type Port, type Service } from './gateway.ts';
 import { finishBeforeQuit, recoverFromCrashes } from './lifetime.ts';

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, isAbsolute, resolve, sep } from 'node:path';
-import { inputError } from '#core/errors.ts';
-import { readTextFile } from '#engine/host/files.ts';
+import { inputError } from '#core/base/errors.ts';
+import { readTextFile } from '#system/files.ts';
 
 const SOURCE = /\.(cl|clh|ocl|h|hpp|c|inc)$/i;
 const WORKLOAD = /\.workload\.json$/i;

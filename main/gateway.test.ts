@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { CALLS, STREAMS, type Reply } from '#core/app/service.ts';
+import { CALLS, STREAMS, type Reply } from '#core/protocol/app/service.ts';
 import { servePort, type Service } from './gateway.ts';
 
 class TestPort extends EventEmitter {

@@ -10,8 +10,8 @@ import {
   type Reply,
   type ResultOf,
   type StreamName,
-} from '#core/app/service.ts';
-import { inputError, toFailure } from '#core/errors.ts';
+} from '#core/protocol/app/service.ts';
+import { inputError, toFailure } from '#core/base/errors.ts';
 
 type Answer<Result> = Result extends undefined ? unknown : Result;
 

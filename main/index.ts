@@ -1,8 +1,8 @@
 /** Opens the window first and loads the rest meanwhile, since the page takes longest to start. */
 import { join } from 'node:path';
 import { app, dialog, ipcMain, Menu, type BrowserWindow, type IpcMainEvent } from 'electron';
-import { CHANNELS } from '#core/app/channels.ts';
-import { toFailure } from '#core/errors.ts';
+import { CHANNELS } from '#core/protocol/app/channels.ts';
+import { toFailure } from '#core/base/errors.ts';
 import { filesOnCommandLine } from './command-line.ts';
 import type { Desktop } from './desktop.ts';
 import { lockDownSession, setSwitches } from './lockdown.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, dialog, type BrowserWindow } from 'electron';
-import type { Failure } from '#core/errors.ts';
+import type { Failure } from '#core/base/errors.ts';
 import { loadPage } from './window.ts';
 
 const MOST_CRASHES = 3;

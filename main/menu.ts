@@ -1,5 +1,5 @@
 import { app, Menu, nativeTheme, type MenuItemConstructorOptions as Template } from 'electron';
-import type { MenuItem } from '#core/app/menu.ts';
+import type { MenuItem } from '#core/protocol/app/menu.ts';
 import type { Settings } from './settings-file.ts';
 
 export interface MenuModel {

@@ -1,7 +1,7 @@
 /// <reference lib="dom" />
 /** Gives the page nothing to call: it only passes on ports, and the files that the user drops. */
 import { ipcRenderer, webUtils } from 'electron';
-import { CHANNELS } from '#core/app/channels.ts';
+import { CHANNELS } from '#core/protocol/app/channels.ts';
 
 window.addEventListener('message', ({ source, data, ports }) => {
   if (source === window && data === CHANNELS.connect) {

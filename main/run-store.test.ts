@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import type { RunSummary } from '#core/app/run-summary.ts';
-import type { JobMessage } from '#core/app/service.ts';
+import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import type { JobMessage } from '#core/protocol/app/service.ts';
 import { RunStore } from './run-store.ts';
 import { temporaryFolder } from './testing/temporary-folder.ts';
 

@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runId, runSummary, type RunSummary } from '#core/app/run-summary.ts';
-import type { JobMessage } from '#core/app/service.ts';
-import { inputError, toFailure, type Failure } from '#core/errors.ts';
-import { formatBytes } from '#core/text/units.ts';
-import { errorCode, fileError } from '#engine/host/file-errors.ts';
-import { writeFileAtomically } from '#engine/host/files.ts';
-import { decodeFrames, encodeFrame } from '#engine/host/frames.ts';
+import { runId, runSummary, type RunSummary } from '#core/protocol/app/run-summary.ts';
+import type { JobMessage } from '#core/protocol/app/service.ts';
+import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
+import { formatBytes } from '#core/base/units.ts';
+import { errorCode, fileError } from '#system/file-errors.ts';
+import { writeFileAtomically } from '#system/files.ts';
+import { decodeFrames, encodeFrame } from '#system/frames.ts';
 
 const RUN_LIMITS = { runs: 200, bytes: 4 * 2 ** 30 };
 

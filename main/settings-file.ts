@@ -1,9 +1,9 @@
 import { copyFileSync, readFileSync, renameSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
-import { toFailure, type Failure } from '#core/errors.ts';
-import { errorCode } from '#engine/host/file-errors.ts';
-import { writeFileAtomically } from '#engine/host/files.ts';
+import { toFailure, type Failure } from '#core/base/errors.ts';
+import { errorCode } from '#system/file-errors.ts';
+import { writeFileAtomically } from '#system/files.ts';
 
 const paths = z.catch(z.array(z.string()), []);
 

@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { inputError } from '#core/errors.ts';
-import type { Target } from '#core/jobs/target.ts';
-import { dataPathsOf } from '#core/workload/data-paths.ts';
-import { parseWorkload } from '#core/workload/parse.ts';
-import { kindOfTarget } from '#core/workload/paths.ts';
-import { programsOf } from '#core/workload/programs.ts';
-import { readTextFile } from '#engine/host/files.ts';
+import { inputError } from '#core/base/errors.ts';
+import type { Target } from '#core/workload/form/target.ts';
+import { dataPathsOf } from '#core/workload/file/data-paths.ts';
+import { parseWorkload } from '#core/workload/file/parse.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
+import { programsOf } from '#core/workload/file/programs.ts';
+import { readTextFile } from '#system/files.ts';
 import { isInside, isSource, type FileAccess } from './file-access.ts';
 
 const DATA = /\.(npy|png|raw|bin|spv|ptx|pocl)$/i;

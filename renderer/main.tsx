@@ -1,11 +1,11 @@
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
-import { App } from './app/app.tsx';
-import { connectCommands } from './commands/connect.ts';
-import { whileBusy } from './platform/activity.ts';
-import { followAppEvents } from './platform/app-events.ts';
-import { Overlays } from './platform/overlays.tsx';
-import { reportError } from './state/notices.ts';
+import { App } from './shell/app.tsx';
+import { connectCommands } from './shell/commands/connect.ts';
+import { whileBusy } from './platform/busy.ts';
+import { followAppEvents } from './shell/app-events.ts';
+import { Overlays } from './shell/overlays.tsx';
+import { reportError } from './model/app/notices.ts';
 
 window.addEventListener('unhandledrejection', (event) => {
   event.preventDefault();

@@ -3,14 +3,14 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
-import { planFor } from '#core/ordering/index.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
-import { parseWorkload } from '#core/workload/parse.ts';
-import { defaultOrdering } from '#core/workload/resolve.ts';
-import { SAMPLES } from '#core/workload/samples.ts';
-import { readTextFile } from '#engine/host/files.ts';
-import { installation } from '#engine/host/installation.ts';
-import { loadTarget } from '#engine/jobs/target/load.ts';
+import { planFor } from '#core/workload/ordering/index.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
+import { parseWorkload } from '#core/workload/file/parse.ts';
+import { defaultOrdering } from '#core/workload/file/resolve.ts';
+import { SAMPLES } from '#core/workload/file/samples.ts';
+import { readTextFile } from '#system/files.ts';
+import { installation } from '#system/installation/index.ts';
+import { loadTarget } from '#engine/worker/jobs/target/load.ts';
 import { describeEachDriver } from '#engine/testing/drivers.ts';
 
 const pathOf = (name: string) => join(installation.samples, name, `${name}.workload.json`);
@@ -60,12 +60,12 @@ describeEachDriver('samples', ({ device, open, testDespite }) => {
       !device.outOfOrder && workload.ordering === 'out-of-order' ? 'queues:2' : workload.ordering;
     const prepared = session.prepare(planFor(workload, ordering ?? usable));
     onTestFinished(() => prepared.release());
-    const assembler = new TraceAssembler();
-    await prepared.run({ onCapture: (event) => assembler.add(event) });
+    const collector = new TraceCollector();
+    await prepared.run({ onCapture: (event) => collector.add(event) });
     const bytes = (memory: string, side: 'host' | 'device' = 'host') =>
       new Uint8Array(Buffer.concat([...session.read(memory, side)]));
     return {
-      trace: assembler.finish(),
+      trace: collector.finish(),
       bytes,
       floats: (memory: string) => new Float32Array(bytes(memory).buffer),
       uints: (memory: string, side?: 'device') => new Uint32Array(bytes(memory, side).buffer),

@@ -15,7 +15,7 @@ if (parts.includes('native')) {
 }
 if (parts.includes('node')) {
   await build({
-    entryPoints: { 'cli/clscope': 'cli/main.ts', 'engine/process': 'engine/process/main.ts' },
+    entryPoints: { 'cli/clscope': 'cli/main.ts', 'engine/worker': 'engine/worker/main.ts' },
     outdir: 'out',
     bundle: true,
     platform: 'node',

@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 import { root } from './setup/checkout.js';
 
 const runner = './engine/testing/standalone-vitest.ts';
-const tests = ['engine/process', 'engine/jobs', 'sample-kernels'].flatMap((folder) =>
+const tests = ['engine/backends', 'engine/worker', 'sample-kernels'].flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.driver.test.ts'))
     .map((name) => `./${folder}/${name}`),

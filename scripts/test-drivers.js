@@ -1,15 +1,15 @@
 // `npm run test:drivers [-- NAME...]`: installs further drivers, and runs the engine's tests on each.
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder } from '../engine/host/electron.js';
+import { cacheFolder } from '../system/installation/electron.js';
 import { ensureBuilt, root } from './setup/checkout.js';
 import { TO_PROFILE, TO_TEST } from './setup/needs.js';
 import { hasProgram, main, run, say, SetupError } from './setup/shell.js';
 import { ensureSystemPackages } from './setup/system-packages.js';
 
 const SUITES = [
-  'engine/process/',
-  'engine/jobs/work-groups/',
+  'engine/backends/',
+  'engine/worker/jobs/work-groups/',
   'sample-kernels/',
   'cli/commands/run-programs',
   'cli/commands/record-capture',

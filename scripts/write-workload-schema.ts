@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { format } from 'prettier';
 import { z } from 'zod';
-import { workloadSchema } from '#core/workload/schema.ts';
+import { workloadSchema } from '#core/workload/file/schema.ts';
 
 const schema = JSON.stringify({
   ...z.toJSONSchema(workloadSchema),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readTraceFile } from '#engine/host/trace-files.ts';
+import { readTraceFile } from '#system/trace-files.ts';
 import { App } from '../../e2e/support/app.ts';
 import startDisplay from '../../e2e/support/display.ts';
 import { benchFolder } from '../harness.ts';

@@ -1,9 +1,9 @@
 /** The work that traces.bench.ts times, one task a process. */
 import { analyse } from '#core/analysis/analyse.ts';
-import { compareTraces } from '#core/compare/traces.ts';
+import { compareTraces } from '#core/studies/compare/traces.ts';
 import { indexTrace } from '#core/timeline/index.ts';
 import { syntheticTrace } from '#core/trace/testing/make-trace.ts';
-import { readTraceFile, writeTraceFile } from '#engine/host/trace-files.ts';
+import { readTraceFile, writeTraceFile } from '#system/trace-files.ts';
 
 const [task, path, count, format, hostCalls] = process.argv.slice(2);
 

@@ -6,12 +6,12 @@ import {
   sweepToText,
   titleOfSeries,
   type Sweep,
-} from '#core/bandwidth/sweep.ts';
-import { formatTransferRate } from '#core/bandwidth/transfer.ts';
-import { ClscopeError } from '#core/errors.ts';
-import { formatBytes, formatDuration, formatRate, NO_VALUE } from '#core/text/units.ts';
-import { parseSize } from '#core/workload/sizes.ts';
-import { checkWritable, writeFileAtomically } from '#engine/host/files.ts';
+} from '#core/studies/bandwidth/sweep.ts';
+import { formatTransferRate } from '#core/analysis/transfer.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import { formatBytes, formatDuration, formatRate, NO_VALUE } from '#core/base/units.ts';
+import { parseSize } from '#core/workload/file/sizes.ts';
+import { checkWritable, writeFileAtomically } from '#system/files.ts';
 import { deviceOption, jsonOption, timeoutOption } from '../support/options.ts';
 import { printJson, printLine, printTable } from '../support/print.ts';
 import { attemptJob } from '../support/run-job.ts';

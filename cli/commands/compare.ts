@@ -1,17 +1,21 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { analyse } from '#core/analysis/analyse.ts';
-import { slowerThanAllowed } from '#core/compare/judge.ts';
-import type { Comparison } from '#core/compare/model.ts';
-import { compareTraces, type ExplainedTrace, type NamedTrace } from '#core/compare/traces.ts';
-import { describeFaults, formatRatio } from '#core/compare/wording.ts';
-import { ClscopeError, inputError } from '#core/errors.ts';
-import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/jobs/compare.ts';
-import { orderingPattern, ORDERINGS, parseOrdering } from '#core/ordering/index.ts';
-import { formatCount } from '#core/text/units.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
-import { checkWritable, writeFileAtomically } from '#engine/host/files.ts';
-import { readTraceFile } from '#engine/host/trace-files.ts';
+import { slowerThanAllowed } from '#core/studies/compare/judge.ts';
+import type { Comparison } from '#core/studies/compare/model.ts';
+import {
+  compareTraces,
+  type ExplainedTrace,
+  type NamedTrace,
+} from '#core/studies/compare/traces.ts';
+import { describeFaults, formatRatio } from '#core/studies/compare/wording.ts';
+import { ClscopeError, inputError } from '#core/base/errors.ts';
+import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
+import { orderingPattern, ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
+import { formatCount } from '#core/base/units.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
+import { checkWritable, writeFileAtomically } from '#system/files.ts';
+import { readTraceFile } from '#system/trace-files.ts';
 import { comparisonAsJson, formatComparison } from '../report/comparison.ts';
 import { EXIT_STATUS } from '../support/failure.ts';
 import {
@@ -74,7 +78,7 @@ function percentage(text: string): number {
 async function compareOrderings(path: string, options: CompareOptions): Promise<Outcome> {
   const { device, orderings, rounds, set: parameters, json, timeout: timeoutSeconds } = options;
   if (options.hostCode) await checkWritable(options.hostCode);
-  const assemblers: (TraceAssembler | undefined)[] = [];
+  const collectors: (TraceCollector | undefined)[] = [];
   const { title, comparison, hostCode } = await runJob(
     'compare',
     { device, target: { path: resolve(path), parameters }, orderings, rounds },
@@ -83,15 +87,15 @@ async function compareOrderings(path: string, options: CompareOptions): Promise<
       timeoutSeconds,
       onEvent(event) {
         if (event.kind === 'capture')
-          (assemblers[event.trace] ??= new TraceAssembler()).add(event.event);
+          (collectors[event.trace] ??= new TraceCollector()).add(event.event);
       },
     },
   );
   const best = comparison.winner ?? comparison.baseline;
   if (options.hostCode && best !== null)
     await writeFileAtomically(options.hostCode, hostCode[best]);
-  const runs = Array.from(assemblers, (assembler) => {
-    const trace = assembler?.finish();
+  const runs = Array.from(collectors, (collector) => {
+    const trace = collector?.finish();
     return trace && { trace, analysis: analyse(trace) };
   });
   return { title, comparison, runs };

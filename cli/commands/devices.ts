@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { defaultDevice } from '#core/device/choose.ts';
-import type { DeviceInfo } from '#core/device/model.ts';
-import { countOf, formatBytes, formatCount } from '#core/text/units.ts';
+import { defaultDevice } from '#core/workload/device/choose.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { countOf, formatBytes, formatCount } from '#core/base/units.ts';
 import { jsonOption } from '../support/options.ts';
 import { printJson, printLine, printTable } from '../support/print.ts';
 import { runJob } from '../support/run-job.ts';

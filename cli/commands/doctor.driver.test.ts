@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { DeviceListing } from '#core/device/model.ts';
-import { SYSTEM_VENDORS } from '#engine/process/drivers/installed.ts';
+import type { DeviceListing } from '#core/workload/device/model.ts';
+import { SYSTEM_VENDORS } from '#engine/backends/opencl/drivers/installed.ts';
 import { runCli, scratchFolder } from '../testing/run-cli.ts';
 
 /** A folder of .icd files that starts with copies of the named system ones. */

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
-import { countOf } from '#core/text/units.ts';
-import { checkWritable } from '#engine/host/files.ts';
-import { readTraceFile, writeTraceFile } from '#engine/host/trace-files.ts';
+import { countOf } from '#core/base/units.ts';
+import { checkWritable } from '#system/files.ts';
+import { readTraceFile, writeTraceFile } from '#system/trace-files.ts';
 import { jsonOption } from '../support/options.ts';
 import { printable, printJson } from '../support/print.ts';
 

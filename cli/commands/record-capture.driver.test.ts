@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseWorkload } from '#core/workload/parse.ts';
-import type { KernelStep } from '#core/workload/schema.ts';
-import { compile } from '#engine/recording/testing/compile.ts';
-import { suiteFolder } from '#engine/recording/testing/record.ts';
+import { parseWorkload } from '#core/workload/file/parse.ts';
+import type { KernelStep } from '#core/workload/file/schema.ts';
+import { compile } from '#engine/machine/recording/testing/compile.ts';
+import { suiteFolder } from '#engine/machine/recording/testing/record.ts';
 import { describeEachDriver } from '#engine/testing/drivers.ts';
 import { compileToSpirv } from '#engine/testing/spirv.ts';
 import { runCli, scratchFolder } from '../testing/run-cli.ts';

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTraceFile } from '#engine/host/trace-files.ts';
-import { compile } from '#engine/recording/testing/compile.ts';
-import { ON_POCL, statusCounts, suiteFolder } from '#engine/recording/testing/record.ts';
+import { readTraceFile } from '#system/trace-files.ts';
+import { compile } from '#engine/machine/recording/testing/compile.ts';
+import { ON_POCL, statusCounts, suiteFolder } from '#engine/machine/recording/testing/record.ts';
 import { runCli, scratchFolder, startCli } from '../testing/run-cli.ts';
 
 const programs = suiteFolder();

@@ -1,12 +1,12 @@
 import { dirname, relative, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { toFailure } from '#core/errors.ts';
-import { ROUTES, type Route } from '#core/jobs/record.ts';
-import { countOf } from '#core/text/units.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
-import type { CaptureEvent } from '#core/trace/capture.ts';
-import { checkWritable } from '#engine/host/files.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { toFailure } from '#core/base/errors.ts';
+import { ROUTES, type Route } from '#core/protocol/jobs/record.ts';
+import { countOf } from '#core/base/units.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
+import type { CaptureEvent } from '#core/capture/events.ts';
+import { checkWritable } from '#system/files.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 import { printReport } from '../report/print.ts';
 import { EXIT_STATUS, reportFailure } from '../support/failure.ts';
 import { jsonOption, timeoutOption } from '../support/options.ts';
@@ -35,15 +35,15 @@ function say(text: string): void {
 }
 
 /** A program that outgrows a trace keeps running, and its beginning is kept. */
-function addUntilFull(assembler: TraceAssembler): (event: CaptureEvent) => void {
+function addUntilFull(collector: TraceCollector): (event: CaptureEvent) => void {
   let isFull = false;
   return (event) => {
     try {
-      if (!isFull) assembler.add(event);
+      if (!isFull) collector.add(event);
     } catch (error) {
       isFull = true;
       const message = `The recording stopped early. ${toFailure(error).message}`;
-      assembler.add({ kind: 'describe', warnings: [{ code: 'recording-stopped', message }] });
+      collector.add({ kind: 'describe', warnings: [{ code: 'recording-stopped', message }] });
     }
   };
 }
@@ -51,8 +51,8 @@ function addUntilFull(assembler: TraceAssembler): (event: CaptureEvent) => void 
 async function record(program: string, args: string[], options: RecordOptions): Promise<void> {
   const { output, capture: kernel, route, json } = options;
   await checkWritable(output);
-  const assembler = new TraceAssembler();
-  const add = addUntilFull(assembler);
+  const collector = new TraceCollector();
+  const add = addUntilFull(collector);
   const capture = kernel === undefined ? undefined : { kernel, folder: dirname(resolve(output)) };
   const { exitStatus, workloadPath } = await runJob(
     'record',
@@ -65,7 +65,7 @@ async function record(program: string, args: string[], options: RecordOptions): 
     },
   );
 
-  const trace = assembler.finish();
+  const trace = collector.finish();
   for (const { message } of trace.warnings) say(message);
   let isSaved = !capture || workloadPath !== null;
   try {

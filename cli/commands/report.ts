@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readTraceFile } from '#engine/host/trace-files.ts';
+import { readTraceFile } from '#system/trace-files.ts';
 import { printReport } from '../report/print.ts';
 import { jsonOption } from '../support/options.ts';
 

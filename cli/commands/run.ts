@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { ClscopeError } from '#core/errors.ts';
-import type { JobEvent } from '#core/jobs/index.ts';
-import type { BufferPreview } from '#core/jobs/run.ts';
-import { orderingPattern, ORDERINGS } from '#core/ordering/index.ts';
-import type { ProgramInfo } from '#core/program/model.ts';
-import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/text/units.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import type { JobEvent } from '#core/protocol/jobs/index.ts';
+import type { BufferPreview } from '#core/workload/file/preview.ts';
+import { orderingPattern, ORDERINGS } from '#core/workload/ordering/index.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/base/units.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
 
 import { ARGUMENT_SYNTAX } from '#core/workload/form/argument-syntax.ts';
-import { checkWritable } from '#engine/host/files.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { checkWritable } from '#system/files.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 import { printReport } from '../report/print.ts';
 import {
   collectPairs,
@@ -114,10 +114,10 @@ async function run(file: string, options: RunOptions): Promise<void> {
   const binary = options.saveBinary && resolve(options.saveBinary);
   for (const path of [output, binary, ...Object.values(dumps)]) if (path) await checkWritable(path);
 
-  const assembler = new TraceAssembler();
+  const collector = new TraceCollector();
   const programs: ProgramInfo[] = [];
   function onEvent(event: JobEvent<'run'>): void {
-    if (event.kind === 'capture') assembler.add(event.event);
+    if (event.kind === 'capture') collector.add(event.event);
     if (event.kind === 'built') {
       programs.push(event.program);
       if (event.program.diagnostics.length > 0) note(event.program.log.trimEnd());
@@ -130,8 +130,8 @@ async function run(file: string, options: RunOptions): Promise<void> {
   const outcome = await attemptJob('run', request, { json, timeoutSeconds, onEvent });
 
   // What finished before a crash, a timeout or Ctrl+C is still worth having.
-  if (assembler.commandCount > 0) {
-    const trace = assembler.finish();
+  if (collector.commandCount > 0) {
+    const trace = collector.finish();
     if (output) await writeTraceFile(output, trace);
     const previews = outcome.ok ? outcome.result.previews : [];
     const outputs = previews.map((preview) => ({ ...preview, picture: undefined }));

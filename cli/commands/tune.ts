@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { ClscopeError } from '#core/errors.ts';
-import { countOf, formatDuration } from '#core/text/units.ts';
-import { gridOfTrials } from '#core/tune/grid.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import { countOf, formatDuration } from '#core/base/units.ts';
+import { gridOfTrials } from '#core/studies/tune/grid.ts';
 import {
   DEFAULT_REPEATS,
   describeConfiguration,
@@ -9,10 +9,10 @@ import {
   describeLocal,
   type Trial,
   type Tuning,
-} from '#core/tune/model.ts';
-import { parseDefines } from '#core/tune/space.ts';
-import { kindOfTarget } from '#core/workload/paths.ts';
-import { parseRange } from '#core/workload/sizes.ts';
+} from '#core/studies/tune/model.ts';
+import { parseDefines } from '#core/studies/tune/space.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
+import { parseRange } from '#core/workload/file/sizes.ts';
 import { deviceOption, jsonOption, positiveInteger, positiveNumber } from '../support/options.ts';
 import { printJson, printLine, printTable } from '../support/print.ts';
 import { runJob } from '../support/run-job.ts';

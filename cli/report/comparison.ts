@@ -1,6 +1,6 @@
-import { differencesByName } from '#core/compare/differences.ts';
-import type { Comparison } from '#core/compare/model.ts';
-import type { ExplainedTrace } from '#core/compare/traces.ts';
+import { differencesByName } from '#core/studies/compare/differences.ts';
+import type { Comparison } from '#core/studies/compare/model.ts';
+import type { ExplainedTrace } from '#core/studies/compare/traces.ts';
 import {
   challengerOf,
   describeVerdict,
@@ -8,10 +8,10 @@ import {
   formatChange,
   formatInterval,
   formatRatio,
-} from '#core/compare/wording.ts';
-import { ranking } from '#core/compare/judge.ts';
-import { shortened } from '#core/text/shorten.ts';
-import { formatDuration } from '#core/text/units.ts';
+} from '#core/studies/compare/wording.ts';
+import { ranking } from '#core/studies/compare/judge.ts';
+import { shortened } from '#core/base/shorten.ts';
+import { formatDuration } from '#core/base/units.ts';
 import { formatTable } from '../support/print.ts';
 import { figureColumns, wrap } from './layout.ts';
 import { textTimeline } from './text-timeline.ts';

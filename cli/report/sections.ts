@@ -2,10 +2,10 @@ import { commandLabel, queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
-import { median } from '#core/analysis/quantiles.ts';
+import { median } from '#core/base/quantiles.ts';
 import { describeFloor, shareOfRun, summaryPhrases } from '#core/analysis/summary.ts';
-import { formatTransferRate } from '#core/bandwidth/transfer.ts';
-import { shortened } from '#core/text/shorten.ts';
+import { formatTransferRate } from '#core/analysis/transfer.ts';
+import { shortened } from '#core/base/shorten.ts';
 import {
   countOf,
   formatCount,
@@ -13,9 +13,9 @@ import {
   formatOperationRate,
   formatPercent,
   NO_VALUE,
-} from '#core/text/units.ts';
+} from '#core/base/units.ts';
 import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.ts';
-import { describeWorkGroups } from '#core/work-groups/describe.ts';
+import { describeWorkGroups } from '#core/studies/work-groups/describe.ts';
 import { formatTable, printable } from '../support/print.ts';
 import { figureColumns, wrap } from './layout.ts';
 import { textTimeline } from './text-timeline.ts';

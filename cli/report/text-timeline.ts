@@ -1,8 +1,8 @@
 import stringWidth from 'string-width';
 import { doneAt, queueLabel } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
-import { shortened } from '#core/text/shorten.ts';
-import { countOf, formatDuration } from '#core/text/units.ts';
+import { shortened } from '#core/base/shorten.ts';
+import { countOf, formatDuration } from '#core/base/units.ts';
 import {
   COMMAND_TYPES,
   type CommandType,

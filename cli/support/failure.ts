@@ -1,4 +1,4 @@
-import type { Failure } from '#core/errors.ts';
+import type { Failure } from '#core/base/errors.ts';
 import { printableLines } from './print.ts';
 
 export const EXIT_STATUS = { failed: 1, usage: 2, slower: 3, interrupted: 130 };

@@ -1,7 +1,7 @@
-import { ClscopeError } from '#core/errors.ts';
-import type { JobName, JobRequest, JobResult } from '#core/jobs/index.ts';
-import type { CommonEvent, Outcome } from '#core/jobs/job.ts';
-import { startJob, type EventHandler, type JobOptions } from '#engine/client/start-job.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
+import type { CommonEvent, Outcome } from '#core/protocol/jobs/job.ts';
+import { startJob, type EventHandler, type JobOptions } from '#engine/machine/start-job.ts';
 import { printable, printableLines } from './print.ts';
 
 interface TerminalJobOptions<Name extends JobName> extends JobOptions {

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { inputError } from '#core/errors.ts';
-import type { Target } from '#core/jobs/target.ts';
+import { inputError } from '#core/base/errors.ts';
+import type { Target } from '#core/workload/form/target.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
-import { kindOfTarget } from '#core/workload/paths.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { collectPairs } from './options.ts';
 
 export interface TargetOptions {

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { installation } from '#engine/host/installation.ts';
+import { installation } from '#system/installation/index.ts';
 
 /** Starts the built `clscope`. `ended` gives its status and output; `json()` parses its stdout. */
 export function startCli(args: string[], { env = {}, cwd = undefined } = {}) {

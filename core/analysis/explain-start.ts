@@ -1,4 +1,4 @@
-import { formatDuration } from '../text/units.ts';
+import { formatDuration } from '../base/units.ts';
 import { COMMAND_STATUSES, type CommandRow, NONE, type Trace, TypeCode } from '../trace/model.ts';
 import { commandLabel, deviceOfCommand, doneAt, queueLabel } from './commands.ts';
 import { type Analysis, START_REASONS, type StartReason } from './model.ts';

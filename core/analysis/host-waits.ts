@@ -1,4 +1,4 @@
-import { sortRows } from '../timeline/sorted-rows.ts';
+import { sortRows } from '../base/sorted-rows.ts';
 import { withRoom } from '../trace/columns.ts';
 import { CallCode, type CommandRow, NONE, type Trace } from '../trace/model.ts';
 import { appearedAt, doneAt, isTransfer } from './commands.ts';

@@ -1,4 +1,4 @@
-import type { Rate } from '../bandwidth/transfer.ts';
+import type { Rate } from './transfer.ts';
 import type { CommandRow, CommandType, Nanoseconds, Warning } from '../trace/model.ts';
 
 /** Why a command started when it did. */

@@ -1,4 +1,4 @@
-import { sortRows } from '../timeline/sorted-rows.ts';
+import { sortRows } from '../base/sorted-rows.ts';
 import {
   COMMAND_TYPES,
   type CommandRow,

@@ -1,7 +1,7 @@
-import { transferRate } from '../bandwidth/transfer.ts';
+import { transferRate } from './transfer.ts';
 import { COMMAND_TYPES, type CommandTable, NONE, type Trace } from '../trace/model.ts';
 import { type Analysis, MAX_STATISTICS, type NameStatistics } from './model.ts';
-import { quantile, quantileInPlace } from './quantiles.ts';
+import { quantile, quantileInPlace } from '../base/quantiles.ts';
 
 /** Timed commands, grouped by name and type. */
 interface Groups {

@@ -1,4 +1,4 @@
-import { countOf, formatDuration, formatPercent } from '../text/units.ts';
+import { countOf, formatDuration, formatPercent } from '../base/units.ts';
 import type { Trace } from '../trace/model.ts';
 import type { Analysis } from './model.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyse } from '../analysis/analyse.ts';
-import { ClscopeError } from '../errors.ts';
+import { ClscopeError } from '../base/errors.ts';
 import { indexTrace } from '../timeline/index.ts';
 import { COMMAND_TYPES } from '../trace/model.ts';
 import { makeTrace } from '../trace/testing/make-trace.ts';

@@ -1,5 +1,5 @@
-import { inputError } from '../errors.ts';
-import { formatCount } from '../text/units.ts';
+import { inputError } from '../base/errors.ts';
+import { formatCount } from '../base/units.ts';
 import type { Trace } from '../trace/model.ts';
 import { ChromeReader } from './chrome/reader.ts';
 import { ClscopeReader } from './clscope/reader.ts';

@@ -1,6 +1,6 @@
-import { inputError } from '../errors.ts';
-import { sniffEncoding } from '../text/decode.ts';
-import { formatBytes } from '../text/units.ts';
+import { inputError } from '../base/errors.ts';
+import { sniffEncoding } from '../base/decode.ts';
+import { formatBytes } from '../base/units.ts';
 import { TRACE_LIMITS } from '../trace/limits.ts';
 
 type Chunks = AsyncIterable<Uint8Array>;

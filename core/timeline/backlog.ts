@@ -1,7 +1,7 @@
 import { resized, sharedColumn } from '../trace/columns.ts';
 import { listAt, type CommandTable, type RowLists } from '../trace/model.ts';
 import type { TimeRange } from './detail.ts';
-import { isSorted, sortRows } from './sorted-rows.ts';
+import { isSorted, sortRows } from '../base/sorted-rows.ts';
 
 /** How many of a queue's commands wait at any moment: those that entered a stage, less those that left. */
 export interface Backlog {

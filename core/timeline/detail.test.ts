@@ -10,9 +10,9 @@ import {
   type TimeRange,
 } from './detail.ts';
 import { indexTrace } from './index.ts';
-import { packSpans, type Spans } from './lanes.ts';
+import { packSpans, type Spans } from '../trace/lanes.ts';
 import { highlightOf } from './subset.ts';
-import { arbitraryRange, arbitraryTrace } from './testing/arbitrary-trace.ts';
+import { arbitraryRange, arbitraryTrace } from '../trace/testing/arbitrary-trace.ts';
 
 function oneLane(lengths: [gap: number, ns: number][]): { spans: Spans; layer: Layer } {
   const spans = { start: new Float64Array(lengths.length), end: new Float64Array(lengths.length) };

@@ -1,7 +1,7 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { NONE, type Nanoseconds } from '../trace/model.ts';
-import type { Lanes, Spans } from './lanes.ts';
-import { firstAfter, firstFrom } from './sorted-rows.ts';
+import type { Lanes, Spans } from '../trace/lanes.ts';
+import { firstAfter, firstFrom } from '../base/sorted-rows.ts';
 
 export interface TimeRange {
   start: Nanoseconds;

@@ -4,10 +4,10 @@ import { COMMAND_TYPES, NONE, TypeCode } from '../trace/model.ts';
 import { makeTrace, syntheticTrace } from '../trace/testing/make-trace.ts';
 import { backlogReader } from './backlog.ts';
 import { indexTrace } from './index.ts';
-import { laneCount } from './lanes.ts';
+import { laneCount } from '../trace/lanes.ts';
 import { neighbourOnTrack, placeOf, rowsListing } from './neighbours.ts';
 import { OVERVIEW_BINS } from './overview.ts';
-import { arbitraryRange, arbitraryTrace, timedRows } from './testing/arbitrary-trace.ts';
+import { arbitraryRange, arbitraryTrace, timedRows } from '../trace/testing/arbitrary-trace.ts';
 import { totalsByName, totalsByType } from './totals.ts';
 
 function bytesOf(value: unknown, seen = new Set()): number {

@@ -1,11 +1,11 @@
 import { CallCode, StatusCode, type Trace } from '../trace/model.ts';
 import { buildBacklog, type Backlog } from './backlog.ts';
 import { buildLayer, type Layer, type TimeRange } from './detail.ts';
-import { commandTracks, packCallLanes, packSorted } from './lanes.ts';
+import { commandTracks, packCallLanes, packSorted } from '../trace/lanes.ts';
 import { buildOverview } from './overview.ts';
 import { findTimeless, type Timeless } from './timeless.ts';
 import { buildRunningTotals } from './totals.ts';
-import { rowsByTrack } from './tracks.ts';
+import { rowsByTrack } from '../trace/tracks.ts';
 
 /** All that drawing a trace needs. Plain data in shared columns, like the trace itself. */
 export interface TimelineIndex {

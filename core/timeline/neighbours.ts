@@ -1,8 +1,8 @@
 import { NONE, type CommandRow, type RowLists, type Trace } from '../trace/model.ts';
 import type { TimeRange } from './detail.ts';
 import type { TimelineIndex } from './index.ts';
-import type { Lanes, Spans } from './lanes.ts';
-import { firstAfter, firstFrom } from './sorted-rows.ts';
+import type { Lanes, Spans } from '../trace/lanes.ts';
+import { firstAfter, firstFrom } from '../base/sorted-rows.ts';
 
 export type Step = -1 | 1;
 

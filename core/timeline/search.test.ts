@@ -4,7 +4,7 @@ import { TypeCode } from '../trace/model.ts';
 import { makeTrace } from '../trace/testing/make-trace.ts';
 import { binOf, distributionOf } from './distribution.ts';
 import { searchTrace } from './search.ts';
-import { arbitraryTrace, timedRows } from './testing/arbitrary-trace.ts';
+import { arbitraryTrace, timedRows } from '../trace/testing/arbitrary-trace.ts';
 
 const trace = makeTrace({
   commands: [

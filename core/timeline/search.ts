@@ -1,6 +1,6 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { COMMAND_STATUSES, COMMAND_TYPES, type Trace } from '../trace/model.ts';
-import { sortRows } from './sorted-rows.ts';
+import { sortRows } from '../base/sorted-rows.ts';
 
 export interface SearchResult {
   /** Earliest first; commands that never ran come last. */

@@ -1,6 +1,6 @@
 import type { CommandRow, CommandTable, Trace } from '../trace/model.ts';
 import { buildLayer, type Layer, type TimeRange } from './detail.ts';
-import { commandTracks, packSpans, type Spans } from './lanes.ts';
+import { commandTracks, packSpans, type Spans } from '../trace/lanes.ts';
 
 export interface Stage extends TimeRange {
   name: 'queued' | 'submitted' | 'running' | 'children';

@@ -1,9 +1,9 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { listAt, type Trace } from '../trace/model.ts';
 import { buildLayer, type Layer } from './detail.ts';
-import { callTracks, commandTracks, type Lanes, type Spans } from './lanes.ts';
-import { sortRows } from './sorted-rows.ts';
-import { trackOf, type Tracks } from './tracks.ts';
+import { callTracks, commandTracks, type Lanes, type Spans } from '../trace/lanes.ts';
+import { sortRows } from '../base/sorted-rows.ts';
+import { trackOf, type Tracks } from '../trace/tracks.ts';
 
 /** Some commands and calls in the lanes that they already have, to be drawn like any layer. */
 export interface Highlight {

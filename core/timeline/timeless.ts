@@ -1,7 +1,7 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { NONE, type Trace } from '../trace/model.ts';
 import { buildLayer, type Layer } from './detail.ts';
-import { packSpans, type Spans } from './lanes.ts';
+import { packSpans, type Spans } from '../trace/lanes.ts';
 
 /** Commands that have no running time, such as failed and unfinished ones, each shown as a mark. */
 export interface Timeless {

@@ -1,7 +1,7 @@
 import { sharedColumn } from '../trace/columns.ts';
 import { COMMAND_TYPES, type CommandTable, type CommandType } from '../trace/model.ts';
 import { positionsIn, type TimeRange } from './detail.ts';
-import type { Lanes } from './lanes.ts';
+import type { Lanes } from '../trace/lanes.ts';
 
 export interface Total {
   count: number;

@@ -40,6 +40,7 @@ export function blankHostCall(): HostCallRecord {
 export function blankHeader(): TraceHeader {
   return {
     origin: 0n,
+    processes: [],
     devices: [],
     queues: [],
     buffers: [],

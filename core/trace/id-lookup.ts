@@ -1,4 +1,4 @@
-import { inputError } from '../errors.ts';
+import { inputError } from '../base/errors.ts';
 import { NONE } from './model.ts';
 import { sortedOrder } from './row-order.ts';
 

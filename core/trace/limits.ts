@@ -1,5 +1,5 @@
-import { inputError } from '../errors.ts';
-import { formatCount } from '../text/units.ts';
+import { inputError } from '../base/errors.ts';
+import { formatCount } from '../base/units.ts';
 
 /** Set well above real use: they turn a broken or hostile file into a refusal, not a crash. */
 export const TRACE_LIMITS = {

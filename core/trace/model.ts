@@ -66,6 +66,16 @@ export interface TraceDevice {
   unifiedMemory?: boolean;
 }
 
+/** Commands of two processes share no queue, buffer or event. */
+export interface TraceProcess {
+  id: number;
+  name: string;
+  pid?: number;
+  /** Its place in an MPI job. */
+  rank?: number;
+  host?: string;
+}
+
 export interface TraceQueue {
   id: number;
   /** A device's `id`. */
@@ -73,6 +83,10 @@ export interface TraceQueue {
   /** What the driver granted. */
   outOfOrder: boolean;
   outOfOrderAsked?: boolean;
+  /** The source cannot tell the queue's order. `outOfOrder` is then true, which assumes the least. */
+  orderUnknown?: boolean;
+  /** A process's `id`. Absent where the source cannot tell. */
+  process?: number;
   name?: string;
 }
 
@@ -80,11 +94,15 @@ export interface TraceBuffer {
   id: number;
   name: string;
   bytes?: number;
+  /** It stands for the program's own memory, which transfers read and write. */
+  host?: boolean;
 }
 
 export interface HostThread {
   id: number;
   name: string;
+  /** A process's `id`. Absent where the source cannot tell. */
+  process?: number;
 }
 
 export interface NDRange {
@@ -109,6 +127,8 @@ export interface CommandTraits {
   /** Both absent where the source cannot tell; empty where the command touches nothing. */
   reads?: BufferAccess[];
   writes?: BufferAccess[];
+  /** The driver did not say which arguments are `const`, so that each may be read or written. */
+  qualifiersUnknown?: boolean;
   hostMemory?: 'pageable' | 'pinned';
   /** The work that a workload states for the step, from which GFLOP/s and GB/s are derived. */
   work?: { operations?: number; bytes?: number };
@@ -196,6 +216,8 @@ export interface Warning {
 }
 
 export interface TraceMeta {
+  /** How many queues the driver can run at once, where it has such a limit and that is known. */
+  hardwareQueues?: number;
   title?: string;
   driver?: string;
   source?: string;
@@ -211,6 +233,8 @@ export interface TraceMeta {
 
 export interface Trace {
   origin: bigint;
+  /** Empty where the source cannot tell. */
+  processes: TraceProcess[];
   devices: TraceDevice[];
   queues: TraceQueue[];
   buffers: TraceBuffer[];

@@ -1,4 +1,4 @@
-import { formatCount } from '../text/units.ts';
+import { formatCount } from '../base/units.ts';
 import type { Warning } from './model.ts';
 
 /** Counts each kind of mending, so that a million bad stamps make one warning. */

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium, expect, test } from '@playwright/test';
-import { packageRoot } from '#engine/host/installation.ts';
+import { packageRoot } from '#system/installation/index.ts';
 import { TimelineProbe } from '../support/timeline.ts';
 
 const FILL_THREE_TIMES = `

@@ -8,8 +8,8 @@ import {
   type Locator,
   type Page,
 } from '@playwright/test';
-import { electronFlags, electronPath } from '#engine/host/electron.js';
-import { packageRoot } from '#engine/host/installation.ts';
+import { electronFlags, electronPath } from '#system/installation/electron.js';
+import { packageRoot } from '#system/installation/index.ts';
 
 export interface LaunchOptions {
   /** As on the command line. */

@@ -18,7 +18,7 @@ function runningProcesses(): RunningProcess[] {
 
 export function enginesOf(appPid: number): number[] {
   return runningProcesses()
-    .filter(({ parent, command }) => parent === appPid && command.includes('engine/process.js'))
+    .filter(({ parent, command }) => parent === appPid && command.includes('engine/worker.js'))
     .map(({ pid }) => pid);
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { syntheticTrace } from '#core/trace/testing/make-trace.ts';
-import { writeTraceFile } from '#engine/host/trace-files.ts';
+import { writeTraceFile } from '#system/trace-files.ts';
 
 export async function writeSyntheticTrace(
   folder: string,

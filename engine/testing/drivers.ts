@@ -1,9 +1,9 @@
 import { beforeAll, describe, onTestFinished, test, type TestFunction } from 'vitest';
-import type { DeviceInfo } from '#core/device/model.ts';
-import { loadDrivers, locateDevices } from '../process/drivers/devices.ts';
-import { freshReports, rememberedReports } from '../process/drivers/reports.ts';
-import { openSession } from '../process/open-session.ts';
-import type { Session } from '../process/session.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { loadDrivers, locateDevices } from '../backends/opencl/drivers/devices.ts';
+import { freshReports, rememberedReports } from '../backends/opencl/drivers/reports.ts';
+import { openSession } from '../backends/opencl/open-session.ts';
+import type { Session } from '../backends/session.ts';
 
 export interface Defect {
   driver: RegExp;

@@ -7,13 +7,13 @@ import type {
   Operation,
   Plan,
   PlanCommand,
-} from '#core/plan/model.ts';
-import { builtinLayout } from '#core/program/layout.ts';
-import type { Literal, TypeLayout } from '#core/program/model.ts';
-import { decodeValue } from '#core/program/values.ts';
-import { TraceAssembler } from '#core/trace/assembler.ts';
+} from '#core/workload/plan/model.ts';
+import { builtinLayout } from '#core/workload/program/layout.ts';
+import type { Literal, TypeLayout } from '#core/workload/program/model.ts';
+import { decodeValue } from '#core/workload/program/values.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
 import type { NDRange } from '#core/trace/model.ts';
-import type { RunOptions, Session } from '../process/session.ts';
+import type { RunOptions, Session } from '../backends/session.ts';
 
 type Type = string | TypeLayout;
 const layoutOf = (type: Type) => (typeof type === 'string' ? builtinLayout(type)! : type);
@@ -89,15 +89,15 @@ export async function run(
   session: Session,
   plan: Plan | (Operation | PlanCommand)[],
   options: RunOptions = {},
-  assembler = new TraceAssembler(),
+  collector = new TraceCollector(),
 ) {
   const prepared = session.prepare(Array.isArray(plan) ? planOf(plan) : plan);
   try {
     const { elapsedNs } = await prepared.run({
-      onCapture: (event) => assembler.add(event),
+      onCapture: (event) => collector.add(event),
       ...options,
     });
-    return { elapsedNs, trace: assembler.finish() };
+    return { elapsedNs, trace: collector.finish() };
   } finally {
     prepared.release();
   }

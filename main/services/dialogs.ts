@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
 import { quote } from 'shell-quote';
-import type { JobRequest } from '#core/jobs/index.ts';
+import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
 

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { inputError } from '#core/errors.ts';
-import { fileError } from '#engine/host/file-errors.ts';
-import { readTextFile, writeFileAtomically } from '#engine/host/files.ts';
+import { inputError } from '#core/base/errors.ts';
+import { fileError } from '#system/file-errors.ts';
+import { readTextFile, writeFileAtomically } from '#system/files.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
-import type { JobMessage } from '#core/app/service.ts';
-import { ClscopeError, toFailure } from '#core/errors.ts';
-import { JOBS, type JobName, type JobRequest, type JobResult } from '#core/jobs/index.ts';
-import type { JobContract, Outcome } from '#core/jobs/job.ts';
-import { startJob } from '#engine/client/start-job.ts';
+import type { JobMessage } from '#core/protocol/app/service.ts';
+import { ClscopeError, toFailure } from '#core/base/errors.ts';
+import { JOBS, type JobName, type JobRequest, type JobResult } from '#core/protocol/jobs/index.ts';
+import type { JobContract, Outcome } from '#core/protocol/jobs/job.ts';
+import { startJob } from '#engine/machine/start-job.ts';
 import type { FileAccess } from '../file-access.ts';
 import { checked, type Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';

@@ -1,5 +1,5 @@
 import { dialog, type BrowserWindow } from 'electron';
-import type { ResultOf } from '#core/app/service.ts';
+import type { ResultOf } from '#core/protocol/app/service.ts';
 import type { Service } from '../gateway.ts';
 
 const ANSWERS = ['save', 'discard', 'cancel'] as const;

@@ -1,4 +1,4 @@
-import { CHANNELS } from '#core/app/channels.ts';
+import { CHANNELS } from '#core/protocol/app/channels.ts';
 import { connectionOver } from './connection.ts';
 
 /** A new line to the main process, by way of the preload script. */

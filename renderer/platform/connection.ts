@@ -5,9 +5,9 @@ import type {
   RequestOf,
   ResultOf,
   StreamName,
-} from '#core/app/service.ts';
-import { ClscopeError } from '#core/errors.ts';
-import type { Outcome } from '#core/jobs/job.ts';
+} from '#core/protocol/app/service.ts';
+import { ClscopeError } from '#core/base/errors.ts';
+import type { Outcome } from '#core/protocol/jobs/job.ts';
 
 export type Api = {
   [Name in CallName]: (

@@ -1,7 +1,7 @@
-import type { JobMessage } from '#core/app/service.ts';
-import { toFailure } from '#core/errors.ts';
-import type { JobEvent, JobName, JobResult } from '#core/jobs/index.ts';
-import type { Outcome } from '#core/jobs/job.ts';
+import type { JobMessage } from '#core/protocol/app/service.ts';
+import { toFailure } from '#core/base/errors.ts';
+import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
+import type { Outcome } from '#core/protocol/jobs/job.ts';
 
 /** Hands on a job's events and gives its outcome. Never rejects. */
 export async function followJob<Name extends JobName>(

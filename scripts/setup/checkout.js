@@ -13,8 +13,8 @@ const SHARED_INPUTS = ['package.json', 'package-lock.json', 'scripts/build.js'];
 /** For each part that scripts/build.js knows, what it is made from. */
 const INPUTS = {
   native: ['native'],
-  node: ['core', 'engine', 'cli', 'scripts/setup'],
-  app: ['core', 'engine', 'main', 'renderer', 'electron.vite.config.ts'],
+  node: ['core', 'system', 'engine', 'cli', 'scripts/setup'],
+  app: ['core', 'system', 'engine', 'main', 'renderer', 'electron.vite.config.ts'],
 };
 
 /** @param {string} path */

@@ -16,7 +16,7 @@ import {
   electronPath,
   fallbackElectronFolder,
   findElectron,
-} from '../../engine/host/electron.js';
+} from '../../system/installation/electron.js';
 import { TO_SHOW_A_WINDOW } from './needs.js';
 import { hasProgram, outputOf, run, runAsRoot, say, SetupError } from './shell.js';
 import { ensureSystemPackages } from './system-packages.js';

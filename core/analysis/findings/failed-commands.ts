@@ -1,4 +1,4 @@
-import { countOf } from '../../text/units.ts';
+import { countOf } from '../../base/units.ts';
 import { StatusCode } from '../../trace/model.ts';
 import { commandLabel } from '../commands.ts';
 import { Examples, type Finder } from './evidence.ts';

@@ -1,4 +1,4 @@
-import { countOf } from '../../text/units.ts';
+import { countOf } from '../../base/units.ts';
 import type { Trace } from '../../trace/model.ts';
 import { commandLabel } from '../commands.ts';
 import type { Finding, Hazard } from '../model.ts';

@@ -1,4 +1,4 @@
-import { countOf, formatDuration, formatPercent } from '../../text/units.ts';
+import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import { CallCode, type HostCallTable, StatusCode, TypeCode } from '../../trace/model.ts';
 import { commandLabel, doneAt } from '../commands.ts';
 import { SpanSet } from '../spans.ts';

@@ -1,4 +1,4 @@
-import { workGroupFindings } from '../../work-groups/findings.ts';
+import { workGroupFindings } from './work-groups.ts';
 import type { Finding } from '../model.ts';
 import type { Evidence, Finder } from './evidence.ts';
 import { findFirstLaunches } from './first-launch.ts';

@@ -1,4 +1,4 @@
-import { countOf } from '../../text/units.ts';
+import { countOf } from '../../base/units.ts';
 import { queueLabel } from '../commands.ts';
 import { type Finder, MAX_EXAMPLES } from './evidence.ts';
 

@@ -1,4 +1,4 @@
-import { countOf, formatDuration } from '../../text/units.ts';
+import { countOf, formatDuration } from '../../base/units.ts';
 import { isSynchronisation, NONE } from '../../trace/model.ts';
 import { deviceIndexOfQueues, doneAt, queueLabel } from '../commands.ts';
 import { Examples, type Finder } from './evidence.ts';

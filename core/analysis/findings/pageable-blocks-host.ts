@@ -1,4 +1,4 @@
-import { countOf, formatDuration, formatPercent } from '../../text/units.ts';
+import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import { CallCode, NONE, TypeCode } from '../../trace/model.ts';
 import { Examples, type Finder } from './evidence.ts';
 

@@ -1,4 +1,4 @@
-import { countOf, formatDuration, formatPercent } from '../../text/units.ts';
+import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import { TypeCode } from '../../trace/model.ts';
 import { type Finder, MAX_EXAMPLES } from './evidence.ts';
 

@@ -1,4 +1,4 @@
-import { formatBytes, formatDuration, formatPercent } from '../../text/units.ts';
+import { formatBytes, formatDuration, formatPercent } from '../../base/units.ts';
 import { isTransfer } from '../commands.ts';
 import { Examples, type Finder } from './evidence.ts';
 

@@ -1,4 +1,4 @@
-import { countOf, formatCount } from '../../text/units.ts';
+import { countOf, formatCount } from '../../base/units.ts';
 import { type CommandRow, isSynchronisation, type Trace, type Warning } from '../../trace/model.ts';
 import { doneAt, inOrderFlags } from '../commands.ts';
 import type { HostActivity } from '../host-waits.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatCount } from '../../text/units.ts';
+import { formatCount } from '../../base/units.ts';
 import { NONE, type Trace, type Warning } from '../../trace/model.ts';
 import { moveOriginToStart } from '../../trace/origin.ts';
 import { ClscopeReader } from '../clscope/reader.ts';

@@ -2,7 +2,7 @@
  * Chrome trace JSON. Viewers drop or nest complete events that overlap on one thread, so each lane
  * is a thread of its own; each device is a process, and the host is one more.
  */
-import { laneCount, packCallLanes, packLanes, type Lanes } from '../../timeline/lanes.ts';
+import { laneCount, packCallLanes, packLanes, type Lanes } from '../../trace/lanes.ts';
 import { NONE, type Trace } from '../../trace/model.ts';
 import { fileHeader, RowWriter, workGroupsJson } from '../clscope/write.ts';
 import { OWN } from './own-events.ts';

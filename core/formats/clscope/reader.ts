@@ -1,5 +1,5 @@
-import { inputError } from '../../errors.ts';
-import { countOf } from '../../text/units.ts';
+import { inputError } from '../../base/errors.ts';
+import { countOf } from '../../base/units.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   NONE,
@@ -169,6 +169,7 @@ export class ClscopeReader implements FormatReader {
 
     const trace = rows.builder[completeness === 'partial' ? 'snapshot' : 'finish']({
       origin: (header.origin ?? 0n) + rows.timeBase,
+      processes: [],
       devices: devices.entries,
       queues: queues.entries,
       buffers: this.buffers(),

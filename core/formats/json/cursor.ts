@@ -2,7 +2,7 @@
  * Reads JSON straight from bytes. `JSON.parse` cannot take a file past 537 million characters, and
  * would make an object for each command.
  */
-import { decodeUtf8OrLatin1 } from '../../text/decode.ts';
+import { decodeUtf8OrLatin1 } from '../../base/decode.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
 import type { TextCache } from './text-cache.ts';
 

@@ -1,5 +1,5 @@
-import { inputError } from '../../errors.ts';
-import { formatBytes } from '../../text/units.ts';
+import { inputError } from '../../base/errors.ts';
+import { formatBytes } from '../../base/units.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
 import { Byte, JsonCursor, MalformedJson, NEEDS_MORE, unescaped } from './cursor.ts';
 import { TextCache } from './text-cache.ts';

@@ -1,4 +1,4 @@
-import { decodeUtf8OrLatin1 } from '../../text/decode.ts';
+import { decodeUtf8OrLatin1 } from '../../base/decode.ts';
 
 interface Entry<T> {
   hash: number;

@@ -1,21 +1,21 @@
 /** The text of one argument, as `--arg` and the app's form take it. */
 import { parse, type ParseError } from 'jsonc-parser';
-import { inputError } from '../../errors.ts';
-import type { ImageType } from '../../plan/model.ts';
-import { builtinLayout } from '../../program/layout.ts';
-import type { ArgumentInfo } from '../../program/model.ts';
-import { encodeValue } from '../../program/values.ts';
-import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../../program/images.ts';
+import { inputError } from '../../base/errors.ts';
+import type { ImageType } from '../plan/model.ts';
+import { builtinLayout } from '../program/layout.ts';
+import type { ArgumentInfo } from '../program/model.ts';
+import { encodeValue } from '../program/values.ts';
+import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../plan/images.ts';
 import {
   samplerSchema,
   type WrittenBuffer,
   type WrittenContents,
   type WrittenImage,
   type WrittenValue,
-} from '../schema.ts';
-import { Scope } from '../scope.ts';
-import { parseRange, parseSize } from '../sizes.ts';
-import { suggest } from '../suggest.ts';
+} from '../file/schema.ts';
+import { Scope } from '../file/scope.ts';
+import { parseRange, parseSize } from '../file/sizes.ts';
+import { suggest } from '../../base/suggest.ts';
 
 export const CONTENTS_KEYWORDS = ['zeros', 'ones', 'iota', 'random'] as const;
 

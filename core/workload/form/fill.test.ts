@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import type { KernelForm } from '../../jobs/target.ts';
-import { parseWorkload } from '../parse.ts';
-import { DEVICE, failureOf, kernelInfo } from '../testing/resolve-text.ts';
+import type { KernelForm } from './target.ts';
+import { parseWorkload } from '../file/parse.ts';
+import { DEVICE, failureOf, kernelInfo } from '../file/testing/resolve-text.ts';
 import { fileInArgument, parseArgument } from './argument-syntax.ts';
 import { fillForm } from './fill.ts';
 import { formToWorkload, formToWorkloadText } from './to-workload.ts';

@@ -1,10 +1,10 @@
-import { inputError, toFailure, type Failure } from '../../errors.ts';
-import type { KernelForm } from '../../jobs/target.ts';
-import type { ArgumentInfo, KernelInfo } from '../../program/model.ts';
-import { argumentKeys } from '../kernel-step.ts';
-import { Scope, type DeviceFacts } from '../scope.ts';
-import { parseRange } from '../sizes.ts';
-import { suggest } from '../suggest.ts';
+import { inputError, toFailure, type Failure } from '../../base/errors.ts';
+import type { KernelForm } from './target.ts';
+import type { ArgumentInfo, KernelInfo } from '../program/model.ts';
+import { argumentKeys } from '../file/kernel-step.ts';
+import { Scope, type DeviceFacts } from '../file/scope.ts';
+import { parseRange } from '../file/sizes.ts';
+import { suggest } from '../../base/suggest.ts';
 import { parseArgument, type ParsedArgument } from './argument-syntax.ts';
 import * as guess from './guesses.ts';
 import type { Launch } from './index-bound.ts';

@@ -1,9 +1,9 @@
 /** What a kernel's names and text suggest for whatever the user left open. */
-import { builtinLayout, isFloatingPoint } from '../../program/layout.ts';
-import type { ArgumentInfo, KernelInfo } from '../../program/model.ts';
-import { IMAGE_TYPES } from '../../program/images.ts';
-import type { DeviceFacts } from '../scope.ts';
-import { greatestCommonDivisor, productOf } from '../sizes.ts';
+import { builtinLayout, isFloatingPoint } from '../program/layout.ts';
+import type { ArgumentInfo, KernelInfo } from '../program/model.ts';
+import { IMAGE_TYPES } from '../plan/images.ts';
+import type { DeviceFacts } from '../file/scope.ts';
+import { greatestCommonDivisor, productOf } from '../file/sizes.ts';
 import { imageTypeOf } from './argument-syntax.ts';
 import { upperBound, type Launch } from './index-bound.ts';
 import type { KernelBody } from './kernel-body.ts';

@@ -1,6 +1,6 @@
 import type { NDRange } from '../../trace/model.ts';
-import type { Expression } from '../expression-syntax.ts';
-import { applyOperator } from '../expression.ts';
+import type { Expression } from '../file/expression-syntax.ts';
+import { applyOperator } from '../file/expression.ts';
 import type { KernelBody } from './kernel-body.ts';
 
 export interface Launch {

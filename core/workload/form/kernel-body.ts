@@ -2,8 +2,8 @@
  * A rough reading of a kernel's text. It only informs guesses, which are marked as such:
  * the kernels and their arguments always come from the compiler.
  */
-import { findKernel } from '../../work-groups/find-kernel.ts';
-import { parseExpression, type Expression } from '../expression-syntax.ts';
+import { findKernel } from '../program/find-kernel.ts';
+import { parseExpression, type Expression } from '../file/expression-syntax.ts';
 
 /** The text between the `[` at `open` and its partner. */
 function enclosed(text: string, open: number): string {

@@ -1,10 +1,10 @@
-import { fileName } from '../../app/paths.ts';
-import { ClscopeError } from '../../errors.ts';
-import type { WorkloadFile } from '../parse.ts';
-import { kindOfTarget, pathAsSeenFrom } from '../paths.ts';
-import { WORKLOAD_VERSION, type KernelStep, type WorkloadDocument } from '../schema.ts';
-import type { WrittenProgram, WrittenStep, WrittenValue } from '../schema.ts';
-import { parseRange } from '../sizes.ts';
+import { fileName } from '../../base/paths.ts';
+import { ClscopeError } from '../../base/errors.ts';
+import type { WorkloadFile } from '../file/parse.ts';
+import { kindOfTarget, pathAsSeenFrom } from '../file/paths.ts';
+import { WORKLOAD_VERSION, type KernelStep, type WorkloadDocument } from '../file/schema.ts';
+import type { WrittenProgram, WrittenStep, WrittenValue } from '../file/schema.ts';
+import { parseRange } from '../file/sizes.ts';
 import { parseArgument } from './argument-syntax.ts';
 import { parseLocal, type FilledField, type FilledForm } from './fill.ts';
 

@@ -1,0 +1,42 @@
+import type { CommandRow, NDRange, Trace, TraceDevice, WorkGroupTimes } from '../../trace/model.ts';
+import { groupIdOf } from './geometry.ts';
+
+/** The code of the warning that says why a kernel has no times. */
+export const NOT_MEASURED = 'work-groups-not-measured';
+
+/** Work-group times with what the trace says of the launch that they belong to. */
+export interface MeasuredLaunch {
+  times: WorkGroupTimes;
+  row: CommandRow;
+  name: string;
+  range: NDRange | undefined;
+  local: number[] | undefined;
+  dimensions: number;
+  device: TraceDevice | undefined;
+}
+
+export function measuredLaunches(trace: Trace): MeasuredLaunch[] {
+  const { commands } = trace;
+  return trace.workGroups.flatMap((times) => {
+    const row = commands.id.indexOf(times.command);
+    if (row < 0) return [];
+    const { range } = trace.traits[commands.traits[row]];
+    const deviceId = trace.queues[commands.queue[row]]?.device;
+    const spanned = times.shape.findLastIndex((size) => size > 1) + 1;
+    return {
+      times,
+      row,
+      name: trace.names[commands.name[row]],
+      range,
+      local: times.local ?? range?.local,
+      dimensions: Math.max(1, spanned, range?.global.length ?? 0),
+      device: trace.devices.find(({ id }) => id === deviceId),
+    };
+  });
+}
+
+/** `7` in one dimension, and `(3, 4)` in more. */
+export function nameOfGroup({ times, dimensions }: MeasuredLaunch, group: number): string {
+  const id = groupIdOf(group, times.shape).slice(0, dimensions).join(', ');
+  return dimensions === 1 ? id : `(${id})`;
+}

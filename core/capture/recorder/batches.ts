@@ -1,0 +1,163 @@
+import {
+  STAMPS_PER_COMMAND,
+  type CallShape,
+  type CaptureEvent,
+  type CommandShape,
+  type Description,
+} from '../events.ts';
+import type { RowLists, Warning } from '../../trace/model.ts';
+
+/** What an enqueue and any other call have in common, numbered as the trace numbers things. */
+export interface HostCall {
+  shape: number;
+  thread: number;
+  queue: number;
+  start: number;
+  end: number;
+  waitsFor: number[];
+}
+
+type Lists = Required<
+  Pick<Description, 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes'>
+> & { warnings: Warning[] };
+
+function emptyLists(): Lists {
+  return {
+    devices: [],
+    queues: [],
+    buffers: [],
+    threads: [],
+    commandShapes: [],
+    callShapes: [],
+    warnings: [],
+  };
+}
+
+function columnsOf(calls: HostCall[]) {
+  const count = calls.length;
+  const shape = new Uint32Array(count);
+  const thread = new Uint16Array(count);
+  const queue = new Int32Array(count);
+  const start = new Float64Array(count);
+  const end = new Float64Array(count);
+  const starts = new Uint32Array(count + 1);
+  const values: number[] = [];
+  for (let row = 0; row < count; row++) {
+    const call = calls[row];
+    shape[row] = call.shape;
+    thread[row] = call.thread;
+    queue[row] = call.queue;
+    start[row] = call.start;
+    end[row] = call.end;
+    for (const command of call.waitsFor) values.push(command);
+    starts[row + 1] = values.length;
+  }
+  const waitsFor: RowLists = { starts, values: new Uint32Array(values) };
+  return { shape, thread, queue, start, end, waitsFor };
+}
+
+function emptyFinished() {
+  return {
+    command: [] as number[],
+    status: [] as number[],
+    seenAt: [] as number[],
+    stampHalves: [] as number[],
+  };
+}
+
+/** Gathers what all the processes of a recording did into one stream of capture events. */
+export class Batches {
+  readonly counts = {
+    devices: 0,
+    queues: 0,
+    buffers: 0,
+    threads: 0,
+    commandShapes: 0,
+    callShapes: 0,
+    warnings: 0,
+    commands: 0,
+  };
+  private lists = emptyLists();
+  private enqueued: HostCall[] = [];
+  private blocking: number[] = [];
+  private finished = emptyFinished();
+  private calls: HostCall[] = [];
+  private readonly callShapes = new Map<string, number>();
+  private readonly warned = new Set<string>();
+
+  /** Gives the entry's number, which is also its `id` if it has one. */
+  describe<List extends keyof Lists>(
+    list: List,
+    entryWith: (id: number) => Lists[List][number],
+  ): number {
+    const entries: Lists[List][number][] = this.lists[list];
+    entries.push(entryWith(this.counts[list]));
+    return this.counts[list]++;
+  }
+
+  commandShape(shape: CommandShape): number {
+    return this.describe('commandShapes', () => shape);
+  }
+
+  callShape(shape: CallShape): number {
+    const key = `${shape.kind} ${shape.name}`;
+    const index = this.callShapes.get(key) ?? this.describe('callShapes', () => shape);
+    this.callShapes.set(key, index);
+    return index;
+  }
+
+  warn(warning: Warning): void {
+    if (!this.warned.has(warning.message)) this.describe('warnings', () => warning);
+    this.warned.add(warning.message);
+  }
+
+  /** Gives the command's number. */
+  enqueue(call: HostCall, blocking: boolean): number {
+    this.enqueued.push(call);
+    this.blocking.push(blocking ? 1 : 0);
+    return this.counts.commands++;
+  }
+
+  /** `stampHalves` holds the low and the high 32 bits of each stamp. */
+  finish(command: number, status: number, seenAt: number, stampHalves?: Uint32Array): void {
+    const { finished } = this;
+    finished.command.push(command);
+    finished.status.push(status);
+    finished.seenAt.push(seenAt);
+    for (let i = 0; i < 2 * STAMPS_PER_COMMAND; i++)
+      finished.stampHalves.push(stampHalves?.[i] ?? 0);
+  }
+
+  call(call: HostCall): void {
+    this.calls.push(call);
+  }
+
+  /** What has been gathered since the last time. No event refers to a later one. */
+  take(): CaptureEvent[] {
+    const events: CaptureEvent[] = [];
+    if (Object.values(this.lists).some((list) => list.length > 0))
+      events.push({ kind: 'describe', ...this.lists });
+    if (this.enqueued.length > 0) {
+      const { start, end, ...columns } = columnsOf(this.enqueued);
+      const blocking = new Uint8Array(this.blocking);
+      events.push({ kind: 'enqueued', ...columns, blocking, callStart: start, callEnd: end });
+    }
+    if (this.finished.command.length > 0) {
+      events.push({
+        kind: 'finished',
+        command: new Uint32Array(this.finished.command),
+        status: new Int32Array(this.finished.status),
+        seenAt: new Float64Array(this.finished.seenAt),
+        stamps: new BigUint64Array(new Uint32Array(this.finished.stampHalves).buffer),
+      });
+    }
+    if (this.calls.length > 0) events.push({ kind: 'calls', ...columnsOf(this.calls) });
+
+    this.lists = emptyLists();
+    this.enqueued = [];
+    this.blocking = [];
+    this.finished = emptyFinished();
+    this.calls = [];
+    return events;
+  }
+}

@@ -1,8 +1,0 @@
-import { z } from 'zod';
-import type { DeviceListing } from '../device/model.ts';
-import type { JobContract } from './job.ts';
-
-export const devicesJob: JobContract<object, DeviceListing> = {
-  request: z.object({}),
-  paths: () => [],
-};

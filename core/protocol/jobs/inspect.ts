@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import type { ProgramInfo } from '../../workload/program/model.ts';
+import type { JobContract } from './job.ts';
+import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
+
+const request = z.object({ device: deviceChoice, target });
+
+export interface Inspection {
+  programs: ProgramInfo[];
+  /** The absolute path of every source file that the target names. */
+  sources: string[];
+  /** What `fillForm` needs to know of the files that the form's arguments name. */
+  fileShapes: Record<string, number[]>;
+}
+
+/** Builds the target's programs, and runs nothing. */
+export const inspectJob: JobContract<z.infer<typeof request>, Inspection> = {
+  request,
+  paths: ({ target }) => pathsOfTarget(target),
+};

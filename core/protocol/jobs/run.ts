@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { BufferPreview } from '../../workload/file/preview.ts';
+import type { JobContract } from './job.ts';
+import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
+
+const request = z.object({
+  device: deviceChoice,
+  target,
+  ordering: z.string().optional(),
+  repeat: z.int().positive().optional(),
+  /** Measure work-group times, for every distinct kernel step or for the one of that name. */
+  workGroups: z.union([z.boolean(), z.string()]).optional(),
+  /** Buffer names, each with the file that receives its bytes. */
+  dumps: z.record(z.string(), z.string()).optional(),
+  /** The file that receives the first program's device binary. */
+  binary: z.string().optional(),
+});
+
+export interface RunResult {
+  previews: BufferPreview[];
+}
+
+/** Sent before anything runs: what was guessed for a form, by field or argument. */
+export interface GuessesEvent {
+  kind: 'guessed';
+  guesses: [field: string, text: string][];
+}
+
+export const runJob: JobContract<z.infer<typeof request>, RunResult, GuessesEvent> = {
+  request,
+  paths: ({ target, dumps = {}, binary }) => [
+    ...pathsOfTarget(target),
+    ...Object.values(dumps),
+    ...(binary ? [binary] : []),
+  ],
+};

@@ -1,0 +1,51 @@
+import { planFor } from '../../workload/ordering/index.ts';
+import type { Orderable } from '../../workload/ordering/ordering.ts';
+import type { Plan } from '../../workload/plan/model.ts';
+
+function samePlan(a: Plan, b: Plan): boolean {
+  const modes = ({ queues }: Plan) => queues.map(({ outOfOrder }) => outOfOrder).join();
+  return (
+    a.hostMemory === b.hostMemory &&
+    modes(a) === modes(b) &&
+    a.commands.length === b.commands.length &&
+    a.commands.every((command, index) => {
+      const other = b.commands[index];
+      return (
+        command.operation === other.operation &&
+        command.queue === other.queue &&
+        command.then === other.then &&
+        command.waitsFor.join() === other.waitsFor.join()
+      );
+    })
+  );
+}
+
+/**
+ * What "find the best ordering" tries, `in-order` first. Each further candidate widens every
+ * interval, so those that come to the same plan as an earlier one are left out.
+ */
+export function candidatePlans(workload: Orderable & { ordering: string }): Plan[] {
+  const transfers = workload.steps.some(
+    ({ operation: { type } }) => type === 'write' || type === 'read',
+  );
+  const overlapping = ['out-of-order', 'barriers', 'by-stage', 'queues:2', 'queues:3', 'queues:8'];
+  const names = transfers
+    ? [
+        'in-order',
+        'out-of-order',
+        'queues:3',
+        ...['in-order', ...overlapping].map((name) => `${name}+pinned`),
+        'out-of-order+pinned+breadth',
+        'queues:3+pinned+breadth',
+      ]
+    : ['in-order', ...overlapping, 'queues:32', 'out-of-order+breadth', 'queues:8+breadth'];
+  if (workload.steps.some(({ placement }) => placement !== undefined)) names.push('as-written');
+  names.push(workload.ordering);
+
+  const plans: Plan[] = [];
+  for (const name of names) {
+    const plan = planFor(workload, name);
+    if (!plans.some((earlier) => samePlan(earlier, plan))) plans.push(plan);
+  }
+  return plans;
+}

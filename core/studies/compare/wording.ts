@@ -1,0 +1,110 @@
+import { countOf, formatDuration, formatPercent, NO_VALUE } from '../../base/units.ts';
+import { LEAST_DIFFERENCE } from './judge.ts';
+import type { Comparison, Standing } from './model.ts';
+import { reasonsForGain } from './reasons.ts';
+import type { ExplainedTrace } from './traces.ts';
+
+const list = new Intl.ListFormat('en-GB');
+const MAX_NAMED = 3;
+
+export function formatRatio(ratio: number | null): string {
+  if (ratio === null) return NO_VALUE;
+  if (ratio >= 1000) return '>999';
+  return ratio < 0.001 ? '<0.001' : ratio.toFixed(ratio < 0.1 ? 3 : 2);
+}
+
+export function formatInterval({ ratioLow, ratioHigh }: Standing): string {
+  return ratioLow === null ? NO_VALUE : `${formatRatio(ratioLow)} to ${formatRatio(ratioHigh)}`;
+}
+
+export function formatChange(ns: number): string {
+  return (ns > 0 ? '+' : '') + formatDuration(Math.round(ns));
+}
+
+/** Names that tell apart an ordering that was given twice. */
+export function distinctNames({ results }: Comparison): string[] {
+  return results.map(({ name }, index) => {
+    const earlier = results.slice(0, index).filter((other) => other.name === name).length;
+    return earlier > 0 ? `${name} (${earlier + 1})` : name;
+  });
+}
+
+function listed(names: string[]): string {
+  const rest = names.length - (MAX_NAMED - 1);
+  return list.format(rest > 1 ? [...names.slice(0, MAX_NAMED - 1), countOf(rest, 'other')] : names);
+}
+
+export interface VerdictText {
+  headline: string;
+  /** Why the winner wins, and what else a reader must know before acting on it. */
+  details: string[];
+}
+
+/** The fastest of the others that can win: the one to set against the baseline. */
+export function challengerOf({ results, baseline, winner }: Comparison): number | null {
+  if (winner !== null && winner !== baseline) return winner;
+  const others = [...results.keys()].filter(
+    (i) => i !== baseline && results[i].fault === undefined,
+  );
+  return (
+    others.sort((a, b) => (results[a].medianNs ?? 0) - (results[b].medianNs ?? 0)).at(0) ?? null
+  );
+}
+
+function headlineOf(comparison: Comparison, names: string[]): string {
+  const { results, baseline, winner } = comparison;
+  const challenger = challengerOf(comparison);
+  if (baseline === null) return 'No winner: none of them gave a usable result.';
+  if (challenger === null)
+    return `${names[baseline]} took ${formatDuration(results[baseline].medianNs)}, and nothing else gave a result to set against it.`;
+
+  const { ratio, ratioLow, ratioHigh, medianNs } = results[challenger];
+  const [name, baseName] = [names[challenger], names[baseline]];
+  const [time, baseTime] = [formatDuration(medianNs), formatDuration(results[baseline].medianNs)];
+  const count = Math.min(...[challenger, baseline].map((index) => results[index].samplesNs.length));
+  if (ratio === null || ratioLow === null || ratioHigh === null)
+    return `${name} took ${time}, ${formatRatio(ratio)} times the ${baseTime} of ${baseName}. ${count === 1 ? 'One sample' : 'So few samples'} cannot tell a difference from noise.`;
+  const within = (low: number, high: number) =>
+    `95% interval ${formatRatio(low)} to ${formatRatio(high)}`;
+  if (winner === challenger)
+    return `${name} is ${formatRatio(1 / ratio)} times as fast as ${baseName}: ${time} against ${baseTime} (${within(1 / ratioHigh, 1 / ratioLow)}).`;
+  if (winner === baseline)
+    return `${baseName} is ${formatRatio(ratio)} times as fast as ${name}: ${baseTime} against ${time} (${within(ratioLow, ratioHigh)}).`;
+  return `Unclear: nothing beats ${baseName} by ${formatPercent(LEAST_DIFFERENCE)} beyond doubt. ${name} took ${formatRatio(ratio)} times as long (${within(ratioLow, ratioHigh)}).`;
+}
+
+/** `runs` holds a representative trace for each result that has one. */
+export function describeVerdict(
+  comparison: Comparison,
+  runs: readonly (ExplainedTrace | undefined)[],
+): VerdictText {
+  const { baseline, winner, tied } = comparison;
+  const names = distinctNames(comparison);
+  const loser = winner === baseline ? challengerOf(comparison) : baseline;
+  const [slower, faster] = [loser, winner].map((index) =>
+    index === null ? undefined : runs[index],
+  );
+  const reasons = slower && faster ? reasonsForGain(slower, faster) : [];
+  const details = [
+    reasons.length > 0 && `It wins because ${reasons.join(', and ')}.`,
+    tied.length > 0 &&
+      `It is not clearly faster than ${listed(tied.map((index) => names[index]))}.`,
+    ...describeFaults(comparison),
+  ];
+  return {
+    headline: headlineOf(comparison, names),
+    details: details.filter((detail) => detail !== false),
+  };
+}
+
+/** Why results were refused or wrong, with those that share a cause named together. */
+export function describeFaults(comparison: Comparison): string[] {
+  const names = distinctNames(comparison);
+  const { results } = comparison;
+  const faults = new Set(results.flatMap(({ fault }) => fault ?? []));
+  return [...faults].map((fault) => {
+    const sharing = names.filter((_, index) => results[index].fault === fault);
+    const verdict = results.find((result) => result.fault === fault)?.verdict;
+    return `${listed(sharing)} ${sharing.length > 1 ? 'are' : 'is'} ${verdict}: ${fault}`;
+  });
+}

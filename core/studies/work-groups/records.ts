@@ -1,0 +1,92 @@
+/** What the timed copy writes, in 64-bit words, and how several runs of it become one result. */
+import type { WorkGroupTimes } from '../../trace/model.ts';
+
+export const HEADER = { local: 0, counter: 3, lock: 4, words: 8 };
+
+/** `unit` is stored plus one, so that zero marks a group that never ran. */
+export const RECORD = { unit: 0, start: 1, end: 2, fineStart: 3, fineEnd: 4, words: 5 };
+
+export function recordBytes(groupCount: number): number {
+  return 8 * (HEADER.words + RECORD.words * groupCount);
+}
+
+/** One launch, in ticks. Starts count from the earliest. */
+export interface GroupRun {
+  start: Float64Array;
+  duration: Float64Array;
+  unit: Float64Array;
+}
+
+/** Halves are subtracted before they are joined, since a reading can exceed 2^53. */
+function difference(halves: Uint32Array, later: number, earlier: number): number {
+  const high = halves[2 * later + 1] - halves[2 * earlier + 1];
+  return high * 2 ** 32 + (halves[2 * later] - halves[2 * earlier]);
+}
+
+export function decodeLocalSize(halves: Uint32Array, dimensions: number): number[] {
+  return Array.from({ length: dimensions }, (_, axis) => halves[2 * (HEADER.local + axis)]);
+}
+
+/** Null if a group left no record. A clock that ran backwards gives a duration of NaN. */
+export function decodeRun(halves: Uint32Array, groupCount: number): GroupRun | null {
+  const [start, duration, fine, unit] = [0, 0, 0, 0].map(() => new Float64Array(groupCount));
+  let earliest = 0;
+  let ticks = 0;
+  let fineTicks = 0;
+  for (let group = 0; group < groupCount; group++) {
+    const at = HEADER.words + RECORD.words * group;
+    unit[group] = halves[2 * (at + RECORD.unit)] - 1;
+    if (unit[group] < 0) return null;
+    start[group] = difference(halves, at + RECORD.start, HEADER.words + RECORD.start);
+    duration[group] = difference(halves, at + RECORD.end, at + RECORD.start);
+    fine[group] = difference(halves, at + RECORD.fineEnd, at + RECORD.fineStart);
+    earliest = Math.min(earliest, start[group]);
+    if (duration[group] < 0 || fine[group] < 0) continue;
+    ticks += duration[group];
+    fineTicks += fine[group];
+  }
+  // The fine counter follows the device's frequency, so each run gives its rate anew.
+  const sharpened =
+    ticks > 0 && fineTicks > 0 ? fine.map((value) => (value * ticks) / fineTicks) : duration;
+  return {
+    start: start.map((value) => value - earliest),
+    duration: sharpened.map((value) => (value < 0 ? NaN : value)),
+    unit,
+  };
+}
+
+/**
+ * Pre-emption only ever adds time, so a group's duration is its least over the runs. Starts and
+ * units differ from run to run and cannot be mixed: they come from the run that ended soonest.
+ */
+export class RunCombiner {
+  count = 0;
+  private readonly least: Float64Array;
+  private fastest: { run: GroupRun; span: number } | null = null;
+
+  constructor(groupCount: number) {
+    this.least = new Float64Array(groupCount).fill(NaN);
+  }
+
+  add(run: GroupRun): void {
+    let span = 0;
+    run.duration.forEach((ticks, group) => {
+      if (Number.isNaN(ticks)) return;
+      if (!(this.least[group] <= ticks)) this.least[group] = ticks;
+      span = Math.max(span, run.start[group] + ticks);
+    });
+    if (!this.fastest || span < this.fastest.span) this.fastest = { run, span };
+    this.count++;
+  }
+
+  /** With `nsPerTick` null the ticks were a count of groups, and only their order is kept. */
+  result(
+    nsPerTick: number | null,
+  ): Pick<WorkGroupTimes, 'start' | 'duration' | 'observed' | 'unit'> {
+    if (!this.fastest) throw new Error('No run was added.');
+    const { start, duration, unit } = this.fastest.run;
+    if (nsPerTick === null) return { start, duration: this.least.map(() => NaN), unit };
+    const toNs = (ticks: Float64Array) => ticks.map((value) => Math.round(value * nsPerTick));
+    return { start: toNs(start), duration: toNs(this.least), observed: toNs(duration), unit };
+  }
+}

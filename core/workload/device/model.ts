@@ -1,0 +1,54 @@
+import type { TraceDevice } from '../../trace/model.ts';
+
+export interface DeviceInfo {
+  /** Its place in the list of all devices, as `--device` takes it. */
+  index: number;
+  name: string;
+  platform: string;
+  vendor: string;
+  type: NonNullable<TraceDevice['type']>;
+  version: string;
+  driver: string;
+  /** Whether it advertises out-of-order queues. */
+  outOfOrder: boolean;
+  /** Whether a test command's timestamps agreed with the host's clock. */
+  trueTimestamps: boolean;
+  timerResolutionNs: number;
+  computeUnits: number;
+  clockMHz: number;
+  maxWorkGroupSize: number;
+  maxWorkItemSizes: number[];
+  globalMemoryBytes: number;
+  localMemoryBytes: number;
+  maxAllocationBytes: number;
+  unifiedMemory: boolean;
+  images: boolean;
+  nonUniformWorkGroups: boolean;
+  onDeviceQueue: boolean;
+  spirv: boolean;
+  extensions: string[];
+  /** Into how many sub-devices it can be split; 0 or 1 if it cannot. */
+  maxSubDevices: number;
+  /** A sub-buffer's offset must be a multiple of this. */
+  alignmentBytes: number;
+  /** All that the driver answered, as text, in the order in which to show it. */
+  details: DeviceDetail[];
+}
+
+export interface DeviceDetail {
+  group: string;
+  label: string;
+  value: string;
+}
+
+/** A reason why a driver or a device is missing from the list. */
+export interface DriverProblem {
+  code: string;
+  message: string;
+  fix: string;
+}
+
+export interface DeviceListing {
+  devices: DeviceInfo[];
+  problems: DriverProblem[];
+}

@@ -1,0 +1,132 @@
+/** What is asked of each device with clGetDeviceInfo, and how the answers read. */
+import { viewOf } from '../program/scalars.ts';
+import { formatBytes, formatCount, formatDuration } from '../../base/units.ts';
+import type { DeviceInfo } from './model.ts';
+
+const asText = (answer: Uint8Array): string =>
+  new TextDecoder()
+    .decode(answer)
+    .replace(/\0[^]*/, '')
+    .trim();
+
+function asNumber(answer: Uint8Array): number {
+  if (answer.length >= 8) return Number(viewOf(answer).getBigUint64(0, true));
+  return answer.length >= 4 ? viewOf(answer).getUint32(0, true) : 0;
+}
+
+const asSizes = (answer: Uint8Array): number[] =>
+  Array.from({ length: answer.length / 8 }, (_, index) => asNumber(answer.subarray(8 * index)));
+
+const bytes = (answer: Uint8Array) => formatBytes(asNumber(answer));
+const count = (answer: Uint8Array) => formatCount(asNumber(answer));
+const yesOrNo = (answer: Uint8Array) => (asNumber(answer) ? 'yes' : 'no');
+const textOrNone = (answer: Uint8Array) => asText(answer) || 'none';
+const oneOf =
+  (...names: string[]) =>
+  (answer: Uint8Array) =>
+    names[asNumber(answer)] ?? 'unknown';
+const flags =
+  (...names: string[]) =>
+  (answer: Uint8Array) =>
+    names.filter((_, bit) => asNumber(answer) & (1 << bit)).join(', ') || 'none';
+
+type Parameter = [code: number, label: string, show: (answer: Uint8Array) => string];
+
+const GROUPS = {
+  Identity: {
+    vendor: [0x102c, 'Vendor', asText],
+    version: [0x102f, 'OpenCL version', asText],
+    driver: [0x102d, 'Driver version', asText],
+    language: [0x103d, 'OpenCL C version', asText],
+    intermediateLanguages: [0x105b, 'Intermediate languages', textOrNone],
+  },
+  Limits: {
+    computeUnits: [0x1002, 'Compute units', count],
+    clock: [0x100c, 'Clock', (answer) => `${count(answer)} MHz`],
+    groupSize: [0x1004, 'Work-items in a group', count],
+    itemSizes: [0x1005, 'Work-items in each dimension', (answer) => asSizes(answer).join(' × ')],
+    nonUniform: [0x1065, 'Non-uniform work-groups', yesOrNo],
+    subGroups: [0x105c, 'Sub-groups in a group', count],
+    floatWidth: [0x100a, 'Preferred float vector width', count],
+    parameterSize: [0x1017, 'Size of a kernel’s arguments', bytes],
+    printfSize: [0x1049, 'printf buffer', bytes],
+  },
+  Memory: {
+    globalMemory: [0x101f, 'Global memory', bytes],
+    allocation: [0x1010, 'Largest buffer', bytes],
+    cache: [0x101e, 'Global cache', bytes],
+    cacheLine: [0x101d, 'Cache line', bytes],
+    localMemory: [0x1023, 'Local memory', bytes],
+    localMemoryType: [0x1022, 'Local memory is', oneOf('absent', 'dedicated', 'part of global')],
+    constantMemory: [0x1020, 'Largest constant buffer', bytes],
+    alignmentBits: [0x1019, 'Sub-buffer alignment', (answer) => formatBytes(asNumber(answer) / 8)],
+    unifiedMemory: [0x1035, 'Shares the host’s memory', yesOrNo],
+    svm: [0x1053, 'Shared virtual memory', flags('coarse', 'fine', 'system', 'atomics')],
+  },
+  Images: {
+    images: [0x1016, 'Images', yesOrNo],
+    width2d: [0x1011, 'Largest 2D width', count],
+    height2d: [0x1012, 'Largest 2D height', count],
+    depth3d: [0x1015, 'Largest 3D depth', count],
+    layers: [0x1041, 'Layers in an array', count],
+  },
+  Queues: {
+    hostQueue: [0x102a, 'Host queues', flags('out-of-order', 'profiling')],
+    deviceQueues: [0x1051, 'On-device queues', count],
+    partitions: [0x1043, 'Sub-devices', count],
+  },
+  Timer: {
+    timerResolution: [0x1025, 'Stated resolution', (answer) => formatDuration(asNumber(answer))],
+  },
+} satisfies Record<string, Record<string, Parameter>>;
+
+const UNLISTED = { name: 0x102b, type: 0x1000, extensions: 0x1030 };
+const LISTED = Object.entries(GROUPS).flatMap(([group, parameters]) =>
+  Object.values<Parameter>(parameters).map(([code, label, show]) => ({ group, code, label, show })),
+);
+
+export const DEVICE_PARAMETERS = [...Object.values(UNLISTED), ...LISTED.map(({ code }) => code)];
+
+const TYPE_BITS = { gpu: 4, cpu: 2, accelerator: 8 } as const;
+
+/** `answers` follow DEVICE_PARAMETERS, with null where the driver gave none. */
+export function readDevice(
+  answers: readonly (Uint8Array | null)[],
+): Omit<DeviceInfo, 'index' | 'platform' | 'trueTimestamps'> {
+  const answerTo = (code: number) => answers[DEVICE_PARAMETERS.indexOf(code)] ?? new Uint8Array();
+  const number = ([code]: Parameter) => asNumber(answerTo(code));
+  const text = ([code]: Parameter) => asText(answerTo(code));
+  const { Identity, Limits, Memory, Images, Queues, Timer } = GROUPS;
+  const typeBits = asNumber(answerTo(UNLISTED.type));
+  const version = text(Identity.version);
+  return {
+    name: asText(answerTo(UNLISTED.name)),
+    vendor: text(Identity.vendor),
+    type:
+      (['gpu', 'cpu', 'accelerator'] as const).find((type) => typeBits & TYPE_BITS[type]) ??
+      'other',
+    version,
+    driver: text(Identity.driver),
+    outOfOrder: (number(Queues.hostQueue) & 1) !== 0,
+    timerResolutionNs: number(Timer.timerResolution),
+    computeUnits: number(Limits.computeUnits),
+    maxSubDevices: number(Queues.partitions),
+    clockMHz: number(Limits.clock),
+    maxWorkGroupSize: number(Limits.groupSize),
+    maxWorkItemSizes: asSizes(answerTo(Limits.itemSizes[0])),
+    globalMemoryBytes: number(Memory.globalMemory),
+    localMemoryBytes: number(Memory.localMemory),
+    maxAllocationBytes: number(Memory.allocation),
+    alignmentBytes: number(Memory.alignmentBits) / 8,
+    unifiedMemory: number(Memory.unifiedMemory) !== 0,
+    images: number(Images.images) !== 0,
+    // OpenCL 2 requires them, and has no parameter that tells.
+    nonUniformWorkGroups: number(Limits.nonUniform) !== 0 || version.startsWith('OpenCL 2.'),
+    onDeviceQueue: number(Queues.deviceQueues) > 0,
+    spirv: text(Identity.intermediateLanguages).includes('SPIR-V'),
+    extensions: [...new Set(asText(answerTo(UNLISTED.extensions)).match(/\S+/g))].sort(),
+    details: LISTED.filter(({ code }) => answerTo(code).length > 0).map(
+      ({ group, label, code, show }) => ({ group, label, value: show(answerTo(code)) }),
+    ),
+  };
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { fileInArgument } from './argument-syntax.ts';
+import { pathBeside } from '../file/paths.ts';
+
+/** An index (all digits) or a part of a name, as `--device` takes it. Absent: the default device. */
+export const deviceChoice = z.string().optional();
+
+/** One launch as typed, in the command line's syntax. Whatever is absent is guessed. */
+export const kernelForm = z.object({
+  kernel: z.string().optional(),
+  global: z.string().optional(),
+  local: z.string().optional(),
+  offset: z.string().optional(),
+  options: z.string().optional(),
+  args: z.record(z.string(), z.string()).optional(),
+});
+export type KernelForm = z.infer<typeof kernelForm>;
+
+/** What to run: a program with a form, or a workload file. */
+export const target = z.object({
+  /** Absolute. */
+  path: z.string(),
+  /** The editor's unsaved texts by absolute path, which stand in for those files. */
+  edits: z.record(z.string(), z.string()).optional(),
+  form: kernelForm.optional(),
+  /** Values that replace a workload's own parameters. */
+  parameters: z.record(z.string(), z.string()).optional(),
+});
+export type Target = z.infer<typeof target>;
+
+export function pathsOfTarget({ path, edits = {}, form }: Target): string[] {
+  const argumentFiles = Object.values(form?.args ?? {}).flatMap(
+    (text) => fileInArgument(text) ?? [],
+  );
+  return [path, ...Object.keys(edits), ...argumentFiles.map((file) => pathBeside(path, file))];
+}

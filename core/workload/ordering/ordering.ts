@@ -1,0 +1,20 @@
+import type { Plan } from '../plan/model.ts';
+import type { Workload } from '../plan/workload.ts';
+
+export type Orderable = Pick<Workload, 'steps' | 'memories' | 'queues'>;
+export type Schedule = Pick<Plan, 'queues' | 'commands'>;
+
+export interface OrderingOptions {
+  /** The N of `queues:N`. */
+  count: number;
+  /** Issue level by level. */
+  breadth: boolean;
+}
+
+export interface Ordering {
+  name: string;
+  summary: string;
+  /** Its name is followed by `:N`. */
+  takesCount?: boolean;
+  schedule(workload: Orderable, options: OrderingOptions): Schedule;
+}

@@ -1,0 +1,40 @@
+/** A workload with its parameters, loops and chunks worked out: what an ordering takes. */
+import type { Contents, MemorySpec, Operation, PlanQueue } from './model.ts';
+import type { ProgramSpec } from '../program/model.ts';
+
+/** What a step says about its own place. It counts only under the `as-written` ordering. */
+export interface Placement {
+  /** Index into the workload's queues. */
+  queue?: number;
+  /** Indices of earlier steps. */
+  waitsFor: readonly number[];
+  then?: 'flush' | 'finish';
+}
+
+export interface Step {
+  operation: Operation;
+  /** Index into the session's devices. */
+  device: number;
+  placement?: Placement;
+}
+
+export interface Expectation {
+  memory: string;
+  contents: Contents;
+  /** Relative to the expected value, or absolute where that is below 1. */
+  tolerance: number;
+}
+
+export interface Workload {
+  title: string;
+  /** The ordering to use when the user names none. */
+  ordering: string;
+  /** Every parameter's value, after overrides. */
+  parameters: Record<string, number>;
+  programs: ProgramSpec[];
+  /** A parent comes before its sub-buffers. */
+  memories: MemorySpec[];
+  queues: PlanQueue[];
+  steps: Step[];
+  expectations: Expectation[];
+}

@@ -1,0 +1,48 @@
+import type { Diagnostic } from '../../base/errors.ts';
+import type { KernelLimits } from './model.ts';
+
+const SEVERITY = '(?:fatal )?(?<severity>error|warning|note|catastrophic error)';
+const PLACE = '(?<file>.+?):(?<line>\\d+):(?<column>\\d+)';
+
+const DIAGNOSTIC_FORMS = [
+  // PoCL puts the severity first, and adds the macro's own place.
+  new RegExp(`^${SEVERITY}: ${PLACE}(?: <Spelling=.*?>)?: (?<message>.*)`),
+  new RegExp(`^${PLACE}: ${SEVERITY}: (?<message>.*)`),
+  // AMD's older compiler.
+  new RegExp(`^"(?<file>.+?)", line (?<line>\\d+): ${SEVERITY}: (?<message>.*)`),
+];
+
+export function parseDiagnostics(log: string): Diagnostic[] {
+  const diagnostics = new Map<string, Diagnostic>();
+  for (const text of log.split(/\r?\n/)) {
+    const found = DIAGNOSTIC_FORMS.map((form) => form.exec(text)?.groups).find(Boolean);
+    if (!found) continue;
+    const { file, line, column = '1', severity, message } = found;
+    diagnostics.set(text, {
+      file,
+      line: Number(line),
+      column: Number(column),
+      severity: severity === 'warning' || severity === 'note' ? severity : 'error',
+      message,
+    });
+  }
+  return [...diagnostics.values()];
+}
+
+/** From what NVIDIA's collector prints under `-cl-nv-verbose`. */
+export function parseResources(
+  log: string,
+  kernel: string,
+): Pick<KernelLimits, 'registers' | 'spillBytes'> {
+  const section = log
+    .split("Compiling entry function '")
+    .find((part) => part.startsWith(`${kernel}'`));
+  const figure = (pattern: RegExp): number | null => {
+    const found = section?.match(pattern);
+    return found ? Number(found[1]) : null;
+  };
+  return {
+    registers: figure(/Used (\d+) registers/),
+    spillBytes: figure(/(\d+) bytes spill stores/),
+  };
+}

@@ -1,0 +1,92 @@
+/** One launch, as native/opencl/recorder/launch-capture.cc describes it. */
+import type { SamplerSpec } from '../plan/model.ts';
+import type { NDRange } from '../../trace/model.ts';
+import { DamagedRecord, entryOf, type RecordReader } from '../../capture/recorder/records.ts';
+import { readRange } from '../../capture/recorder/shapes.ts';
+
+const CL_MEM_OBJECT_BUFFER = 0x10f0;
+const CL_ADDRESS_NONE = 0x1130;
+const CL_FILTER_NEAREST = 0x1140;
+const CODE_KINDS = ['source', 'spirv', 'binary'] as const;
+const ARGUMENT_KINDS = ['value', 'local', 'memory', 'sampler', 'null'] as const;
+const ADDRESSINGS = ['none', 'clamp-to-edge', 'clamp', 'repeat', 'mirrored-repeat'] as const;
+const FILTERS = ['nearest', 'linear'] as const;
+
+type Given =
+  | { kind: 'value'; bytes: Uint8Array }
+  | { kind: 'local'; bytes: number }
+  | { kind: 'memory'; memory: number; offset: number; bytes: number }
+  | { kind: 'sampler'; sampler: SamplerSpec }
+  | { kind: 'null' };
+
+/** Both texts are empty where the driver does not tell. */
+export type LaunchArgument = { name: string; typeName: string } & Given;
+
+/** Its contents are in a file that is named by its index. */
+export interface LaunchMemory {
+  bytes: number;
+  /** OpenCL's codes. */
+  image: { type: number; order: number; channelType: number; region: number[] } | null;
+}
+
+export interface Launch {
+  /** In its process's numbering. The files are whole once this command has finished. */
+  command: number;
+  codeKind: (typeof CODE_KINDS)[number];
+  code: Uint8Array;
+  options: string;
+  /** The program's working folder, from which paths in the options count. */
+  folder: string;
+  range: NDRange;
+  args: LaunchArgument[];
+  memories: LaunchMemory[];
+}
+
+function readGiven(fields: RecordReader): Given {
+  const kind = entryOf(ARGUMENT_KINDS, fields.u8());
+  switch (kind) {
+    case 'value':
+      return { kind, bytes: Uint8Array.from(fields.bytes()) };
+    case 'local':
+      return { kind, bytes: fields.u64() };
+    case 'memory':
+      return { kind, memory: fields.u32(), offset: fields.u64(), bytes: fields.u64() };
+    case 'sampler':
+      return {
+        kind,
+        sampler: {
+          normalized: fields.u32() !== 0,
+          addressing: entryOf(ADDRESSINGS, fields.u32() - CL_ADDRESS_NONE),
+          filter: entryOf(FILTERS, fields.u32() - CL_FILTER_NEAREST),
+        },
+      };
+    case 'null':
+      return { kind };
+  }
+}
+
+function readMemory(fields: RecordReader): LaunchMemory {
+  const type = fields.u32();
+  const bytes = fields.u64();
+  if (type === CL_MEM_OBJECT_BUFFER) return { bytes, image: null };
+  const [order, channelType] = [fields.u32(), fields.u32()];
+  const region = [fields.u64(), fields.u64(), fields.u64()];
+  return { bytes, image: { type, order, channelType, region } };
+}
+
+export function readLaunch(fields: RecordReader): Launch {
+  const command = fields.u32();
+  const codeKind = entryOf(CODE_KINDS, fields.u8());
+  const code = new Uint8Array(fields.bytes());
+  const [options, folder] = [fields.text(), fields.text()];
+  const range = readRange(fields);
+  const args = fields.list(() => ({
+    name: fields.text(),
+    typeName: fields.text(),
+    ...readGiven(fields),
+  }));
+  const memories = fields.list(() => readMemory(fields));
+  if (!range || args.some((each) => each.kind === 'memory' && each.memory >= memories.length))
+    throw new DamagedRecord();
+  return { command, codeKind, code, options, folder, range, args, memories };
+}

@@ -1,0 +1,89 @@
+/** Turns a program's files and options into what every driver's compiler accepts. */
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import type { SourceFile } from '#core/workload/program/model.ts';
+import { INCLUDE_LINE, type Sources } from '#system/sources.ts';
+
+const JOINED_PLACE = /(?<=^|\s)(?:input\.cl|<kernel>|<source>|<stdin>):(\d+)/g;
+const PLAIN_PATH = /^[\w/\\:.+-]+$/;
+
+export interface CompilerInput {
+  text: string;
+  options: string;
+  /** Puts the user's own paths back into the compiler's log. */
+  restorePaths(log: string): string;
+}
+
+/** No compiler reads UTF-16, so all headers are copied as UTF-8, keeping their relative places. */
+function mirrorHeaders({ headers, includeFolders }: Sources, mirror: string): string[] {
+  const mirrored = (path: string) => join(mirror, path.replace(':', ''));
+  for (const folder of includeFolders) mkdirSync(mirrored(folder), { recursive: true });
+  for (const { path, text } of headers) {
+    mkdirSync(dirname(mirrored(path)), { recursive: true });
+    writeFileSync(mirrored(path), text);
+  }
+  return includeFolders.map(mirrored);
+}
+
+/** Drivers search the working folder first, where another header may have the same name. */
+function withIncludesPinned({ path, text }: SourceFile, folder: string): string {
+  return text.replace(INCLUDE_LINE, (line, name: string) =>
+    line.endsWith('"') && !isAbsolute(name) && existsSync(join(dirname(path), name))
+      ? `#include "${folder}/${name}"`
+      : line,
+  );
+}
+
+/** Some compilers ignore `#line`, and count through the joined text under a name of their own. */
+function withOwnLines(log: string, files: SourceFile[], texts: string[]): string {
+  return log.replace(JOINED_PLACE, (place, digits: string) => {
+    let line = Number(digits);
+    for (const [index, text] of texts.entries()) {
+      const lines = text.split('\n').length - 1;
+      if (line <= lines) return `${files[index].path}:${line - 1}`;
+      line -= lines;
+    }
+    return place;
+  });
+}
+
+/** Drivers split their options at spaces, each in its own way, so odd folders go through links. */
+export async function withCompilerInput<Result>(
+  sources: Sources,
+  use: (input: CompilerInput) => Promise<Result>,
+): Promise<Result> {
+  let scratch: string | undefined;
+  const inScratch = (name: string) =>
+    join((scratch ??= mkdtempSync(join(tmpdir(), 'clscope-'))), name);
+  try {
+    const aliases = new Map<string, string>();
+    const needsMirror = sources.headers.some((header) => header.isUtf16);
+    const mirrors = needsMirror ? mirrorHeaders(sources, inScratch('utf8')) : [];
+    const folders = [...mirrors, ...sources.includeFolders].map((folder, index) => {
+      if (PLAIN_PATH.test(folder)) return folder;
+      const link = inScratch(`${index}-include`);
+      symlinkSync(folder, link, 'junction');
+      aliases.set(link, folder);
+      return link;
+    });
+    if (needsMirror) aliases.set(inScratch('utf8'), '');
+    const texts = sources.files.map((file, index) => {
+      const alias = `<${index}>${basename(file.path).replace(/[^\w.-]/g, '_')}`;
+      aliases.set(alias, file.path);
+      const ownFolder = folders[sources.includeFolders.indexOf(dirname(file.path))];
+      return `#line 1 "${alias}"\n${withIncludesPinned(file, ownFolder)}\n\n`;
+    });
+    return await use({
+      text: texts.join(''),
+      options: [sources.options, ...folders.map((folder) => `-I${folder}`)].join(' '),
+      restorePaths: (log) =>
+        [...aliases].reduce(
+          (text, [alias, path]) => text.replaceAll(alias, () => path),
+          withOwnLines(log, sources.files, texts),
+        ),
+    });
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,107 @@
+import type { MemoryRange, MemorySpec, Operation, Plan } from '#core/workload/plan/model.ts';
+import { localSizeOf } from '#core/workload/program/range-rules.ts';
+import type { CallShape, CommandShape, Description } from '#core/capture/events.ts';
+import type { BufferAccess } from '#core/trace/model.ts';
+import { kernelOf, type Resources } from './native-operations.ts';
+
+/** In the order of `HostCall` in native/opencl/addon/capture-log.h. */
+const CALL_SHAPES: CallShape[] = [
+  { name: 'clFlush', kind: 'flush' },
+  { name: 'clFinish', kind: 'finish' },
+  { name: 'restore buffers', kind: 'untimed' },
+  { name: 'wait for room in the queues', kind: 'other' },
+  { name: 'clscope reads events', kind: 'other' },
+];
+
+/** What the driver made of a plan: each operation's function, and each queue's order. */
+interface Granted {
+  calls: string[];
+  outOfOrder: boolean[];
+}
+
+/** All that a capture of this plan has to say before its first command. */
+export function describePlan(
+  plan: Plan,
+  operations: Operation[],
+  granted: Granted,
+  { devices, memories, programs }: Resources,
+): Description {
+  const bufferIds = new Map<MemorySpec, number>();
+  const accessTo = ({ memory, offset, bytes, assumed }: MemoryRange): BufferAccess => {
+    const { root, offset: start } = memories.get(memory);
+    const buffer = bufferIds.get(root) ?? bufferIds.size;
+    bufferIds.set(root, buffer);
+    return { buffer, offset: start + offset, bytes, ...(assumed && { assumed }) };
+  };
+  const touching = (reads: MemoryRange[], writes: MemoryRange[]) => ({
+    reads: reads.map(accessTo),
+    writes: writes.map(accessTo),
+  });
+
+  function traitsOf(operation: Operation): Partial<CommandShape> {
+    const { hostMemory } = plan;
+    switch (operation.type) {
+      case 'kernel': {
+        const local = localSizeOf(operation.range, kernelOf(operation, programs).limits);
+        const { reads, writes, work } = operation;
+        return {
+          range: { ...operation.range, ...(local && { local }) },
+          ...touching(reads, writes),
+          ...(work && { work }),
+        };
+      }
+      case 'write':
+        return { bytes: operation.range.bytes, hostMemory, ...touching([], [operation.range]) };
+      case 'read':
+        return { bytes: operation.range.bytes, hostMemory, ...touching([operation.range], []) };
+      case 'fill':
+        return { bytes: operation.range.bytes, ...touching([], [operation.range]) };
+      case 'copy':
+        return { bytes: operation.from.bytes, ...touching([operation.from], [operation.to]) };
+      case 'map':
+        return { bytes: operation.range.bytes, ...touching([operation.range], []) };
+      case 'unmap': {
+        const { range, access } = operation;
+        return {
+          bytes: range.bytes,
+          ...(access === 'read' ? touching([range], []) : touching([], [range])),
+        };
+      }
+      case 'marker':
+      case 'barrier':
+      case 'user':
+        return touching([], []);
+    }
+  }
+
+  const commandShapes = operations.map((operation, index) => ({
+    type: operation.type,
+    name: operation.name,
+    call: granted.calls[index],
+    ...traitsOf(operation),
+  }));
+  return {
+    kind: 'describe',
+    devices: devices.map(({ name, platform, driver, type, computeUnits, unifiedMemory }, id) => ({
+      id,
+      name,
+      platform,
+      driver,
+      type,
+      computeUnits,
+      unifiedMemory,
+    })),
+    queues: plan.queues.map(({ device, outOfOrder, name }, id) => ({
+      id,
+      device,
+      outOfOrder: granted.outOfOrder[id],
+      outOfOrderAsked: outOfOrder,
+      ...(name && { name }),
+    })),
+    buffers: [...bufferIds].map(([{ name, bytes }, id]) => ({ id, name, bytes })),
+    threads: [{ id: 0, name: 'host' }],
+    commandShapes,
+    callShapes: CALL_SHAPES,
+    meta: { ordering: plan.ordering, driver: `${devices[0].platform} ${devices[0].driver}` },
+  };
+}

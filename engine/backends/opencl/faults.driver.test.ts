@@ -1,0 +1,116 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { median } from '#core/base/quantiles.ts';
+import type { KernelForm } from '#core/workload/form/target.ts';
+import { TraceCollector } from '#core/capture/collector.ts';
+import { COMMAND_STATUSES } from '#core/trace/model.ts';
+import { scratchFolder } from '../../../cli/testing/run-cli.ts';
+import { startJob } from '../../machine/start-job.ts';
+import { describeEachDriver } from '../../testing/drivers.ts';
+import { buffer, build, launch, planOf, valuesIn } from '../../testing/plans.ts';
+
+describeEachDriver('faults', ({ choice, open, testDespite }) => {
+  /** Runs an upload, the kernel and a download in an engine process. */
+  async function runKernel(
+    body: string,
+    form: KernelForm,
+    stopWhen?: (statuses: string[]) => boolean,
+  ) {
+    const path = join(scratchFolder(), 'k.cl');
+    writeFileSync(path, `kernel void k(global volatile int* a, ulong n) { ${body} }`);
+    const collector = new TraceCollector();
+    const statuses = () =>
+      [...collector.snapshot().commands.status].map((code) => COMMAND_STATUSES[code]);
+    let printed = '';
+    const job = startJob('run', { device: choice, target: { path, form }, repeat: 2 }, (event) => {
+      if (event.kind === 'output' && event.stream === 'stdout') printed += event.text;
+      if (event.kind !== 'capture') return;
+      collector.add(event.event);
+      if (event.event.kind === 'finished' && stopWhen?.(statuses())) job.stop();
+    });
+    return { outcome: await job.outcome, statuses: statuses(), printed };
+  }
+  const form = (n: number) => ({ global: '1', args: { a: '4:ones', n: String(n) } });
+
+  testDespite(
+    [{ driver: /Oclgrind/, reason: 'the simulator reports the write and goes on' }],
+    'keeps what had finished when a kernel writes far out of bounds',
+    async () => {
+      const { outcome, statuses } = await runKernel('a[n] = 1;', form(2 ** 44));
+      expect(outcome).toMatchObject({
+        ok: false,
+        failure: { hint: expect.stringContaining('outside a buffer') },
+      });
+      expect(statuses[0]).toBe('complete');
+      expect(statuses[1]).toMatch(/unfinished|failed/);
+    },
+  );
+
+  testDespite(
+    [{ driver: /rusticl/, reason: 'llvmpipe leaves every loop after 65,535 turns' }],
+    'keeps what had finished when an endless kernel is stopped',
+    async () => {
+      const { outcome, statuses } = await runKernel(
+        'while (a[0] == n) {}',
+        form(1),
+        (seen) => seen.join() === 'complete,unfinished,unfinished',
+      );
+      expect(outcome).toMatchObject({ ok: false, failure: { kind: 'cancelled' } });
+      expect(statuses).toEqual(['complete', 'unfinished', 'unfinished']);
+    },
+  );
+
+  test('passes on what each repeat prints, and nothing from the warm-up', async () => {
+    const { outcome, printed } = await runKernel('printf("%d}{\\n", a[0] + (int)n);', form(6));
+    expect(outcome.ok).toBe(true);
+    expect(printed).toBe('7}{\n7}{\n');
+  });
+
+  test('releases events as it goes: memory stays flat over a flood of launches', async () => {
+    const session = await open();
+    await build(session, 'kernel void count(global int* a) { a[0]++; }');
+    await buffer(session, 'a', 'int', 1);
+    const operation = launch('count', 1, 'a');
+    const chain = Array.from({ length: 1000 }, (_, row) => ({
+      operation,
+      queue: 0,
+      waitsFor: row ? [row - 1] : [],
+    }));
+    const plan = session.prepare(planOf(chain));
+    // Memory is sampled as each batch arrives, so a fast driver needs more launches for enough of them.
+    const timedRepeats = 20;
+    let begunAt = 0;
+    for (const repeats of [1, timedRepeats]) {
+      begunAt = performance.now();
+      await plan.run({ repeats, restore: false, onCapture() {} });
+    }
+    const repeats = Math.max(150, Math.ceil((timedRepeats * 6000) / (performance.now() - begunAt)));
+    const launches = 1000 * repeats;
+    const sizes: { finished: number; bytes: number }[] = [];
+    let finished = 0;
+    await plan.run({
+      repeats,
+      restore: false,
+      onCapture(event) {
+        if (event.kind !== 'finished') return;
+        finished += event.command.length;
+        const { rss, heapTotal, arrayBuffers } = process.memoryUsage();
+        if (finished >= (launches * (5 + sizes.length)) / 15) {
+          sizes.push({ finished, bytes: rss - heapTotal - arrayBuffers });
+        }
+      },
+    });
+    plan.release();
+    expect([finished, ...valuesIn(session, 'a', 'int')]).toEqual([
+      launches,
+      launches + 1000 * (1 + timedRepeats),
+    ]);
+    // A kept event costs every driver at least 250 bytes, in every stretch. V8's own heap grows and
+    // shrinks in a few large steps, which the median passes over.
+    const growth = sizes
+      .slice(1)
+      .map((size, at) => (size.bytes - sizes[at].bytes) / (size.finished - sizes[at].finished));
+    expect(median(growth)).toBeLessThan(200);
+  });
+});

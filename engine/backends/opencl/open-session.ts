@@ -1,0 +1,90 @@
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { builtinLayout } from '#core/workload/program/layout.ts';
+import type { TypeLayout } from '#core/workload/program/model.ts';
+import { addon, type Handle } from './addon.ts';
+import { askLayout } from './ask-layout.ts';
+import { findDevices, loadPlatform } from './drivers/devices.ts';
+import { Memories } from './memories.ts';
+import { explained, unsupported } from './opencl-errors.ts';
+import { NativePreparedPlan } from './prepared-plan.ts';
+import { Programs, type Program } from './programs.ts';
+import type { Session } from '../session.ts';
+
+function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
+  const programs = new Programs(context, devices);
+  const memories = new Memories(context, devices);
+  const layouts = new WeakMap<Program, Map<string, TypeLayout>>();
+
+  async function layoutOf(
+    name: string,
+    typeName: string,
+    fieldNames: string[] = [],
+  ): Promise<TypeLayout> {
+    const builtin = builtinLayout(typeName);
+    if (builtin) return builtin;
+    const program = programs.get(name);
+    const known = layouts.get(program) ?? new Map<string, TypeLayout>();
+    layouts.set(program, known);
+    const earlier = known.get(typeName);
+    const earlierFields =
+      earlier?.kind === 'struct' ? earlier.fields.map((field) => field.name) : [];
+    if (earlier && fieldNames.every((field) => earlierFields.includes(field))) return earlier;
+    const layout = await askLayout(session, program, typeName, [
+      ...new Set([...earlierFields, ...fieldNames]),
+    ]);
+    known.set(typeName, layout);
+    return layout;
+  }
+
+  const session: Session = {
+    devices,
+    layoutOf,
+    build: (program) => programs.build(program),
+    binaryOf: (program) => programs.binaryOf(program),
+    allocate: (memory) => memories.allocate(memory),
+    free: (memory) => memories.free(memory),
+    prepare: (plan) => new NativePreparedPlan(context, plan, { devices, programs, memories }),
+    read: (memory, side) => memories.read(memory, side),
+    stillHolds: (memory, side, pieces) => memories.stillHolds(memory, side, pieces),
+    close() {
+      memories.freeAll();
+      programs.releaseAll();
+      addon().release(context);
+    },
+  };
+  return session;
+}
+
+function partsOf(device: DeviceInfo, count: number): DeviceInfo[] {
+  return Array.from({ length: count }, (_, part) => ({
+    ...device,
+    name: `${device.name} (part ${part + 1} of ${count})`,
+    computeUnits: Math.floor(device.computeUnits / count),
+  }));
+}
+
+/**
+ * `choice` is as `--device` takes it. Further devices come from the chosen one's platform, or where
+ * that has too few, from splitting the chosen one.
+ */
+export async function openSession(choice: string | undefined, deviceCount = 1): Promise<Session> {
+  const located = (await findDevices(choice)).slice(0, deviceCount);
+  const [first] = located;
+  const parts = located.length < deviceCount ? deviceCount : 1;
+  if (parts > Math.max(1, first.info.maxSubDevices)) {
+    throw unsupported(
+      `This needs ${deviceCount} devices of one platform, and ${first.platform.name} has ${located.length}.`,
+      'Choose a CPU device with that many cores, which clscope splits. PoCL also offers two devices with POCL_DEVICES="pthread pthread".',
+    );
+  }
+  try {
+    const indices = located.map((device) => device.indexInPlatform);
+    const context = await addon().createContext(await loadPlatform(first), indices, parts);
+    return sessionOn(
+      context,
+      parts > 1 ? partsOf(first.info, parts) : located.map(({ info }) => info),
+    );
+  } catch (error) {
+    throw explained(error, first.info.name);
+  }
+}

@@ -1,0 +1,28 @@
+import { candidatePlans } from '#core/studies/compare/candidates.ts';
+import { hostCodeOf } from '#core/studies/compare/host-code/index.ts';
+import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
+import { holdContest } from './compare/contest.ts';
+import type { JobHandler } from './context.ts';
+import { loadTarget } from './target/load.ts';
+
+export const handleCompare: JobHandler<'compare'> = async (request, context) => {
+  const { target, orderings, rounds } = request;
+  // A misspelt name is reported before a long build, not after it.
+  orderings?.forEach(parseOrdering);
+  const { session, workload, programs } = await loadTarget(target, context);
+  const plans =
+    orderings?.map((ordering) => ({ ...planFor(workload, ordering), ordering })) ??
+    candidatePlans(workload);
+  const comparison = await holdContest({
+    session,
+    workload,
+    plans,
+    rounds,
+    emit: (event) => context.emit(event),
+  });
+  return {
+    title: `${workload.title} on ${session.devices[0].name}`,
+    comparison,
+    hostCode: plans.map((plan) => hostCodeOf(plan, workload, programs)),
+  };
+};

@@ -1,0 +1,106 @@
+import {
+  compareOutputs,
+  type OutputDifference,
+  toleranceFor,
+} from '#core/studies/compare/outputs.ts';
+import { accessesOf } from '#core/workload/ordering/accesses.ts';
+import type { TypeLayout } from '#core/workload/program/model.ts';
+import { countOf, formatCount } from '#core/base/units.ts';
+import { elementOf } from '#core/workload/file/memories.ts';
+import type { Workload } from '#core/workload/plan/workload.ts';
+import type { Session } from '../../../backends/session.ts';
+
+interface Output {
+  memory: string;
+  side: 'device' | 'host';
+  element: TypeLayout;
+  pieces: Uint8Array[];
+  /** What the workload itself accepts. */
+  statedTolerance: number;
+  /** The worst difference between runs of the reference. */
+  ownWorst: number;
+}
+
+/** For each output, the worst that one plan's runs have differed from the reference. */
+export type Deviations = Map<Output, OutputDifference>;
+
+function toleranceOf({ statedTolerance, ownWorst }: Output): number {
+  return Math.max(statedTolerance, toleranceFor(ownWorst));
+}
+
+/** What the session's latest run left on the device and on the host, to hold later runs against. */
+export class Reference {
+  private readonly outputs: Output[];
+
+  constructor(
+    private readonly session: Session,
+    { memories, steps, expectations }: Pick<Workload, 'memories' | 'steps' | 'expectations'>,
+  ) {
+    const specs = new Map(memories.map((memory) => [memory.name, memory]));
+    const downloaded = new Set(
+      [...new Set(steps.map(({ operation }) => operation))]
+        .flatMap((operation) => accessesOf(operation, specs))
+        .filter(({ side, writes }) => side === 'host' && writes)
+        .map(({ memory }) => memory),
+    );
+    this.outputs = memories
+      .filter(({ kind }) => kind !== 'sub-buffer')
+      .flatMap((spec) =>
+        (['device', 'host'] as const)
+          .filter((side) => side === 'device' || downloaded.has(spec.name))
+          .map((side) => ({
+            memory: spec.name,
+            side,
+            element: elementOf(spec),
+            pieces: [...session.read(spec.name, side)],
+            statedTolerance:
+              expectations.find(({ memory }) => memory === spec.name)?.tolerance ?? 0,
+            ownWorst: 0,
+          })),
+      );
+  }
+
+  private differenceOf({ memory, side, pieces, element }: Output): OutputDifference {
+    if (this.session.stillHolds(memory, side, pieces)) return { count: 0, worst: 0, first: null };
+    return compareOutputs(pieces, this.session.read(memory, side), element);
+  }
+
+  /** Call after another run of the reference's own plan. */
+  noteOwnRun(): void {
+    for (const output of this.outputs)
+      output.ownWorst = Math.max(output.ownWorst, this.differenceOf(output).worst);
+  }
+
+  /** Call after a run of another plan. */
+  noteRun(deviations: Deviations): void {
+    for (const output of this.outputs) {
+      const difference = this.differenceOf(output);
+      if (difference.worst > (deviations.get(output)?.worst ?? 0))
+        deviations.set(output, difference);
+    }
+  }
+
+  /** Undefined where every deviation is within its tolerance. */
+  faultOf(deviations: Deviations, against = 'the in-order result'): string | undefined {
+    for (const [output, { count, worst, first }] of deviations) {
+      if (worst <= toleranceOf(output)) continue;
+      const size = Number.isFinite(worst) ? `, by up to ${worst.toPrecision(2)} relative` : '';
+      return `${output.memory} differs from ${against} on the ${output.side} in ${countOf(count, 'element')}, first at index ${formatCount(first)}${size}.`;
+    }
+    return undefined;
+  }
+
+  /** The tolerances in use, and where each came from. */
+  describeTolerances(): string[] {
+    const sentences = this.outputs.flatMap((output) => {
+      const tolerance = toleranceOf(output);
+      if (tolerance === 0) return [];
+      const within = `${output.memory} may differ by ${tolerance.toPrecision(2)} relative`;
+      if (tolerance === output.statedTolerance) return `${within}, as the workload states.`;
+      return tolerance >= 1
+        ? `${output.memory} changes so much between in-order runs that checking it tells nothing.`
+        : `${within}, since in-order runs differ among themselves by ${output.ownWorst.toPrecision(2)}.`;
+    });
+    return sentences.length > 0 ? [...new Set(sentences)] : ['They had to match exactly.'];
+  }
+}

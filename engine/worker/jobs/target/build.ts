@@ -1,0 +1,76 @@
+import { fileName } from '#core/base/paths.ts';
+import { inputError } from '#core/base/errors.ts';
+import type { CommonEvent } from '#core/protocol/jobs/job.ts';
+import type { Target } from '#core/workload/form/target.ts';
+import type { ProgramInfo, ProgramSpec } from '#core/workload/program/model.ts';
+import { formProgram } from '#core/workload/form/to-workload.ts';
+import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
+import { resolvePrograms, type ProgramFiles } from '#core/workload/file/programs.ts';
+import { readTextFile } from '#system/files.ts';
+import { BUILDING } from '#core/protocol/worker.ts';
+import type { Session } from '../../../backends/session.ts';
+
+/** The part of a job's context that loading needs. */
+export interface TargetContext {
+  emit(event: CommonEvent): void;
+  openSession(deviceCount?: number): Promise<Session>;
+}
+
+export interface BuiltTarget {
+  session: Session;
+  /** For a program with a form, it names the program and has no steps yet. */
+  file: WorkloadFile;
+  specs: ProgramSpec[];
+  programs: ProgramInfo[];
+}
+
+async function textOf(path: string, { edits }: Target): Promise<string> {
+  return edits?.[path] ?? readTextFile(path);
+}
+
+async function openFile(target: Target): Promise<WorkloadFile> {
+  const { path, form } = target;
+  const kind = kindOfTarget(path);
+  if (kind === 'cuda') {
+    throw inputError(
+      `${fileName(path)} is CUDA, and clscope runs OpenCL.`,
+      'docs/cuda.md maps CUDA’s words to OpenCL’s, and shows how to port a kernel.',
+    );
+  }
+  if (kind === 'workload') return parseWorkload(await textOf(path, target), path);
+  return { path, text: null, document: { program: formProgram(path, form?.options), steps: [] } };
+}
+
+async function specOf(program: ProgramFiles, target: Target): Promise<ProgramSpec> {
+  const { name, kind, paths, options } = program;
+  if (kind !== 'source') return { name, options, code: { kind, path: paths[0] } };
+  const files = await Promise.all(
+    paths.map(async (path) => ({ path, text: await textOf(path, target) })),
+  );
+  return { name, options, code: { kind, files } };
+}
+
+/** Builds the target's programs, and runs nothing. */
+export async function buildTarget(
+  target: Target,
+  context: TargetContext,
+  deviceCount?: number,
+): Promise<BuiltTarget> {
+  const file = await openFile(target);
+  context.emit({ kind: 'progress', label: 'Opening the device' });
+  const session = await context.openSession(deviceCount ?? file.document.devices);
+  const specs = await Promise.all(
+    resolvePrograms(file, session.devices[0], target.parameters).map((program) =>
+      specOf(program, target),
+    ),
+  );
+  const programs: ProgramInfo[] = [];
+  for (const spec of specs) {
+    context.emit({ kind: 'progress', label: BUILDING });
+    const program = await session.build(spec);
+    context.emit({ kind: 'built', program });
+    programs.push(program);
+  }
+  return { session, file, specs, programs };
+}

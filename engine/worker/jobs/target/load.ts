@@ -1,0 +1,63 @@
+import type { Target } from '#core/workload/form/target.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { fillForm, type FilledForm } from '#core/workload/form/fill.ts';
+import { formToWorkload } from '#core/workload/form/to-workload.ts';
+import { argumentKeys, noSuchArgument } from '#core/workload/file/kernel-step.ts';
+import type { Workload } from '#core/workload/plan/workload.ts';
+import { resolveWorkload } from '#core/workload/file/resolve.ts';
+import type { Session } from '../../../backends/session.ts';
+import { buildTarget, type BuiltTarget, type TargetContext } from './build.ts';
+import { dataFileFacts, fileShapesOf } from './file-shapes.ts';
+import { withLayouts } from './layouts.ts';
+
+export interface LoadedTarget {
+  /** It holds the workload's programs and memories. */
+  session: Session;
+  workload: Workload;
+  programs: ProgramInfo[];
+  /** Null for a workload file. */
+  form: FilledForm | null;
+}
+
+function fill(
+  target: Target,
+  { session, specs: [{ code }], programs: [{ kernels }] }: BuiltTarget,
+): FilledForm {
+  const filled = fillForm(target.form ?? {}, kernels, session.devices[0], {
+    source: code.kind === 'source' ? code.files[0].text : undefined,
+    fileShapes: fileShapesOf(target, kernels),
+  });
+  const { name, args } = filled.kernel;
+  const legal = args.flatMap(argumentKeys);
+  const stray = Object.keys(target.form?.args ?? {}).find((key) => !legal.includes(key));
+  if (stray !== undefined) throw noSuchArgument(name, stray, args);
+  return filled;
+}
+
+/** Builds the target's programs and allocates its memory, so that its plans can be prepared. */
+export async function loadTarget(target: Target, context: TargetContext): Promise<LoadedTarget> {
+  const built = await buildTarget(target, context);
+  const { session, specs, programs } = built;
+  const form = built.file.text === null ? fill(target, built) : null;
+  const file = form ? formToWorkload(form, target.path) : built.file;
+
+  context.emit({ kind: 'progress', label: 'Preparing the steps' });
+  const resolved = await withLayouts(session, (layoutOf) =>
+    resolveWorkload(file, {
+      device: session.devices[0],
+      parameters: target.parameters,
+      programs,
+      layoutOf,
+      dataFile: dataFileFacts,
+    }),
+  );
+
+  const total = resolved.memories.length;
+  const progressEvery = Math.ceil(total / 100);
+  for (const [done, memory] of resolved.memories.entries()) {
+    if (done % progressEvery === 0)
+      context.emit({ kind: 'progress', label: 'Filling buffers', done, total });
+    await session.allocate(memory);
+  }
+  return { session, workload: { ...resolved, programs: specs }, programs, form };
+}

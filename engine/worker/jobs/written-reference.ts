@@ -1,0 +1,28 @@
+import { accessesOf } from '#core/workload/ordering/accesses.ts';
+import type { MemorySpec, Operation } from '#core/workload/plan/model.ts';
+import type { Session } from '../../backends/session.ts';
+import { Reference } from './compare/reference.ts';
+
+/** What the latest run left in the memories that these operations may write. */
+export function referenceFor(
+  session: Session,
+  operations: readonly Operation[],
+  memories: readonly MemorySpec[],
+  toleranceOf: (memory: string) => number = () => 0,
+): Reference {
+  const specs = new Map(memories.map((memory) => [memory.name, memory]));
+  const written = new Set(
+    [...new Set(operations)]
+      .flatMap((operation) => accessesOf(operation, specs))
+      .flatMap(({ memory, writes }) => (writes ? [memory] : [])),
+  );
+  return new Reference(session, {
+    memories: memories.filter(({ name }) => written.has(name)),
+    steps: [],
+    expectations: [...written].map((memory) => ({
+      memory,
+      contents: { kind: 'zeros' },
+      tolerance: toleranceOf(memory),
+    })),
+  });
+}

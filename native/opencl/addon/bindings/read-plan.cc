@@ -1,0 +1,111 @@
+#include "opencl/addon/bindings/read-plan.h"
+
+namespace clscope {
+namespace {
+
+using Use = Plan::Use;
+
+Place readPlace(Plan& plan, const Napi::Value& value, Use use) {
+  const auto place = value.As<Napi::Object>();
+  return {&plan.useMemory(unwrap<Memory>(place["memory"]), use), toInteger(place["offset"]),
+          toInteger(place["bytes"]), toTriple(place["origin"]), toTriple(place["region"])};
+}
+
+Argument readArgument(Plan& plan, const Napi::Object& argument) {
+  const std::string kind = toText(argument["kind"]);
+  if (kind == "memory") {
+    const Use use = toBool(argument["changed"]) ? Use::kChangesDevice : Use::kReads;
+    return Argument::of(plan.useMemory(unwrap<Memory>(argument["memory"]), use).handle());
+  }
+  if (kind == "sampler") {
+    return Argument::of(plan.useSampler(toBool(argument["normalized"]),
+                                        toInteger<cl_uint>(argument["addressing"]),
+                                        toInteger<cl_uint>(argument["filter"])));
+  }
+  if (kind == "queue") return Argument::of(plan.useOnDeviceQueue(toInteger(argument["device"])));
+  if (kind == "local") return {{}, toInteger(argument["bytes"]), toInteger(argument["bytes"])};
+  const Bytes value = toBytes(argument["value"]);
+  return {value, value.size(), toInteger(argument["unpaddedBytes"])};
+}
+
+Operation readLaunch(Plan& plan, const Napi::Object& launch) {
+  const auto sizes = [&](const char* name) { return toList(launch[name], toInteger<size_t>); };
+  Kernel& kernel = plan.useKernel(unwrap<Program>(launch["program"]), toText(launch["kernel"]));
+  auto arguments = toList(launch["args"], [&](const Napi::Value& argument) {
+    return readArgument(plan, argument.As<Napi::Object>());
+  });
+  return launchOperation(kernel, std::move(arguments),
+                         {sizes("global"), sizes("local"), sizes("offset")});
+}
+
+Operation readAnyOperation(Plan& plan, const Napi::Object& spec) {
+  const std::string type = toText(spec["type"]);
+  const auto place = [&](Use use) { return readPlace(plan, spec["place"], use); };
+  if (type == "kernel") return readLaunch(plan, spec);
+  if (type == "write") return writeOperation(place(Use::kChangesDevice), plan.hostMemory());
+  if (type == "read") return readOperation(place(Use::kChangesHost), plan.hostMemory());
+  if (type == "fill") return fillOperation(place(Use::kChangesDevice), toBytes(spec["pattern"]));
+  if (type == "copy") {
+    return copyOperation(readPlace(plan, spec["from"], Use::kReads), place(Use::kChangesDevice));
+  }
+  if (type == "map") {
+    const Place mapped = place(Use::kReads);
+    return mapOperation(mapped, toInteger<cl_map_flags>(spec["flags"]), plan.mappingsOf(mapped));
+  }
+  if (type == "unmap") return unmapOperation(plan.mappingsOf(place(Use::kReads)));
+  if (type == "marker") return markerOperation();
+  if (type == "barrier") return barrierOperation();
+  return userEventOperation(
+      {toInteger<int64_t>(spec["delayNs"]), toInteger<cl_int>(spec["status"])});
+}
+
+void readOperations(Plan& plan, const Napi::Array& operations) {
+  for (uint32_t i = 0; i < operations.Length(); i++) {
+    const Napi::HandleScope scope(operations.Env());
+    try {
+      plan.addOperation(readAnyOperation(plan, operations.Get(i).As<Napi::Object>()));
+    } catch (CallError& error) {
+      error.operation = i;
+      throw;
+    }
+  }
+}
+
+void readCommands(Plan& plan, const Napi::Object& columns) {
+  const auto operation = columns.Get("operation").As<Napi::Uint32Array>();
+  const auto queue = columns.Get("queue").As<Napi::Int32Array>();
+  const auto after = columns.Get("after").As<Napi::Uint8Array>();
+  const auto waitsFor = columns.Get("waitsFor").As<Napi::Object>();
+  const auto starts = waitsFor.Get("starts").As<Napi::Uint32Array>();
+  const auto waits = waitsFor.Get("values").As<Napi::Uint32Array>();
+  for (size_t i = 0; i < operation.ElementLength(); i++) {
+    plan.addCommand(operation[i], static_cast<uint32_t>(queue[i]),
+                    static_cast<AfterEnqueue>(after[i]), waits.Data() + starts[i],
+                    starts[i + 1] - starts[i]);
+  }
+}
+
+}  // namespace
+
+Triple toTriple(const Napi::Value& value) {
+  const std::vector<size_t> sizes = toList(value, toInteger<size_t>);
+  return sizes.empty() ? Triple{} : Triple{sizes.at(0), sizes.at(1), sizes.at(2)};
+}
+
+std::shared_ptr<Plan> readPlan(std::shared_ptr<Context> context, const Napi::Object& spec) {
+  auto plan = std::make_shared<Plan>(
+      std::move(context), toBool(spec["pinned"]) ? HostMemory::kPinned : HostMemory::kPageable);
+  const auto queues = spec.Get("queues").As<Napi::Array>();
+  for (uint32_t i = 0; i < queues.Length(); i++) {
+    const auto queue = queues.Get(i).As<Napi::Object>();
+    plan->addQueue(toInteger(queue["device"]), toBool(queue["outOfOrder"]));
+  }
+  for (const size_t device : toList(spec["onDeviceQueues"], toInteger<size_t>)) {
+    plan->useOnDeviceQueue(device);
+  }
+  readOperations(*plan, spec.Get("operations").As<Napi::Array>());
+  readCommands(*plan, spec.Get("commands").As<Napi::Object>());
+  return plan;
+}
+
+}  // namespace clscope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "opencl/addon/driver.h"
+
+namespace clscope {
+
+struct DeviceSurvey {
+  // The driver's answer to each parameter that was asked.
+  std::vector<std::optional<Bytes>> answers;
+  bool trueTimestamps = false;
+  // Why the device could not run a command; empty if it could.
+  std::string failure;
+};
+
+struct PlatformSurvey {
+  std::string name;
+  std::string version;
+  std::vector<DeviceSurvey> devices;
+};
+
+// Questions every device, and holds the stamps of two small commands against the host's clock.
+std::vector<PlatformSurvey> surveyPlatforms(const std::vector<cl_device_info>& parameters);
+
+}  // namespace clscope

@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { indexTransfers } from '#core/studies/bandwidth/transfers.ts';
+
+expose(indexTransfers);

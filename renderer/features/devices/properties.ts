@@ -1,0 +1,85 @@
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { NO_VALUE } from '#core/base/units.ts';
+import { clocksFor, titleOfClock, unitReaderFor } from '#core/studies/work-groups/clocks.ts';
+
+type Property = DeviceInfo['details'][number];
+
+export interface PropertyRow {
+  label: string;
+  /** One for each device. */
+  values: string[];
+}
+
+export interface PropertyGroup {
+  title: string;
+  rows: PropertyRow[];
+}
+
+const MEASURABLE = 'What clscope can measure';
+const FIRST_GROUPS = ['Identity', MEASURABLE];
+
+const yesOrNo = (value: boolean) => (value ? 'yes' : 'no');
+
+function measurable(device: DeviceInfo, architecture: string): Property[] {
+  const clock = clocksFor(device, architecture).at(0);
+  return Object.entries({
+    'Command times': device.trueTimestamps
+      ? 'from the device’s clock'
+      : 'from the host’s clock, as the driver’s stamps are false',
+    'Work-group times': clock ? `from ${titleOfClock(clock.name)}` : 'only the order of starting',
+    'Each group’s compute unit': yesOrNo(unitReaderFor(device, architecture) !== null),
+    'Out-of-order queues': yesOrNo(device.outOfOrder),
+    'Kernels that enqueue kernels': yesOrNo(device.onDeviceQueue),
+    'SPIR-V programs': yesOrNo(device.spirv),
+  }).map(([label, value]) => ({ group: MEASURABLE, label, value }));
+}
+
+function groupsOf(devices: DeviceInfo[], architecture: string): PropertyGroup[] {
+  const extensions = [...new Set(devices.flatMap((device) => device.extensions))].sort();
+  const groups = new Map(FIRST_GROUPS.map((title) => [title, new Map<string, string[]>()]));
+  devices.forEach((device, column) => {
+    const properties = [
+      { group: 'Identity', label: 'Platform', value: device.platform },
+      ...measurable(device, architecture),
+      ...device.details,
+      ...extensions.map((label) => ({
+        group: 'Extensions',
+        label,
+        value: yesOrNo(device.extensions.includes(label)),
+      })),
+    ];
+    for (const { group, label, value } of properties) {
+      const rows = groups.get(group) ?? new Map<string, string[]>();
+      const values = rows.get(label) ?? devices.map(() => NO_VALUE);
+      values[column] = value;
+      groups.set(group, rows.set(label, values));
+    }
+  });
+  return Array.from(groups, ([title, rows]) => ({
+    title,
+    rows: Array.from(rows, ([label, values]) => ({ label, values })),
+  }));
+}
+
+interface Filter {
+  /** Each of its words must occur in a row's group, label or values. */
+  query: string;
+  differencesOnly: boolean;
+}
+
+/** The devices' properties side by side, without the rows and groups that the filter empties. */
+export function compareDevices(
+  devices: DeviceInfo[],
+  architecture: string,
+  filter: Filter,
+): PropertyGroup[] {
+  const words = filter.query.toLowerCase().split(/\s+/);
+  function passes(title: string, { label, values }: PropertyRow): boolean {
+    if (filter.differencesOnly && new Set(values).size === 1) return false;
+    const searched = [title, label, ...values].join(' ').toLowerCase();
+    return words.every((word) => searched.includes(word));
+  }
+  return groupsOf(devices, architecture)
+    .map(({ title, rows }) => ({ title, rows: rows.filter((row) => passes(title, row)) }))
+    .filter(({ rows }) => rows.length > 0);
+}

@@ -1,0 +1,231 @@
+import { Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { fileName } from '#core/base/paths.ts';
+import { CHANNEL_ORDERS, CHANNEL_TYPES } from '#core/workload/plan/images.ts';
+import type { ArgumentInfo } from '#core/workload/program/model.ts';
+import { ARGUMENT_SYNTAX, CONTENTS_KEYWORDS } from '#core/workload/form/argument-syntax.ts';
+import type { FilledArgument } from '#core/workload/form/fill.ts';
+import { samplerSchema } from '#core/workload/file/schema.ts';
+import { Button, IconButton } from '../../ui/components/button.tsx';
+import { Field, type ControlProps } from '../../ui/components/field.tsx';
+import { Checkbox, Select, type Option } from '../../ui/components/inputs.tsx';
+import { whileBusy } from '../../platform/busy.ts';
+import { api } from '../../platform/api.ts';
+import { reportError } from '../../model/app/notices.ts';
+import { updateForm, useWorkbench } from '../../model/workbench/workbench.ts';
+import { GuessInput, sentenceOf } from './guess-input.tsx';
+import {
+  joinMemoryText,
+  kindOfContents,
+  splitMemoryText,
+  type ContentsKind,
+  type MemoryText,
+} from './memory-text.ts';
+import styles from './sidebar.module.css';
+
+function optionsOf<Value extends string>(values: readonly Value[]): Option<Value>[] {
+  return values.map((value) => ({ value, label: value }));
+}
+
+const CONTENTS: Option<ContentsKind>[] = [
+  ...optionsOf(CONTENTS_KEYWORDS),
+  { value: 'range', label: 'range' },
+  { value: 'list', label: 'list' },
+  { value: 'file', label: 'file…' },
+];
+
+function signatureOf({ kind, typeName, addressSpace, access }: ArgumentInfo): string {
+  if (kind === 'local') return `local ${typeName}*`;
+  if (kind !== 'buffer') return typeName;
+  const qualifier = addressSpace === 'constant' ? 'constant ' : access === 'read' ? 'const ' : '';
+  return `${qualifier}${typeName}*`;
+}
+
+interface EditorProps {
+  argument: FilledArgument;
+  /** As the user left it. Empty while all of it is guessed. */
+  typed: string;
+  control: ControlProps;
+  onChange(text: string): void;
+}
+
+export function ArgumentField({ argument }: { argument: FilledArgument }): ReactNode {
+  const { info, guessed, error } = argument;
+  const typed = useWorkbench(({ form: { args = {} } }) =>
+    Object.hasOwn(args, info.name) ? args[info.name] : '',
+  );
+  function onChange(text: string) {
+    const others = Object.entries(useWorkbench.getState().form.args ?? {}).filter(
+      ([name]) => name !== info.name,
+    );
+    updateForm({ args: Object.fromEntries(text ? [...others, [info.name, text]] : others) });
+  }
+  const Editor = EDITORS[info.kind];
+  return (
+    <div role="group" aria-label={`Argument ${info.name}`} className={styles.argument}>
+      <Field label={<code className={styles.name}>{info.name}</code>} error={sentenceOf(error)}>
+        {(control) => (
+          <Editor argument={argument} typed={typed} control={control} onChange={onChange} />
+        )}
+      </Field>
+      <div className={styles.signature}>
+        <code title={signatureOf(info)}>{signatureOf(info)}</code>
+        {typed ? (
+          <IconButton
+            icon={Undo2}
+            label={`Guess ${info.name} again`}
+            onClick={() => onChange('')}
+          />
+        ) : (
+          guessed && <span className={styles.mark}>guess</span>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function TextEditor({
+  argument: { info, text, guessed },
+  control,
+  onChange,
+}: EditorProps): ReactNode {
+  const isQueue = info.kind === 'queue';
+  return (
+    <GuessInput
+      {...control}
+      title={ARGUMENT_SYNTAX[info.kind]}
+      disabled={isQueue}
+      placeholder={isQueue ? 'the device’s queue' : undefined}
+      guessed={guessed}
+      value={text}
+      onChange={onChange}
+    />
+  );
+}
+
+function MemoryEditor({ argument, typed, control, onChange }: EditorProps): ReactNode {
+  const { name, kind } = argument.info;
+  const shown = splitMemoryText(argument.text);
+  const { size } = splitMemoryText(typed);
+  const contentsKind = kindOfContents(shown.contents);
+  const change = (part: Partial<MemoryText>) =>
+    onChange(joinMemoryText({ ...shown, size, ...part }));
+
+  async function chooseFile() {
+    const [path] = await api.chooseFiles({ title: `Contents of ${name}` });
+    if (path) change({ contents: `@${path}` });
+  }
+
+  function chooseContents(chosen: ContentsKind) {
+    if (chosen === 'file') whileBusy(chooseFile()).catch(reportError);
+    else
+      change({
+        contents: chosen === 'range' ? 'random(0,100)' : chosen === 'list' ? '[1,2,3]' : chosen,
+      });
+  }
+
+  return (
+    <div className={styles.parts}>
+      {contentsKind === 'file' ? (
+        <Button
+          {...control}
+          className={styles.file}
+          title={shown.contents.slice(1)}
+          onClick={() => chooseContents('file')}
+        >
+          <span>{fileName(shown.contents.slice(1))}</span>
+        </Button>
+      ) : (
+        <GuessInput
+          {...control}
+          title={kind === 'image' ? 'In pixels: 1920x1080' : 'In elements: 1000, 1e6 or 4M'}
+          guessed={size === ''}
+          value={shown.size}
+          onChange={(size) => change({ size })}
+        />
+      )}
+      <Select
+        aria-label={`Contents of ${name}`}
+        value={contentsKind}
+        options={CONTENTS}
+        onChange={chooseContents}
+      />
+      {(contentsKind === 'range' || contentsKind === 'list') && (
+        <GuessInput
+          aria-label={`Values of ${name}`}
+          title="random(MIN,MAX), random(MIN,MAX,SEED), or a list that is repeated to fill it"
+          className={styles.wide}
+          guessed={typed === ''}
+          value={shown.contents}
+          onChange={(contents) => change({ contents: contents || '[]' })}
+        />
+      )}
+      {kind === 'image' && (
+        <>
+          <Select
+            aria-label={`Channel type of ${name}`}
+            value={shown.channelType}
+            options={[
+              { value: '', label: 'default type' },
+              ...optionsOf([...CHANNEL_TYPES.keys()]),
+            ]}
+            onChange={(channelType) => change({ channelType })}
+          />
+          <Select
+            aria-label={`Channel order of ${name}`}
+            value={shown.order}
+            options={[{ value: '', label: 'default' }, ...optionsOf([...CHANNEL_ORDERS.keys()])]}
+            onChange={(order) => change({ order })}
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+const FILTERS: string[] = samplerSchema.shape.filter.unwrap().options;
+const ADDRESSING: string[] = samplerSchema.shape.addressing.unwrap().options;
+
+function SamplerEditor({ argument: { info, text }, control, onChange }: EditorProps): ReactNode {
+  const words = text.split(',');
+  const sampler = samplerSchema.parse({
+    filter: words.find((word) => FILTERS.includes(word)),
+    addressing: words.find((word) => ADDRESSING.includes(word)),
+    normalized: words.includes('normalized'),
+  });
+  function change(part: { filter?: string; addressing?: string; normalized?: boolean }) {
+    const { filter, addressing, normalized } = { ...sampler, ...part };
+    onChange([filter, addressing, ...(normalized ? ['normalized'] : [])].join(','));
+  }
+  return (
+    <div className={styles.parts}>
+      <Select
+        {...control}
+        value={sampler.addressing}
+        options={optionsOf(ADDRESSING)}
+        onChange={(addressing) => change({ addressing })}
+      />
+      <Select
+        aria-label={`Filter of ${info.name}`}
+        value={sampler.filter}
+        options={optionsOf(FILTERS)}
+        onChange={(filter) => change({ filter })}
+      />
+      <Checkbox
+        label="Normalized coordinates"
+        checked={sampler.normalized}
+        onChange={(normalized) => change({ normalized })}
+      />
+    </div>
+  );
+}
+
+const EDITORS: Record<ArgumentInfo['kind'], (props: EditorProps) => ReactNode> = {
+  value: TextEditor,
+  local: TextEditor,
+  queue: TextEditor,
+  unknown: TextEditor,
+  buffer: MemoryEditor,
+  image: MemoryEditor,
+  sampler: SamplerEditor,
+};

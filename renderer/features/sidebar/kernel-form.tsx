@@ -1,0 +1,212 @@
+import { Workflow } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { rangeProblem } from '#core/workload/program/range-rules.ts';
+import { countOf } from '#core/base/units.ts';
+import type { NDRange } from '#core/trace/model.ts';
+import {
+  fillForm,
+  parseLocal,
+  type FilledField,
+  type FilledForm,
+} from '#core/workload/form/fill.ts';
+import { formToWorkloadText } from '#core/workload/form/to-workload.ts';
+import { parseRange, productOf } from '#core/workload/file/sizes.ts';
+import { Button } from '../../ui/components/button.tsx';
+import { Field } from '../../ui/components/field.tsx';
+import { Select, TextInput } from '../../ui/components/inputs.tsx';
+import { Section } from '../../ui/components/layout.tsx';
+import { whileBusy } from '../../platform/busy.ts';
+import { api } from '../../platform/api.ts';
+import { confirmLeavingEdits } from '../../model/workbench/unsaved.ts';
+import { useCurrentDevice } from '../../model/workbench/devices.ts';
+import { useDocuments } from '../../model/workbench/documents.ts';
+import { reportError } from '../../model/app/notices.ts';
+import {
+  chooseKernel,
+  openTarget,
+  updateForm,
+  useWorkbench,
+} from '../../model/workbench/workbench.ts';
+import { ArgumentField } from './argument-field.tsx';
+import { GuessInput, sentenceOf } from './guess-input.tsx';
+import { KernelLimitsList } from './kernel-limits.tsx';
+import { RepeatField } from './repeat-field.tsx';
+import styles from './sidebar.module.css';
+
+/** One launch of one kernel of a program. */
+export function KernelForm({ path }: { path: string }): ReactNode {
+  const form = useWorkbench((state) => state.form);
+  const program = useWorkbench((state) => state.inspection?.programs.at(0));
+  const source = useDocuments(
+    ({ documents }) => documents.find((file) => file.path === path)?.text,
+  );
+  const fileShapes = useWorkbench((state) => state.inspection?.fileShapes);
+  const device = useCurrentDevice();
+  const filled = useMemo(() => {
+    if (!device || !program?.kernels.length) return null;
+    const known = program.kernels.some(({ name }) => name === form.kernel);
+    return fillForm({ ...form, kernel: known ? form.kernel : undefined }, program.kernels, device, {
+      source,
+      fileShapes,
+    });
+  }, [form, program, device, source, fileShapes]);
+
+  return (
+    <>
+      <Section title="Launch">
+        {program?.kernels.length === 0 && (
+          <p className={styles.muted}>
+            This program has no kernel. Mark a function <code>kernel void</code> in Source.
+          </p>
+        )}
+        {filled && program && device && (
+          <LaunchFields filled={filled} program={program} device={device} />
+        )}
+        <Field label="Options" layout="row">
+          {(control) => (
+            <TextInput
+              {...control}
+              mono
+              title="Build options, such as -DTILE=16 or -cl-std=CL2.0"
+              placeholder="none"
+              value={form.options ?? ''}
+              onChange={(options) => updateForm({ options })}
+            />
+          )}
+        </Field>
+        <RepeatField />
+      </Section>
+      {filled && (
+        <>
+          <Section title="Arguments">
+            {filled.args.length === 0 && <p className={styles.muted}>This kernel takes none.</p>}
+            {filled.args.map((argument) => (
+              <ArgumentField
+                key={`${filled.kernel.name} ${argument.info.name}`}
+                argument={argument}
+              />
+            ))}
+          </Section>
+          <Section title="Kernel limits">
+            <KernelLimitsList limits={filled.kernel.limits} />
+            <Button
+              icon={Workflow}
+              className={styles.saveAs}
+              title="Write this launch as a file, to which more steps can be added"
+              onClick={() => void whileBusy(saveAsWorkload(filled, path)).catch(reportError)}
+            >
+              Save as workload…
+            </Button>
+          </Section>
+        </>
+      )}
+    </>
+  );
+}
+
+async function saveAsWorkload(filled: FilledForm, programPath: string): Promise<void> {
+  // A fault in the form should be told before a dialog is opened.
+  formToWorkloadText(filled, programPath);
+  if (!(await confirmLeavingEdits())) return;
+  const name = `${filled.kernel.name}.workload.json`;
+  const path = await api.chooseSavePath({ title: 'Save as workload', name });
+  if (path === null) return;
+  await api.writeFile({ path, contents: formToWorkloadText(filled, programPath, path) });
+  await openTarget(path);
+}
+
+function rangeOf({ global, local, offset }: FilledForm): NDRange | null {
+  if (global.error || local.error || offset.error) return null;
+  return {
+    global: parseRange(global.text),
+    local: parseLocal(local.text),
+    offset: offset.text ? parseRange(offset.text, 0) : undefined,
+  };
+}
+
+function describeRange({ global, local }: NDRange): string {
+  const items = countOf(productOf(global), 'work-item');
+  if (!local) return items;
+  const groups = productOf(global.map((size, axis) => Math.ceil(size / local[axis])));
+  return `${items} in ${countOf(groups, 'group')}`;
+}
+
+function LaunchFields(props: {
+  filled: FilledForm;
+  program: ProgramInfo;
+  device: DeviceInfo;
+}): ReactNode {
+  const { filled, program, device } = props;
+  const range = rangeOf(filled);
+  const limits = { kernel: filled.kernel.limits, device, nonUniform: program.nonUniformWorkGroups };
+  const problem = range && rangeProblem(range, limits);
+  const blamesOffset = range && problem && !rangeProblem({ ...range, offset: undefined }, limits);
+  return (
+    <>
+      <Field label="Kernel" layout="row">
+        {(control) => (
+          <Select
+            {...control}
+            value={filled.kernel.name}
+            options={program.kernels.map(({ name }) => ({ value: name, label: name }))}
+            onChange={(name) => chooseKernel(name, filled.kernel.name)}
+          />
+        )}
+      </Field>
+      <RangeField name="global" label="Global" field={filled.global} />
+      <RangeField
+        name="local"
+        label="Local"
+        field={filled.local}
+        placeholder="the driver’s choice"
+        problem={blamesOffset ? undefined : sentenceOf(problem)}
+      />
+      <RangeField
+        name="offset"
+        label="Offset"
+        field={filled.offset}
+        placeholder="none"
+        problem={blamesOffset ? sentenceOf(problem) : undefined}
+        hint={range && !problem ? describeRange(range) : undefined}
+      />
+    </>
+  );
+}
+
+interface RangeFieldProps {
+  name: keyof NDRange;
+  label: string;
+  field: FilledField;
+  placeholder?: string;
+  problem?: string;
+  hint?: string;
+}
+
+function RangeField({
+  name,
+  label,
+  field,
+  placeholder,
+  problem,
+  hint,
+}: RangeFieldProps): ReactNode {
+  return (
+    <Field label={label} layout="row" hint={hint} error={sentenceOf(field.error) ?? problem}>
+      {(control) => (
+        <span className={styles.marked}>
+          <GuessInput
+            {...control}
+            title={`One to three sizes: 4M, 1024x768 or 64,64,64${name === 'local' ? '; or “driver” to let it choose' : ''}`}
+            placeholder={placeholder}
+            guessed={field.guessed}
+            value={field.text}
+            onChange={(text) => updateForm({ [name]: text })}
+          />
+          {field.guessed && field.text && <span className={styles.mark}>guess</span>}
+        </span>
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,35 @@
+/** Takes a buffer's or an image's text apart for the form's separate controls, and joins it again. */
+import { CHANNEL_ORDERS, CHANNEL_TYPES } from '#core/workload/plan/images.ts';
+import { CONTENTS_KEYWORDS } from '#core/workload/form/argument-syntax.ts';
+
+export interface MemoryText {
+  size: string;
+  contents: string;
+  order: string;
+  channelType: string;
+}
+
+export type ContentsKind = (typeof CONTENTS_KEYWORDS)[number] | 'range' | 'list' | 'file';
+
+export function splitMemoryText(text: string): MemoryText {
+  const parts = text.split(':');
+  function takeLast(words: ReadonlyMap<string, unknown>): string {
+    return parts.length > 1 && words.has(parts[parts.length - 1]) ? (parts.pop() ?? '') : '';
+  }
+  const channelType = takeLast(CHANNEL_TYPES);
+  const order = takeLast(CHANNEL_ORDERS);
+  const size = /^[@[]/.test(text) ? '' : (parts.shift() ?? '');
+  return { size, contents: parts.join(':'), order, channelType };
+}
+
+/** Without a size, a file gives its own, and anything else has it guessed. */
+export function joinMemoryText({ size, contents, order, channelType }: MemoryText): string {
+  const rest = [contents, order, channelType].filter(Boolean);
+  return (contents.startsWith('@') ? rest : [size.trim(), ...rest]).join(':');
+}
+
+export function kindOfContents(contents: string): ContentsKind {
+  if (contents.startsWith('@')) return 'file';
+  if (contents.startsWith('random(')) return 'range';
+  return CONTENTS_KEYWORDS.find((keyword) => keyword === (contents || 'zeros')) ?? 'list';
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { toFailure } from '#core/base/errors.ts';
+import { parseSize } from '#core/workload/file/sizes.ts';
+import { Field } from '../../ui/components/field.tsx';
+import { TextInput } from '../../ui/components/inputs.tsx';
+import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { sentenceOf } from './guess-input.tsx';
+
+function faultOf(repeat: string): string | undefined {
+  try {
+    if (repeat.trim() !== '') parseSize(repeat);
+    return undefined;
+  } catch (error) {
+    return sentenceOf(toFailure(error));
+  }
+}
+
+export function RepeatField(): ReactNode {
+  const repeat = useWorkbench((state) => state.repeat);
+  return (
+    <Field label="Repeat" layout="row" error={faultOf(repeat)}>
+      {(control) => (
+        <TextInput
+          {...control}
+          mono
+          title="How many timed runs follow the warm-up. Buffers are restored before each."
+          placeholder="once"
+          value={repeat}
+          onChange={(text) => useWorkbench.setState({ repeat: text })}
+        />
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { Facts, Section } from '../../ui/components/layout.tsx';
+import { useActiveRun } from '../../model/activities/runs.ts';
+import styles from './sidebar.module.css';
+
+function dateOf(iso: string | undefined): string | undefined {
+  const date = new Date(iso ?? NaN);
+  if (Number.isNaN(date.getTime())) return undefined;
+  return date.toLocaleString('en-US', {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+    hourCycle: 'h23',
+  });
+}
+
+/** A file's or a recording's device need not be the one in the toolbar. */
+export function RunOrigin(): ReactNode {
+  const run = useActiveRun();
+  if (!run?.trace || run.source.kind === 'run') return null;
+  const { devices, meta } = run.trace;
+  const facts = Object.entries({
+    Device: [...new Set(devices.map(({ name }) => name))].join(', '),
+    Driver: meta.driver,
+    Ordering: meta.ordering,
+    Date: dateOf(meta.recordedAt),
+  }).flatMap(([label, text]): [string, ReactNode][] =>
+    text
+      ? [
+          [
+            label,
+            <span key={label} title={text}>
+              {text}
+            </span>,
+          ],
+        ]
+      : [],
+  );
+  if (facts.length === 0) return null;
+  return (
+    <div className={styles.origin}>
+      <Section title="Recorded on">
+        <Facts items={facts} />
+      </Section>
+    </div>
+  );
+}

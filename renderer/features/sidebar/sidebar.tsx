@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import { fileName } from '#core/base/paths.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
+import { Button } from '../../ui/components/button.tsx';
+import { Section } from '../../ui/components/layout.tsx';
+import { Progress } from '../../ui/components/progress.tsx';
+import { RunsList } from '../activities/runs-list.tsx';
+import { showView } from '../../model/app/layout.ts';
+import { useIsRunning } from '../../model/activities/runs.ts';
+import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { OpenSomething } from '../welcome/open-something.tsx';
+import { KernelForm } from './kernel-form.tsx';
+import { RunOrigin } from './run-origin.tsx';
+import styles from './sidebar.module.css';
+import { WorkloadForm } from './workload-form.tsx';
+
+export function Sidebar(): ReactNode {
+  const path = useWorkbench((state) => state.path);
+  return (
+    <div className={styles.sidebar} data-target={path !== null}>
+      {path === null ? (
+        <Section title="Workload">
+          <p className={styles.muted}>Open a kernel or a workload to run it.</p>
+          <div className={styles.buttons}>
+            <OpenSomething />
+          </div>
+        </Section>
+      ) : (
+        <>
+          <TargetHeading path={path} />
+          <div key={path} className={styles.form}>
+            <BuildProblem />
+            {kindOfTarget(path) === 'workload' ? <WorkloadForm /> : <KernelForm path={path} />}
+          </div>
+        </>
+      )}
+      <div className={styles.runs}>
+        <Section title="Runs">
+          <RunsList />
+        </Section>
+      </div>
+      <RunOrigin />
+    </div>
+  );
+}
+
+function TargetHeading({ path }: { path: string }): ReactNode {
+  const building = useWorkbench((state) => state.building);
+  const running = useIsRunning();
+  return (
+    <div className={styles.target}>
+      <button type="button" title={`Show the source of ${path}`} onClick={() => showView('source')}>
+        {fileName(path)}
+      </button>
+      {building && !running && <Progress label="Building" />}
+    </div>
+  );
+}
+
+function BuildProblem(): ReactNode {
+  const failure = useWorkbench((state) => state.failure);
+  if (!failure) return null;
+  const noDriver = failure.kind === 'no-driver';
+  return (
+    <p className={styles.problem}>
+      <span>{failure.message}</span>
+      <Button variant="link" onClick={() => showView(noDriver ? 'devices' : 'source')}>
+        {noDriver ? 'See why' : 'Show in Source'}
+      </Button>
+    </p>
+  );
+}

@@ -1,0 +1,220 @@
+import { Binary, Code, FileCode, FileX, Save, Workflow } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import { create } from 'zustand';
+import { fileName } from '#core/base/paths.ts';
+import type { Diagnostic } from '#core/base/errors.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { formatBytes } from '#core/base/units.ts';
+import { Region } from '../../shell/region.tsx';
+import { runCommand } from '../../model/app/commands.ts';
+import { Banner } from '../../ui/components/banner.tsx';
+import { Button } from '../../ui/components/button.tsx';
+import { EmptyState } from '../../ui/components/empty-state.tsx';
+import { Badge } from '../../ui/components/layout.tsx';
+import { onDemand } from '../../ui/components/on-demand.tsx';
+import { Tabs, type Tab } from '../../ui/components/tabs.tsx';
+import { isBundled } from '../../model/workbench/files.ts';
+import {
+  changeDocument,
+  isEdited,
+  revertDocument,
+  useDocuments,
+  type Document,
+} from '../../model/workbench/documents.ts';
+import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { OpenSomething } from '../welcome/open-something.tsx';
+import { BuildStatus, useDiagnostics } from './build-status.tsx';
+import { Editor, TextViewer } from './editor.tsx';
+import styles from './source-view.module.css';
+
+const GraphPane = onDemand(() => import('./graph-pane.tsx'));
+
+const useGraph = create(() => ({ shown: true }));
+
+interface SourceTab extends Tab<string> {
+  /** What `sourceTab` holds while this tab is chosen. */
+  key: string;
+  content: ReactNode;
+}
+
+export default function SourceView(): ReactNode {
+  const { path, inspection, sourceTab, workload } = useWorkbench();
+  const documents = useDocuments((state) => state.documents);
+  const diagnostics = useDiagnostics();
+  const graphShown = useGraph((state) => state.shown);
+  if (path === null) {
+    return (
+      <EmptyState icon={Code} title="No source is open" actions={<OpenSomething />}>
+        Open a .cl file or a workload to edit it here, with build errors on their lines.
+      </EmptyState>
+    );
+  }
+
+  // A header that cannot be read may be one that the compiler finds elsewhere.
+  const readable = documents.filter((file) => !file.failure || file.text || file.path === path);
+  const programs = inspection?.programs ?? [];
+  const tabs: SourceTab[] = [
+    ...readable.map((document) => ({
+      key: document.path,
+      title: fileName(document.path),
+      icon: document.path === workload?.path ? Workflow : FileCode,
+      badge: <TabMarks document={document} diagnostics={diagnostics} />,
+      content: <DocumentPane document={document} diagnostics={diagnostics} />,
+    })),
+    ...programs.map((program) => ({
+      key: `binary of ${program.name}`,
+      title: programs.length > 1 ? `Binary of ${program.name}` : 'Binary',
+      icon: Binary,
+      content: <BinaryPane program={program} />,
+    })),
+  ].map((tab, index) => ({ ...tab, id: String(index) }));
+  const shown = tabs.find(({ key }) => key === sourceTab) ?? tabs.at(0);
+  const showsWorkload = workload !== null && shown?.key === workload.path;
+
+  return (
+    <div className={styles.view}>
+      {shown ? (
+        <Tabs
+          variant="pills"
+          label="Files"
+          tabs={tabs}
+          value={shown.id}
+          onChange={(id) => useWorkbench.setState({ sourceTab: tabs[Number(id)].key })}
+          actions={
+            <>
+              {showsWorkload && (
+                <Button
+                  variant="quiet"
+                  icon={Workflow}
+                  aria-pressed={graphShown}
+                  onClick={() => useGraph.setState({ shown: !graphShown })}
+                >
+                  Graph
+                </Button>
+              )}
+              {readable.length > 0 && <SaveButton path={path} documents={readable} />}
+            </>
+          }
+        >
+          <div className={styles.split}>
+            {shown.content}
+            {showsWorkload && graphShown && (
+              <div className={styles.graph}>
+                <Region name="The graph">
+                  <GraphPane workload={workload} />
+                </Region>
+              </div>
+            )}
+          </div>
+        </Tabs>
+      ) : (
+        <EmptyState icon={Binary} title={fileName(path)}>
+          Its kernels appear in the sidebar once it is built.
+        </EmptyState>
+      )}
+      <BuildStatus />
+    </div>
+  );
+}
+
+function SaveButton({ path, documents }: { path: string; documents: Document[] }): ReactNode {
+  const sample = isBundled(path);
+  return (
+    <Button
+      icon={Save}
+      title={sample ? 'Samples are never overwritten (Ctrl+S)' : 'Save every edited file (Ctrl+S)'}
+      disabled={!sample && !documents.some((file) => isEdited(file) || (file.failure && file.text))}
+      onClick={() => runCommand('file.save-source')}
+    >
+      {sample ? 'Save a copy…' : 'Save'}
+    </Button>
+  );
+}
+
+interface DocumentProps {
+  document: Document;
+  diagnostics: Diagnostic[];
+}
+
+function TabMarks({ document, diagnostics }: DocumentProps): ReactNode {
+  const errors = diagnostics.filter(
+    ({ file, severity }) => file === document.path && severity === 'error',
+  );
+  return (
+    <>
+      {errors.length > 0 && <Badge tone="danger">{errors.length}</Badge>}
+      {isEdited(document) && <span role="img" aria-label="unsaved" className={styles.unsaved} />}
+    </>
+  );
+}
+
+function DocumentPane({ document, diagnostics }: DocumentProps): ReactNode {
+  const { path, text, failure } = document;
+  const own = useMemo(() => diagnostics.filter(({ file }) => file === path), [diagnostics, path]);
+  if (failure && !text) {
+    return (
+      <EmptyState icon={FileX} title={failure.message} actions={<OpenSomething />}>
+        {failure.hint}
+      </EmptyState>
+    );
+  }
+  return (
+    <div className={styles.pane}>
+      <DocumentBanner document={document} />
+      <Editor path={path} text={text} diagnostics={own} />
+    </div>
+  );
+}
+
+function DocumentBanner({ document }: { document: Document }): ReactNode {
+  const { path, conflict, failure } = document;
+  const sources = useWorkbench(({ inspection, path: target }) =>
+    path === target ? undefined : inspection?.sources,
+  );
+  if (failure) {
+    return (
+      <Banner tone="warning" title={failure.message}>
+        Its text is kept here. Save to write it again.
+      </Banner>
+    );
+  }
+  if (conflict) {
+    return (
+      <Banner
+        tone="warning"
+        title={`${fileName(path)} changed on disk while you were editing it.`}
+        actions={
+          <>
+            <Button onClick={() => changeDocument(path, { conflict: false })}>Keep mine</Button>
+            <Button onClick={() => revertDocument(path)}>Load from disk</Button>
+          </>
+        }
+      />
+    );
+  }
+  const isHeader = sources !== undefined && sources.length > 0 && !sources.includes(path);
+  if (!isHeader || !isEdited(document)) return null;
+  return (
+    <Banner
+      tone="info"
+      title="The compiler reads included files from disk. Save to use these edits."
+    />
+  );
+}
+
+function BinaryPane({ program: { name, binary } }: { program: ProgramInfo }): ReactNode {
+  if (binary.text !== null) return <TextViewer label={`Binary of ${name}`} text={binary.text} />;
+  return (
+    <EmptyState
+      icon={Binary}
+      title={
+        binary.bytes
+          ? `${formatBytes(binary.bytes)}, in the driver’s own format`
+          : 'This driver compiles a kernel when it is first launched'
+      }
+    >
+      Where a driver’s binary is text, as NVIDIA’s PTX is, it can be read here.{' '}
+      <code>clscope run --save-binary FILE</code> saves any driver’s.
+    </EmptyState>
+  );
+}

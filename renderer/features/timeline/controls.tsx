@@ -1,0 +1,89 @@
+import {
+  ImageDown,
+  Maximize2,
+  Route,
+  Spline,
+  ChartNoAxesGantt,
+  ZoomIn,
+  ZoomOut,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatCount } from '#core/base/units.ts';
+import { EXPORTS } from '../../ui/charts/export-chart.ts';
+import { runCommand } from '../../model/app/commands.ts';
+import { Button, IconButton } from '../../ui/components/button.tsx';
+import { Menu } from '../../ui/components/menu.tsx';
+import { MOST_STAGED_COMMANDS, toggleOption } from './options.ts';
+import styles from './view.module.css';
+
+interface LayerTogglesProps {
+  /** Null where the layer cannot be shown. */
+  stages: boolean | null;
+  criticalPath: boolean | null;
+  arrows: boolean;
+}
+
+export function LayerToggles({ stages, criticalPath, arrows }: LayerTogglesProps): ReactNode {
+  return (
+    <div role="group" aria-label="Layers" className={styles.buttons}>
+      <Button
+        variant="quiet"
+        icon={ChartNoAxesGantt}
+        aria-label="Stages"
+        aria-pressed={stages === true}
+        disabled={stages === null}
+        title={
+          stages === null
+            ? `Stages: for up to ${formatCount(MOST_STAGED_COMMANDS)} commands. Point at a command to see its stages.`
+            : 'Stages: draw each command from when it was queued (Q)'
+        }
+        onClick={() => toggleOption('stages')}
+      >
+        <span className={styles.wideOnly}>Stages</span>
+      </Button>
+      <Button
+        variant="quiet"
+        icon={Spline}
+        aria-label="Arrows"
+        aria-pressed={arrows}
+        title="Arrows: draw wait lists, where few commands are in sight"
+        onClick={() => toggleOption('arrows')}
+      >
+        <span className={styles.wideOnly}>Arrows</span>
+      </Button>
+      <Button
+        variant="quiet"
+        icon={Route}
+        aria-label="Critical path"
+        aria-pressed={criticalPath === true}
+        disabled={criticalPath === null}
+        title="Critical path: the chain of commands that set the elapsed time (C)"
+        onClick={() => toggleOption('criticalPath')}
+      >
+        <span className={styles.wideOnly}>Critical path</span>
+      </Button>
+    </div>
+  );
+}
+
+export function ViewButtons({ onExport }: { onExport(extension: 'png' | 'svg'): void }): ReactNode {
+  const items = EXPORTS.flatMap(({ label, extension }) =>
+    extension === 'csv'
+      ? []
+      : { label, detail: extension.toUpperCase(), onSelect: () => onExport(extension) },
+  );
+  return (
+    <div className={styles.buttons}>
+      <IconButton icon={ZoomIn} label="Zoom in (W)" onClick={() => runCommand('time.zoom-in')} />
+      <IconButton icon={ZoomOut} label="Zoom out (S)" onClick={() => runCommand('time.zoom-out')} />
+      <IconButton
+        icon={Maximize2}
+        label="Show all (0)"
+        onClick={() => runCommand('time.show-all')}
+      />
+      <Menu items={items}>
+        <IconButton icon={ImageDown} label="Save the timeline as a picture" />
+      </Menu>
+    </div>
+  );
+}

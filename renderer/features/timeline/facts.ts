@@ -1,0 +1,78 @@
+/** What the tooltip and the Selection panel both say. */
+import type { Analysis } from '#core/analysis/model.ts';
+import { shareOfRun } from '#core/analysis/summary.ts';
+import { formatTransferRate, transferRate } from '#core/analysis/transfer.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent } from '#core/base/units.ts';
+import { stagesOf, type Stage } from '#core/timeline/stages.ts';
+import type { CommandRow, HostCallKind, Trace } from '#core/trace/model.ts';
+import type { Fact } from '../../ui/components/layout.tsx';
+
+export const STAGE_LABELS: Record<Stage['name'], string> = {
+  queued: 'Queued',
+  submitted: 'Submitted',
+  running: 'Running',
+  children: 'Children',
+};
+
+export const CALL_MEANINGS: Record<HostCallKind, string> = {
+  enqueue: 'Enqueues a command, and does not wait for it.',
+  'blocking-enqueue': 'Enqueues a command, and waits until it has finished.',
+  finish: 'Waits until all that the queue holds has finished.',
+  wait: 'Waits until the listed commands have finished.',
+  flush: 'Hands the queue’s commands to the device.',
+  build: 'Compiles a program.',
+  untimed: 'clscope restores the buffers between two repeats. This is part of neither.',
+  other: 'A call on the host.',
+};
+
+export function stageFacts({ commands }: Trace, row: CommandRow): Fact[] {
+  return stagesOf(commands, row).map(({ name, start, end }) => [
+    STAGE_LABELS[name],
+    formatDuration(end - start),
+  ]);
+}
+
+export function transferFacts(trace: Trace, row: CommandRow): Fact[] {
+  const bytes = trace.commands.bytes[row];
+  const rate = transferRate(trace, row);
+  if (Number.isNaN(bytes)) return [];
+  const size: Fact = ['Size', formatBytes(bytes)];
+  return rate === null ? [size] : [size, ['Rate', formatTransferRate(rate)]];
+}
+
+export function formatSizes(sizes: number[]): string {
+  return sizes.map(formatCount).join(' × ');
+}
+
+export function callDuration({ hostCalls }: Trace, call: number): string {
+  const ns = hostCalls.end[call] - hostCalls.start[call];
+  return Number.isNaN(ns) ? 'Never returned' : formatDuration(ns);
+}
+
+export function orderName(outOfOrder: boolean | undefined): string {
+  if (outOfOrder === undefined) return 'not recorded';
+  return outOfOrder ? 'out-of-order' : 'in-order';
+}
+
+export function queueFacts(
+  trace: Trace,
+  analysis: Analysis | null,
+  queue: number,
+): (Fact | false)[] {
+  const { outOfOrder, outOfOrderAsked, device: id } = trace.queues[queue];
+  const device = trace.devices.find((device) => device.id === id);
+  const use = analysis?.queues[queue];
+  const busyShare = analysis && shareOfRun(analysis, use?.busyNs);
+  return [
+    !!device && ['Device', device.name],
+    ['Asked', orderName(outOfOrderAsked)],
+    ['Granted', orderName(outOfOrder)],
+    !!use && ['Observed', orderName(use.outOfOrderObserved)],
+    !!use && ['Commands', formatCount(use.commandCount)],
+    !!use && ['Busy', `${formatDuration(use.busyNs)} (${formatPercent(busyShare)})`],
+    device?.timing === 'host' && [
+      'Timing',
+      'By the host’s clock: the driver’s stamps were unusable',
+    ],
+  ];
+}

@@ -1,0 +1,138 @@
+import { commandTracks } from '#core/trace/lanes.ts';
+import {
+  firstStartingFrom,
+  nearestOnTrack,
+  neighbourOnTrack,
+  rowsListing,
+  type Step,
+} from '#core/timeline/neighbours.ts';
+import { trackOf } from '#core/trace/tracks.ts';
+import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
+import { activeRun, type Run } from '../../model/activities/runs.ts';
+import {
+  currentSelection,
+  rangeOfSelection,
+  select,
+  selectInView,
+} from '../../model/activities/selection.ts';
+import { fitRange, viewportOf } from '../../model/activities/viewport.ts';
+import type { KeyActions } from './keys.ts';
+import { layOut } from './layout.ts';
+import { toggleOption } from './options.ts';
+import { preferSelectionPanel } from './reveal.ts';
+
+function goTo(row: CommandRow | undefined): void {
+  if (row === undefined || row === NONE) return;
+  selectInView({ kind: 'command', row });
+  preferSelectionPanel();
+}
+
+/** Along the selection's track; with nothing selected, to the first command in sight. */
+function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
+  if (!trace || !index) return;
+  const { commands, hostCalls } = trace;
+  const selection = currentSelection();
+  if (selection?.kind === 'call') {
+    const call = neighbourOnTrack(
+      index.calls,
+      hostCalls,
+      hostCalls.thread[selection.call],
+      selection.call,
+      step,
+    );
+    if (call !== NONE) selectInView({ kind: 'call', call });
+  } else if (selection?.kind !== 'command') {
+    const range = selection
+      ? rangeOfSelection(trace, index, selection)
+      : viewportOf(id).getState().range;
+    const row = firstStartingFrom(index.commands, commands, range.start);
+    goTo(row === NONE ? index.timeless.commands.at(0) : row);
+  } else if (Number.isNaN(commands.start[selection.row])) {
+    const { row } = selection;
+    const { queue } = commands;
+    goTo(
+      step > 0
+        ? queue.indexOf(queue[row], row + 1)
+        : queue.subarray(0, row).lastIndexOf(queue[row]),
+    );
+  } else {
+    const track = trackOf(commandTracks(trace), selection.row);
+    goTo(neighbourOnTrack(index.commands, commands, track, selection.row, step));
+  }
+}
+
+/** To what is nearest in time on the next track that holds anything. */
+function stepAcrossTracks(run: Run, step: Step): void {
+  const { trace, index } = run;
+  const selection = currentSelection();
+  if (!trace || !index) return;
+  if (selection?.kind !== 'command' && selection?.kind !== 'call') return stepAlongTrack(run, step);
+  const { tracks, threadTracks, commandTracks: queues } = layOut(trace, index, { compact: true });
+  const from =
+    selection.kind === 'call'
+      ? threadTracks[trace.hostCalls.thread[selection.call]]
+      : queues[trackOf(commandTracks(trace), selection.row)];
+  const to = (step > 0 ? tracks : tracks.toReversed()).find(
+    ({ top, lanes }) => lanes > 0 && step * (top - from.top) > 0,
+  );
+  if (!to) return;
+  const { start } = rangeOfSelection(trace, index, selection);
+  if (to.kind !== 'thread')
+    return goTo(nearestOnTrack(index.commands, trace.commands, to.number, start));
+  selectInView({
+    kind: 'call',
+    call: nearestOnTrack(index.calls, trace.hostCalls, to.number, start),
+  });
+}
+
+function selectVisible({ id }: Run): void {
+  const { range, extent } = viewportOf(id).getState();
+  const start = Math.max(extent.start, Math.floor(range.start));
+  select({
+    kind: 'range',
+    range: { start, end: Math.max(start + 1, Math.min(extent.end, Math.ceil(range.end))) },
+  });
+  preferSelectionPanel();
+}
+
+/** Back to the awaited command that ended last, or on to the waiting one that started first. */
+function followDependency({ trace }: Run, step: Step): void {
+  const selection = currentSelection();
+  if (!trace || !selection) return;
+  if (selection.kind === 'call' && step > 0) return goTo(trace.hostCalls.command[selection.call]);
+  if (selection.kind !== 'command') return;
+  const { waitsFor, start, end } = trace.commands;
+  const rows =
+    step < 0 ? [...listAt(waitsFor, selection.row)] : rowsListing(waitsFor, selection.row);
+  goTo(rows.sort((a, b) => (step < 0 ? end[b] - end[a] : start[a] - start[b]) || 0).at(0));
+}
+
+function fitSelection({ id, trace, index }: Run): void {
+  const selection = currentSelection();
+  if (trace && index && selection)
+    fitRange(viewportOf(id), rangeOfSelection(trace, index, selection));
+}
+
+function onActiveRun(action: (run: Run) => void): () => void {
+  return () => {
+    const run = activeRun();
+    if (run) action(run);
+  };
+}
+
+export const NAVIGATION: KeyActions = {
+  'timeline.select-visible': onActiveRun(selectVisible),
+  'timeline.previous': onActiveRun((run) => stepAlongTrack(run, -1)),
+  'timeline.next': onActiveRun((run) => stepAlongTrack(run, 1)),
+  'timeline.track-above': onActiveRun((run) => stepAcrossTracks(run, -1)),
+  'timeline.track-below': onActiveRun((run) => stepAcrossTracks(run, 1)),
+  'timeline.stages': () => toggleOption('stages'),
+  'timeline.critical-path': () => toggleOption('criticalPath'),
+};
+
+export const WITH_A_SELECTION: KeyActions = {
+  'time.fit': onActiveRun(fitSelection),
+  'timeline.dependency': onActiveRun((run) => followDependency(run, -1)),
+  'timeline.dependent': onActiveRun((run) => followDependency(run, 1)),
+  'timeline.deselect': () => select(null),
+};

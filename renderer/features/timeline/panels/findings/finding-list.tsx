@@ -1,0 +1,96 @@
+import {
+  CircleAlert,
+  CircleCheck,
+  Info,
+  Lightbulb,
+  TriangleAlert,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { describeHazard } from '#core/analysis/findings/hazards.ts';
+import type { Analysis, Finding } from '#core/analysis/model.ts';
+import { countOf, formatCount } from '#core/base/units.ts';
+import type { CommandRow, Trace } from '#core/trace/model.ts';
+import { Button } from '../../../../ui/components/button.tsx';
+import { reveal, selectionOfRows } from '../../reveal.ts';
+import styles from './findings.module.css';
+
+const ICONS: Record<Finding['severity'] | 'warning' | 'none', LucideIcon> = {
+  problem: CircleAlert,
+  advice: Lightbulb,
+  note: Info,
+  warning: TriangleAlert,
+  none: CircleCheck,
+};
+const MOST_HAZARDS = 100;
+
+function Entry({ kind, children }: { kind: keyof typeof ICONS; children: ReactNode }): ReactNode {
+  const Icon = ICONS[kind];
+  return (
+    <li data-kind={kind} className={styles.entry}>
+      <Icon role="img" aria-label={kind} />
+      <div>{children}</div>
+    </li>
+  );
+}
+
+function ShowLink({ rows, title }: { rows: CommandRow[]; title: string }): ReactNode {
+  if (rows.length === 0) return null;
+  return (
+    <Button
+      variant="link"
+      className={styles.show}
+      onClick={() => reveal(selectionOfRows(rows, title))}
+    >
+      Show {countOf(rows.length, 'command')}
+    </Button>
+  );
+}
+
+export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
+  const { findings, hazards, hazardCount } = analysis;
+  return (
+    <ul className={styles.list}>
+      {findings.map(({ severity, title, evidence, nextStep, rows }, at) => (
+        <Entry key={at} kind={severity}>
+          <div className={styles.title}>
+            <h3>{title}</h3>
+            <ShowLink rows={rows} title={title} />
+          </div>
+          <p className={styles.muted}>{evidence}</p>
+          <p>{nextStep}</p>
+        </Entry>
+      ))}
+      {findings.length === 0 && (
+        <Entry kind="none">
+          <h3>No findings</h3>
+          <p className={styles.muted}>
+            None of the known patterns stands out. The critical path shows what to shorten.
+          </p>
+        </Entry>
+      )}
+      {hazardCount > 1 && (
+        <Entry kind="problem">
+          <details>
+            <summary>
+              {hazardCount > MOST_HAZARDS ? `The first ${MOST_HAZARDS} of ` : 'All '}
+              {formatCount(hazardCount)} hazards
+            </summary>
+            {hazards.slice(0, MOST_HAZARDS).map((hazard, at) => (
+              <p key={at} className={styles.title}>
+                {hazard.possible && 'Possibly: '}
+                {describeHazard(trace, hazard)}
+                <ShowLink rows={hazard.rows} title="A hazard" />
+              </p>
+            ))}
+          </details>
+        </Entry>
+      )}
+      {[...trace.warnings, ...analysis.warnings].map(({ message }, at) => (
+        <Entry key={`warning ${at}`} kind="warning">
+          {message}
+        </Entry>
+      ))}
+    </ul>
+  );
+}

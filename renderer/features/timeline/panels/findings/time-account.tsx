@@ -1,0 +1,123 @@
+import { useMemo, type ReactNode } from 'react';
+import { queueLabel } from '#core/analysis/commands.ts';
+import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
+import type { Analysis } from '#core/analysis/model.ts';
+import { describeFloor, shareOfRun } from '#core/analysis/summary.ts';
+import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
+import { COMMAND_TYPES, type CommandType, type Trace } from '#core/trace/model.ts';
+import { Button } from '../../../../ui/components/button.tsx';
+import { Section } from '../../../../ui/components/layout.tsx';
+import { Table, type Column } from '../../../../ui/components/table.tsx';
+import { showView } from '../../../../model/app/layout.ts';
+import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
+import { orderName } from '../../facts.ts';
+import { useTimelineOptions } from '../../options.ts';
+import styles from './findings.module.css';
+
+interface AccountProps {
+  trace: Trace;
+  analysis: Analysis;
+}
+
+interface Share {
+  label: string;
+  type?: CommandType;
+  ns: number | null;
+}
+
+function Shares({
+  label,
+  shares,
+  wholeNs,
+}: {
+  label: string;
+  shares: Share[];
+  wholeNs: number | null;
+}): ReactNode {
+  return (
+    <table aria-label={label} className={styles.shares}>
+      <tbody>
+        {shares.map(({ label, type, ns }) => {
+          const share = wholeNs && ns !== null ? ns / wholeNs : null;
+          const background = type ? kindColor(KIND_OF_TYPE[type]) : 'var(--border-strong)';
+          return (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              <td className={styles.meter}>
+                <span style={{ width: `${100 * Math.min(1, share ?? 0)}%`, background }} />
+              </td>
+              <td>{formatDuration(ns)}</td>
+              <td className={styles.muted}>{formatPercent(share)}</td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+function showCriticalPath(): void {
+  useTimelineOptions.setState({ criticalPath: true, query: '' });
+  showView('timeline');
+}
+
+/** The critical path's parts, the floor, the busy shares, and each queue's order. */
+export function TimeAccount({ trace, analysis }: AccountProps): ReactNode {
+  const { criticalPath, elapsedNs, activeNs, busyNs, overlapNs, idleNs } = analysis;
+  const floor = describeFloor(analysis);
+  const busy: Share[] = COMMAND_TYPES.flatMap((type) =>
+    busyNs[type] ? { label: TYPE_PLURALS[type], type, ns: busyNs[type] } : [],
+  );
+  busy.push({ label: 'Two or more at once', ns: overlapNs }, { label: 'Idle', ns: idleNs });
+  const link = criticalPath.rows.length > 0 && (
+    <Button variant="link" onClick={showCriticalPath}>
+      Show {countOf(criticalPath.rows.length, 'command')}
+    </Button>
+  );
+  return (
+    <>
+      <Section title="Critical path" actions={link}>
+        <Shares
+          label="Parts of the critical path"
+          shares={criticalPath.parts}
+          wholeNs={elapsedNs}
+        />
+        {floor && <p className={styles.muted}>{floor}</p>}
+      </Section>
+      <Section title="Busy time">
+        <Shares label="Busy time by kind" shares={busy} wholeNs={activeNs} />
+      </Section>
+      <Section title="Queues">
+        <Queues trace={trace} analysis={analysis} />
+      </Section>
+    </>
+  );
+}
+
+function Queues({ trace, analysis }: AccountProps): ReactNode {
+  const { rows, columns } = useMemo(() => {
+    const order = (title: string, of: (queue: number) => boolean | undefined): Column<number> => ({
+      title,
+      width: 88,
+      render: (queue) => orderName(of(queue)),
+    });
+    const columns: Column<number>[] = [
+      { title: 'Queue', width: 72, render: (queue) => queueLabel(trace, queue) },
+      order('Asked', (queue) => trace.queues[queue].outOfOrderAsked),
+      order('Granted', (queue) => trace.queues[queue].outOfOrder),
+      order('Observed', (queue) => analysis.queues[queue].outOfOrderObserved),
+      {
+        title: 'Busy',
+        numeric: true,
+        width: 52,
+        render: (queue) => formatPercent(shareOfRun(analysis, analysis.queues[queue].busyNs)),
+      },
+    ];
+    return { rows: [...trace.queues.keys()], columns };
+  }, [trace, analysis]);
+  return (
+    <div className={styles.queues}>
+      <Table label="Queues" rows={rows} columns={columns} />
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { EmptyState } from '../../../ui/components/empty-state.tsx';
+import { isBusy, type Run } from '../../../model/activities/runs.ts';
+
+interface NoAnalysisProps {
+  run: Run | null;
+  icon: LucideIcon;
+  /** What the panel would show, in the plural. */
+  subject: string;
+}
+
+export function NoAnalysis({ run, icon, subject }: NoAnalysisProps): ReactNode {
+  if (run && isBusy(run)) {
+    return <EmptyState busy title={`The ${subject} follow once the trace is whole`} />;
+  }
+  return (
+    <EmptyState icon={icon} title={`No ${subject} yet`}>
+      {run
+        ? 'No command of this run has times. Run it again, or open a trace.'
+        : 'Run a kernel, or open a trace.'}
+    </EmptyState>
+  );
+}

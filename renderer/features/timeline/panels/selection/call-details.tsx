@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { queueLabel } from '#core/analysis/commands.ts';
+import { formatCount } from '#core/base/units.ts';
+import { HOST_CALL_KINDS, listAt, NONE, type Trace } from '#core/trace/model.ts';
+import { Facts, Section } from '../../../../ui/components/layout.tsx';
+import { CommandLink } from '../../command-link.tsx';
+import { CALL_MEANINGS, callDuration } from '../../facts.ts';
+import { CommandLinks } from './command-links.tsx';
+import styles from './selection.module.css';
+
+export function CallDetails({ trace, call }: { trace: Trace; call: number }): ReactNode {
+  const { name, kind, thread, start, end, command, queue, waitsFor } = trace.hostCalls;
+  const awaited = [...listAt(waitsFor, call)];
+  const title = trace.names[name[call]];
+  return (
+    <div className={styles.details} role="region" aria-label="Selected call" tabIndex={0}>
+      <div className={styles.heading} aria-live="polite">
+        <h2>{title}</h2>
+        <strong>{callDuration(trace, call)}</strong>
+        <span className={styles.muted}>host call · {trace.threads[thread[call]].name}</span>
+      </div>
+      <div className={styles.columns}>
+        <Section title="Times">
+          <Facts
+            items={[
+              ['Called', `${formatCount(start[call])} ns`],
+              ['Returned', Number.isNaN(end[call]) ? 'never' : `${formatCount(end[call])} ns`],
+            ]}
+          />
+        </Section>
+        <Section title="What it does">
+          <p>{CALL_MEANINGS[HOST_CALL_KINDS[kind[call]]]}</p>
+          <Facts
+            items={[
+              command[call] !== NONE && [
+                'Enqueued',
+                <CommandLink trace={trace} row={command[call]} />,
+              ],
+              queue[call] !== NONE && ['Queue', queueLabel(trace, queue[call])],
+              awaited.length > 0 && [
+                'Waited for',
+                <CommandLinks trace={trace} rows={awaited} title={`What ${title} waited for`} />,
+              ],
+            ]}
+          />
+        </Section>
+      </div>
+    </div>
+  );
+}

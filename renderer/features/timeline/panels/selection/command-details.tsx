@@ -1,0 +1,146 @@
+import { useMemo, type ReactNode } from 'react';
+import { commandLabel, deviceOfCommand, queueLabel } from '#core/analysis/commands.ts';
+import { explainStart } from '#core/analysis/explain-start.ts';
+import { describeHazard } from '#core/analysis/findings/hazards.ts';
+import type { Analysis } from '#core/analysis/model.ts';
+import { formatDuration } from '#core/base/units.ts';
+import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
+import {
+  COMMAND_STATUSES,
+  COMMAND_TYPES,
+  listAt,
+  NONE,
+  type CommandRow,
+  type Trace,
+} from '#core/trace/model.ts';
+import { Button } from '../../../../ui/components/button.tsx';
+import { Badge, Facts, Section } from '../../../../ui/components/layout.tsx';
+import { showView } from '../../../../model/app/layout.ts';
+import { CommandLink } from '../../command-link.tsx';
+import { CommandName } from '../../command-name.tsx';
+import { callDuration } from '../../facts.ts';
+import { reveal } from '../../reveal.ts';
+import { CommandLinks } from './command-links.tsx';
+import styles from './selection.module.css';
+import { Stamps } from './stamps.tsx';
+import { workFacts } from './work-facts.ts';
+
+interface CommandProps {
+  trace: Trace;
+  analysis: Analysis | null;
+  row: CommandRow;
+}
+
+const MOST_HAZARDS = 3;
+
+export function CommandDetails(props: CommandProps): ReactNode {
+  const { trace, analysis, row } = props;
+  const work = workFacts(trace, row);
+  const hazards = analysis?.hazards.filter(({ rows }) => rows.includes(row)) ?? [];
+  return (
+    <div className={styles.details} role="region" aria-label="Selected command" tabIndex={0}>
+      <Heading {...props} />
+      {hazards.slice(0, MOST_HAZARDS).map((hazard, at) => (
+        <p key={at} className={styles.hazard}>
+          <Badge tone="danger">{hazard.possible ? 'possible hazard' : 'hazard'}</Badge>{' '}
+          {describeHazard(trace, hazard)}
+        </p>
+      ))}
+      <div className={styles.columns}>
+        <Section title="Stages">
+          <Stamps commands={trace.commands} row={row} />
+        </Section>
+        <Section title="Why it started then">
+          <Causes {...props} />
+        </Section>
+        {work.length > 0 && (
+          <Section title="Work">
+            <Facts items={work} />
+          </Section>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Heading({ trace, analysis, row }: CommandProps): ReactNode {
+  const { id, type, status, queue, start, end } = trace.commands;
+  const device = deviceOfCommand(trace, row);
+  const state = COMMAND_STATUSES[status[row]];
+  const isCritical = useMemo(() => analysis?.criticalPath.rows.includes(row), [analysis, row]);
+  const place = queue[row] === NONE ? 'event' : `on ${queueLabel(trace, queue[row])}`;
+  return (
+    <div className={styles.heading} aria-live="polite">
+      <h2>
+        <CommandName trace={trace} row={row} />
+      </h2>
+      {!Number.isNaN(start[row]) && <strong>{formatDuration(end[row] - start[row])}</strong>}
+      <span className={styles.muted}>
+        {COMMAND_TYPES[type[row]]} {place}
+        {device && ` · ${device.name}`}
+      </span>
+      {state !== 'complete' && (
+        <Badge tone={state === 'failed' ? 'danger' : 'warning'}>{state}</Badge>
+      )}
+      {device?.timing === 'host' && <Badge tone="warning">host timing</Badge>}
+      {isCritical && <Badge tone="info">on the critical path</Badge>}
+      {trace.workGroups.some(({ command }) => command === id[row]) && (
+        <Button variant="link" onClick={() => showView('work-groups')}>
+          Show its work-groups
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Causes({ trace, analysis, row }: CommandProps): ReactNode {
+  const { waitsFor } = trace.commands;
+  const { awaited, dependents, call } = useMemo(
+    () => ({
+      awaited: [...listAt(waitsFor, row)],
+      dependents: rowsListing(waitsFor, row),
+      call: callOf(trace, row),
+    }),
+    [trace, waitsFor, row],
+  );
+  const why = analysis && explainStart(trace, analysis, row);
+  const label = commandLabel(trace, row);
+  return (
+    <>
+      <p className={styles.sentence}>
+        {why?.sentence ?? 'This is worked out once the trace is whole.'}
+      </p>
+      <Facts
+        items={[
+          why &&
+            why.cause !== NONE &&
+            !awaited.includes(why.cause) && [
+              'Comes after',
+              <CommandLink trace={trace} row={why.cause} />,
+            ],
+          [
+            'Waits for',
+            <CommandLinks trace={trace} rows={awaited} title={`What ${label} waits for`} />,
+          ],
+          [
+            'Awaited by',
+            <CommandLinks trace={trace} rows={dependents} title={`What waits for ${label}`} />,
+          ],
+          call !== NONE && [
+            'Enqueued by',
+            <>
+              <Button
+                variant="link"
+                className={styles.callLink}
+                onClick={() => reveal({ kind: 'call', call })}
+              >
+                {trace.names[trace.hostCalls.name[call]]}
+              </Button>{' '}
+              <span className={styles.muted}>{callDuration(trace, call)}</span>
+            </>,
+          ],
+        ]}
+      />
+    </>
+  );
+}

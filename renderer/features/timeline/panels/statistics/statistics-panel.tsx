@@ -1,0 +1,123 @@
+import { ChartColumn } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
+import { formatTransferRate } from '#core/analysis/transfer.ts';
+import { formatCount, formatDuration, formatOperationRate } from '#core/base/units.ts';
+import { TypeCode, type Trace } from '#core/trace/model.ts';
+import { Table, type Column } from '../../../../ui/components/table.tsx';
+import { useSize } from '../../../../ui/components/use-size.ts';
+import { useActiveRun } from '../../../../model/activities/runs.ts';
+import { useSelection } from '../../../../model/activities/selection.ts';
+import { TypedName } from '../../command-name.tsx';
+import { revealCommands } from '../../reveal.ts';
+import { NoAnalysis } from '../no-analysis.tsx';
+import { Histogram } from './histogram.tsx';
+import styles from './statistics.module.css';
+
+/** Narrower than this, the table keeps only its main figures. */
+const WIDE_TABLE = 700;
+
+export default function StatisticsPanel(): ReactNode {
+  const run = useActiveRun();
+  if (!run?.trace || !run.analysis || run.analysis.statistics.length === 0) {
+    return <NoAnalysis run={run} icon={ChartColumn} subject="statistics" />;
+  }
+  return <Statistics key={run.id} trace={run.trace} analysis={run.analysis} />;
+}
+
+function durationColumn(
+  title: string,
+  figure: 'totalNs' | 'medianNs' | 'p95Ns' | 'minNs' | 'maxNs',
+): Column<NameStatistics> {
+  return {
+    title,
+    numeric: true,
+    width: 74,
+    render: (row) => formatDuration(row[figure]),
+    sortBy: (row) => row[figure],
+  };
+}
+
+function rateText(row: NameStatistics): string {
+  if (row.operationsPerSecond !== null) return formatOperationRate(row.operationsPerSecond);
+  return formatTransferRate(row.bytesPerSecond);
+}
+
+const RATE_COLUMN: Column<NameStatistics> = {
+  title: 'Derived rate',
+  numeric: true,
+  width: 124,
+  render: rateText,
+};
+
+function columnsOf({ names }: Trace, wide: boolean, statesWork: boolean): Column<NameStatistics>[] {
+  const main: Column<NameStatistics>[] = [
+    {
+      title: 'Name',
+      render: ({ type, name }) => <TypedName type={type} name={names[name]} />,
+      sortBy: ({ name }) => names[name],
+    },
+    {
+      title: 'Count',
+      numeric: true,
+      width: 78,
+      render: ({ count }) => formatCount(count),
+      sortBy: ({ count }) => count,
+    },
+    durationColumn('Total', 'totalNs'),
+    durationColumn('Median', 'medianNs'),
+  ];
+  const p95 = durationColumn('p95', 'p95Ns');
+  // Whoever states a kernel's work wants its rate, and the histogram still marks the p95.
+  if (!wide) return [...main, statesWork ? RATE_COLUMN : p95];
+  return [
+    main[0],
+    { title: 'Type', width: 66, render: ({ type }) => type, sortBy: ({ type }) => type },
+    ...main.slice(1),
+    p95,
+    durationColumn('Max', 'maxNs'),
+    RATE_COLUMN,
+  ];
+}
+
+function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
+  const { statistics, nameCount } = analysis;
+  const { ref, width } = useSize();
+  const wide = width >= WIDE_TABLE;
+  const statesWork = statistics.some(({ operationsPerSecond }) => operationsPerSecond !== null);
+  const columns = useMemo(() => columnsOf(trace, wide, statesWork), [trace, wide, statesWork]);
+
+  // The name picked here holds until another command is selected, whose name then takes over.
+  const selection = useSelection();
+  const [picked, setPicked] = useState({ entry: statistics[0], under: null as typeof selection });
+  const { name, type } = trace.commands;
+  const row = selection?.kind === 'command' ? selection.row : null;
+  const ofSelection =
+    row !== null && selection !== picked.under
+      ? statistics.find((entry) => entry.name === name[row] && TypeCode[entry.type] === type[row])
+      : undefined;
+  const shown = ofSelection ?? picked.entry;
+
+  return (
+    <div className={styles.statistics}>
+      <div ref={ref} className={styles.names}>
+        <Table
+          label="Statistics by name"
+          rows={statistics}
+          columns={columns}
+          initialSort={{ title: 'Total', descending: true }}
+          isSelected={(entry) => entry === shown}
+          onSelect={(entry) => setPicked({ entry, under: selection })}
+          onActivate={({ longest }) => revealCommands([longest])}
+        />
+        {nameCount > statistics.length && (
+          <p className={styles.note}>
+            The {formatCount(statistics.length)} largest totals of {formatCount(nameCount)} names.
+            Search the timeline for the others.
+          </p>
+        )}
+      </div>
+      <Histogram trace={trace} entry={shown} selectedRow={row} />
+    </div>
+  );
+}

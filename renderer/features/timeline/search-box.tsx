@@ -1,0 +1,121 @@
+import { ChevronDown, ChevronUp } from 'lucide-react';
+import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { countOf, formatCount } from '#core/base/units.ts';
+import type { Step } from '#core/timeline/neighbours.ts';
+import type { SearchResult } from '#core/timeline/search.ts';
+import { firstFrom } from '#core/base/sorted-rows.ts';
+import type { Trace } from '#core/trace/model.ts';
+import { IconButton } from '../../ui/components/button.tsx';
+import { SearchInput } from '../../ui/components/inputs.tsx';
+import { selectInView, useSelection, type Selection } from '../../model/activities/selection.ts';
+import type { Viewport } from '../../model/activities/viewport.ts';
+import { useKeyActions } from './keys.ts';
+import { useTimelineOptions } from './options.ts';
+import { preferSelectionPanel } from './reveal.ts';
+import type { Search } from './use-search.ts';
+import styles from './view.module.css';
+
+/** Matches are numbered commands first, then calls. -1 if the selection is none of them. */
+function positionOf({ commands, calls }: SearchResult, selection: Selection | null): number {
+  if (selection?.kind === 'command') return commands.indexOf(selection.row);
+  const at = selection?.kind === 'call' ? calls.indexOf(selection.call) : -1;
+  return at < 0 ? at : commands.length + at;
+}
+
+function matchAt({ commands, calls }: SearchResult, at: number): Selection {
+  return at < commands.length
+    ? { kind: 'command', row: commands[at] }
+    : { kind: 'call', call: calls[at - commands.length] };
+}
+
+interface SearchBoxProps extends Search {
+  trace: Trace;
+  viewport: Viewport;
+}
+
+export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const query = useTimelineOptions((options) => options.query);
+  const selection = useSelection();
+  const count = matches ? matches.commands.length + matches.calls.length : 0;
+  const position = useMemo(
+    () => (matches ? positionOf(matches, selection) : -1),
+    [matches, selection],
+  );
+
+  // Enter may come before the worker's answer, and must then wait for it.
+  const [wanted, setWanted] = useState<Step | null>(null);
+  useEffect(() => {
+    if (wanted === null || pending) return;
+    setWanted(null);
+    if (!matches || count === 0) return;
+    const { start } = viewport.getState().range;
+    const firstInSight =
+      matches.commands.length > 0
+        ? firstFrom(matches.commands, trace.commands.start, start)
+        : firstFrom(matches.calls, trace.hostCalls.start, start);
+    const next = position >= 0 ? position + wanted : firstInSight + Math.min(0, wanted);
+    selectInView(matchAt(matches, (next + count) % count));
+    preferSelectionPanel();
+  }, [wanted, pending, matches, count, position, trace, viewport]);
+
+  const hasQuery = query !== '';
+  useKeyActions(
+    useMemo(
+      () => ({
+        'search.focus'() {
+          input.current?.focus();
+          input.current?.select();
+        },
+        ...(hasQuery && {
+          'search.next': () => setWanted(1),
+          'search.previous': () => setWanted(-1),
+        }),
+      }),
+      [hasQuery],
+    ),
+  );
+
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
+    if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey)
+      setWanted(event.shiftKey ? -1 : 1);
+    if (event.key !== 'Escape') return;
+    useTimelineOptions.setState({ query: '' });
+    event.currentTarget.blur();
+  }
+
+  const found =
+    position >= 0
+      ? `${formatCount(position + 1)} of ${formatCount(count)}`
+      : countOf(count, 'match', 'matches');
+  return (
+    <div role="search" className={styles.search}>
+      <span role="status">{matches ? found : pending && 'Searching…'}</span>
+      <SearchInput
+        ref={input}
+        aria-label="Search commands and calls"
+        title="A part of a name, a type such as kernel, a status such as failed, or an id such as #12"
+        placeholder="Search"
+        value={query}
+        onChange={(query) => useTimelineOptions.setState({ query })}
+        onKeyDown={onKeyDown}
+      />
+      {hasQuery && (
+        <>
+          <IconButton
+            icon={ChevronUp}
+            label="Previous match"
+            disabled={count === 0}
+            onClick={() => setWanted(-1)}
+          />
+          <IconButton
+            icon={ChevronDown}
+            label="Next match"
+            disabled={count === 0}
+            onClick={() => setWanted(1)}
+          />
+        </>
+      )}
+    </div>
+  );
+}

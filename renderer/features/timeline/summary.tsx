@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
+import { summaryPhrases } from '#core/analysis/summary.ts';
+import { countOf, formatDuration } from '#core/base/units.ts';
+import { Button } from '../../ui/components/button.tsx';
+import { Badge } from '../../ui/components/layout.tsx';
+import { showPanel } from '../../model/app/layout.ts';
+import { spanOf } from '../../model/activities/viewport.ts';
+import styles from './view.module.css';
+
+export function summaryOf({ trace, index, analysis }: AnalysedTrace): string[] {
+  const commands = countOf(trace.commands.count, 'command');
+  return analysis
+    ? summaryPhrases(trace, analysis)
+    : [`${commands} so far`, formatDuration(spanOf(index.extent))];
+}
+
+export function Summary(analysed: AnalysedTrace): ReactNode {
+  const { trace, analysis } = analysed;
+  const [first, ...others] = summaryOf(analysed);
+  const findings = analysis && analysis.findings.length > 0 ? others.pop() : undefined;
+  const warnings = [...trace.warnings, ...(analysis?.warnings ?? [])];
+  return (
+    <p className={styles.summary} role="group" aria-label="Summary">
+      <span className={styles.phrases} title={[first, ...others].join(' · ')}>
+        <strong>{first}</strong>
+        {others.map((phrase) => ` · ${phrase}`)}
+        {findings && ' ·'}
+      </span>
+      {findings && (
+        <Button variant="link" onClick={() => showPanel('findings')}>
+          {findings}
+        </Button>
+      )}
+      {warnings.length > 0 && (
+        <button type="button" onClick={() => showPanel('findings')}>
+          <Badge tone="warning" title={warnings.map(({ message }) => message).join('\n')}>
+            {countOf(warnings.length, 'warning')}
+          </Badge>
+        </button>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,133 @@
+import { ChartGantt } from 'lucide-react';
+import { useMemo, useRef, type ReactNode } from 'react';
+import { EmptyState } from '../../ui/components/empty-state.tsx';
+import { Bar } from '../../ui/components/layout.tsx';
+import { Legend } from '../../ui/components/legend.tsx';
+import { isBusy, useActiveRun, type Run } from '../../model/activities/runs.ts';
+import { select, useSelection, type Selection } from '../../model/activities/selection.ts';
+import { viewportOf } from '../../model/activities/viewport.ts';
+import { useTheme } from '../../ui/styles/theme.ts';
+import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
+import { LayerToggles, ViewButtons } from './controls.tsx';
+import { exportPicture } from './export-picture.ts';
+import { useKeyActions } from './keys.ts';
+import { timelineLegendItems } from './legend.tsx';
+import { Minimap } from './minimap.tsx';
+import { NAVIGATION, WITH_A_SELECTION } from './navigation.ts';
+import { MOST_STAGED_COMMANDS, useTimelineOptions } from './options.ts';
+import { preferSelectionPanel } from './reveal.ts';
+import type { Frame } from './scene.ts';
+import { SearchBox } from './search-box.tsx';
+import { Summary, summaryOf } from './summary.tsx';
+import { Timeline } from './timeline.tsx';
+import { useSearch } from './use-search.ts';
+import styles from './view.module.css';
+
+export default function TimelineView(): ReactNode {
+  const run = useActiveRun();
+  if (!run?.trace || !run.index || run.trace.commands.count + run.trace.hostCalls.count === 0) {
+    return <NoTimeline run={run} />;
+  }
+  const { id, title, trace, index, analysis } = run;
+  return <RunTimeline key={id} {...{ id, title, trace, index, analysis }} />;
+}
+
+function NoTimeline({ run }: { run: Run | null }): ReactNode {
+  if (run && (run.progress || isBusy(run))) {
+    return (
+      <EmptyState busy title={run.progress?.label ?? 'Starting'}>
+        Commands appear here as they {run.status === 'running' ? 'finish' : 'are read'}.
+      </EmptyState>
+    );
+  }
+  if (run?.status === 'done') {
+    return (
+      <EmptyState icon={ChartGantt} title="This trace holds no commands">
+        {run.trace?.warnings.at(0)?.message ??
+          'Nothing was enqueued. Run a kernel, or open another trace.'}
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState
+      icon={ChartGantt}
+      title={run ? 'The run ended before its first command' : 'No run yet'}
+    >
+      {run?.status === 'failed' ? 'Mend the cause, then press' : 'Press'} Run, or{' '}
+      <kbd>Ctrl+Enter</kbd>, to see the commands on their queues.
+    </EmptyState>
+  );
+}
+
+function selectWithDetails(selection: Selection | null): void {
+  select(selection);
+  if (selection) preferSelectionPanel();
+}
+
+function RunTimeline({
+  id,
+  title,
+  ...analysed
+}: AnalysedTrace & { id: string; title: string }): ReactNode {
+  const { trace, index, analysis } = analysed;
+  const viewport = viewportOf(id);
+  const options = useTimelineOptions();
+  const selection = useSelection();
+  const search = useSearch(trace);
+  const currentFrame = useRef<() => Frame>(null);
+  useKeyActions(NAVIGATION);
+  useKeyActions(selection && WITH_A_SELECTION);
+
+  const stages = trace.commands.count <= MOST_STAGED_COMMANDS ? options.stages : null;
+  const criticalPath = analysis?.criticalPath.rows.length ? options.criticalPath : null;
+  const lit = useMemo(() => {
+    if (search.matches) return { rows: search.matches.commands, calls: search.matches.calls };
+    if (criticalPath && analysis) return analysis.criticalPath;
+    return selection?.kind === 'commands' ? selection : null;
+  }, [search.matches, criticalPath, analysis, selection]);
+  const legend = timelineLegendItems([index], useTheme(), {
+    waiting: true,
+    hazards: Boolean(analysis?.hazards.length),
+    criticalPath: criticalPath === true,
+  });
+
+  function onExport(extension: 'png' | 'svg'): void {
+    const note = summaryOf(analysed).join(' · ');
+    if (currentFrame.current)
+      exportPicture(extension, currentFrame.current(), { title, note, legend });
+  }
+
+  return (
+    <div className={styles.view}>
+      <Bar>
+        <Summary {...analysed} />
+        <SearchBox trace={trace} viewport={viewport} {...search} />
+      </Bar>
+      <div className={styles.overview}>
+        <ViewButtons onExport={onExport} />
+        <Minimap
+          trace={trace}
+          index={index}
+          viewport={viewport}
+          matches={search.matches?.commands}
+        />
+      </div>
+      <Timeline
+        ref={currentFrame}
+        label="Timeline"
+        {...analysed}
+        viewport={viewport}
+        staged={stages === true}
+        arrows={options.arrows}
+        criticalPath={criticalPath === true}
+        lit={lit}
+        selection={selection}
+        onSelect={selectWithDetails}
+      />
+      <div className={styles.footer}>
+        <Legend items={legend} />
+        <LayerToggles stages={stages} criticalPath={criticalPath} arrows={options.arrows} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,175 @@
+import { extent, hcl, scaleLog } from 'd3';
+import { useMemo, type ReactNode } from 'react';
+import { formatDuration } from '#core/base/units.ts';
+import { gridOfTrials, type TrialGrid } from '#core/studies/tune/grid.ts';
+import {
+  describeConfiguration,
+  describeDefines,
+  rankTrials,
+  type Subject,
+  type Trial,
+} from '#core/studies/tune/model.ts';
+import { Axis, plotWithin } from '../../ui/charts/axis.tsx';
+import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
+import { ColorBar, ramp } from '../../ui/charts/color-bar.tsx';
+import { usePointer } from '../../ui/charts/use-pointer.ts';
+import { Facts } from '../../ui/components/layout.tsx';
+import { PointerTooltip } from '../../ui/components/tooltip.tsx';
+import type { Size } from '../../ui/components/use-size.ts';
+import { useTune } from './tune-state.ts';
+import styles from './tune.module.css';
+
+const LEAST_ROW_HEIGHT = 12;
+const MOST_ROW_HEIGHT = 44;
+/** The frame's heading and padding, and the axis. */
+const HEIGHT_AROUND_ROWS = 60;
+const CHARACTER_WIDTH = 6.2;
+const MARKS = { wrong: '≠', failed: '×' };
+
+function Cells({
+  grid: { columns, rows },
+  trials,
+  ...size
+}: { grid: TrialGrid; trials: Trial[] } & Size): ReactNode {
+  const selected = useTune((state) => state.selected);
+  const left = 12 + CHARACTER_WIDTH * Math.max(...rows.map(({ label }) => label.length));
+  const room = plotWithin(size, { left, top: 2, right: 72, bottom: 20 });
+  const width = (room.right - room.left) / columns.length;
+  const height = Math.min(MOST_ROW_HEIGHT, (room.bottom - room.top) / rows.length);
+  const plot = { ...room, bottom: room.top + height * rows.length };
+  const ranked = rankTrials(trials);
+  const [fastest = 1, slowest = 1] = extent(ranked, ({ medianNs }) => medianNs || 1);
+  const shareOf = scaleLog([fastest, Math.max(slowest, fastest * 1.01)], [0, 1]);
+
+  const [pointer, pointerHandlers] = usePointer();
+  const hovered =
+    pointer &&
+    rows[Math.floor((pointer.y - plot.top) / height)]?.cells[
+      Math.floor((pointer.x - plot.left) / width)
+    ];
+  const boxOf = (column: number, row: number) => ({
+    x: plot.left + column * width + 0.5,
+    y: plot.top + row * height + 0.5,
+    width: Math.max(1, width - 1),
+    height: height - 1,
+    rx: 2,
+  });
+
+  function cell(trial: Trial | undefined, column: number, row: number): ReactNode {
+    if (!trial) return null;
+    const box = boxOf(column, row);
+    const fill = trial.status === 'ok' ? ramp(shareOf(trial.medianNs || 1)) : undefined;
+    const time = width >= 50 && height >= 15 ? formatDuration(trial.medianNs) : '';
+    const label = trial.status === 'ok' ? time : MARKS[trial.status];
+    return (
+      <g
+        key={column}
+        data-status={trial.status}
+        className={styles.cell}
+        onClick={() => useTune.setState({ selected: trial })}
+      >
+        <rect {...box} fill={fill} />
+        <text
+          x={box.x + box.width / 2}
+          y={box.y + box.height / 2}
+          dy="0.35em"
+          fill={fill && (hcl(fill).l > 55 ? 'black' : 'white')}
+        >
+          {label}
+        </text>
+        {trial === (selected ?? ranked[0]) && <rect {...box} className={styles.chosen} />}
+      </g>
+    );
+  }
+
+  const stride = Math.ceil(30 / width);
+  return (
+    <>
+      <ChartSvg label="The kernel’s time in each configuration" {...pointerHandlers}>
+        {rows.map(({ label, cells }, row) => (
+          <g key={label}>{cells.map((trial, column) => cell(trial, column, row))}</g>
+        ))}
+        <Axis
+          side="left"
+          plot={plot}
+          ticks={rows.flatMap(({ label }, row) =>
+            label ? [{ at: plot.top + (row + 0.5) * height, label }] : [],
+          )}
+        />
+        <Axis
+          side="bottom"
+          plot={plot}
+          ticks={columns
+            .map((local, column) => ({
+              at: plot.left + (column + 0.5) * width,
+              label: String(local ?? 'driver'),
+            }))
+            .filter((_, column) => column % stride === 0)}
+        />
+        {ranked.length > 0 && (
+          <ColorBar
+            x={plot.right + 8}
+            top={plot.top}
+            bottom={plot.bottom}
+            labels={[0, 1].map((share) => ({
+              share,
+              label: formatDuration(shareOf.invert(share)),
+            }))}
+          />
+        )}
+      </ChartSvg>
+      {pointer && hovered && (
+        <PointerTooltip {...pointer}>
+          <strong>{describeConfiguration(hovered)}</strong>
+          <Facts
+            items={[
+              hovered.medianNs !== null && ['Median', formatDuration(hovered.medianNs)],
+              hovered.medianNs !== null && [
+                'Range',
+                `${formatDuration(hovered.minNs)} to ${formatDuration(hovered.maxNs)}`,
+              ],
+              hovered.problem !== null && [
+                hovered.status === 'wrong' ? 'Wrong output' : 'Failed',
+                hovered.problem,
+              ],
+            ]}
+          />
+        </PointerTooltip>
+      )}
+    </>
+  );
+}
+
+export function TrialMap({ subject, trials }: { subject: Subject; trials: Trial[] }): ReactNode {
+  const grid = useMemo(() => gridOfTrials(trials), [trials]);
+  const has = (status: Trial['status']) => trials.some((trial) => trial.status === status);
+  const marks = [
+    has('wrong') && `${MARKS.wrong} wrong output`,
+    has('failed') && `${MARKS.failed} failed`,
+  ];
+  return (
+    <ChartFrame
+      title={`Time of ${subject.kernel}`}
+      note={[subject.global.length > 1 ? 'Local x across' : 'Local size across', ...marks]
+        .filter(Boolean)
+        .join('; ')}
+      style={{
+        minHeight: `max(100%, ${HEIGHT_AROUND_ROWS + LEAST_ROW_HEIGHT * grid.rows.length}px)`,
+      }}
+      csv={() => [
+        ['local', 'defines', 'status', 'median_ns', 'min_ns', 'max_ns', 'problem'],
+        ...trials.map(({ local, defines, status, medianNs, minNs, maxNs, problem }) => [
+          local?.join('x') ?? null,
+          describeDefines(defines),
+          status,
+          medianNs,
+          minNs,
+          maxNs,
+          problem,
+        ]),
+      ]}
+    >
+      {(size) => <Cells grid={grid} trials={trials} {...size} />}
+    </ChartFrame>
+  );
+}

@@ -1,0 +1,82 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { Banner } from '../ui/components/banner.tsx';
+import { Button } from '../ui/components/button.tsx';
+import { onDemand } from '../ui/components/on-demand.tsx';
+import { closeDialog, useDialog } from '../model/app/dialog.ts';
+import { dismissNotice, useNotices, type Notice } from '../model/app/notices.ts';
+import styles from './overlays.module.css';
+
+const DIALOGS = {
+  keys: onDemand(() => import('./commands/key-list.tsx')),
+  record: onDemand(() => import('../features/record/record-dialog.tsx')),
+};
+
+const TONES = {
+  problem: 'danger',
+  warning: 'warning',
+  success: 'success',
+  progress: 'info',
+} as const;
+
+function NoticeBanner({ id, tone, message, hint, action }: Notice): ReactNode {
+  return (
+    <Banner
+      tone={TONES[tone]}
+      title={message}
+      onDismiss={tone === 'progress' ? undefined : () => dismissNotice(id)}
+      actions={
+        action && (
+          <Button
+            onClick={() => {
+              dismissNotice(id);
+              action.run();
+            }}
+          >
+            {action.label}
+          </Button>
+        )
+      }
+    >
+      {hint && <p>{hint}</p>}
+    </Banner>
+  );
+}
+
+/** The preload script takes the drop itself, so this shows only where it can land. */
+function DropTarget(): ReactNode {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    const onDragOver = (event: DragEvent): void => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      setOver(true);
+    };
+    window.addEventListener('dragover', onDragOver, options);
+    window.addEventListener('dragleave', (event) => event.relatedTarget ?? setOver(false), options);
+    window.addEventListener('drop', () => setOver(false), options);
+    return () => listening.abort();
+  }, []);
+  return (
+    isOver && <div className={styles.drop}>Drop a kernel, a workload or a trace to open it</div>
+  );
+}
+
+/** What floats above the workbench. */
+export function Overlays(): ReactNode {
+  const notices = useNotices((state) => state.notices);
+  const shown = useDialog((state) => state.shown);
+  const Dialog = shown && DIALOGS[shown];
+  return (
+    <>
+      <section aria-label="Notices" aria-live="polite" className={styles.notices}>
+        {notices.map((notice) => (
+          <NoticeBanner key={notice.id} {...notice} />
+        ))}
+      </section>
+      {Dialog && <Dialog onClose={closeDialog} />}
+      <DropTarget />
+    </>
+  );
+}

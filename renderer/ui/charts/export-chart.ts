@@ -1,0 +1,60 @@
+import { fileName } from '#core/base/paths.ts';
+import { csvRow } from '#core/formats/csv.ts';
+import { whileBusy } from '../../platform/busy.ts';
+import { api } from '../../platform/api.ts';
+import { notify, reportError } from '../../model/app/notices.ts';
+import { toPng, toSvg, type PictureSource } from './picture.ts';
+
+export type CsvRows = Iterable<Parameters<typeof csvRow>[0]>;
+
+export const EXPORTS = [
+  { label: 'Picture', extension: 'png' },
+  { label: 'Vector picture', extension: 'svg' },
+  { label: 'Data', extension: 'csv' },
+] as const;
+type Extension = (typeof EXPORTS)[number]['extension'];
+
+/** Small enough that the window stays live between two pieces of a million-row table. */
+const PIECE_LENGTH = 256 * 1024;
+
+async function writeCsv(path: string, rows: CsvRows): Promise<void> {
+  const writer = await api.beginWrite({ path });
+  let contents = '';
+  for (const row of rows) {
+    contents += csvRow(row);
+    if (contents.length < PIECE_LENGTH) continue;
+    await api.write({ writer, contents });
+    contents = '';
+  }
+  await api.write({ writer, contents });
+  await api.endWrite({ writer });
+}
+
+function save(title: string, extension: Extension, write: (path: string) => Promise<void>): void {
+  async function askAndWrite(): Promise<void> {
+    const stem = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+    const path = await api.chooseSavePath({
+      title: `Export as ${extension.toUpperCase()}`,
+      name: `${stem.slice(0, 80)}.${extension}`,
+      filters: [{ name: extension.toUpperCase(), extensions: [extension] }],
+    });
+    if (path === null) return;
+    await write(path);
+    notify({ tone: 'success', message: `Exported ${fileName(path)}` });
+  }
+  whileBusy(askAndWrite()).catch(reportError);
+}
+
+export function exportCsv(title: string, csv: () => CsvRows): void {
+  save(title, 'csv', (path) => writeCsv(path, csv()));
+}
+
+/** Asks where, writes there, and tells the user how it went. */
+export function exportChart(extension: Extension, chart: PictureSource & { csv(): CsvRows }): void {
+  if (extension === 'csv') return exportCsv(chart.title, chart.csv);
+  // Taken before the dialog opens, while the chart is still what the user saw.
+  const svg = toSvg(chart);
+  save(chart.title, extension, async (path) => {
+    await api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
+  });
+}
