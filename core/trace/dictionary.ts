@@ -8,7 +8,8 @@ function copyAccesses(accesses: BufferAccess[]): BufferAccess[] {
 }
 
 /** Equal traits get equal JSON, whatever their key order and whatever else their object holds. */
-function canonical({ range, reads, writes, hostMemory, work }: CommandTraits): CommandTraits {
+function canonical(given: CommandTraits): CommandTraits {
+  const { range, reads, writes, qualifiersUnknown, hostMemory, work } = given;
   const traits: CommandTraits = {};
   if (range) {
     traits.range = { global: range.global };
@@ -19,6 +20,7 @@ function canonical({ range, reads, writes, hostMemory, work }: CommandTraits): C
     traits.reads = copyAccesses(reads ?? []);
     traits.writes = copyAccesses(writes ?? []);
   }
+  if (qualifiersUnknown) traits.qualifiersUnknown = true;
   if (hostMemory) traits.hostMemory = hostMemory;
   if (work) traits.work = work;
   return traits;

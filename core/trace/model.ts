@@ -208,6 +208,8 @@ export interface WorkGroupTimes {
   runs?: number;
   /** The timed copy's duration over the plain kernel's. */
   timedToPlain?: number;
+  /** The correlation between the groups' durations in two halves of the runs. */
+  repeatability?: number;
 }
 
 export interface Warning {

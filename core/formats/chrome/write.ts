@@ -60,9 +60,9 @@ function latestTime({ commands, hostCalls }: Trace): number {
 function* commandEvents(trace: Trace, rows: RowWriter, firstTid: number): Generator<string> {
   const lanes = packLanes(trace);
   const pids = new Map(trace.devices.map(({ id }, index) => [id, HOST_PID + 1 + index]));
-  const tracks = trace.queues.map(({ id, device, name, outOfOrder }) => ({
+  const tracks = trace.queues.map(({ id, device, name, outOfOrder, orderUnknown }) => ({
     pid: pids.get(device) ?? HOST_PID,
-    name: `${name ?? `queue ${id}`} (${outOfOrder ? 'out of order' : 'in order'})`,
+    name: `${name ?? `queue ${id}`} (${orderUnknown ? 'order unknown' : outOfOrder ? 'out of order' : 'in order'})`,
   }));
   const places: string[] = [];
   yield* nameLanes(lanes, [...tracks, { pid: HOST_PID, name: 'user events' }], firstTid, places);

@@ -82,6 +82,26 @@ describe('a version 1 file', () => {
   });
 });
 
+test.each(['json', 'chrome'])('processes and what is unknown survive %s', async (format) => {
+  const header = {
+    meta: { hardwareQueues: 8 },
+    processes: [{ id: 3, name: 'solver', pid: 4711, rank: 1, host: 'node2' }],
+    queues: [{ id: 0, device: 0, outOfOrder: true, orderUnknown: true, process: 3 }],
+    threads: [{ id: 0, name: 'main', process: 3 }],
+    buffers: [{ id: 1, name: 'staging', host: true }],
+  };
+  const groups = { command: 0, shape: [1], clock: 'c', start: [0], duration: [4] };
+  const original = await read(
+    file([{ qualifiersUnknown: true }], {
+      ...header,
+      workGroups: [{ ...groups, repeatability: 0.9 }],
+    }),
+  );
+  const trace = await read(written(original, format));
+  expect(trace).toMatchObject({ ...header, workGroups: [{ repeatability: 0.9 }] });
+  expect(rowsOf(trace)[0].qualifiersUnknown).toBe(true);
+});
+
 test('sparse ids in any order are put in the order of enqueueing', async () => {
   const trace = await read(
     file([

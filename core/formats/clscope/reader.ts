@@ -3,8 +3,10 @@ import { countOf } from '../../base/units.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   NONE,
+  type HostThread,
   type Trace,
   type TraceBuffer,
+  type TraceQueue,
   type Warning,
   type WorkGroupTimes,
 } from '../../trace/model.ts';
@@ -146,11 +148,13 @@ export class ClscopeReader implements FormatReader {
           throw inputError(`The trace uses ${what} ${id}, which is not in its "${what}s".`);
         return entry(id);
       };
-    const queues = withUndeclared(
+    const queues = withUndeclared<TraceQueue>(
       'queues',
-      header.queues ?? [],
+      (header.queues ?? []).map((queue) =>
+        queue.orderUnknown ? { ...queue, outOfOrder: true } : queue,
+      ),
       rows.queues.ids,
-      missing('queue', (id) => ({ id, device: 0, outOfOrder: false })),
+      missing('queue', (id) => ({ id, device: 0, outOfOrder: true, orderUnknown: true })),
     );
     const devices = withUndeclared(
       'devices',
@@ -158,10 +162,21 @@ export class ClscopeReader implements FormatReader {
       queues.entries.map(({ device }) => device),
       missing('device', (id) => ({ id, name: `device ${id}`, timing: 'device' as const })),
     );
-    const threads = withUndeclared('threads', header.threads ?? [], rows.threads.ids, (id) => ({
-      id,
-      name: `thread ${id}`,
-    }));
+    const threads = withUndeclared<HostThread>(
+      'threads',
+      header.threads ?? [],
+      rows.threads.ids,
+      (id) => ({
+        id,
+        name: `thread ${id}`,
+      }),
+    );
+    const processes = withUndeclared(
+      'processes',
+      header.processes ?? [],
+      [...queues.entries, ...threads.entries].flatMap(({ process }) => process ?? []),
+      (id) => ({ id, name: `process ${id}` }),
+    );
     if (threads.entries.length > TRACE_LIMITS.threads)
       throw inputError(
         `The trace has more than ${countOf(TRACE_LIMITS.threads, 'thread')}, which is clscope's limit.`,
@@ -169,7 +184,7 @@ export class ClscopeReader implements FormatReader {
 
     const trace = rows.builder[completeness === 'partial' ? 'snapshot' : 'finish']({
       origin: (header.origin ?? 0n) + rows.timeBase,
-      processes: [],
+      processes: processes.entries,
       devices: devices.entries,
       queues: queues.entries,
       buffers: this.buffers(),

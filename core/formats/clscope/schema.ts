@@ -34,6 +34,7 @@ export const traitFields = z.object({
   offset: label(sizes),
   reads: optional(accesses),
   writes: optional(accesses),
+  qualifiersUnknown: label(z.boolean()),
   hostMemory: label(z.enum(['pageable', 'pinned'])),
   work: label(z.object({ operations: z.number().optional(), bytes: z.number().optional() })),
 });
@@ -54,7 +55,19 @@ export const headerFields = {
       recordedAt: label(z.string()),
       repeatsNs: label(z.array(z.number())),
       dependenciesUnknown: label(z.boolean()),
+      hardwareQueues: label(count),
     }),
+  ),
+  processes: optional(
+    z.array(
+      z.object({
+        id: z.int(),
+        name: z.string(),
+        pid: label(z.int()),
+        rank: label(count),
+        host: label(z.string()),
+      }),
+    ),
   ),
   devices: z.array(
     z.object({
@@ -74,13 +87,22 @@ export const headerFields = {
       device: z.int(),
       outOfOrder: z.boolean().default(false),
       outOfOrderAsked: optional(z.boolean()),
+      orderUnknown: label(z.boolean()),
+      process: label(z.int()),
       name: label(z.string()),
     }),
   ),
   buffers: optional(
-    z.array(z.object({ id: bufferReference, name: label(z.string()), bytes: label(count) })),
+    z.array(
+      z.object({
+        id: bufferReference,
+        name: label(z.string()),
+        bytes: label(count),
+        host: label(z.boolean()),
+      }),
+    ),
   ),
-  threads: optional(z.array(z.object({ id: z.int(), name: z.string() }))),
+  threads: optional(z.array(z.object({ id: z.int(), name: z.string(), process: label(z.int()) }))),
   warnings: optional(z.array(z.object({ code: z.string(), message: z.string() }))),
   /** Lets a reader size its columns once. It is a hint, and may be wrong. */
   counts: label(z.object({ commands: count, hostCalls: count })),
@@ -114,6 +136,7 @@ export const workGroupsSchema = z.object({
   method: label(z.string()),
   runs: label(count),
   timedToPlain: label(z.number()),
+  repeatability: label(z.number()),
 });
 
 export function checked<Type extends z.ZodType>(

@@ -59,19 +59,14 @@ export class TraitsReader {
   private parse(path: TraitsPath): number {
     const fields: Record<string, unknown> = {};
     for (let at = path; at.parent; at = at.parent) fields[at.key] ??= parseJson(at.text);
-    const { global, local, offset, reads, writes, hostMemory, work } = checked(
-      traitFields,
-      fields,
-      '',
-    );
+    const { global, local, offset, reads, writes, ...rest } = checked(traitFields, fields, '');
     const numbered = (accesses: typeof reads): BufferAccess[] | undefined =>
       accesses?.map((access) => ({ ...access, buffer: this.bufferId(access.buffer) }));
     return this.dictionary.traitsIndex({
       range: global && { global, local, offset },
       reads: numbered(reads),
       writes: numbered(writes),
-      hostMemory,
-      work,
+      ...rest,
     });
   }
 }

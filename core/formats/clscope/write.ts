@@ -10,7 +10,7 @@ import {
   type WorkGroupTimes,
 } from '../../trace/model.ts';
 import { rememberedTexts } from '../pieces.ts';
-import { FORMAT_NAME, FORMAT_VERSION, headerSchema } from './schema.ts';
+import { FORMAT_NAME, FORMAT_VERSION, headerSchema, workGroupsSchema } from './schema.ts';
 
 function orNull(value: number): number | 'null' {
   return Number.isNaN(value) ? 'null' : value;
@@ -23,33 +23,29 @@ function traitFields({ range, ...rest }: CommandTraits): string {
 
 /** The schema puts keys in one order, so that a trace is written the same wherever it came from. */
 export function fileHeader(trace: Trace): Record<string, unknown> {
-  const { devices, queues, buffers, threads, warnings, meta } = trace;
+  const { processes, devices, queues, buffers, threads, warnings, meta } = trace;
   const counts = { commands: trace.commands.count, hostCalls: trace.hostCalls.count };
   return {
     format: FORMAT_NAME,
     version: FORMAT_VERSION,
     origin: String(trace.origin),
-    ...headerSchema.parse({ meta, devices, queues, buffers, threads, warnings, counts }),
+    ...headerSchema.parse({
+      meta,
+      ...(processes.length > 0 && { processes }),
+      devices,
+      queues,
+      buffers,
+      threads,
+      warnings,
+      counts,
+    }),
   };
 }
 
 export function workGroupsJson(times: WorkGroupTimes): string {
-  const {
-    command,
-    shape,
-    clock,
-    start,
-    duration,
-    observed,
-    unit,
-    local,
-    method,
-    runs,
-    timedToPlain,
-  } = times;
-  return JSON.stringify(
-    { command, shape, clock, start, duration, observed, unit, local, method, runs, timedToPlain },
-    (_key, value: unknown) => (value instanceof Float64Array ? Array.from(value) : value),
+  const fields = workGroupsSchema.keyof().options.map((key) => [key, times[key]]);
+  return JSON.stringify(Object.fromEntries(fields), (_key, value: unknown) =>
+    value instanceof Float64Array ? Array.from(value) : value,
   );
 }
 
