@@ -4,6 +4,7 @@ import { app, clipboard, nativeTheme, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { MenuItem } from '#core/protocol/app/menu.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
+import { thisMachine } from '#engine/machine/machine.ts';
 import { installation } from '#system/installation/index.ts';
 import { FileAccess } from './file-access.ts';
 import { servePort, type Port, type Service } from './gateway.ts';
@@ -11,7 +12,7 @@ import { finishBeforeQuit, recoverFromCrashes } from './lifetime.ts';
 import { Mailbox } from './mailbox.ts';
 import { showMenu } from './menu.ts';
 import { RunStore } from './run-store.ts';
-import { confirmReading, confirmRecording, dialogService } from './services/dialogs.ts';
+import { confirmLaunch, confirmReading, dialogService } from './services/dialogs.ts';
 import { fileService } from './services/files.ts';
 import { jobService } from './services/jobs.ts';
 import { unsavedService } from './services/unsaved.ts';
@@ -40,7 +41,9 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
   });
   const files = fileService(access);
   const workloads = new WorkloadGuard(access, (paths) => confirmReading(window, paths));
-  const jobs = jobService(access, workloads, runs, (request) => confirmRecording(window, request));
+  const jobs = jobService(thisMachine, access, workloads, runs, (launch) =>
+    confirmLaunch(window, launch),
+  );
   let menuItems: MenuItem[] = [];
 
   function open(given: unknown): void {

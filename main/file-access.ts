@@ -1,16 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import { inputError } from '#core/base/errors.ts';
+import { isOfKind } from '#core/base/file-kinds.ts';
 import { readTextFile } from '#system/files.ts';
 
-const SOURCE = /\.(cl|clh|ocl|h|hpp|c|inc)$/i;
-const WORKLOAD = /\.workload\.json$/i;
 const QUOTED = /"([^"\n]+)"/g;
 const MOST_SOURCE_BYTES = 16 << 20;
 const MOST_REMEMBERED = 500;
 
 export function isSource(path: string): boolean {
-  return SOURCE.test(path);
+  return isOfKind(path, 'source', 'header');
 }
 
 export function isInside(folder: string, path: string): boolean {
@@ -19,7 +18,7 @@ export function isInside(folder: string, path: string): boolean {
 
 /** The sources that a workload lists or a source includes, as it is on disk. */
 async function sourcesNamedBy(path: string): Promise<string[]> {
-  if (!isSource(path) && !WORKLOAD.test(path)) return [];
+  if (!isOfKind(path, 'source', 'header', 'workload')) return [];
   try {
     const file = await stat(path);
     if (!file.isFile() || file.size > MOST_SOURCE_BYTES) return [];

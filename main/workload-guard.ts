@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { inputError } from '#core/base/errors.ts';
+import { isOfKind } from '#core/base/file-kinds.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import { dataPathsOf } from '#core/workload/file/data-paths.ts';
 import { parseWorkload } from '#core/workload/file/parse.ts';
@@ -8,8 +9,6 @@ import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { programsOf } from '#core/workload/file/programs.ts';
 import { readTextFile } from '#system/files.ts';
 import { isInside, isSource, type FileAccess } from './file-access.ts';
-
-const DATA = /\.(npy|png|raw|bin|spv|ptx|pocl)$/i;
 
 /** The engine reports a missing file or a folder, with its line in the workload. */
 function hasContents(path: string): Promise<boolean> {
@@ -52,7 +51,8 @@ export class WorkloadGuard {
   }
 
   private async mayRead(file: string, workload: string): Promise<boolean> {
-    const isOwnData = DATA.test(file) && isInside(dirname(resolve(workload)), file);
+    const isOwnData =
+      isOfKind(file, 'data', 'spirv', 'binary') && isInside(dirname(resolve(workload)), file);
     return isOwnData || isSource(file) || this.approved.has(file) || this.access.allows(file);
   }
 }

@@ -1,3 +1,4 @@
+import { toFailure } from '../base/errors.ts';
 import {
   blankCommand,
   blankHeader,
@@ -53,16 +54,25 @@ class Assembly {
     call: number;
   }[] = [];
   private readonly callCodes: { kind: number; name: number }[] = [];
+  private isFull = false;
 
   get commandCount(): number {
     return this.captured.commands.count;
   }
 
+  /** A program that outgrows a trace keeps running, and its beginning is kept. */
   add(event: CaptureEvent): void {
-    if (event.kind === 'describe') this.describe(event);
-    else if (event.kind === 'enqueued') this.captured.addEnqueued(event);
-    else if (event.kind === 'finished') this.captured.addFinished(event);
-    else this.captured.addCalls(event);
+    if (this.isFull) return;
+    try {
+      if (event.kind === 'describe') this.describe(event);
+      else if (event.kind === 'enqueued') this.captured.addEnqueued(event);
+      else if (event.kind === 'finished') this.captured.addFinished(event);
+      else this.captured.addCalls(event);
+    } catch (error) {
+      this.isFull = true;
+      const message = `The recording stopped early. ${toFailure(error).message}`;
+      this.header.warnings.push({ code: 'recording-stopped', message });
+    }
   }
 
   private describe(event: Description): void {
@@ -247,5 +257,23 @@ export class TraceCollector {
 
   finish(): Trace {
     return this.assembly.build(true);
+  }
+}
+
+/** The traces of one job, which numbers them from 0. */
+export class JobTraces {
+  private readonly collectors: (TraceCollector | undefined)[] = [];
+
+  add({ trace, event }: { trace: number; event: CaptureEvent }): void {
+    (this.collectors[trace] ??= new TraceCollector()).add(event);
+  }
+
+  snapshot(trace: number): Trace | null {
+    return this.collectors[trace]?.snapshot() ?? null;
+  }
+
+  /** Null for a number that the job passed over. */
+  finish(): (Trace | null)[] {
+    return Array.from(this.collectors, (collector) => collector?.finish() ?? null);
   }
 }

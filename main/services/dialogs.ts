@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
 import { quote } from 'shell-quote';
-import type { JobRequest } from '#core/protocol/jobs/index.ts';
+import type { Launch } from '#core/protocol/jobs/job.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
 
@@ -70,12 +70,12 @@ async function confirm(
   return response === 0;
 }
 
-export function confirmRecording(
+export function confirmLaunch(
   window: BrowserWindow,
-  { program, args, folder, capture }: JobRequest<'record'>,
+  { command, folder, savesTo }: Launch,
 ): Promise<boolean> {
-  const saving = capture ? `\nThe captured kernel goes to ${capture.folder}` : '';
-  const detail = `${quote([program, ...args])}\n\nIn ${folder}${saving}`;
+  const saving = savesTo ? `\nThe captured kernel goes to ${savesTo}` : '';
+  const detail = `${quote(command)}\n\nIn ${folder}${saving}`;
   return confirm(window, 'Run this program and record it?', detail, 'Record');
 }
 

@@ -1,9 +1,13 @@
-import { dirname, resolve } from 'node:path';
 import type { JobMessage } from '#core/protocol/app/service.ts';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
-import { JOBS, type JobName, type JobRequest, type JobResult } from '#core/protocol/jobs/index.ts';
-import type { JobContract, Outcome } from '#core/protocol/jobs/job.ts';
-import { startJob } from '#engine/machine/start-job.ts';
+import {
+  contractOf,
+  type JobName,
+  type JobRequest,
+  type JobResult,
+} from '#core/protocol/jobs/index.ts';
+import type { Launch, Outcome } from '#core/protocol/jobs/job.ts';
+import type { Machine } from '#engine/machine/machine.ts';
 import type { FileAccess } from '../file-access.ts';
 import { checked, type Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';
@@ -14,10 +18,11 @@ import type { WorkloadGuard } from '../workload-guard.ts';
 const MESSAGES_AHEAD = 64;
 
 export function jobService(
+  machine: Machine,
   access: FileAccess,
   workloads: WorkloadGuard,
   runs: RunStore,
-  confirmRecording: (request: JobRequest<'record'>) => Promise<boolean>,
+  confirmLaunch: (launch: Launch) => Promise<boolean>,
 ): { service: Pick<Service, 'job' | 'stopJob'>; stopAll(): Promise<unknown> } {
   const stoppers = new Map<string, AbortController>();
   const endings = new Set<Promise<unknown>>();
@@ -31,38 +36,27 @@ export function jobService(
   }
 
   /** A program can be typed as well as chosen, and its arguments can make it do anything. */
-  async function approveRecording(request: JobRequest<'record'>): Promise<void> {
-    const key = JSON.stringify(request);
-    if (approved.has(key) || (await confirmRecording(request))) approved.add(key);
+  async function approve(launch: Launch): Promise<void> {
+    const key = JSON.stringify(launch);
+    if (approved.has(key) || (await confirmLaunch(launch))) approved.add(key);
     else throw new ClscopeError({ kind: 'cancelled', message: 'The program was not started.' });
   }
 
   async function admit(name: JobName, given: unknown): Promise<JobRequest<JobName>> {
-    const contract = JOBS[name] as JobContract<JobRequest<JobName>, unknown>;
+    const contract = contractOf(name);
     const request = checked(contract.request, given, `${name} request`);
-    if (name === 'record') {
-      await approveRecording(request as JobRequest<'record'>);
-      return request;
-    }
-    const [first, ...others] = contract.paths(request);
-    if (first !== undefined) await access.forReading(first);
-    for (const path of others) await access.forReading(resolve(dirname(first), path));
-    if (name === 'run') {
-      const { dumps = {}, binary } = request as JobRequest<'run'>;
-      for (const path of Object.values(dumps).concat(binary ?? [])) await access.forWriting(path);
-    }
+    if (contract.launches) await approve(contract.launches(request));
+    for (const path of contract.reads(request)) await access.forReading(path);
+    for (const path of contract.writes(request)) await access.forWriting(path);
     if (!('target' in request)) return request;
-    const purpose = name === 'inspect' ? 'build' : 'run';
+    const purpose = contract.onlyBuilds ? 'build' : 'run';
     return { ...request, target: await workloads.admit(request.target, purpose) };
   }
 
-  function grantWhatItNames(name: JobName, outcome: Outcome<unknown>): void {
-    if (!outcome.ok) return;
-    if (name === 'inspect') access.grantSources((outcome.result as JobResult<'inspect'>).sources);
-    if (name === 'record') {
-      const { workloadPath } = outcome.result as JobResult<'record'>;
-      if (workloadPath !== null) access.choose([workloadPath]);
-    }
+  function grantWhatItNames(name: JobName, outcome: Outcome<JobResult<JobName>>): void {
+    const files = outcome.ok ? contractOf(name).filesIn?.(outcome.result) : undefined;
+    if (files?.sources) access.grantSources(files.sources);
+    if (files?.made) access.choose(files.made);
   }
 
   const service: Pick<Service, 'job' | 'stopJob'> = {
@@ -81,7 +75,7 @@ export function jobService(
       async function run(): Promise<Outcome<JobResult<JobName>>> {
         const admitted = await admit(name, request);
         stopped.throwIfAborted();
-        const job = startJob(name, admitted, pass);
+        const job = machine.start(name, admitted, pass);
         // Node keeps a combined signal, and so the job, for as long as it has a listener.
         const stop = (): void => job.stop();
         stopped.addEventListener('abort', stop);

@@ -1,17 +1,20 @@
 import { z } from 'zod';
-import { runJob } from '../jobs/run.ts';
+import { JOBS } from '../jobs/index.ts';
 
 /** It becomes a file's name. */
 export const runId = z.uuid();
 
-/** What the list of runs shows and keeps on disk, so that a trace is read only when wanted. */
+/** What the list shows of an activity and keeps on disk, so that the rest is read only when wanted. */
 export const runSummary = z.object({
   id: runId,
   title: z.string().max(4096),
   /** Milliseconds since 1970. */
   createdAt: z.number(),
   source: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('run'), request: runJob.request }),
+    z.object({ kind: z.literal('run'), request: JOBS.run.request }),
+    z.object({ kind: z.literal('compare'), request: JOBS.compare.request }),
+    z.object({ kind: z.literal('tune'), request: JOBS.tune.request }),
+    z.object({ kind: z.literal('bandwidth'), request: JOBS.bandwidth.request }),
     z.object({ kind: z.literal('record') }),
     z.object({ kind: z.literal('file'), path: z.string() }),
   ]),

@@ -14,5 +14,7 @@ export type BandwidthEvent = { kind: 'sweep'; sweep: Sweep } | { kind: 'point'; 
 
 export const bandwidthJob: JobContract<z.infer<typeof request>, Sweep, BandwidthEvent> = {
   request,
-  paths: () => [],
+  needsDeviceAlone: true,
+  reads: () => [],
+  writes: () => [],
 };

@@ -25,5 +25,7 @@ export interface CompareResult {
 
 export const compareJob: JobContract<z.infer<typeof request>, CompareResult> = {
   request,
-  paths: ({ target }) => pathsOfTarget(target),
+  needsDeviceAlone: true,
+  reads: ({ target }) => pathsOfTarget(target),
+  writes: () => [],
 };

@@ -4,5 +4,7 @@ import type { JobContract } from './job.ts';
 
 export const devicesJob: JobContract<object, DeviceListing> = {
   request: z.object({}),
-  paths: () => [],
+  needsDeviceAlone: false,
+  reads: () => [],
+  writes: () => [],
 };

@@ -2,7 +2,7 @@ import { bandwidthJob } from './bandwidth.ts';
 import { compareJob } from './compare.ts';
 import { devicesJob } from './devices.ts';
 import { inspectJob } from './inspect.ts';
-import type { CommonEvent } from './job.ts';
+import type { CommonEvent, JobContract } from './job.ts';
 import { recordJob } from './record.ts';
 import { runJob } from './run.ts';
 import { tuneJob } from './tune.ts';
@@ -23,3 +23,9 @@ type TypesOf<Name extends JobName> = NonNullable<(typeof JOBS)[Name]['types']>;
 export type JobRequest<Name extends JobName> = z.output<(typeof JOBS)[Name]['request']>;
 export type JobResult<Name extends JobName> = TypesOf<Name>['result'];
 export type JobEvent<Name extends JobName> = CommonEvent | TypesOf<Name>['event'];
+
+export function contractOf<Name extends JobName>(
+  name: Name,
+): JobContract<JobRequest<Name>, JobResult<Name>> {
+  return JOBS[name] as JobContract<JobRequest<Name>, JobResult<Name>>;
+}

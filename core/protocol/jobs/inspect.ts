@@ -16,5 +16,9 @@ export interface Inspection {
 /** Builds the target's programs, and runs nothing. */
 export const inspectJob: JobContract<z.infer<typeof request>, Inspection> = {
   request,
-  paths: ({ target }) => pathsOfTarget(target),
+  needsDeviceAlone: false,
+  reads: ({ target }) => pathsOfTarget(target),
+  writes: () => [],
+  onlyBuilds: true,
+  filesIn: ({ sources }) => ({ sources }),
 };

@@ -2,21 +2,43 @@ import type { ZodType } from 'zod';
 import type { Failure } from '../../base/errors.ts';
 import type { ProgramInfo } from '../../workload/program/model.ts';
 import type { CaptureEvent } from '../../capture/events.ts';
+import type { Provenance } from '../provenance.ts';
 
 /** What any job may report while it works. */
 export type CommonEvent =
   | { kind: 'progress'; label: string; done?: number; total?: number }
   /** What the kernel or the driver printed. */
   | { kind: 'output'; stream: 'stdout' | 'stderr'; text: string }
+  /** Sent once the device is open and the sources are read. */
+  | { kind: 'measuring'; provenance: Provenance }
   | { kind: 'built'; program: ProgramInfo }
   /** A job that makes several traces numbers them from 0. */
   | { kind: 'capture'; trace: number; event: CaptureEvent };
 
-/** One thing that the app and the CLI can ask of the engine. */
+/** A program of the user's own, which can read and write anything. */
+export interface Launch {
+  command: string[];
+  folder: string;
+  /** Where the job saves files of its own naming. */
+  savesTo?: string;
+}
+
+/**
+ * One thing that the app and the CLI can ask of a machine. They learn all that they must check
+ * from here, and know no job by name.
+ */
 export interface JobContract<Request, Result, Event = never> {
   request: ZodType<Request>;
-  /** Every file and folder that the request names, so that the app can check access to them. */
-  paths(request: Request): string[];
+  /** It measures, so that other work on the device or the processor would falsify it. */
+  needsDeviceAlone: boolean;
+  /** The files that the request names. A `target` in it names more, which its text tells. */
+  reads(request: Request): string[];
+  writes(request: Request): string[];
+  /** Of a workload's files it reads the programs, and none of the data. */
+  onlyBuilds?: boolean;
+  launches?(request: Request): Launch;
+  /** The files that only its result names: the sources that it found, and what it made. */
+  filesIn?(result: Result): { sources?: string[]; made?: string[] };
   /** Never set: it only carries the two types. */
   types?: { result: Result; event: Event };
 }

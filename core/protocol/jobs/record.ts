@@ -26,5 +26,13 @@ export interface RecordResult {
 
 export const recordJob: JobContract<RecordRequest, RecordResult> = {
   request,
-  paths: ({ program, folder, capture }) => [program, folder, ...(capture ? [capture.folder] : [])],
+  needsDeviceAlone: true,
+  reads: () => [],
+  writes: () => [],
+  launches: ({ program, args, folder, capture }) => ({
+    command: [program, ...args],
+    folder,
+    savesTo: capture?.folder,
+  }),
+  filesIn: ({ workloadPath }) => ({ made: workloadPath === null ? [] : [workloadPath] }),
 };

@@ -26,11 +26,12 @@ export interface GuessesEvent {
   guesses: [field: string, text: string][];
 }
 
-export const runJob: JobContract<z.infer<typeof request>, RunResult, GuessesEvent> = {
+/** `previews` stands in for the result where an expectation fails. */
+type RunEvent = GuessesEvent | { kind: 'previews'; previews: BufferPreview[] };
+
+export const runJob: JobContract<z.infer<typeof request>, RunResult, RunEvent> = {
   request,
-  paths: ({ target, dumps = {}, binary }) => [
-    ...pathsOfTarget(target),
-    ...Object.values(dumps),
-    ...(binary ? [binary] : []),
-  ],
+  needsDeviceAlone: true,
+  reads: ({ target }) => pathsOfTarget(target),
+  writes: ({ dumps = {}, binary }) => Object.values(dumps).concat(binary ?? []),
 };

@@ -42,5 +42,7 @@ export type TuneEvent =
 
 export const tuneJob: JobContract<z.infer<typeof request>, Tuning, TuneEvent> = {
   request,
-  paths: ({ target }) => pathsOfTarget(target),
+  needsDeviceAlone: true,
+  reads: ({ target }) => pathsOfTarget(target),
+  writes: () => [],
 };

@@ -1,4 +1,5 @@
 /** File paths as text, since core also runs in the window, which has no `node:path`. */
+import { kindOfFile } from '../../base/file-kinds.ts';
 import { fileName } from '../../base/paths.ts';
 
 /** `path` as the file at the absolute path `from` means it. */
@@ -21,10 +22,9 @@ export function pathAsSeenFrom(from: string, path: string): string {
 
 export type TargetKind = 'workload' | 'source' | 'spirv' | 'binary' | 'cuda';
 
+/** A file that is given to be run is a source, unless its name says otherwise. */
 export function kindOfTarget(path: string): TargetKind {
-  if (/\.jsonc?$/i.test(path)) return 'workload';
-  if (/\.spv$/i.test(path)) return 'spirv';
-  if (/\.(bin|ptx|pocl)$/i.test(path)) return 'binary';
-  if (/\.cuh?$/i.test(path)) return 'cuda';
-  return 'source';
+  const kind = kindOfFile(path);
+  if (kind === 'json') return 'workload';
+  return kind === null || kind === 'header' || kind === 'data' ? 'source' : kind;
 }

@@ -8,6 +8,8 @@ import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { resolvePrograms, type ProgramFiles } from '#core/workload/file/programs.ts';
 import { readTextFile } from '#system/files.ts';
+import { gatherSources } from '#system/sources.ts';
+import type { Provenance } from '#core/protocol/provenance.ts';
 import { BUILDING } from '#core/protocol/worker.ts';
 import type { Session } from '../../../backends/session.ts';
 
@@ -51,6 +53,21 @@ async function specOf(program: ProgramFiles, target: Target): Promise<ProgramSpe
   return { name, options, code: { kind, files } };
 }
 
+function provenanceOf(
+  { path, form, parameters }: Target,
+  { text }: WorkloadFile,
+  specs: ProgramSpec[],
+  { devices: [{ name, platform, driver }] }: Session,
+): Provenance {
+  const files = specs.flatMap(({ code, options }) =>
+    code.kind === 'source' ? [...code.files, ...gatherSources(code.files, options).headers] : [],
+  );
+  if (text !== null) files.unshift({ path, text });
+  const sources = Object.fromEntries(files.map((file) => [file.path, file.text]));
+  const measuredAt = new Date().toISOString();
+  return { measuredAt, device: { name, platform, driver }, path, form, parameters, sources };
+}
+
 /** Builds the target's programs, and runs nothing. */
 export async function buildTarget(
   target: Target,
@@ -65,6 +82,7 @@ export async function buildTarget(
       specOf(program, target),
     ),
   );
+  context.emit({ kind: 'measuring', provenance: provenanceOf(target, file, specs, session) });
   const programs: ProgramInfo[] = [];
   for (const spec of specs) {
     context.emit({ kind: 'progress', label: BUILDING });

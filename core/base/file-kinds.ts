@@ -1,0 +1,33 @@
+/** The one list of the kinds of file that clscope knows by name. The first that matches counts. */
+const ENDINGS = {
+  workload: ['workload.json', 'jsonc'],
+  /** A trace, a saved result or a workload: only its content tells. */
+  json: ['json', 'gz'],
+  source: ['cl', 'ocl', 'clc', 'c'],
+  header: ['h', 'hh', 'hpp', 'hxx', 'clh', 'inc', 'inl'],
+  spirv: ['spv'],
+  binary: ['bin', 'ptx', 'pocl'],
+  cuda: ['cu', 'cuh'],
+  data: ['npy', 'npz', 'png', 'csv', 'tsv', 'txt', 'raw'],
+};
+
+export type FileKind = keyof typeof ENDINGS;
+
+/** What can be built and run. CUDA is among them so that it gets an answer of its own. */
+export const TARGET_KINDS: FileKind[] = ['workload', 'source', 'spirv', 'binary', 'cuda'];
+
+export function kindOfFile(path: string): FileKind | null {
+  const name = path.toLowerCase();
+  const kinds = Object.keys(ENDINGS) as FileKind[];
+  return kinds.find((kind) => ENDINGS[kind].some((ending) => name.endsWith(`.${ending}`))) ?? null;
+}
+
+export function isOfKind(path: string, ...kinds: FileKind[]): boolean {
+  return kinds.some((kind) => kind === kindOfFile(path));
+}
+
+/** For a file dialog's filter, which knows only what follows the last dot. */
+export function extensionsOf(...kinds: FileKind[]): string[] {
+  const endings = kinds.flatMap((kind) => ENDINGS[kind]);
+  return [...new Set(endings.map((ending) => ending.replace(/.*\./, '')))];
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { fileName } from '../base/paths.ts';
+import { kernelForm } from '../workload/form/target.ts';
+
+/** What a result measured. */
+export const provenance = z.object({
+  /** An ISO 8601 date and time. */
+  measuredAt: z.string(),
+  device: z.object({ name: z.string(), platform: z.string(), driver: z.string() }),
+  path: z.string(),
+  form: kernelForm.optional(),
+  parameters: z.record(z.string(), z.string()).optional(),
+  /** The text of the workload, its sources and their headers, by absolute path. */
+  sources: z.record(z.string(), z.string()),
+});
+export type Provenance = z.infer<typeof provenance>;
+
+export interface Change {
+  what: 'source' | 'arguments' | 'device';
+  /** Such as "blur.cl" or "global 1M → 4M". */
+  text: string;
+}
+
+/** What is known of the state to compare with. A device or a source that is absent is not compared. */
+export type Present = Pick<Provenance, 'form' | 'parameters' | 'sources'> &
+  Partial<Pick<Provenance, 'device'>>;
+
+/** An empty field is guessed, as an absent one is. */
+function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
+  const { args, ...fields } = form;
+  const entries = [fields, args, parameters].flatMap((group) => Object.entries(group ?? {}));
+  return new Map(entries.filter(([, text]) => text));
+}
+
+function changedChoices(then: Present, now: Present): string[] {
+  const [before, after] = [then, now].map(choicesOf);
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .filter((name) => before.get(name) !== after.get(name))
+    .map((name) => `${name} ${before.get(name) ?? 'default'} → ${after.get(name) ?? 'default'}`);
+}
+
+function changedDevice({ device: before }: Provenance, { device: after }: Present): string[] {
+  const field = (['name', 'platform', 'driver'] as const).find(
+    (key) => after && before[key] !== after[key],
+  );
+  return field && after ? [`${before[field]} → ${after[field]}`] : [];
+}
+
+/** How the present differs from what was measured. Empty while a result is current. */
+export function changesSince(then: Provenance, now: Present): Change[] {
+  const sources = Object.entries(then.sources)
+    .filter(([path, text]) => Object.hasOwn(now.sources, path) && now.sources[path] !== text)
+    .map(([path]) => fileName(path));
+  return [
+    ...sources.map((text) => ({ what: 'source' as const, text })),
+    ...changedChoices(then, now).map((text) => ({ what: 'arguments' as const, text })),
+    ...changedDevice(then, now).map((text) => ({ what: 'device' as const, text })),
+  ];
+}

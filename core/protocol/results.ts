@@ -1,0 +1,182 @@
+/** Comparisons, tunings and sweeps as files. Each format has a version of its own. */
+import { z } from 'zod';
+import { inputError } from '../base/errors.ts';
+import { EXPORT_FORMATS } from '../formats/export.ts';
+import { readTrace, type ReadOptions } from '../formats/read.ts';
+import { textStream } from '../formats/text-stream.ts';
+import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
+import type { Comparison } from '../studies/compare/model.ts';
+import { trial, type Tuning } from '../studies/tune/model.ts';
+import type { Trace } from '../trace/model.ts';
+import { provenance, type Provenance } from './provenance.ts';
+
+export interface ComparisonResult {
+  kind: 'compare';
+  title: string;
+  /** Null where saved traces were compared, and nothing was run. */
+  provenance: Provenance | null;
+  comparison: Comparison;
+  /** For each of the comparison's results: its enqueue sequence in C, and a typical run. */
+  hostCode: string[];
+  traces: (Trace | null)[];
+}
+
+export interface TuningResult {
+  kind: 'tune';
+  title: string;
+  provenance: Provenance | null;
+  tuning: Tuning;
+}
+
+export type Result = ComparisonResult | TuningResult | { kind: 'bandwidth'; sweep: Sweep };
+export type Saved = Result | { kind: 'trace'; trace: Trace };
+
+const VERSION = 1;
+const FORMAT_FIELD = /"format"\s*:\s*"clscope-(comparison|tuning|bandwidth)"/;
+/** How far into a file its format is looked for. We write it first; `jq -S` moves it a little. */
+const HEAD_BYTES = 1024 ** 2;
+/** The longest string that V8 holds. */
+const MOST_CHARACTERS = 2 ** 29 - 24;
+
+const figure = z.number().nullable();
+const place = z.int().nonnegative();
+const header = z.object({ title: z.string(), provenance: provenance.nullable() });
+
+const comparisonFile = header.extend({
+  comparison: z
+    .looseObject({
+      results: z.array(
+        z.looseObject({
+          name: z.string(),
+          samplesNs: z.array(z.number()),
+          outputsMatch: z.boolean().nullable(),
+          fault: z.string().optional(),
+          medianNs: figure,
+          ratio: figure,
+          ratioLow: figure,
+          ratioHigh: figure,
+          verdict: z.enum(['baseline', 'faster', 'slower', 'unclear', 'wrong', 'unsupported']),
+        }),
+      ),
+      baseline: place.nullable(),
+      winner: place.nullable(),
+      tied: z.array(place),
+      notes: z.array(z.string()),
+    })
+    .refine(({ results, baseline, winner, tied }) =>
+      [baseline ?? 0, winner ?? 0, ...tied].every((index) => index < results.length),
+    ),
+  hostCode: z.array(z.string()),
+  traces: z.array(z.unknown()),
+});
+
+const tuningFile = header.extend({
+  tuning: z.object({
+    subject: z.object({
+      kernel: z.string(),
+      kernels: z.array(z.string()),
+      program: z.string(),
+      device: z.string(),
+      global: z.array(z.number()),
+      local: trial.shape.local,
+      medianNs: z.number(),
+    }),
+    trials: z.array(trial),
+    best: trial.nullable(),
+    gain: z
+      .object({
+        ratio: z.number(),
+        ratioLow: figure,
+        ratioHigh: figure,
+        verdict: z.enum(['faster', 'slower', 'unclear']),
+      })
+      .nullable(),
+    notes: z.array(z.string()),
+  }),
+});
+
+/** The file's text in pieces, since a comparison holds whole traces. */
+export function* resultToText(result: Result): Iterable<string> {
+  if (result.kind === 'bandwidth') return yield sweepToText(result.sweep);
+  const begin = (format: string, rest: object): string => {
+    const { title, provenance } = result;
+    return JSON.stringify({ format, version: VERSION, title, provenance, ...rest }, null, 2);
+  };
+  if (result.kind === 'tune')
+    return yield `${begin('clscope-tuning', { tuning: result.tuning })}\n`;
+  const { comparison, hostCode, traces } = result;
+  yield begin('clscope-comparison', { comparison, hostCode }).replace(/\n}$/, ',\n  "traces": [\n');
+  for (const [index, trace] of traces.entries()) {
+    if (index > 0) yield ',\n';
+    yield* trace ? EXPORT_FORMATS.json.write(trace) : ['null'];
+  }
+  yield ']\n}\n';
+}
+
+function parsed<File>(what: string, schema: z.ZodType<File>, text: string): File {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw inputError(`This saved ${what} is cut off or damaged: it is not valid JSON.`);
+  }
+  const checked = <Value>(part: z.ZodType<Value>): Value => {
+    const { data, error } = part.safeParse(json);
+    if (!error) return data;
+    throw inputError(`This saved ${what} is damaged at "${error.issues[0].path.join('.')}".`);
+  };
+  if (checked(z.object({ version: z.int().positive() })).version > VERSION)
+    throw inputError(`This ${what} was saved by a newer clscope.`, 'Update clscope to open it.');
+  return checked(schema);
+}
+
+async function* chunksOf(...parts: (Iterable<Uint8Array> | AsyncIterable<Uint8Array>)[]) {
+  for (const part of parts) yield* part;
+}
+
+async function parseResult(format: string, text: string): Promise<Result> {
+  if (format === 'bandwidth') return { kind: 'bandwidth', sweep: parseSweep(text) };
+  if (format === 'tuning') return { kind: 'tune', ...parsed(format, tuningFile, text) };
+  const file = parsed(format, comparisonFile, text);
+  const traces = file.traces.map(async (json) =>
+    json === null ? null : readTrace(chunksOf([new TextEncoder().encode(JSON.stringify(json))])),
+  );
+  return { kind: 'compare', ...file, traces: await Promise.all(traces) };
+}
+
+/** `bytes` as text, no further than the piece in which it grows past `most` characters. */
+async function textOf(bytes: AsyncIterable<Uint8Array>, most: number): Promise<string> {
+  const decoder = new TextDecoder();
+  let text = '';
+  for await (const piece of textStream(bytes, () => undefined)) {
+    if (text.length + piece.length > MOST_CHARACTERS)
+      throw inputError('This saved result is larger than 512 MiB, which is clscope’s limit.');
+    text += decoder.decode(piece, { stream: true });
+    if (text.length > most) break;
+  }
+  return text;
+}
+
+/** Reads a trace or a saved result, which it tells apart by the content alone. */
+export async function readSaved(
+  chunks: AsyncIterable<Uint8Array>,
+  options?: ReadOptions,
+): Promise<Saved> {
+  // The head is kept, as a pipe cannot be read twice.
+  const rest = chunksOf(chunks);
+  const head: Uint8Array[] = [];
+  try {
+    for (let bytes = 0; bytes < HEAD_BYTES;) {
+      const { done, value } = await rest.next();
+      if (done) break;
+      head.push(new Uint8Array(value));
+      bytes += value.length;
+    }
+    const format = FORMAT_FIELD.exec(await textOf(chunksOf(head), HEAD_BYTES))?.[1];
+    const whole = chunksOf(head, rest);
+    if (format) return await parseResult(format, await textOf(whole, Infinity));
+    return { kind: 'trace', trace: await readTrace(whole, options) };
+  } finally {
+    await rest.return();
+  }
+}
