@@ -4,6 +4,7 @@ import type { ExplainedTrace } from '#core/studies/compare/traces.ts';
 import {
   challengerOf,
   describeVerdict,
+  describeWarnings,
   distinctNames,
   formatChange,
   formatInterval,
@@ -23,13 +24,14 @@ const MAX_DIFFERENCES = 8;
 
 /** What `--json` prints. Scripts rely on these names. */
 export function comparisonAsJson(comparison: Comparison, runs: Runs): Record<string, unknown> {
-  const { results, winner, notes } = comparison;
+  const { results, winner, notes, cautions = [] } = comparison;
   const { headline, details } = describeVerdict(comparison, runs);
   return {
     results: results.map((result) => ({ ...result, fault: result.fault ?? null })),
     winner: winner === null ? null : results[winner].name,
     summary: [headline, ...details].join(' '),
-    notes,
+    notes: [...cautions, ...notes],
+    warnings: describeWarnings(comparison),
   };
 }
 
@@ -45,7 +47,7 @@ function standingsTable(comparison: Comparison): string {
       formatRatio(result.ratio),
       formatInterval(result),
       result.verdict,
-      '█'.repeat(Math.ceil(((result.medianNs ?? 0) / longestNs) * BAR_WIDTH)),
+      result.partial ? '' : '█'.repeat(Math.ceil(((result.medianNs ?? 0) / longestNs) * BAR_WIDTH)),
     ];
   });
   const figures = figureColumns('Median', 'Ratio', '95% interval');
@@ -89,5 +91,10 @@ export function formatComparison(comparison: Comparison, runs: Runs): string {
     [headline, ...details].map((text) => wrap(text)).join('\n'),
     ...headToHead(comparison, runs),
     comparison.notes.map((note) => wrap(note)).join('\n'),
-  ].join('\n\n');
+    describeWarnings(comparison)
+      .map(({ message }) => wrap(message, 'Warning: '))
+      .join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

@@ -1,5 +1,6 @@
 import { countOf, formatDuration, formatPercent } from '../base/units.ts';
 import type { Trace } from '../trace/model.ts';
+import { isHostTimed } from './blind-spots.ts';
 import type { Analysis } from './model.ts';
 
 /** A time as a share of the run, leaving out the time between repeats. */
@@ -7,9 +8,7 @@ export function shareOfRun({ activeNs }: Analysis, ns: number | null | undefined
   return activeNs && ns !== null && ns !== undefined ? ns / activeNs : null;
 }
 
-export function isHostTimed({ devices }: Trace): boolean {
-  return devices.some(({ timing }) => timing === 'host');
-}
+export { isHostTimed };
 
 /** Such as `45.9 ms elapsed`, `46% overlapped`, `kernels 98% busy` and `1 finding`. */
 export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {

@@ -40,6 +40,7 @@ export function judge(contenders: Contender[], notes: string[] = []): Comparison
     const medianNs = ran ? median(contender.samplesNs) : null;
     if (index === baseline)
       return { ...contender, medianNs, ...NO_RELATION, ratio: 1, verdict: 'baseline' };
+    if (contender.partial) return { ...contender, medianNs, ...NO_RELATION, verdict: 'partial' };
     const relation =
       baseline === null ? NO_RELATION : relate(contender, contenders[baseline], risk);
     const verdict = sound.includes(index) ? verdictOf(relation) : ran ? 'wrong' : 'unsupported';

@@ -1,4 +1,7 @@
-export type Verdict = 'baseline' | 'faster' | 'slower' | 'unclear' | 'wrong' | 'unsupported';
+import type { Warning } from '../../trace/model.ts';
+
+export type Verdict =
+  'baseline' | 'faster' | 'slower' | 'unclear' | 'wrong' | 'partial' | 'unsupported';
 
 /** An ordering or a trace, with what was measured of it. */
 export interface Contender {
@@ -9,6 +12,10 @@ export interface Contender {
   outputsMatch: boolean | null;
   /** Why it cannot win: it was refused, gave wrong output or did not finish. */
   fault?: string;
+  /** Its fault is that the times cover only a part of the run. */
+  partial?: boolean;
+  /** Those of its trace. */
+  warnings?: Warning[];
 }
 
 export interface Standing extends Contender {
@@ -33,4 +40,6 @@ export interface Comparison {
   tied: number[];
   /** How the figures came about, and what they cannot tell. */
   notes: string[];
+  /** How the things compared differ in more than their speed. These go wherever the verdict goes. */
+  cautions?: string[];
 }

@@ -1,9 +1,12 @@
 import { sum } from 'd3';
+import { isHostTimed } from '../../analysis/blind-spots.ts';
+import { median } from '../../base/quantiles.ts';
 import { formatDuration, formatPercent } from '../../base/units.ts';
 import type { ExplainedTrace } from './traces.ts';
 
 /** A cause is named if it accounts for this much of the gain. */
 const LEAST_SHARE = 0.15;
+const MOST_DISTORTION = 0.25;
 
 /** One repeat takes `transfers + kernels + others - hidden + idle`. */
 function budgetOf({ trace, analysis }: ExplainedTrace) {
@@ -31,7 +34,10 @@ function budgetOf({ trace, analysis }: ExplainedTrace) {
 export function reasonsForGain(slower: ExplainedTrace, faster: ExplainedTrace): string[] {
   const [slow, fast] = [budgetOf(slower), budgetOf(faster)];
   const gainNs = slow.total - fast.total;
-  if (!(gainNs > 0)) return [];
+  if (!(gainNs > 0) || isHostTimed(slower.trace) || isHostTimed(faster.trace)) return [];
+  // The budgets are means. Where one odd repeat has moved them, they explain that repeat.
+  const typicalGainNs = median(slower.analysis.repeatsNs) - median(faster.analysis.repeatsNs);
+  if (Math.abs(gainNs - typicalGainNs) > typicalGainNs * MOST_DISTORTION) return [];
   const change = (key: 'transfers' | 'kernels' | 'others' | 'idle') =>
     `${formatDuration(fast[key])} in place of ${formatDuration(slow[key])}`;
   const savings: [ns: number, clause: string][] = [

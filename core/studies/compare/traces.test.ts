@@ -105,6 +105,6 @@ test('a trace’s repeats are its samples, and one that did not finish cannot wi
   expect(results).toMatchObject([
     { samplesNs: [2 * MS, 3 * MS], verdict: 'baseline' },
     { ratio: 4.8, ratioLow: null, verdict: 'unclear' },
-    { verdict: 'wrong' },
+    { verdict: 'partial', ratio: null },
   ]);
 });

@@ -1,8 +1,8 @@
 import type { Analysis } from '../../analysis/model.ts';
-import { isHostTimed } from '../../analysis/summary.ts';
+import { isHostTimed, whyPartial } from '../../analysis/blind-spots.ts';
 import { inputError } from '../../base/errors.ts';
-import { countOf } from '../../base/units.ts';
-import { StatusCode, type Trace } from '../../trace/model.ts';
+import { countOf, formatCount } from '../../base/units.ts';
+import { StatusCode, type Trace, TypeCode } from '../../trace/model.ts';
 import { judge } from './judge.ts';
 import type { Comparison, Contender } from './model.ts';
 
@@ -13,38 +13,72 @@ export interface ExplainedTrace {
 
 export interface NamedTrace extends ExplainedTrace {
   name: string;
+  /** The run was stopped or broke off, which its trace may not show. */
+  stopped?: boolean;
 }
 
-function contenderOf({ name, trace, analysis }: NamedTrace): Contender {
-  if (analysis.elapsedNs === null)
-    throw inputError(`${name} has no command with times, so there is nothing to compare.`);
-  const incomplete = trace.commands.status.reduce(
-    (count, status) => count + Number(status !== StatusCode.complete),
+function contenderOf({ name, trace, analysis, stopped }: NamedTrace): Contender {
+  const lacks = [...(stopped ? ['The run did not reach its end.'] : []), ...whyPartial(trace)];
+  const failed = trace.commands.status.reduce(
+    (count, status) => count + Number(status === StatusCode.failed),
     0,
   );
-  return {
+  const contender = {
     name,
     samplesNs: analysis.repeatsNs,
     outputsMatch: null,
-    fault:
-      incomplete > 0 ? `${countOf(incomplete, 'command')} failed or never finished.` : undefined,
+    warnings: trace.warnings,
   };
+  if (analysis.elapsedNs === null && !stopped)
+    throw inputError(
+      `${name} has no command with times, so there is nothing to compare.`,
+      trace.warnings.map(({ message }) => message).join(' ') || undefined,
+    );
+  if (lacks.length > 0) return { ...contender, partial: true, fault: lacks.join(' ') };
+  return failed > 0 ? { ...contender, fault: `${countOf(failed, 'command')} failed.` } : contender;
+}
+
+function devicesOf({ trace }: NamedTrace): string {
+  const used = trace.devices.filter(({ id }) => trace.queues.some(({ device }) => device === id));
+  return [...new Set(used.map(({ name }) => name))].sort().join(' and ');
+}
+
+function driversOf({ trace }: NamedTrace): string {
+  return [...new Set(trace.devices.flatMap(({ driver }) => driver ?? []))].sort().join(' and ');
+}
+
+function launchesOf({ trace, analysis }: NamedTrace): string {
+  const count = trace.commands.type.reduce(
+    (sum, type) => sum + Number(type === TypeCode.kernel),
+    0,
+  );
+  return formatCount(Math.round(count / Math.max(1, analysis.repeatsNs.length)));
+}
+
+/** A sentence where the traces that tell a fact disagree on it. */
+function difference(lead: string, traces: NamedTrace[], factOf: (run: NamedTrace) => string) {
+  const facts = traces.map((run) => [run.name, factOf(run)]).filter(([, fact]) => fact !== '');
+  const differ = facts.some(([, fact]) => fact !== facts[0][1]);
+  return differ && `${lead}: ${facts.map(([name, fact]) => `${fact} for ${name}`).join(', ')}.`;
 }
 
 /** Each repeat in a trace is one sample. */
 export function compareTraces(traces: NamedTrace[]): Comparison {
   const contenders = traces.map(contenderOf);
+  const whole = traces.filter((_, index) => !contenders[index].partial);
   const repeated = contenders.filter(({ samplesNs }) => samplesNs.length > 1).length;
   const hostTimed = traces.filter(({ trace }) => isHostTimed(trace)).map(({ name }) => name);
+  const cautions = [
+    difference('The devices differ', traces, devicesOf) ||
+      difference('The drivers differ', traces, driversOf),
+    difference('The number of kernel launches differs', whole, launchesOf),
+    hostTimed.length > 0 && `Timed by the host’s clock, and so rough: ${hostTimed.join(', ')}.`,
+  ];
   const notes = [
     repeated < traces.length && 'A trace without repeats is one sample, and gets no interval.',
     repeated > 1 &&
       'The runs were not interleaved: an interval covers the spread of repeats, not a change in the machine between runs.',
-    hostTimed.length > 0 && `Timed by the host’s clock: ${hostTimed.join(', ')}.`,
     'Traces hold no outputs, so none were compared.',
-  ];
-  return judge(
-    contenders,
-    notes.filter((note) => note !== false),
-  );
+  ].filter((note) => note !== false);
+  return { ...judge(contenders, notes), cautions: cautions.filter((text) => text !== false) };
 }

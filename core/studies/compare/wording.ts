@@ -1,4 +1,6 @@
+import { groups } from 'd3';
 import { countOf, formatDuration, formatPercent, NO_VALUE } from '../../base/units.ts';
+import type { Warning } from '../../trace/model.ts';
 import { LEAST_DIFFERENCE } from './judge.ts';
 import type { Comparison, Standing } from './model.ts';
 import { reasonsForGain } from './reasons.ts';
@@ -90,6 +92,7 @@ export function describeVerdict(
     tied.length > 0 &&
       `It is not clearly faster than ${listed(tied.map((index) => names[index]))}.`,
     ...describeFaults(comparison),
+    ...(comparison.cautions ?? []),
   ];
   return {
     headline: headlineOf(comparison, names),
@@ -97,7 +100,7 @@ export function describeVerdict(
   };
 }
 
-/** Why results were refused or wrong, with those that share a cause named together. */
+/** Why results were refused, wrong or partial, with those that share a cause named together. */
 export function describeFaults(comparison: Comparison): string[] {
   const names = distinctNames(comparison);
   const { results } = comparison;
@@ -107,4 +110,16 @@ export function describeFaults(comparison: Comparison): string[] {
     const verdict = results.find((result) => result.fault === fault)?.verdict;
     return `${listed(sharing)} ${sharing.length > 1 ? 'are' : 'is'} ${verdict}: ${fault}`;
   });
+}
+
+/** The warnings of the traces compared, with those that share one named together. */
+export function describeWarnings(comparison: Comparison): Warning[] {
+  const names = distinctNames(comparison);
+  const all = comparison.results.flatMap(({ warnings = [] }, index) =>
+    warnings.map((warning) => ({ ...warning, name: names[index] })),
+  );
+  return groups(all, ({ message }) => message).map(([message, sharing]) => ({
+    code: sharing[0].code,
+    message: `${listed(sharing.map(({ name }) => name))}: ${message}`,
+  }));
 }
