@@ -1,6 +1,6 @@
 import { inputError } from '../base/errors.ts';
 import { formatCount } from '../base/units.ts';
-import type { Trace } from '../trace/model.ts';
+import type { Trace, Warning } from '../trace/model.ts';
 import { ChromeReader } from './chrome/reader.ts';
 import { ClscopeReader } from './clscope/reader.ts';
 import { DocumentReader } from './json/document.ts';
@@ -44,7 +44,7 @@ export async function readTrace(
     if (!onPartial || bytesRead < nextPartialBytes || nextPartialBytes > LAST_PARTIAL_BYTES)
       continue;
     nextPartialBytes = bytesRead * PARTIAL_GROWTH;
-    const partial = recognising()?.build('partial');
+    const partial = recognising()?.build('partial', []);
     if (partial) onPartial(partial);
   }
   if (gzip.damaged && bytesRead === 0)
@@ -58,16 +58,16 @@ export async function readTrace(
       'To run a workload, name it NAME.workload.json and use `clscope run`.',
     );
   }
-  const trace = reader.build(cutOffAtLine ? 'cut-off' : 'whole');
+  const damage: Warning[] = [];
   if (cutOffAtLine)
-    trace.warnings.push({
+    damage.push({
       code: 'cut-off',
       message: `The file is cut off at line ${formatCount(cutOffAtLine)}. It was read as far as it goes.`,
     });
   else if (gzip.damaged)
-    trace.warnings.push({
+    damage.push({
       code: 'damaged-gzip',
       message: 'The gzip file failed its checksum, so some of its values may be wrong.',
     });
-  return trace;
+  return reader.build(cutOffAtLine ? 'cut-off' : 'whole', damage);
 }

@@ -1,4 +1,4 @@
-import type { Trace } from '../trace/model.ts';
+import type { Trace, Warning } from '../trace/model.ts';
 import type { Section } from './json/document.ts';
 
 /** `partial`: more is to come. `cut-off`: nothing more will, though the file did not end. */
@@ -11,5 +11,6 @@ export interface FormatReader {
   recognised(): boolean;
   /** Makes room for the whole file, given the share of it that has been read. */
   makeRoom?(shareRead: number): void;
-  build(completeness: Completeness): Trace;
+  /** `damage` is what was found wrong with the file as a whole. */
+  build(completeness: Completeness, damage: Warning[]): Trace;
 }

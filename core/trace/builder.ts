@@ -104,6 +104,31 @@ function sortHostCalls(hostCalls: HostCallTable): HostCallTable {
   return { count, ...reorderedColumns(columns, order), waitsFor: reorderedLists(waitsFor, order) };
 }
 
+/** Moves the origin to the earliest time, in place, so that no time is negative or needlessly large. */
+function moveOriginToStart(trace: Trace): void {
+  const { commands, hostCalls } = trace;
+  const columns = [
+    commands.queued,
+    commands.submit,
+    commands.start,
+    commands.end,
+    commands.complete,
+    hostCalls.start,
+    hostCalls.end,
+  ];
+  let earliest = Infinity;
+  for (const column of columns)
+    for (let row = 0; row < column.length; row++)
+      if (column[row] < earliest) earliest = column[row];
+  if (!Number.isFinite(earliest)) return;
+  for (const column of columns)
+    for (let row = 0; row < column.length; row++) column[row] -= earliest;
+  trace.origin += BigInt(earliest);
+}
+
+/** What is left out is blank. With `anyOrigin`, times may count from anywhere, and the earliest becomes 0. */
+export type GivenHeader = Partial<TraceHeader> & { anyOrigin?: boolean };
+
 /**
  * Takes commands and host calls in any order, naming commands by id, and gives a Trace that keeps
  * the model's promises: sorted rows, wait lists that point back, and times that agree.
@@ -188,16 +213,16 @@ export class TraceBuilder {
   }
 
   /** What there is so far. The builder can go on. */
-  snapshot(header: TraceHeader): Trace {
+  snapshot(header: GivenHeader): Trace {
     return this.build(header, true);
   }
 
   /** The whole trace, in the builder's own memory: add nothing afterwards. */
-  finish(header: TraceHeader): Trace {
+  finish(header: GivenHeader): Trace {
     return this.build(header, false);
   }
 
-  private build(header: TraceHeader, partial: boolean): Trace {
+  private build({ anyOrigin, ...header }: GivenHeader, partial: boolean): Trace {
     const tally = new WarningTally();
     const taken = this.commands.take(partial);
     const rowOf = idLookup(taken.columns.id);
@@ -224,14 +249,17 @@ export class TraceBuilder {
     if (order) commands = sortCommands(commands, hostCalls, order, tally);
 
     const { names, traits } = this.dictionary;
-    return {
+    const trace = {
+      ...blankHeader(),
       ...header,
       names: names.slice(),
       traits: traits.slice(),
       commands,
       hostCalls: sortHostCalls(hostCalls),
-      warnings: distinctWarnings([...header.warnings, ...tally.list()]),
+      warnings: distinctWarnings([...(header.warnings ?? []), ...tally.list()]),
     };
+    if (anyOrigin) moveOriginToStart(trace);
+    return trace;
   }
 
   private linkedHostCalls(rowOf: (id: number) => number, partial: boolean): HostCallTable {

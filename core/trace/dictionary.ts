@@ -1,6 +1,31 @@
 import { checkLimit, TRACE_LIMITS } from './limits.ts';
 import type { BufferAccess, CommandTraits } from './model.ts';
 
+/** Entries numbered in the order in which their keys were first met. */
+export class Numbering<Key, Entry> {
+  readonly entries: Entry[] = [];
+  private readonly indices = new Map<Key, number>();
+
+  constructor(
+    private readonly limit: number,
+    private readonly what: string,
+  ) {}
+
+  /** `describe` is called once for each key. */
+  of(key: Key, describe: (key: Key, index: number) => Entry): number {
+    let index = this.indices.get(key);
+    if (index === undefined) {
+      index = this.entries.length;
+      checkLimit(index + 1, this.limit, this.what);
+      this.entries.push(describe(key, index));
+      this.indices.set(key, index);
+    }
+    return index;
+  }
+}
+
+export const itself = <Key>(key: Key): Key => key;
+
 function copyAccesses(accesses: BufferAccess[]): BufferAccess[] {
   return accesses.map(({ buffer, offset, bytes, assumed }) =>
     assumed ? { buffer, offset, bytes, assumed } : { buffer, offset, bytes },
@@ -28,30 +53,24 @@ function canonical(given: CommandTraits): CommandTraits {
 
 /** The names and traits that a trace's rows point at, each held once. */
 export class Dictionary {
-  readonly names: string[] = [];
-  readonly traits: CommandTraits[] = [{}];
-  private readonly nameIndices = new Map<string, number>();
-  private readonly traitsIndices = new Map([['{}', 0]]);
+  private readonly byName = new Numbering<string, string>(TRACE_LIMITS.names, 'distinct names');
+  private readonly byTraits = new Numbering<string, CommandTraits>(
+    TRACE_LIMITS.traits,
+    'distinct ranges and buffer accesses',
+  );
+  readonly names = this.byName.entries;
+  readonly traits = this.byTraits.entries;
+
+  constructor() {
+    this.traitsIndex({});
+  }
 
   nameIndex(name: string): number {
-    let index = this.nameIndices.get(name);
-    if (index === undefined) {
-      index = this.names.push(name) - 1;
-      checkLimit(this.names.length, TRACE_LIMITS.names, 'distinct names');
-      this.nameIndices.set(name, index);
-    }
-    return index;
+    return this.byName.of(name, itself);
   }
 
   traitsIndex(given: CommandTraits): number {
     const traits = canonical(given);
-    const key = JSON.stringify(traits);
-    let index = this.traitsIndices.get(key);
-    if (index === undefined) {
-      index = this.traits.push(traits) - 1;
-      checkLimit(this.traits.length, TRACE_LIMITS.traits, 'distinct ranges and buffer accesses');
-      this.traitsIndices.set(key, index);
-    }
-    return index;
+    return this.byTraits.of(JSON.stringify(traits), () => traits);
   }
 }

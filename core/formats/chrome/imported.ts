@@ -1,16 +1,18 @@
-import { blankCommand, blankHeader, blankHostCall, TraceBuilder } from '../../trace/builder.ts';
-import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
+import { blankCommand, blankHostCall, TraceBuilder } from '../../trace/builder.ts';
+import { Numbering } from '../../trace/dictionary.ts';
+import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   CallCode,
-  NONE,
   StatusCode,
   TypeCode,
   type CommandTraits,
   type CommandType,
   type HostCallKind,
+  type HostThread,
   type Trace,
   type TraceDevice,
   type TraceQueue,
+  type Warning,
 } from '../../trace/model.ts';
 import { sortedOrder } from '../../trace/row-order.ts';
 import { trackKey, type Slices } from './slices.ts';
@@ -46,42 +48,41 @@ export interface ImportedCall {
 
 /** What a dialect has made of the slices. */
 export class Imported {
-  readonly header = { ...blankHeader(), meta: { dependenciesUnknown: true } };
   readonly commands: ImportedCommand[] = [];
   readonly calls: ImportedCall[] = [];
   /** Set where the durations in the file are known to be false. */
   untimed = false;
-  private readonly deviceIds = new Map<string, number>();
-  private readonly queueIds = new Map<string, number>();
+  private readonly warnings: Warning[] = [];
+  private readonly devices = new Numbering<string, TraceDevice>(TRACE_LIMITS.queues, 'devices');
+  private readonly queues = new Numbering<string, TraceQueue>(TRACE_LIMITS.queues, 'queues');
+  private readonly threads = new Numbering<number, HostThread>(TRACE_LIMITS.threads, 'threads');
 
   constructor(private readonly slices: Slices) {}
 
   device(key: string, describe: () => Omit<TraceDevice, 'id' | 'timing'>): number {
-    const id =
-      this.deviceIds.get(key) ??
-      this.header.devices.push({ id: this.deviceIds.size, timing: 'device', ...describe() }) - 1;
-    this.deviceIds.set(key, id);
-    return id;
+    return this.devices.of(key, (_, id) => ({ id, timing: 'device', ...describe() }));
   }
 
   queue(key: string, describe: () => Omit<TraceQueue, 'id'>): number {
-    const id =
-      this.queueIds.get(key) ??
-      this.header.queues.push({ id: this.queueIds.size, ...describe() }) - 1;
-    checkLimit(id + 1, TRACE_LIMITS.queues, 'queues');
-    this.queueIds.set(key, id);
-    return id;
+    return this.queues.of(key, (_, id) => ({ id, ...describe() }));
   }
 
   warn(code: string, message: string): void {
-    this.header.warnings.push({ code, message });
+    this.warnings.push({ code, message });
   }
 
-  build(): Trace {
+  build(origin: bigint, warnings: Warning[]): Trace {
     const builder = new TraceBuilder();
-    const commandOfCall = this.addCommands(builder);
-    this.addCalls(builder, commandOfCall);
-    return builder.finish(this.header);
+    this.addCalls(builder, this.addCommands(builder));
+    return builder.finish({
+      origin,
+      anyOrigin: true,
+      devices: this.devices.entries,
+      queues: this.queues.entries,
+      threads: this.threads.entries,
+      warnings: [...this.warnings, ...warnings],
+      meta: { dependenciesUnknown: true },
+    });
   }
 
   /** Numbers the commands in the order of their enqueues where the file tells it, else of their starts. */
@@ -132,21 +133,14 @@ export class Imported {
 
   private addCalls(builder: TraceBuilder, commandOfCall: Float64Array): void {
     const { track, start, end } = this.slices.table.columns;
-    const threadOfTrack = new Int32Array(this.slices.tracks.length).fill(NONE);
-    const { threads } = this.header;
+    const describeThread = (index: number, id: number): HostThread => {
+      const place = this.slices.tracks[index];
+      return { id, name: this.slices.threadNames.get(trackKey(place)) ?? `thread ${place.tid}` };
+    };
     const record = blankHostCall();
     builder.hostCalls.reserve(this.calls.length);
     for (const { slice, name, kind } of this.calls) {
-      if (threadOfTrack[track[slice]] === NONE) {
-        const place = this.slices.tracks[track[slice]];
-        threadOfTrack[track[slice]] = threads.length;
-        threads.push({
-          id: threads.length,
-          name: this.slices.threadNames.get(trackKey(place)) ?? `thread ${place.tid}`,
-        });
-        checkLimit(threads.length, TRACE_LIMITS.threads, 'threads');
-      }
-      record.thread = threadOfTrack[track[slice]];
+      record.thread = this.threads.of(track[slice], describeThread);
       record.command = commandOfCall[slice];
       const enqueues = !Number.isNaN(record.command);
       if (kind === 'blocking-enqueue') record.kind = enqueues ? CallCode[kind] : CallCode.other;

@@ -1,18 +1,21 @@
 import { z } from 'zod';
 import { formatCount } from '../../base/units.ts';
 import { NONE, type Trace, type Warning } from '../../trace/model.ts';
-import { moveOriginToStart } from '../../trace/origin.ts';
 import { ClscopeReader } from '../clscope/reader.ts';
 import type { RowDefaults } from '../clscope/row-reader.ts';
 import type { JsonCursor } from '../json/cursor.ts';
 import { ROOT_LIST, type Section } from '../json/document.ts';
 import type { Completeness, FormatReader } from '../reader.ts';
 import { generic } from './dialects/generic.ts';
-import { DIALECTS } from './dialects/index.ts';
+import { interceptLayer } from './dialects/intercept-layer.ts';
+import { pytorch } from './dialects/pytorch.ts';
 import { ChromeEvent } from './event.ts';
 import { Imported } from './imported.ts';
-import { OWN } from './own-events.ts';
 import { Slices } from './slices.ts';
+import { OWN } from './write.ts';
+
+/** The first that recognises a file converts it. */
+const DIALECTS = [interceptLayer, pytorch];
 
 const gpuList = z.array(z.object({ id: z.number(), name: z.string() })).catch([]);
 
@@ -68,32 +71,23 @@ export class ChromeReader implements FormatReader {
     return this.sawEventsKey || this.slices.eventCount > 0 || this.own.recognised();
   }
 
-  build(completeness: Completeness): Trace {
-    const { slices, own } = this;
+  build(completeness: Completeness, damage: Warning[]): Trace {
+    const { slices, own, event } = this;
+    const warningsWith = (what: string, count: number): Warning[] => [
+      ...skippedWarnings([...slices.skipped, [what, count]]),
+      ...damage,
+    ];
     if (own.recognised() || own.rows.builder.commands.count > 0) {
-      const trace = own.build(
+      return own.build(
         own.recognised() || completeness === 'partial' ? completeness : 'cut-off',
+        warningsWith('slices that another tool added', slices.table.count),
+        event.timeBase,
       );
-      trace.origin += this.event.timeBase;
-      trace.warnings.push(
-        ...skippedWarnings([
-          ...slices.skipped,
-          ['slices that another tool added', slices.table.count],
-        ]),
-      );
-      if (this.event.timeBase !== 0n) moveOriginToStart(trace);
-      return trace;
     }
-    const unmatchedEnds = slices.pairEnds();
+    const warnings = warningsWith('ends without a beginning', slices.pairEnds());
     const imported = new Imported(slices);
     (DIALECTS.find((dialect) => dialect.recognises(slices)) ?? generic).convert(slices, imported);
-    imported.header.warnings.push(
-      ...skippedWarnings([...slices.skipped, ['ends without a beginning', unmatchedEnds]]),
-    );
-    imported.header.origin = this.baseTimeNs + this.event.timeBase;
-    const trace = imported.build();
-    moveOriginToStart(trace);
-    return trace;
+    return imported.build(this.baseTimeNs + event.timeBase, warnings);
   }
 
   private readEvent(cursor: JsonCursor): void {

@@ -1,3 +1,4 @@
+import { Numbering } from '../../trace/dictionary.ts';
 import { GrowingTable } from '../../trace/growing-table.ts';
 import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
 import type { NDRange } from '../../trace/model.ts';
@@ -57,8 +58,10 @@ export class Slices {
     },
     Uint32Array,
   );
-  readonly kinds: SliceKind[] = [];
-  readonly tracks: Track[] = [];
+  private readonly byKind = new Numbering<string, SliceKind>(TRACE_LIMITS.names, 'distinct names');
+  private readonly byTrack = new Numbering<string, Track>(TRACE_LIMITS.names, 'threads');
+  readonly kinds = this.byKind.entries;
+  readonly tracks = this.byTrack.entries;
   readonly metadataNames = new Set<string>();
   readonly processNames = new Map<string, string>();
   readonly processLabels = new Map<string, string>();
@@ -70,8 +73,6 @@ export class Slices {
   readonly skipped = new Map<string, number>();
   eventCount = 0;
 
-  private readonly kindIndices = new Map<string, number>();
-  private readonly trackIndices = new Map<string, number>();
   private readonly open = new Map<string, number[]>();
   /** Ends are paired last of all, because a file need not be in order of time. */
   private readonly ends: { key: string; time: number }[] = [];
@@ -147,7 +148,10 @@ export class Slices {
     const row = this.table.addRow();
     const { columns } = this.table;
     columns.kind[row] = this.kindIndex(event, args);
-    columns.track[row] = this.trackIndex(event);
+    columns.track[row] = this.byTrack.of(trackKey(event), () => ({
+      pid: event.pid,
+      tid: event.tid,
+    }));
     columns.start[row] = event.start;
     columns.end[row] = end;
     columns.link[row] = numberIn(args.correlation ?? args.id);
@@ -162,28 +166,13 @@ export class Slices {
   ): number {
     const launch = isSizes(grid) && isSizes(block) && grid.length === block.length;
     const key = `${category}\n${name}${launch ? `\n${grid.join()}\n${block.join()}` : ''}`;
-    let index = this.kindIndices.get(key);
-    if (index === undefined) {
-      const range = launch
+    return this.byKind.of(key, () => ({
+      name,
+      category,
+      range: launch
         ? { global: grid.map((groups, axis) => groups * block[axis]), local: block }
-        : undefined;
-      this.kindIndices.set(key, (index = this.kinds.push({ name, category, range }) - 1));
-      checkLimit(this.kinds.length, TRACE_LIMITS.names, 'distinct names');
-    }
-    return index;
-  }
-
-  private trackIndex(event: ChromeEvent): number {
-    const key = trackKey(event);
-    let index = this.trackIndices.get(key);
-    if (index === undefined) {
-      this.trackIndices.set(
-        key,
-        (index = this.tracks.push({ pid: event.pid, tid: event.tid }) - 1),
-      );
-      checkLimit(this.tracks.length, TRACE_LIMITS.names, 'threads');
-    }
-    return index;
+        : undefined,
+    }));
   }
 }
 

@@ -5,7 +5,16 @@
 import { laneCount, packCallLanes, packLanes, type Lanes } from '../../trace/lanes.ts';
 import { NONE, type Trace } from '../../trace/model.ts';
 import { fileHeader, RowWriter, workGroupsJson } from '../clscope/write.ts';
-import { OWN } from './own-events.ts';
+
+/** Categories and metadata names that mark clscope's own export, which is read back exactly. */
+export const OWN = {
+  command: 'clscope',
+  hostCall: 'clscope.host',
+  wait: 'clscope.wait',
+  header: 'clscope_header',
+  untimedCommand: 'clscope_untimed_command',
+  workGroups: 'clscope_work_groups',
+} as const;
 
 const HOST_PID = 1;
 

@@ -142,7 +142,7 @@ test('raw stamps above 2^53 stay exact through every format', async () => {
       { start: NaN },
       { queued: 0, submit: NaN, start: 663_125, duration: 11_250 },
     ]);
-    expect(warningCodes(copy)).toEqual(['submit-out-of-order', 'zero-stamps']);
+    expect(warningCodes(copy)).toEqual(['zero-stamps', 'submit-out-of-order']);
   }
 });
 

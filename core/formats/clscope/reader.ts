@@ -1,6 +1,6 @@
 import { inputError } from '../../base/errors.ts';
 import { countOf } from '../../base/units.ts';
-import { TRACE_LIMITS } from '../../trace/limits.ts';
+import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   NONE,
   type HostThread,
@@ -10,7 +10,6 @@ import {
   type Warning,
   type WorkGroupTimes,
 } from '../../trace/model.ts';
-import { moveOriginToStart } from '../../trace/origin.ts';
 import type { JsonCursor } from '../json/cursor.ts';
 import type { Section } from '../json/document.ts';
 import type { Completeness, FormatReader } from '../reader.ts';
@@ -136,7 +135,8 @@ export class ClscopeReader implements FormatReader {
     this.sawCommands = true;
   }
 
-  build(completeness: Completeness): Trace {
+  /** `timeBase` has been taken off every time before it came here. */
+  build(completeness: Completeness, damage: Warning[], timeBase = 0n): Trace {
     const { header, rows } = this;
     const whole = completeness === 'whole';
     if (whole && header.version === undefined) throw inputError('The trace has no "version".');
@@ -153,7 +153,7 @@ export class ClscopeReader implements FormatReader {
       (header.queues ?? []).map((queue) =>
         queue.orderUnknown ? { ...queue, outOfOrder: true } : queue,
       ),
-      rows.queues.ids,
+      rows.queues.entries,
       missing('queue', (id) => ({ id, device: 0, outOfOrder: true, orderUnknown: true })),
     );
     const devices = withUndeclared(
@@ -165,7 +165,7 @@ export class ClscopeReader implements FormatReader {
     const threads = withUndeclared<HostThread>(
       'threads',
       header.threads ?? [],
-      rows.threads.ids,
+      rows.threads.entries,
       (id) => ({
         id,
         name: `thread ${id}`,
@@ -177,31 +177,29 @@ export class ClscopeReader implements FormatReader {
       [...queues.entries, ...threads.entries].flatMap(({ process }) => process ?? []),
       (id) => ({ id, name: `process ${id}` }),
     );
-    if (threads.entries.length > TRACE_LIMITS.threads)
-      throw inputError(
-        `The trace has more than ${countOf(TRACE_LIMITS.threads, 'thread')}, which is clscope's limit.`,
-      );
+    checkLimit(threads.entries.length, TRACE_LIMITS.threads, 'threads');
+    const warnings = [...(header.warnings ?? []), ...this.warnings, ...damage];
+    if (rows.zeroStampCount > 0)
+      warnings.push({
+        code: 'zero-stamps',
+        message: `Among a driver’s raw timestamps, ${countOf(rows.zeroStampCount, 'was 0 and was', 'were 0 and were')} dropped.`,
+      });
 
     const trace = rows.builder[completeness === 'partial' ? 'snapshot' : 'finish']({
-      origin: (header.origin ?? 0n) + rows.timeBase,
+      origin: (header.origin ?? 0n) + rows.timeBase + timeBase,
+      anyOrigin: rows.needsNewOrigin || timeBase !== 0n,
       processes: processes.entries,
       devices: devices.entries,
       queues: queues.entries,
       buffers: this.buffers(),
       threads: threads.entries,
       workGroups: [...this.workGroups],
-      warnings: [...(header.warnings ?? []), ...this.warnings],
+      warnings,
       meta: header.meta ?? {},
     });
     renumber(trace.commands.queue, queues.indices);
     renumber(trace.hostCalls.queue, queues.indices);
     renumber(trace.hostCalls.thread, threads.indices);
-    if (rows.needsNewOrigin) moveOriginToStart(trace);
-    if (rows.zeroStampCount > 0)
-      trace.warnings.push({
-        code: 'zero-stamps',
-        message: `Among a driver’s raw timestamps, ${countOf(rows.zeroStampCount, 'was 0 and was', 'were 0 and were')} dropped.`,
-      });
     return trace;
   }
 

@@ -1,5 +1,6 @@
 import { blankCommand, blankHostCall, TraceBuilder } from '../../trace/builder.ts';
-import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
+import { itself, Numbering } from '../../trace/dictionary.ts';
+import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   COMMAND_STATUSES,
   COMMAND_TYPES,
@@ -51,26 +52,6 @@ const kinds = new TextCache((text) =>
   HOST_CALL_KINDS.includes(text as 'other') ? CallCode[text as 'other'] : CallCode.other,
 );
 
-/** Numbers ids in the order met, since a file may list its queues after its commands. */
-export class Slots {
-  readonly ids: number[] = [];
-  private readonly slots = new Map<number, number>();
-
-  constructor(
-    private readonly limit: number,
-    private readonly what: string,
-  ) {}
-
-  of(id: number): number {
-    let slot = this.slots.get(id);
-    if (slot === undefined) {
-      this.slots.set(id, (slot = this.ids.push(id) - 1));
-      checkLimit(this.ids.length, this.limit, this.what);
-    }
-    return slot;
-  }
-}
-
 /** What a Chrome event says about a row outside its `args`. */
 export interface RowDefaults {
   name: number;
@@ -86,8 +67,9 @@ const BASE_STEP = 2n ** 40n;
 export class RowReader {
   readonly builder = new TraceBuilder();
   readonly traits = new TraitsReader(this.builder.dictionary);
-  readonly queues = new Slots(TRACE_LIMITS.queues, 'queues');
-  readonly threads = new Slots(TRACE_LIMITS.threads, 'threads');
+  /** Ids in the order met, since a file may list its queues after its commands. */
+  readonly queues = new Numbering<number, number>(TRACE_LIMITS.queues, 'queues');
+  readonly threads = new Numbering<number, number>(TRACE_LIMITS.threads, 'threads');
   /** Taken off every time, once one has been too large for a double. */
   timeBase = 0n;
   /** Whether times may not count from the earliest, and so need a new origin. */
@@ -154,7 +136,7 @@ export class RowReader {
     if (Number.isNaN(queue) && row.type !== TypeCode.user)
       throw new MalformedJson(`command ${row.id} has no "queue", which only a user event may lack`);
     row.traits = this.traits.indexOf(traits);
-    row.queue = Number.isNaN(queue) ? NONE : this.queues.of(queue);
+    row.queue = Number.isNaN(queue) ? NONE : this.queues.of(queue, itself);
     if (row.name === NONE) row.name = this.builder.dictionary.nameIndex(COMMAND_TYPES[row.type]);
     this.builder.addCommand(row);
     for (let i = 0; i < this.waitCount; i++) this.builder.addWait(this.waits[i]);
@@ -191,8 +173,8 @@ export class RowReader {
     }
     if (row.name === NONE || Number.isNaN(row.start))
       throw new MalformedJson('a host call lacks its "name" or its "start"');
-    row.thread = this.threads.of(thread);
-    row.queue = Number.isNaN(queue) ? NONE : this.queues.of(queue);
+    row.thread = this.threads.of(thread, itself);
+    row.queue = Number.isNaN(queue) ? NONE : this.queues.of(queue, itself);
     this.builder.addHostCall(row);
     for (let i = 0; i < this.waitCount; i++) this.builder.addHostWait(this.waits[i]);
   }

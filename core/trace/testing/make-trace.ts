@@ -1,6 +1,6 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { blankCommand, blankHeader, blankHostCall, TraceBuilder } from '../builder.ts';
+import { blankCommand, blankHostCall, TraceBuilder } from '../builder.ts';
 import { CallCode, NONE, StatusCode, TypeCode, type Trace } from '../model.ts';
 
 /**
@@ -64,7 +64,6 @@ export function makeTrace({ commands = [], hostCalls = [], queues, ...header } =
   }
   const threadCount = hostCalls.reduce((count, call) => Math.max(count, (call.thread ?? 0) + 1), 0);
   return builder.finish({
-    ...blankHeader(),
     devices: [{ id: 0, name: 'Test device', timing: 'device' }],
     queues: allQueues,
     threads: Array.from({ length: threadCount }, (_, id) => ({ id, name: `thread ${id}` })),
@@ -166,7 +165,6 @@ export function syntheticTrace(count: number, { seed = 1, withHostCalls = true }
     builder.addHostCall(call);
   }
   return builder.finish({
-    ...blankHeader(),
     origin: 1798176144678665408n,
     devices: [{ id: 0, name: 'Synthetic device', timing: 'device', type: 'gpu' }],
     queues: queueFree.map((_, id) => ({ id, device: 0, outOfOrder: id === 2 })),
