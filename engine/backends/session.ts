@@ -1,6 +1,8 @@
-import type { DeviceInfo } from '#core/workload/device/model.ts';
-import type { MemorySpec, Plan } from '#core/workload/plan/model.ts';
+import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
+import type { KernelOperation, MemorySpec, Plan } from '#core/workload/plan/model.ts';
 import type { ProgramInfo, ProgramSpec, TypeLayout } from '#core/workload/program/model.ts';
+import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
+import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 
 export interface RunOptions {
@@ -21,7 +23,33 @@ export interface PreparedPlan {
   release(): void;
 }
 
-/** One OpenCL context. Programs and memories are known by name; a name given again replaces. */
+/** A copy of a kernel that notes when each of its work-groups starts and ends. */
+export interface TimedCopy {
+  method: Method;
+  /** Makes room for that many groups' records, and gives the copy's launch. */
+  launchFor(groups: number): Promise<KernelOperation>;
+  /** Of the latest launch, even one without room. It holds zeros if the copy noted nothing. */
+  localSize(): number[];
+  /** Null if a group of the latest launch left no record. */
+  readRun(groups: number): GroupRun | null;
+}
+
+/** A way to read the time inside a kernel, which the device's compiler has accepted. */
+export interface GroupClock {
+  /** `ORDER_ONLY` counts groups as they start. */
+  name: string;
+  /** False where two groups' readings cannot be compared, so that starts are unknown. */
+  deviceWide: boolean;
+  hasUnits: boolean;
+  /** A launch that spins until that many ticks have passed, or for that many rounds. */
+  spin(ticks: number): KernelOperation;
+  /** The ticks that passed in the latest spin. */
+  ticksSpun(): number;
+  /** The copies that build, best first. Each replaces the one before it. */
+  timedCopies(): AsyncIterable<TimedCopy>;
+}
+
+/** One context on some devices. Programs and memories are known by name; a name given again replaces. */
 export interface Session {
   readonly devices: DeviceInfo[];
   build(program: ProgramSpec): Promise<ProgramInfo>;
@@ -37,5 +65,14 @@ export interface Session {
   read(memory: string, side: 'device' | 'host'): Iterable<Uint8Array>;
   /** Whether `read` would give exactly these pieces again. Far quicker, as it allocates nothing. */
   stillHolds(memory: string, side: 'device' | 'host', pieces: Uint8Array[]): boolean;
+  /** The clocks for a launch of a program with source, best first. Each replaces the one before it. */
+  groupClocks(launch: KernelOperation, device: number): AsyncIterable<GroupClock>;
   close(): void;
+}
+
+/** One API for running kernels. Jobs know no more of it than this. */
+export interface Backend {
+  listDevices(): Promise<DeviceListing>;
+  /** `choice` is as `--device` takes it. Further devices come from the chosen one's platform. */
+  openSession(choice: string | undefined, deviceCount?: number): Promise<Session>;
 }

@@ -7,7 +7,7 @@ import { killProcessGroup } from '#system/process-group.ts';
 import { REPLY_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import type { JobHandler } from './jobs/context.ts';
 import { JOB_HANDLERS } from './jobs/index.ts';
-import { openSession } from '../backends/opencl/open-session.ts';
+import { openCl } from '../backends/opencl/open-session.ts';
 
 function dieWithClient(): void {
   killProcessGroup(process.pid);
@@ -36,7 +36,8 @@ async function perform<Name extends JobName>({ name, request }: JobOrder<Name>):
     'device' in request && typeof request.device === 'string' ? request.device : undefined;
   const result = await handler(request, {
     emit: (event) => reply<Name>({ event }),
-    openSession: (deviceCount) => openSession(device, deviceCount),
+    listDevices: () => openCl.listDevices(),
+    openSession: (deviceCount) => openCl.openSession(device, deviceCount),
   });
   finish<Name>({ outcome: { ok: true, result } });
 }

@@ -1,7 +1,6 @@
 import { countOf, formatDuration } from '../../base/units.ts';
 import type { Trace, WorkGroupTimes } from '../../trace/model.ts';
-import { ORDER_ONLY, titleOfClock } from './clocks.ts';
-import type { Method } from './instrument.ts';
+import { ORDER_ONLY, titleOfClock, type Method } from './clocks.ts';
 import {
   measuredLaunches,
   nameOfGroup,

@@ -26,6 +26,8 @@ export interface DeviceInfo {
   nonUniformWorkGroups: boolean;
   onDeviceQueue: boolean;
   spirv: boolean;
+  /** The first clock that is tried for work-groups, and whether their compute units can be read. */
+  groupClock: { name: string; hasUnits: boolean } | null;
   extensions: string[];
   /** Into how many sub-devices it can be split; 0 or 1 if it cannot. */
   maxSubDevices: number;

@@ -1,6 +1,6 @@
-import { parseResources } from '#core/workload/program/build-log.ts';
 import type { ArgumentInfo, KernelInfo } from '#core/workload/program/model.ts';
 import type { NativeArgumentInfo, NativeKernelInfo } from './addon.ts';
+import { parseResources } from './build-log.ts';
 
 const ADDRESS_SPACES: Record<number, ArgumentInfo['addressSpace'] | undefined> = {
   0x119b: 'global',

@@ -2,13 +2,14 @@ import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
 import type { TypeLayout } from '#core/workload/program/model.ts';
 import { addon, type Handle } from './addon.ts';
-import { askLayout } from './ask-layout.ts';
-import { findDevices, loadPlatform } from './drivers/devices.ts';
+import { askLayout } from './layouts/ask-layout.ts';
+import { findDevices, listDevices, loadPlatform } from './drivers/devices.ts';
+import { groupClocks } from './group-clocks/index.ts';
 import { Memories } from './memories.ts';
 import { explained, unsupported } from './opencl-errors.ts';
 import { NativePreparedPlan } from './prepared-plan.ts';
 import { Programs, type Program } from './programs.ts';
-import type { Session } from '../session.ts';
+import type { Backend, Session } from '../session.ts';
 
 function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
   const programs = new Programs(context, devices);
@@ -46,6 +47,13 @@ function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
     prepare: (plan) => new NativePreparedPlan(context, plan, { devices, programs, memories }),
     read: (memory, side) => memories.read(memory, side),
     stillHolds: (memory, side, pieces) => memories.stillHolds(memory, side, pieces),
+    groupClocks: (launch, device) =>
+      groupClocks({
+        session,
+        device: devices[device],
+        launch,
+        program: programs.get(launch.program),
+      }),
     close() {
       memories.freeAll();
       programs.releaseAll();
@@ -63,10 +71,7 @@ function partsOf(device: DeviceInfo, count: number): DeviceInfo[] {
   }));
 }
 
-/**
- * `choice` is as `--device` takes it. Further devices come from the chosen one's platform, or where
- * that has too few, from splitting the chosen one.
- */
+/** Where the chosen device's platform has too few devices, that one is split. */
 export async function openSession(choice: string | undefined, deviceCount = 1): Promise<Session> {
   const located = (await findDevices(choice)).slice(0, deviceCount);
   const [first] = located;
@@ -88,3 +93,5 @@ export async function openSession(choice: string | undefined, deviceCount = 1): 
     throw explained(error, first.info.name);
   }
 }
+
+export const openCl: Backend = { listDevices, openSession };

@@ -12,8 +12,7 @@ import {
   type Handle,
   type NativeBatch,
 } from './addon.ts';
-import { captureEvents } from './capture-batches.ts';
-import { describePlan } from './describe-plan.ts';
+import { captureEvents, describePlan } from './plan-capture.ts';
 import { kernelOf, limitsOf, nativeOperation, type Resources } from './native-operations.ts';
 import { callError, isCallFailure, unsupported, type CallFailure } from './opencl-errors.ts';
 import type { PreparedPlan, RunOptions } from '../session.ts';

@@ -1,9 +1,11 @@
 import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
+import type { DeviceListing } from '#core/workload/device/model.ts';
 import type { Session } from '../../backends/session.ts';
 
 /** What a job has to work with, inside the engine's process. */
 export interface JobContext<Name extends JobName> {
   emit(event: JobEvent<Name>): void;
+  listDevices(): Promise<DeviceListing>;
   /** A context on the chosen device, and on further devices of its platform up to `deviceCount`. */
   openSession(deviceCount?: number): Promise<Session>;
 }

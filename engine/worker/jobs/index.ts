@@ -2,14 +2,13 @@ import type { JobName } from '#core/protocol/jobs/index.ts';
 import { handleBandwidth } from './bandwidth.ts';
 import { handleCompare } from './compare.ts';
 import type { JobHandler } from './context.ts';
-import { handleDevices } from './devices.ts';
 import { handleInspect } from './inspect.ts';
 import { handleRun } from './run.ts';
 import { handleTune } from './tune.ts';
 
 /** `record` is absent: it runs the user's program, and needs no engine. */
 export const JOB_HANDLERS: { [Name in JobName]?: JobHandler<Name> } = {
-  devices: handleDevices,
+  devices: (_, context) => context.listDevices(),
   inspect: handleInspect,
   run: handleRun,
   compare: handleCompare,

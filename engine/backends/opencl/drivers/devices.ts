@@ -2,6 +2,7 @@ import { chooseDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import { addon } from '../addon.ts';
+import { bestClockOf } from '../group-clocks/clocks.ts';
 import { withOnly, type InstalledDriver } from './installed.ts';
 import type { DriverReport, PlatformReport } from './probe.ts';
 import { loaderProblem, problemsOf } from './problems.ts';
@@ -41,7 +42,10 @@ export function locateDevices(reports: DriverReport[]): LocatedDevice[] {
         })),
       ),
     )
-    .map((device, index) => ({ ...device, info: { index, ...device.info } }));
+    .map((device, index) => ({
+      ...device,
+      info: { index, ...device.info, groupClock: bestClockOf(device.info) },
+    }));
 }
 
 export async function listDevices(): Promise<DeviceListing> {

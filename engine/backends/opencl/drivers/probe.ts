@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { DEVICE_PARAMETERS, readDevice } from '#core/workload/device/parameters.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { installation } from '#system/installation/index.ts';
 import type { PlatformSurvey } from '../addon.ts';
 import { withOnly, type InstalledDriver } from './installed.ts';
+import { DEVICE_PARAMETERS, readDevice } from './parameters.ts';
 
 export interface PlatformReport {
   name: string;
   version: string;
   /** `failure` tells why a device could not run a test command, and is otherwise empty. */
-  devices: { info: Omit<DeviceInfo, 'index'>; failure: string }[];
+  devices: { info: Omit<DeviceInfo, 'index' | 'groupClock'>; failure: string }[];
 }
 
 export type DriverReport = InstalledDriver &

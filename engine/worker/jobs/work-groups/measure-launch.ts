@@ -1,28 +1,22 @@
 import { ClscopeError } from '#core/base/errors.ts';
-import type { KernelOperation, MemorySpec, Operation } from '#core/workload/plan/model.ts';
-import { vectorLayout } from '#core/workload/program/layout.ts';
-import type { SourceFile } from '#core/workload/program/model.ts';
 import { formatCount } from '#core/base/units.ts';
 import type { WorkGroupTimes } from '#core/trace/model.ts';
-import { ORDER_ONLY } from '#core/studies/work-groups/clocks.ts';
 import { shapeOfGroups } from '#core/analysis/work-groups/geometry.ts';
-import { decodeLocalSize, decodeRun, RunCombiner } from '#core/studies/work-groups/records.ts';
 import { productOf } from '#core/workload/file/sizes.ts';
-import { unsupported } from '../../../backends/opencl/opencl-errors.ts';
-import type { Session } from '../../../backends/session.ts';
+import type { KernelOperation, MemorySpec, Operation } from '#core/workload/plan/model.ts';
+import { ORDER_ONLY } from '#core/studies/work-groups/clocks.ts';
+import { RunCombiner } from '#core/studies/work-groups/combine-runs.ts';
+import type { GroupClock, Session, TimedCopy } from '../../../backends/session.ts';
 import type { Deviations, Reference } from '../compare/reference.ts';
-import { referenceFor } from '../written-reference.ts';
 import { timedRun } from '../timed-run.ts';
-import { allocateRecords, readRecords, RECORDS, serialPlan } from './launching.ts';
-import type { CalibratedProbe } from './probe.ts';
-import { timedCopies, type TimedCopy } from './timed-copies.ts';
+import { referenceFor } from '../written-reference.ts';
 
 export interface Launch {
   session: Session;
   device: number;
-  probe: CalibratedProbe;
+  /** The nanoseconds in a tick of each clock that was tried on the device; null if it failed. */
+  rates: Map<string, number | null>;
   memories: readonly MemorySpec[];
-  source: { files: SourceFile[]; options: string };
   kernel: KernelOperation;
   /** What runs before it each time, to give it its inputs. */
   prerequisites: Operation[];
@@ -35,13 +29,26 @@ const LEAST_RUNS = 3;
 const MOST_RUNS = 9;
 /** After this long, a slow kernel makes do with the runs that it has had. */
 const PATIENCE_MS = 15_000;
+/** Long enough that a launch's own overhead, some microseconds, is about 0.1% of it. */
+const SPIN_NS = 10e6;
+const FIRST_SPIN_TICKS = 2 ** 16;
+const SPINS = 5;
 
 /** Runs the operation from restored memory and its prerequisites, and gives its own time. */
 async function runOnce(
   { session, device, prerequisites }: Launch,
   operation: KernelOperation,
 ): Promise<number> {
-  const prepared = session.prepare(serialPlan([...prerequisites, operation], device));
+  const prepared = session.prepare({
+    ordering: 'in-order',
+    hostMemory: 'pageable',
+    queues: [{ device, outOfOrder: false }],
+    commands: [...prerequisites, operation].map((step) => ({
+      operation: step,
+      queue: 0,
+      waitsFor: [],
+    })),
+  });
   try {
     const [timing] = await timedRun(prepared);
     return timing.spanNs([prerequisites.length]);
@@ -50,25 +57,22 @@ async function runOnce(
   }
 }
 
-function launchOfCopy({ kernel }: Launch, copy: TimedCopy, room: number): KernelOperation {
-  return {
-    ...kernel,
-    program: copy.program,
-    kernel: copy.kernel,
-    args: [
-      ...kernel.args,
-      { kind: 'memory', memory: RECORDS },
-      { kind: 'value', layout: vectorLayout('uint'), value: room },
-    ],
-  };
-}
-
-/** This launch is also the copy's warm-up, in which some drivers compile. */
-async function localSizeOfCopy(launch: Launch, copy: TimedCopy): Promise<number[]> {
-  const { global, local } = launch.kernel.range;
-  await allocateRecords(launch.session, 0);
-  await runOnce(launch, launchOfCopy(launch, copy, 0));
-  return local ?? decodeLocalSize(readRecords(launch.session), global.length);
+/**
+ * Times a kernel that spins on the clock. A delay while it spins lengthens both readings alike, and
+ * one outside only the event's, so the least ratio is the truest. Null for a clock that stands still.
+ */
+async function calibrate(launch: Launch, clock: GroupClock): Promise<number | null> {
+  let ticks = FIRST_SPIN_TICKS;
+  let nsPerTick = Infinity;
+  for (let longSpins = 0; longSpins < SPINS;) {
+    const ns = await runOnce({ ...launch, prerequisites: [] }, clock.spin(ticks));
+    const passed = clock.ticksSpun();
+    if (passed === 0) return null;
+    nsPerTick = Math.min(nsPerTick, ns / passed);
+    if (passed * nsPerTick >= SPIN_NS || ticks >= 2 ** 31) longSpins++;
+    else ticks *= 2;
+  }
+  return nsPerTick > 0 ? nsPerTick : null;
 }
 
 function wrongOutput(reason: string): ClscopeError {
@@ -78,18 +82,26 @@ function wrongOutput(reason: string): ClscopeError {
   });
 }
 
-async function measureCopy(launch: Launch, copy: TimedCopy, reference: Reference): Promise<Times> {
-  const { session, kernel, probe } = launch;
-  const local = await localSizeOfCopy(launch, copy);
+async function measureCopy(
+  launch: Launch,
+  clock: GroupClock,
+  copy: TimedCopy,
+  reference: Reference,
+): Promise<Times> {
+  const { kernel, rates } = launch;
+  // This launch is also the copy's warm-up, in which some drivers compile.
+  await runOnce(launch, await copy.launchFor(0));
+  const local = copy.localSize();
   if (local.includes(0)) throw wrongOutput('it never read the clock.');
   const shape = shapeOfGroups(kernel.range.global, local);
   const count = productOf(shape);
   if (count > MOST_GROUPS) {
-    throw unsupported(
-      `It has ${formatCount(count)} groups, and the limit is ${formatCount(MOST_GROUPS)}.`,
-    );
+    throw new ClscopeError({
+      kind: 'unsupported',
+      message: `It has ${formatCount(count)} groups, and the limit is ${formatCount(MOST_GROUPS)}.`,
+    });
   }
-  await allocateRecords(session, count);
+  const timed = await copy.launchFor(count);
 
   const combiner = new RunCombiner(count);
   const deviations: Deviations = new Map();
@@ -98,48 +110,54 @@ async function measureCopy(launch: Launch, copy: TimedCopy, reference: Reference
   while (combiner.count < (performance.now() < deadline ? MOST_RUNS : LEAST_RUNS)) {
     least.plainNs = Math.min(least.plainNs, await runOnce(launch, kernel));
     reference.noteOwnRun();
-    least.timedNs = Math.min(
-      least.timedNs,
-      await runOnce(launch, launchOfCopy(launch, copy, count)),
-    );
+    least.timedNs = Math.min(least.timedNs, await runOnce(launch, timed));
     reference.noteRun(deviations);
-    const run = decodeRun(readRecords(session), count);
+    const run = copy.readRun(count);
     if (!run) throw wrongOutput('some groups left no time.');
     combiner.add(run);
   }
   const fault = reference.faultOf(deviations, 'the plain kernel’s result');
   if (fault) throw wrongOutput(fault);
 
-  const { start, duration, observed, unit } = combiner.result(probe.nsPerTick);
+  const { start, duration, observed, unit } = combiner.result(rates.get(clock.name) ?? null);
   const hasStarts =
-    probe.clock === null || (probe.clock.deviceWide && copy.method !== 'serial-wrapper');
+    clock.name === ORDER_ONLY || (clock.deviceWide && copy.method !== 'serial-wrapper');
   return {
     shape,
     local,
-    clock: probe.clock?.name ?? ORDER_ONLY,
+    clock: clock.name,
     method: copy.method,
     duration,
     start: hasStarts ? start : start.fill(NaN),
     observed: hasStarts ? observed : undefined,
-    unit: probe.readUnit === null ? undefined : unit,
-    runs: probe.clock ? combiner.count : 1,
+    unit: clock.hasUnits ? unit : undefined,
+    runs: clock.name === ORDER_ONLY ? 1 : combiner.count,
     timedToPlain: least.plainNs > 0 ? least.timedNs / least.plainNs : undefined,
   };
 }
 
 /** Tries each way of making a timed copy until one gives the plain kernel's output. */
 export async function measureLaunch(launch: Launch): Promise<Times> {
-  const { session, device, source, kernel, probe, memories } = launch;
+  const { session, device, kernel, memories, rates } = launch;
   await runOnce(launch, kernel);
   const reference = referenceFor(session, [kernel], memories);
   let firstError: ClscopeError | undefined;
-  for await (const copy of timedCopies(session, device, source, kernel.kernel, probe)) {
-    try {
-      return await measureCopy(launch, copy, reference);
-    } catch (error) {
-      if (!(error instanceof ClscopeError) || error.failure.kind !== 'wrong-output') throw error;
-      firstError ??= error;
+  for await (const clock of session.groupClocks(kernel, device)) {
+    if (clock.name !== ORDER_ONLY && !rates.has(clock.name))
+      rates.set(clock.name, await calibrate(launch, clock));
+    if (rates.get(clock.name) === null) continue;
+    for await (const copy of clock.timedCopies()) {
+      try {
+        return await measureCopy(launch, clock, copy, reference);
+      } catch (error) {
+        if (!(error instanceof ClscopeError) || error.failure.kind !== 'wrong-output') throw error;
+        firstError ??= error;
+      }
     }
+    break;
   }
-  throw firstError ?? unsupported('No timed copy of the kernel builds.');
+  throw (
+    firstError ??
+    new ClscopeError({ kind: 'build', message: 'No timed copy of the kernel builds.' })
+  );
 }

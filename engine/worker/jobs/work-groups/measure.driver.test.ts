@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import type { MemorySpec, Operation } from '#core/workload/plan/model.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
 import type { NDRange } from '#core/trace/model.ts';
-import { clocksFor, isPoclCpu } from '#core/studies/work-groups/clocks.ts';
+import { isPocl } from '#core/workload/device/choose.ts';
 import { correlation } from '#core/analysis/work-groups/testing/correlation.ts';
 import { productOf } from '#core/workload/file/sizes.ts';
 import { scratchFolder } from '../../../../cli/testing/run-cli.ts';
@@ -37,7 +37,7 @@ const LOADS = range(4096).map((group) => 1 + ((group * group + 3 * group + (grou
 const LINE = { global: [1024], local: [16] };
 
 describeEachDriver('work-group times', ({ device, open }) => {
-  const hasClock = clocksFor(device, process.arch).length > 0;
+  const hasClock = device.groupClock !== null;
 
   async function measure(text: string, ndRange: NDRange = LINE, setting = {}) {
     const {
@@ -73,7 +73,6 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const plan = planOf([...before, kernel]);
     const result = await measureWorkGroups({
       session,
-      programs: [program],
       memories,
       plan,
       step,
@@ -176,7 +175,7 @@ describeEachDriver('work-group times', ({ device, open }) => {
 
   clocked('come from a wrapper that does not corrupt local variables', async () => {
     const times = await timesOf(`#define MAKE kernel ${SIGNATURE} ${WITH_LOCALS}\nMAKE`);
-    expect(times.method).toBe(isPoclCpu(device) ? 'serial-wrapper' : 'wrapper');
+    expect(times.method).toBe(isPocl(device) ? 'serial-wrapper' : 'wrapper');
     expectToFollowLoads(times);
   });
 

@@ -7,13 +7,11 @@ import { NOT_MEASURED } from '#core/analysis/work-groups/launch.ts';
 import { prerequisitesOf } from '#core/studies/work-groups/prerequisites.ts';
 import { suggest } from '#core/base/suggest.ts';
 import type { Session } from '../../../backends/session.ts';
-import { RECORDS } from './launching.ts';
 import { measureLaunch } from './measure-launch.ts';
-import { chooseProbe, type CalibratedProbe } from './probe.ts';
 
 export interface MeasureRequest {
   session: Session;
-  programs: readonly ProgramSpec[];
+  programs?: readonly ProgramSpec[];
   memories: readonly MemorySpec[];
   /** The plan that was run. A result's `command` is a place in it. */
   plan: Plan;
@@ -45,7 +43,7 @@ function chooseSteps(
 export async function measureWorkGroups(
   request: MeasureRequest,
 ): Promise<{ workGroups: WorkGroupTimes[]; warnings: Warning[] }> {
-  const { session, programs, memories, plan, emit } = request;
+  const { session, memories, plan, emit } = request;
   const workGroups: WorkGroupTimes[] = [];
   const warnings: Warning[] = [];
   const warn = (message: string) => warnings.push({ code: NOT_MEASURED, message });
@@ -57,37 +55,25 @@ export async function measureWorkGroups(
     );
   }
 
-  const probes = new Map<number, CalibratedProbe>();
+  const rates = session.devices.map(() => new Map<string, number | null>());
   for (const [command, kernel] of steps.slice(0, MOST_STEPS)) {
-    const refuse = (reason: string) =>
-      warn(`The work-groups of ${kernel.name} were not measured. ${reason}`);
-    const program = programs.find(({ name }) => name === kernel.program);
-    if (program?.code.kind !== 'source') {
-      refuse('A timed copy is made from source, and this program is a binary or SPIR-V.');
-      continue;
-    }
     emit({ kind: 'progress', label: `Timing the work-groups of ${kernel.name}` });
-    const { files } = program.code;
     const { device } = plan.queues[plan.commands[command].queue];
     const earlier = plan.commands.slice(0, command).map(({ operation }) => operation);
     try {
-      const probe = probes.get(device) ?? (await chooseProbe(session, device, files[0].path));
-      probes.set(device, probe);
       const times = await measureLaunch({
         session,
         device,
-        probe,
+        rates: rates[device],
         memories,
         kernel,
-        source: { files, options: program.options },
         prerequisites: prerequisitesOf(kernel, earlier, memories),
       });
       workGroups.push({ command, ...times });
     } catch (error) {
       if (!(error instanceof ClscopeError)) throw error;
-      refuse(error.message);
+      warn(`The work-groups of ${kernel.name} were not measured. ${error.message}`);
     }
   }
-  session.free(RECORDS);
   return { workGroups, warnings };
 }

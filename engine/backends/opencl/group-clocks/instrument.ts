@@ -1,10 +1,9 @@
 /** Generates the timed copy of a kernel. Every generated name starts with `clscope_`. */
-import type { ArgumentInfo, KernelInfo } from '../../workload/program/model.ts';
+import type { ArgumentInfo, KernelInfo } from '#core/workload/program/model.ts';
+import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { Clock } from './clocks.ts';
-import { findKernel } from '../../workload/program/find-kernel.ts';
+import { findKernel } from '#core/workload/program/find-kernel.ts';
 import { HEADER, RECORD } from './records.ts';
-
-export type Method = 'in-body' | 'wrapper' | 'serial-wrapper';
 
 /** What the timed copy can read on a device. Without a clock it counts groups as they start. */
 export interface Probe {

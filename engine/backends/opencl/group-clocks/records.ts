@@ -1,5 +1,5 @@
-/** What the timed copy writes, in 64-bit words, and how several runs of it become one result. */
-import type { WorkGroupTimes } from '../../trace/model.ts';
+/** What the timed copy writes, in 64-bit words. */
+import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
 
 export const HEADER = { local: 0, counter: 3, lock: 4, words: 8 };
 
@@ -8,13 +8,6 @@ export const RECORD = { unit: 0, start: 1, end: 2, fineStart: 3, fineEnd: 4, wor
 
 export function recordBytes(groupCount: number): number {
   return 8 * (HEADER.words + RECORD.words * groupCount);
-}
-
-/** One launch, in ticks. Starts count from the earliest. */
-export interface GroupRun {
-  start: Float64Array;
-  duration: Float64Array;
-  unit: Float64Array;
 }
 
 /** Halves are subtracted before they are joined, since a reading can exceed 2^53. */
@@ -53,40 +46,4 @@ export function decodeRun(halves: Uint32Array, groupCount: number): GroupRun | n
     duration: sharpened.map((value) => (value < 0 ? NaN : value)),
     unit,
   };
-}
-
-/**
- * Pre-emption only ever adds time, so a group's duration is its least over the runs. Starts and
- * units differ from run to run and cannot be mixed: they come from the run that ended soonest.
- */
-export class RunCombiner {
-  count = 0;
-  private readonly least: Float64Array;
-  private fastest: { run: GroupRun; span: number } | null = null;
-
-  constructor(groupCount: number) {
-    this.least = new Float64Array(groupCount).fill(NaN);
-  }
-
-  add(run: GroupRun): void {
-    let span = 0;
-    run.duration.forEach((ticks, group) => {
-      if (Number.isNaN(ticks)) return;
-      if (!(this.least[group] <= ticks)) this.least[group] = ticks;
-      span = Math.max(span, run.start[group] + ticks);
-    });
-    if (!this.fastest || span < this.fastest.span) this.fastest = { run, span };
-    this.count++;
-  }
-
-  /** With `nsPerTick` null the ticks were a count of groups, and only their order is kept. */
-  result(
-    nsPerTick: number | null,
-  ): Pick<WorkGroupTimes, 'start' | 'duration' | 'observed' | 'unit'> {
-    if (!this.fastest) throw new Error('No run was added.');
-    const { start, duration, unit } = this.fastest.run;
-    if (nsPerTick === null) return { start, duration: this.least.map(() => NaN), unit };
-    const toNs = (ticks: Float64Array) => ticks.map((value) => Math.round(value * nsPerTick));
-    return { start: toNs(start), duration: toNs(this.least), observed: toNs(duration), unit };
-  }
 }

@@ -1,6 +1,6 @@
 /** A generated kernel through which the device's compiler tells how it lays a type out. */
-import { BUILTINS, SCALAR_TYPES, vectorLayout } from './layout.ts';
-import type { TypeLayout } from './model.ts';
+import { BUILTINS, SCALAR_TYPES, vectorLayout } from '#core/workload/program/layout.ts';
+import type { TypeLayout } from '#core/workload/program/model.ts';
 import type { TypeSketch } from './struct-scan.ts';
 
 export const LAYOUT_KERNEL = 'clscope_layout';

@@ -1,7 +1,7 @@
 /** What is asked of each device with clGetDeviceInfo, and how the answers read. */
-import { viewOf } from '../program/scalars.ts';
-import { formatBytes, formatCount, formatDuration } from '../../base/units.ts';
-import type { DeviceInfo } from './model.ts';
+import { viewOf } from '#core/workload/program/scalars.ts';
+import { formatBytes, formatCount, formatDuration } from '#core/base/units.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
 
 const asText = (answer: Uint8Array): string =>
   new TextDecoder()
@@ -92,7 +92,7 @@ const TYPE_BITS = { gpu: 4, cpu: 2, accelerator: 8 } as const;
 /** `answers` follow DEVICE_PARAMETERS, with null where the driver gave none. */
 export function readDevice(
   answers: readonly (Uint8Array | null)[],
-): Omit<DeviceInfo, 'index' | 'platform' | 'trueTimestamps'> {
+): Omit<DeviceInfo, 'index' | 'platform' | 'trueTimestamps' | 'groupClock'> {
   const answerTo = (code: number) => answers[DEVICE_PARAMETERS.indexOf(code)] ?? new Uint8Array();
   const number = ([code]: Parameter) => asNumber(answerTo(code));
   const text = ([code]: Parameter) => asText(answerTo(code));

@@ -1,16 +1,12 @@
 import { ClscopeError, inputError } from '#core/base/errors.ts';
-import {
-  layoutFromAnswers,
-  layoutKernel,
-  LAYOUT_KERNEL,
-} from '#core/workload/program/layout-kernel.ts';
+import { layoutFromAnswers, layoutKernel, LAYOUT_KERNEL } from './layout-kernel.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
 import type { SourceFile, TypeLayout } from '#core/workload/program/model.ts';
-import { sketchType, type TypeSketch } from '#core/workload/program/struct-scan.ts';
-import { asWritten } from './kernel-info.ts';
-import { unsupported } from './opencl-errors.ts';
-import type { Program } from './programs.ts';
-import type { Session } from '../session.ts';
+import { sketchType, type TypeSketch } from './struct-scan.ts';
+import { asWritten } from '../kernel-info.ts';
+import { unsupported } from '../opencl-errors.ts';
+import type { Program } from '../programs.ts';
+import type { Session } from '../../session.ts';
 
 /** A name that no workload can give to a program or a buffer of its own. */
 const PRIVATE_NAME = '\0layout';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { clocksFor, unitReaderFor } from './clocks.ts';
-import { findKernel } from '../../workload/program/find-kernel.ts';
+import { findKernel } from '#core/workload/program/find-kernel.ts';
 import { timedInBody } from './instrument.ts';
 
 const bodiesOf = (text: string) =>

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../../base/errors.ts';
-import type { KernelLimits } from './model.ts';
+import type { Diagnostic } from '#core/base/errors.ts';
+import type { KernelLimits } from '#core/workload/program/model.ts';
 
 const SEVERITY = '(?:fatal )?(?<severity>error|warning|note|catastrophic error)';
 const PLACE = '(?<file>.+?):(?<line>\\d+):(?<column>\\d+)';

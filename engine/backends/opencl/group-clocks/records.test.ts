@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { decodeRun, HEADER, RunCombiner } from './records.ts';
+import { RunCombiner } from '#core/studies/work-groups/combine-runs.ts';
+import { decodeRun, HEADER } from './records.ts';
 
 /** Each record is unit + 1, start, end, fine start and fine end. */
 function decode(...records: bigint[][]) {

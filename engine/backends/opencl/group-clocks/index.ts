@@ -1,0 +1,179 @@
+import { dirname, resolve } from 'node:path';
+import { ClscopeError } from '#core/base/errors.ts';
+import { ORDER_ONLY, type Method } from '#core/studies/work-groups/clocks.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import type { ArgumentValue, KernelOperation } from '#core/workload/plan/model.ts';
+import { findKernel } from '#core/workload/program/find-kernel.ts';
+import { vectorLayout } from '#core/workload/program/layout.ts';
+import type { KernelInfo, ProgramInfo, SourceFile } from '#core/workload/program/model.ts';
+import { readTextFile } from '#system/files.ts';
+import type { GroupClock, Session, TimedCopy } from '../../session.ts';
+import { unsupported } from '../opencl-errors.ts';
+import type { Program } from '../programs.ts';
+import { clocksFor, isPoclCpu, optionsWithClock, unitReaderFor } from './clocks.ts';
+import {
+  CALIBRATION_KERNEL,
+  calibrationSource,
+  preludeFor,
+  ROOM_PARAMETER,
+  timedInBody,
+  wrapperFor,
+  WRAPPER_KERNEL,
+  type Probe,
+} from './instrument.ts';
+import { decodeLocalSize, decodeRun, recordBytes } from './records.ts';
+
+interface Subject {
+  session: Session;
+  device: DeviceInfo;
+  launch: KernelOperation;
+  program: Program;
+}
+
+/** No workload can give a name with a space. */
+const [RECORDS, PROGRAM] = ['clscope records', 'clscope timed copy'];
+const LOCAL_VARIABLE = /\b(__)?local\s[\w\s]+[[;,]/;
+const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)".*$/gm;
+
+/** A kernel that lives in a header beside the source is brought into the text, to be edited there. */
+async function withKernelInlined({ path, text }: SourceFile, kernel: string): Promise<SourceFile> {
+  for (const [directive, name] of text.matchAll(INCLUDE)) {
+    const header = await readTextFile(resolve(dirname(path), name)).catch(() => '');
+    if (findKernel(header, kernel).bodies.length > 0)
+      return { path, text: text.replace(directive, () => header) };
+  }
+  return { path, text };
+}
+
+/**
+ * PoCL gives the `local` variables of a kernel that is called from another a single copy, which
+ * groups on different threads then corrupt. A lock lets them take turns. Versions 5 and 6 report no
+ * local memory for such variables, so the text is searched too.
+ */
+function wrapperMethodFor(device: DeviceInfo, { limits }: KernelInfo, files: SourceFile[]): Method {
+  const hasLocals =
+    limits.localMemoryBytes > 0 || files.some(({ text }) => LOCAL_VARIABLE.test(text));
+  return isPoclCpu(device) && hasLocals ? 'serial-wrapper' : 'wrapper';
+}
+
+function allocateRecords(session: Session, groups: number): Promise<void> {
+  return session.allocate({
+    kind: 'buffer',
+    name: RECORDS,
+    bytes: recordBytes(groups),
+    element: vectorLayout('ulong'),
+    contents: { kind: 'zeros' },
+  });
+}
+
+/** Each 64-bit word as its low and its high half. */
+function readRecords(session: Session): Uint32Array {
+  const { buffer, byteOffset, length } = Buffer.concat([...session.read(RECORDS, 'device')]);
+  return new Uint32Array(buffer, byteOffset, length / 4);
+}
+
+const recordsAnd = (value: number): ArgumentValue[] => [
+  { kind: 'memory', memory: RECORDS },
+  { kind: 'value', layout: vectorLayout('uint'), value },
+];
+
+/** Null where the compiler refuses the program. */
+async function tryToBuild(
+  session: Session,
+  files: SourceFile[],
+  options: string,
+): Promise<ProgramInfo | null> {
+  try {
+    return await session.build({ name: PROGRAM, code: { kind: 'source', files }, options });
+  } catch (error) {
+    if (error instanceof ClscopeError && error.failure.kind === 'build') return null;
+    throw error;
+  }
+}
+
+async function* timedCopies(
+  { session, device, launch, program }: Subject,
+  files: SourceFile[],
+  probe: Probe,
+): AsyncGenerator<TimedCopy> {
+  const [{ path }] = files;
+  const options = optionsWithClock(program.spec.options, probe.clock);
+  const build = (method: Method, sources: SourceFile[]) =>
+    tryToBuild(session, [{ path, text: preludeFor(probe, method) }, ...sources], options);
+  const kernelIn = (info: ProgramInfo | null) =>
+    info?.kernels.find(({ name }) => name === launch.kernel);
+  const copyOf = (method: Method, kernel: string): TimedCopy => ({
+    method,
+    async launchFor(groups) {
+      await allocateRecords(session, groups);
+      return { ...launch, program: PROGRAM, kernel, args: [...launch.args, ...recordsAnd(groups)] };
+    },
+    localSize: () =>
+      launch.range.local ?? decodeLocalSize(readRecords(session), launch.range.global.length),
+    readRun: (groups) => decodeRun(readRecords(session), groups),
+  });
+
+  const edited = (
+    await Promise.all(files.map((file) => withKernelInlined(file, launch.kernel)))
+  ).map((file) => ({ path: file.path, ...timedInBody(file.text, launch.kernel) }));
+  if (edited.some(({ hasBody }) => hasBody)) {
+    // The body that was found may lie in an arm of an `#if` that the compiler skips.
+    const last = kernelIn(await build('in-body', edited))?.args.at(-1);
+    if (last?.name === ROOM_PARAMETER) yield copyOf('in-body', launch.kernel);
+  }
+
+  const plain = kernelIn(program.info);
+  if (!plain) return;
+  const method = wrapperMethodFor(device, plain, files);
+  if (await build(method, [...files, { path, text: wrapperFor(plain) }]))
+    yield copyOf(method, WRAPPER_KERNEL);
+}
+
+export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock> {
+  const { session, device, launch } = subject;
+  const { code } = subject.program.spec;
+  if (code.kind !== 'source')
+    throw unsupported('A timed copy is made from source, and this program is a binary or SPIR-V.');
+
+  async function firstThatBuilds(probes: Probe[], path: string): Promise<Probe | undefined> {
+    for (const probe of probes) {
+      const files = [{ path, text: calibrationSource(probe) }];
+      if (await tryToBuild(session, files, optionsWithClock('', probe.clock))) return probe;
+    }
+    return undefined;
+  }
+
+  const outOfLine = isPoclCpu(device);
+  const readers = [...new Set([unitReaderFor(device, process.arch), null])];
+  try {
+    for (const clock of [...clocksFor(device, process.arch), null]) {
+      const probe = clock
+        ? await firstThatBuilds(
+            readers.map((readUnit) => ({ clock, readUnit, outOfLine })),
+            code.files[0].path,
+          )
+        : { clock, readUnit: null, outOfLine };
+      if (!probe) continue;
+      await allocateRecords(session, 0);
+      yield {
+        name: clock?.name ?? ORDER_ONLY,
+        deviceWide: clock?.deviceWide ?? true,
+        hasUnits: probe.readUnit !== null,
+        spin: (ticks) => ({
+          ...launch,
+          program: PROGRAM,
+          kernel: CALIBRATION_KERNEL,
+          range: { global: [1], local: [1] },
+          args: recordsAnd(ticks),
+        }),
+        ticksSpun() {
+          const [low, high] = readRecords(session);
+          return low + high * 2 ** 32;
+        },
+        timedCopies: () => timedCopies(subject, code.files, probe),
+      };
+    }
+  } finally {
+    session.free(RECORDS);
+  }
+}

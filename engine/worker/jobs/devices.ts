@@ -1,4 +1,0 @@
-import { listDevices } from '../../backends/opencl/drivers/devices.ts';
-import type { JobHandler } from './context.ts';
-
-export const handleDevices: JobHandler<'devices'> = listDevices;
