@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { inputError, toFailure } from '#core/base/errors.ts';
+import { errorCode, fileError } from '#system/file-errors.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
 import { withCommandFirst } from './support/command-first.ts';
 import { EXIT_STATUS, reportFailure } from './support/failure.ts';
-import { printJson } from './support/print.ts';
+import { isStdoutTaken, printJson } from './support/print.ts';
 
 const HELP = `
 Examples:
@@ -18,9 +19,15 @@ Examples:
 Exit status: 0 done; 1 the build or the run failed; 2 bad usage or unreadable input;
 3 slower than --fail-if-slower allows. Each command has a --help of its own.`;
 
-// A reader such as `head` may leave early, which is no fault of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+// A reader such as `head` may leave early, and a terminal may close. The work goes on.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', () => undefined);
+process.stdout.once('error', (error) => {
+  // Where stdout is an output file, its writer tells.
+  if (errorCode(error) === 'EPIPE' || isStdoutTaken()) return;
+  const { exitCode } = process;
+  reportFailure(toFailure(fileError(error, 'write', 'to the standard output')));
+  process.exitCode = exitCode || process.exitCode;
 });
 
 const program = new Command('clscope')

@@ -10,6 +10,7 @@ const CAUSES: Record<string, [cause: string, hint?: string]> = {
   ENOSPC: ['the disk is full', 'Free some space, or choose another disk.'],
   EDQUOT: ['your disk quota is used up', 'Free some space, or choose another disk.'],
   EFBIG: ['the file would be too large for this disk'],
+  EPIPE: ['its reader has gone'],
   ENAMETOOLONG: ['its name is too long'],
   ELOOP: ['its links form a loop'],
 };

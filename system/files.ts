@@ -12,6 +12,8 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { pipeline, Readable } from 'node:stream';
+import { createGzip } from 'node:zlib';
 import { inputError } from '#core/base/errors.ts';
 import { decodeText } from '#core/base/decode.ts';
 import { formatBytes } from '#core/base/units.ts';
@@ -37,6 +39,14 @@ export async function readTextFile(path: string): Promise<string> {
   } catch (error) {
     throw fileError(error, 'read', path);
   }
+}
+
+/** A name that ends in `.gz` gives a gzipped file. */
+export function gzippedByName(path: string, pieces: Iterable<string>): FileContents {
+  // An error in the pipeline reaches the writer through the stream that it reads.
+  return /\.gz$/i.test(path)
+    ? pipeline(Readable.from(pieces), createGzip(), () => undefined)
+    : pieces;
 }
 
 /** Lets a command refuse a bad destination before it spends minutes making the contents. */

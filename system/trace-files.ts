@@ -1,12 +1,10 @@
 import { open, stat } from 'node:fs/promises';
-import { pipeline, Readable } from 'node:stream';
-import { createGzip } from 'node:zlib';
-import { ClscopeError } from '#core/base/errors.ts';
+import { ClscopeError, inputError } from '#core/base/errors.ts';
 import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
-import { readTrace } from '#core/formats/read.ts';
+import { readSaved, RESULT_NAMES, type Saved } from '#core/protocol/results.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { fileError } from './file-errors.ts';
-import { writeFileAtomically } from './files.ts';
+import { gzippedByName, writeFileAtomically } from './files.ts';
 
 const CHUNK_BYTES = 1024 ** 2;
 
@@ -25,25 +23,31 @@ async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function readTraceFile(path: string): Promise<Trace> {
+export async function readSavedFile(path: string): Promise<Saved> {
   try {
-    return await readTrace(chunksOf(path), { fileBytes: (await stat(path)).size });
+    return await readSaved(chunksOf(path), { fileBytes: (await stat(path)).size });
   } catch (error) {
     if (!(error instanceof ClscopeError)) throw fileError(error, 'read', path);
     throw new ClscopeError({ ...error.failure, message: `${path}: ${error.message}` });
   }
 }
 
-/** A name that ends in `.gz` gives a gzipped file. */
+export function traceIn(saved: Saved, path: string): Trace {
+  if (saved.kind === 'trace') return saved.trace;
+  throw inputError(
+    `${path} is a saved ${RESULT_NAMES[saved.kind]}, and not a trace.`,
+    '`clscope report` shows it.',
+  );
+}
+
+export async function readTraceFile(path: string): Promise<Trace> {
+  return traceIn(await readSavedFile(path), path);
+}
+
 export function writeTraceFile(
   path: string,
   trace: Trace,
   format: ExportFormatName = 'json',
 ): Promise<void> {
-  const pieces = EXPORT_FORMATS[format].write(trace);
-  // An error in the pipeline reaches the writer through the stream that it reads.
-  return writeFileAtomically(
-    path,
-    path.endsWith('.gz') ? pipeline(Readable.from(pieces), createGzip(), () => undefined) : pieces,
-  );
+  return writeFileAtomically(path, gzippedByName(path, EXPORT_FORMATS[format].write(trace)));
 }

@@ -3,21 +3,16 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { analyse } from '#core/analysis/analyse.ts';
 import { slowerThanAllowed } from '#core/studies/compare/judge.ts';
 import type { Comparison } from '#core/studies/compare/model.ts';
-import {
-  compareTraces,
-  type ExplainedTrace,
-  type NamedTrace,
-} from '#core/studies/compare/traces.ts';
+import { compareTraces, type NamedTrace } from '#core/studies/compare/traces.ts';
 import { describeFaults, formatRatio } from '#core/studies/compare/wording.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
 import { orderingPattern, ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
 import { formatCount } from '#core/base/units.ts';
-import { TraceCollector } from '#core/capture/collector.ts';
-import { checkWritable, writeFileAtomically } from '#system/files.ts';
+import { resultToText, type ComparisonResult } from '#core/protocol/results.ts';
 import { readTraceFile } from '#system/trace-files.ts';
-import { comparisonAsJson, formatComparison } from '../report/comparison.ts';
-import { EXIT_STATUS } from '../support/failure.ts';
+import { printResult } from '../report/result.ts';
+import { EXIT_STATUS, reportFailure } from '../support/failure.ts';
 import {
   collectPairs,
   deviceOption,
@@ -25,24 +20,20 @@ import {
   positiveInteger,
   timeoutOption,
 } from '../support/options.ts';
-import { printable, printJson, printLine } from '../support/print.ts';
-import { runJob } from '../support/run-job.ts';
+import { claimOutputs, save } from '../support/outputs.ts';
+import { printable } from '../support/print.ts';
+import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 
 interface CompareOptions {
   orderings?: string[];
   rounds?: number;
   failIfSlower?: number;
   hostCode?: string;
+  output?: string;
   set?: Record<string, string>;
   device?: string;
   timeout?: number;
   json?: boolean;
-}
-
-interface Outcome {
-  title?: string;
-  comparison: Comparison;
-  runs: (ExplainedTrace | undefined)[];
 }
 
 const HELP = `
@@ -75,33 +66,36 @@ function percentage(text: string): number {
   return parseFloat(text);
 }
 
-async function compareOrderings(path: string, options: CompareOptions): Promise<Outcome> {
+function resultOf({ outcome, traces, provenance }: Ending<'compare'>): ComparisonResult | null {
+  return outcome.ok ? { kind: 'compare', ...outcome.result, provenance, traces } : null;
+}
+
+function bestHostCode(ending: Ending<'compare'>): string | null {
+  const result = resultOf(ending);
+  const best = result && (result.comparison.winner ?? result.comparison.baseline);
+  return result && best !== null ? result.hostCode[best] : null;
+}
+
+async function compareOrderings(path: string, options: CompareOptions): Promise<Comparison> {
   const { device, orderings, rounds, set: parameters, json, timeout: timeoutSeconds } = options;
-  if (options.hostCode) await checkWritable(options.hostCode);
-  const collectors: (TraceCollector | undefined)[] = [];
-  const { title, comparison, hostCode } = await runJob(
+  const { outcome, traces, provenance } = await attemptJob(
     'compare',
     { device, target: { path: resolve(path), parameters }, orderings, rounds },
     {
       json,
       timeoutSeconds,
-      onEvent(event) {
-        if (event.kind === 'capture')
-          (collectors[event.trace] ??= new TraceCollector()).add(event.event);
-      },
+      saves: [
+        savedAs(options.output, resultOf, resultToText),
+        savedAs(options.hostCode, bestHostCode, (code) => [code]),
+      ],
     },
   );
-  const best = comparison.winner ?? comparison.baseline;
-  if (options.hostCode && best !== null)
-    await writeFileAtomically(options.hostCode, hostCode[best]);
-  const runs = Array.from(collectors, (collector) => {
-    const trace = collector?.finish();
-    return trace && { trace, analysis: analyse(trace) };
-  });
-  return { title, comparison, runs };
+  if (!outcome.ok) throw new ClscopeError(outcome.failure);
+  printResult({ kind: 'compare', ...outcome.result, provenance, traces }, { json });
+  return outcome.result.comparison;
 }
 
-async function compareFiles(paths: string[], options: CompareOptions): Promise<Outcome> {
+async function compareFiles(paths: string[], options: CompareOptions): Promise<Comparison> {
   const { orderings, rounds, hostCode, set, device } = options;
   if ([orderings, rounds, hostCode, set, device].some((option) => option !== undefined)) {
     throw inputError(
@@ -109,12 +103,27 @@ async function compareFiles(paths: string[], options: CompareOptions): Promise<O
       '--orderings, --rounds, --host-code, --set and --device go with one workload.',
     );
   }
+  const { output, json } = options;
+  if (output !== undefined) await claimOutputs([output], paths);
   const runs: NamedTrace[] = [];
   for (const name of paths) {
     const trace = await readTraceFile(name);
     runs.push({ name, trace, analysis: analyse(trace) });
   }
-  return { comparison: compareTraces(runs), runs };
+  const comparison = compareTraces(runs);
+  const traces = runs.map(({ trace }) => trace);
+  const result: ComparisonResult = {
+    kind: 'compare',
+    title: '',
+    provenance: null,
+    comparison,
+    hostCode: [],
+    traces,
+  };
+  const failure = output !== undefined && (await save(output, () => resultToText(result)));
+  if (failure) reportFailure(failure);
+  printResult(result, { json, runs });
+  return comparison;
 }
 
 function enforce(comparison: Comparison, allowedPercent: number | undefined): void {
@@ -133,12 +142,10 @@ function enforce(comparison: Comparison, allowedPercent: number | undefined): vo
 }
 
 async function compare(paths: string[], options: CompareOptions): Promise<void> {
-  const { title, comparison, runs } =
+  const comparison =
     paths.length === 1
       ? await compareOrderings(paths[0], options)
       : await compareFiles(paths, options);
-  if (options.json) printJson(comparisonAsJson(comparison, runs));
-  else printLine((title ? `${printable(title)}\n\n` : '') + formatComparison(comparison, runs));
   enforce(comparison, options.failIfSlower);
 }
 
@@ -162,6 +169,7 @@ export function addCompareCommand(program: Command): void {
       'exit with 3 if one is this much slower than the first',
       percentage,
     )
+    .option('-o, --output <file>', 'save the comparison, for the app or `clscope report`')
     .option('--host-code <file>', 'write the best ordering’s enqueue sequence as C')
     .option('--set <name=value>', 'replace one of the workload’s parameters', collectPairs)
     .addOption(deviceOption())

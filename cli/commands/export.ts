@@ -1,13 +1,15 @@
 import { Option, type Command } from 'commander';
 import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
 import { countOf } from '#core/base/units.ts';
-import { checkWritable } from '#system/files.ts';
-import { readTraceFile, writeTraceFile } from '#system/trace-files.ts';
+import { gzippedByName } from '#system/files.ts';
+import { writeOutput } from '#system/outputs.ts';
+import { readSavedFile, traceIn } from '#system/trace-files.ts';
 import { jsonOption } from '../support/options.ts';
-import { printable, printJson } from '../support/print.ts';
+import { claimOutputs, withProgress } from '../support/outputs.ts';
+import { isStdoutTaken, printable, printJson } from '../support/print.ts';
 
 interface ExportOptions {
-  format: ExportFormatName;
+  format?: ExportFormatName;
   output: string;
   json?: boolean;
 }
@@ -18,10 +20,20 @@ Examples:
   clscope export run.json --format csv -o run.csv              a command a row
   clscope export CLIntercept.json --format json -o run.json.gz another tool's trace as ours`;
 
-async function exportTrace(path: string, { format, output, json }: ExportOptions): Promise<void> {
-  await checkWritable(output);
-  const trace = await readTraceFile(path);
-  await writeTraceFile(output, trace, format);
+async function exportTrace(path: string, options: ExportOptions): Promise<void> {
+  const { output, json } = options;
+  const format = options.format ?? (/\.csv(\.gz)?$/i.test(output) ? 'csv' : 'json');
+  await claimOutputs([output], format === 'json' ? [] : [path]);
+  const saved = await readSavedFile(path);
+  const trace = traceIn(saved, path);
+  // Only a whole trace of our own can be rewritten in its place with nothing lost.
+  const losesNothing =
+    saved.kind === 'trace' &&
+    saved.isOurs &&
+    !trace.warnings.some(({ code }) => code === 'cut-off');
+  if (!losesNothing || isStdoutTaken()) await claimOutputs([output], [path]);
+  const pieces = withProgress(output, EXPORT_FORMATS[format].write(trace));
+  await writeOutput(output, gzippedByName(output, pieces));
   const { warnings } = trace;
   if (json) return printJson({ output, format, commandCount: trace.commands.count, warnings });
   // On stderr, so that the output can be /dev/stdout.
@@ -37,11 +49,12 @@ export function addExportCommand(program: Command): void {
     .description('write a trace in another format')
     .argument('<trace>', 'a clscope trace or Chrome trace JSON, plain or gzipped')
     .addOption(
-      new Option('--format <name>', 'what to write')
-        .choices(Object.keys(EXPORT_FORMATS))
-        .default('json'),
+      new Option(
+        '--format <name>',
+        'what to write (default: csv for a name in .csv, or else json)',
+      ).choices(Object.keys(EXPORT_FORMATS)),
     )
-    .requiredOption('-o, --output <file>', 'where to write it; a name ending in .gz is gzipped')
+    .requiredOption('-o, --output <file>', 'where to write it: - is stdout, and .gz is gzipped')
     .addOption(jsonOption())
     .addHelpText('after', HELP)
     .action(exportTrace);

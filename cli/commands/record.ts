@@ -1,17 +1,16 @@
-import { dirname, relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { toFailure } from '#core/base/errors.ts';
-import { ROUTES, type Route } from '#core/protocol/jobs/record.ts';
+import { ClscopeError, inputError } from '#core/base/errors.ts';
+import { isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
 import { countOf } from '#core/base/units.ts';
-import { TraceCollector } from '#core/capture/collector.ts';
-import type { CaptureEvent } from '#core/capture/events.ts';
-import { checkWritable } from '#system/files.ts';
-import { writeTraceFile } from '#system/trace-files.ts';
+import { EXPORT_FORMATS } from '#core/formats/export.ts';
+import { ROUTES, type RecordRequest, type Route } from '#core/protocol/jobs/record.ts';
+import { descriptorAt } from '#system/outputs.ts';
 import { printReport } from '../report/print.ts';
-import { EXIT_STATUS, reportFailure } from '../support/failure.ts';
+import { EXIT_STATUS } from '../support/failure.ts';
 import { jsonOption, timeoutOption } from '../support/options.ts';
-import { printable } from '../support/print.ts';
-import { runJob } from '../support/run-job.ts';
+import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
+import { say } from '../support/status.ts';
 
 interface RecordOptions {
   output: string;
@@ -30,54 +29,49 @@ Examples:
   clscope record -o app.json -- ./app --size 1024
   clscope record -o app.json --capture blur -- python3 app.py`;
 
-function say(text: string): void {
-  process.stderr.write(`clscope: ${printable(text)}\n`);
+async function captureOf(options: RecordOptions): Promise<RecordRequest['capture']> {
+  const { capture: kernel, output } = options;
+  if (kernel === undefined) return undefined;
+  if (basename(output).startsWith(kernel) && isOfKind(output, ...TARGET_KINDS, 'data')) {
+    throw inputError(
+      `Cannot write ${output}: the captured kernel’s files have such names.`,
+      'Give the trace a name of its own.',
+    );
+  }
+  const isFile = (await descriptorAt(output)) === null;
+  return { kernel, folder: isFile ? dirname(resolve(output)) : process.cwd() };
 }
 
-/** A program that outgrows a trace keeps running, and its beginning is kept. */
-function addUntilFull(collector: TraceCollector): (event: CaptureEvent) => void {
-  let isFull = false;
-  return (event) => {
-    try {
-      if (!isFull) collector.add(event);
-    } catch (error) {
-      isFull = true;
-      const message = `The recording stopped early. ${toFailure(error).message}`;
-      collector.add({ kind: 'describe', warnings: [{ code: 'recording-stopped', message }] });
-    }
-  };
+/** A job that fails midway has still recorded something. */
+function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
+  return outcome.ok || trace?.commands.count ? trace : null;
 }
 
 async function record(program: string, args: string[], options: RecordOptions): Promise<void> {
-  const { output, capture: kernel, route, json } = options;
-  await checkWritable(output);
-  const collector = new TraceCollector();
-  const add = addUntilFull(collector);
-  const capture = kernel === undefined ? undefined : { kernel, folder: dirname(resolve(output)) };
-  const { exitStatus, workloadPath } = await runJob(
+  const { output, route, json, timeout: timeoutSeconds } = options;
+  const capture = await captureOf(options);
+  const ending = await attemptJob(
     'record',
     { program, args, folder: process.cwd(), capture, route },
     {
       json,
-      terminal: !json,
-      timeoutSeconds: options.timeout,
-      onEvent: (event) => event.kind === 'capture' && add(event.event),
+      terminal: true,
+      timeoutSeconds,
+      saves: [savedAs(output, traceOf, EXPORT_FORMATS.json.write)],
     },
   );
 
-  const trace = collector.finish();
-  for (const { message } of trace.warnings) say(message);
-  let isSaved = !capture || workloadPath !== null;
-  try {
-    await writeTraceFile(output, trace);
-    say(`Recorded ${countOf(trace.commands.count, 'command')} in ${output}.`);
-  } catch (error) {
-    reportFailure(toFailure(error));
-    isSaved = false;
-  }
-  if (workloadPath) say(`Saved the first launch of ${kernel} as ${relative('', workloadPath)}.`);
-  if (json) printReport(trace, { json, extra: { exitStatus, workloadPath } });
-  process.exitCode = exitStatus === 0 && !isSaved ? EXIT_STATUS.failed : exitStatus;
+  const { outcome, isSaved } = ending;
+  const trace = traceOf(ending);
+  for (const { message } of trace?.warnings ?? []) say(message);
+  if (trace && isSaved) say(`Recorded ${countOf(trace.commands.count, 'command')} in ${output}.`);
+  if (!outcome.ok) throw new ClscopeError(outcome.failure);
+  const { exitStatus, workloadPath } = outcome.result;
+  if (workloadPath)
+    say(`Saved the first launch of ${options.capture} as ${relative('', workloadPath)}.`);
+  if (json && trace) printReport(trace, { json, extra: { exitStatus, workloadPath } });
+  if (exitStatus !== 0) process.exitCode = exitStatus;
+  else if (!isSaved || (capture && !workloadPath)) process.exitCode = EXIT_STATUS.failed;
 }
 
 export function addRecordCommand(program: Command): void {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { readTraceFile } from '#system/trace-files.ts';
+import { readSavedFile } from '#system/trace-files.ts';
 import { printReport } from '../report/print.ts';
+import { printProvenance, printResult } from '../report/result.ts';
 import { jsonOption } from '../support/options.ts';
 
 const HELP = `
@@ -11,11 +12,14 @@ Examples:
 export function addReportCommand(program: Command): void {
   program
     .command('report')
-    .description('explain where the time of a trace went')
-    .argument('<trace>', 'a clscope trace or Chrome trace JSON, plain or gzipped')
+    .description('explain where the time of a trace went, or show a saved result')
+    .argument('<file>', 'a trace, ours or Chrome JSON, or a saved comparison, tuning or sweep')
     .addOption(jsonOption())
     .addHelpText('after', HELP)
     .action(async (path: string, { json }: { json?: boolean }) => {
-      printReport(await readTraceFile(path), { json });
+      const saved = await readSavedFile(path);
+      if (saved.kind === 'trace') return printReport(saved.trace, { json });
+      printResult(saved, { json });
+      if (!json && 'provenance' in saved && saved.provenance) printProvenance(saved.provenance);
     });
 }

@@ -6,11 +6,8 @@ import type { BufferPreview } from '#core/workload/file/preview.ts';
 import { orderingPattern, ORDERINGS } from '#core/workload/ordering/index.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/base/units.ts';
-import { TraceCollector } from '#core/capture/collector.ts';
-
+import { EXPORT_FORMATS } from '#core/formats/export.ts';
 import { ARGUMENT_SYNTAX } from '#core/workload/form/argument-syntax.ts';
-import { checkWritable } from '#system/files.ts';
-import { writeTraceFile } from '#system/trace-files.ts';
 import { printReport } from '../report/print.ts';
 import {
   collectPairs,
@@ -19,8 +16,9 @@ import {
   positiveInteger,
   timeoutOption,
 } from '../support/options.ts';
-import { printableLines, printLine, printTable } from '../support/print.ts';
-import { attemptJob } from '../support/run-job.ts';
+import { printLine, printTable } from '../support/print.ts';
+import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
+import { note } from '../support/status.ts';
 import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';
 
 interface RunOptions extends TargetOptions {
@@ -52,6 +50,7 @@ Examples:
   clscope run pipeline.workload.json --ordering queues:3+pinned --set chunks=16 --repeat 5`;
 
 const SHOWN_ELEMENTS = 4;
+const ELEMENTS_IN_JSON = 16;
 
 /** `only` is the one kernel that a form launched. */
 function printKernels(programs: ProgramInfo[], only?: string): void {
@@ -101,23 +100,21 @@ function printPreviews(previews: BufferPreview[]): void {
   );
 }
 
-function note(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printableLines(text)}\n`);
-}
+/** These two are left as they are, to be refused. */
+const fileOf = (path: string): string => (path === '' || path === '-' ? path : resolve(path));
 
 async function run(file: string, options: RunOptions): Promise<void> {
   const { device, ordering, repeat, workGroups, json, output, timeout: timeoutSeconds } = options;
   const target = targetOf(file, options);
   const dumps = Object.fromEntries(
-    Object.entries(options.dump ?? {}).map(([name, path]) => [name, resolve(path)]),
+    Object.entries(options.dump ?? {}).map(([name, path]) => [name, fileOf(path)]),
   );
-  const binary = options.saveBinary && resolve(options.saveBinary);
-  for (const path of [output, binary, ...Object.values(dumps)]) if (path) await checkWritable(path);
+  const binary = options.saveBinary === undefined ? undefined : fileOf(options.saveBinary);
 
-  const collector = new TraceCollector();
   const programs: ProgramInfo[] = [];
+  let previews: BufferPreview[] = [];
   function onEvent(event: JobEvent<'run'>): void {
-    if (event.kind === 'capture') collector.add(event.event);
+    if (event.kind === 'previews') previews = event.previews;
     if (event.kind === 'built') {
       programs.push(event.program);
       if (event.program.diagnostics.length > 0) note(event.program.log.trimEnd());
@@ -127,14 +124,19 @@ async function run(file: string, options: RunOptions): Promise<void> {
     }
   }
   const request = { device, target, ordering, repeat, workGroups, dumps, binary };
-  const outcome = await attemptJob('run', request, { json, timeoutSeconds, onEvent });
-
   // What finished before a crash, a timeout or Ctrl+C is still worth having.
-  if (collector.commandCount > 0) {
-    const trace = collector.finish();
-    if (output) await writeTraceFile(output, trace);
-    const previews = outcome.ok ? outcome.result.previews : [];
-    const outputs = previews.map((preview) => ({ ...preview, picture: undefined }));
+  const traceOf = ({ traces: [trace] }: Ending<'run'>) => (trace?.commands.count ? trace : null);
+  const saves = [savedAs(output, traceOf, EXPORT_FORMATS.json.write)];
+  const ending = await attemptJob('run', request, { json, timeoutSeconds, onEvent, saves });
+  const { outcome } = ending;
+  const trace = traceOf(ending);
+  if (trace) {
+    if (outcome.ok) previews = outcome.result.previews;
+    const outputs = previews.map((preview) => ({
+      ...preview,
+      head: preview.head.slice(0, ELEMENTS_IN_JSON),
+      picture: undefined,
+    }));
     printReport(trace, { json, extra: { outputs, failure: outcome.ok ? null : outcome.failure } });
     if (!json) printKernels(programs, target.form && trace.meta.title);
     if (!json) printPreviews(previews);
@@ -151,7 +153,11 @@ export function addRunCommand(program: Command): void {
     .option('--repeat <n>', 'how many timed runs follow the warm-up (default: 1)', positiveInteger)
     .option('--work-groups', 'also measure the time of each work-group')
     .option('-o, --output <trace>', 'save the trace as JSON, gzipped if the name ends in .gz')
-    .option('--dump <name=file>', 'save a buffer’s raw bytes after one run', collectPairs)
+    .option(
+      '--dump <name=file>',
+      'save a buffer after one run: as .npy by that name, or else raw',
+      collectPairs,
+    )
     .option('--save-binary <file>', 'save the program as the driver compiled it, to run as a .bin')
     .addOption(deviceOption())
     .addOption(timeoutOption())

@@ -14,15 +14,26 @@ export function printableLines(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, escapeControl);
 }
 
+let printed: NodeJS.WriteStream = process.stdout;
+
+/** For a command whose output file is stdout. */
+export function printToStderr(): void {
+  printed = process.stderr;
+}
+
+export function isStdoutTaken(): boolean {
+  return printed !== process.stdout;
+}
+
 export function printLine(text = ''): void {
-  process.stdout.write(`${printableLines(text)}\n`);
+  printed.write(`${printableLines(text)}\n`);
 }
 
 let jsonPrinted = false;
 
 /** Prints only the first value that it is given, since stdout holds one. NaN and the infinities become null. */
 export function printJson(value: unknown): void {
-  if (!jsonPrinted) process.stdout.write(`${JSON.stringify(value)}\n`);
+  if (!jsonPrinted) printed.write(`${JSON.stringify(value)}\n`);
   jsonPrinted = true;
 }
 

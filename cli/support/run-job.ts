@@ -1,60 +1,136 @@
-import { ClscopeError } from '#core/base/errors.ts';
+import { ClscopeError, type Failure } from '#core/base/errors.ts';
+import { JobTraces } from '#core/capture/collector.ts';
 import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
 import type { CommonEvent, Outcome } from '#core/protocol/jobs/job.ts';
-import { startJob, type EventHandler, type JobOptions } from '#engine/machine/start-job.ts';
-import { printable, printableLines } from './print.ts';
+import type { Provenance } from '#core/protocol/provenance.ts';
+import type { Trace } from '#core/trace/model.ts';
+import { thisMachine } from '#engine/machine/machine.ts';
+import type { EventHandler, JobOptions } from '#engine/machine/start-job.ts';
+import { EXIT_STATUS, reportFailure } from './failure.ts';
+import { claimJobOutputs, save } from './outputs.ts';
+import { isStdoutTaken, printableLines } from './print.ts';
+import { say, showStatus } from './status.ts';
+
+/** All that a job gave, however it ended. */
+export interface Ending<Name extends JobName> {
+  outcome: Outcome<JobResult<Name>>;
+  traces: (Trace | null)[];
+  provenance: Provenance | null;
+}
 
 interface TerminalJobOptions<Name extends JobName> extends JobOptions {
   onEvent?: EventHandler<Name>;
   /** Keeps stdout for the JSON: the kernel's printf goes to stderr. */
   json?: boolean;
+  saves?: Save<Name>[];
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-function showStatus(text: string): void {
-  if (process.stderr.isTTY)
-    process.stderr.write(`\r\x1b[K${printable(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+/** A file to write once the job has ended, if the user named one and there is something to save. */
+interface Save<Name extends JobName> {
+  path: string | undefined;
+  write(path: string, ending: Ending<Name>): Promise<Failure | null>;
 }
 
-/** Runs a job with a progress line, the kernel's output and Ctrl+C, and gives its outcome. */
+export function savedAs<Name extends JobName, Value>(
+  path: string | undefined,
+  valueOf: (ending: Ending<Name>) => Value | null,
+  toText: (value: Value) => Iterable<string>,
+): Save<Name> {
+  return {
+    path,
+    async write(path, ending) {
+      const value = valueOf(ending);
+      return value === null ? null : save(path, () => toText(value));
+    },
+  };
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGALRM', 'SIGXCPU'] as const;
+/** A batch system sends these to a whole job, for the program in it. They would end Node. */
+const PASSING_SIGNALS = ['SIGUSR1', 'SIGUSR2'] as const;
+
+/** No signal ends the process until the function that this gives is called. */
+function holdSignals(onStop: () => void): () => void {
+  const ignore = (): void => undefined;
+  for (const signal of STOP_SIGNALS) process.on(signal, onStop);
+  for (const signal of PASSING_SIGNALS) process.on(signal, ignore);
+  return () => {
+    for (const signal of STOP_SIGNALS) process.off(signal, onStop);
+    for (const signal of PASSING_SIGNALS) process.off(signal, ignore);
+  };
+}
+
+/** Shows a job's progress and its kernels' output. */
+class JobDisplay {
+  /** The stream whose last line the kernel left open, which a progress line would erase. */
+  private open: NodeJS.WriteStream | null = null;
+
+  constructor(private readonly keepsStdoutClear: boolean) {}
+
+  show(event: CommonEvent): void {
+    if (event.kind === 'progress' && !this.open) {
+      const { label, done = 0, total } = event;
+      showStatus(total ? `${label} ${Math.floor((100 * done) / total)}%` : `${label}…`);
+    } else if (event.kind === 'output' && event.text) {
+      if (!this.open) showStatus('');
+      const stream = this.keepsStdoutClear ? process.stderr : process[event.stream];
+      stream.write(printableLines(event.text));
+      this.open = event.text.endsWith('\n') ? null : stream;
+    }
+  }
+
+  end(): void {
+    this.open?.write('\n');
+    showStatus('');
+  }
+}
+
+/**
+ * Runs a job in the terminal, and saves what it gave. A signal stops the job, and never the saving.
+ * A file that could not be written has been reported, and has set the exit status.
+ */
 export async function attemptJob<Name extends JobName>(
   name: Name,
   request: JobRequest<Name>,
-  { onEvent, json, ...options }: TerminalJobOptions<Name> = {},
-): Promise<Outcome<JobResult<Name>>> {
-  /** The stream whose last line the kernel left open, which a progress line would erase. */
-  const open: { stream: NodeJS.WriteStream | null } = { stream: null };
-  const show = (event: CommonEvent): void => {
-    if (event.kind === 'progress' && !open.stream) {
-      showStatus(
-        event.total
-          ? `${event.label} ${Math.floor((100 * (event.done ?? 0)) / event.total)}%`
-          : `${event.label}…`,
-      );
-    } else if (event.kind === 'output' && event.text) {
-      if (!open.stream) showStatus('');
-      const stream = json ? process.stderr : process[event.stream];
-      stream.write(printableLines(event.text));
-      open.stream = event.text.endsWith('\n') ? null : stream;
-    }
-  };
-  const job = startJob(
+  { onEvent, json, saves = [], terminal, ...options }: TerminalJobOptions<Name> = {},
+): Promise<Ending<Name> & { isSaved: boolean }> {
+  await claimJobOutputs(
     name,
     request,
-    (event) => {
-      show(event as CommonEvent);
-      return onEvent?.(event);
-    },
-    options,
+    saves.flatMap(({ path }) => path ?? []),
   );
-  const stop = (): void => job.stop();
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  const keepsStdoutClear = json === true || isStdoutTaken();
+  const display = new JobDisplay(keepsStdoutClear);
+  const traces = new JobTraces();
+  let provenance: Provenance | null = null;
+  const follow: EventHandler<Name> = (event) => {
+    const common = event as CommonEvent;
+    if (common.kind === 'capture') traces.add(common);
+    if (common.kind === 'measuring') provenance = common.provenance;
+    display.show(common);
+    return onEvent?.(event);
+  };
+
+  let onSignal = (): void => job.stop();
+  const releaseSignals = holdSignals(() => onSignal());
+  const job = thisMachine.start(name, request, follow, {
+    ...options,
+    terminal: terminal && !keepsStdoutClear,
+  });
   const outcome = await job.outcome;
-  for (const signal of STOP_SIGNALS) process.off(signal, stop);
-  open.stream?.write('\n');
-  showStatus('');
-  return outcome;
+  display.end();
+  onSignal = () => {
+    say('What was measured is being saved first.');
+    process.exitCode ||= EXIT_STATUS.interrupted;
+  };
+
+  const ending = { outcome, traces: traces.finish(), provenance };
+  const failures: (Failure | null)[] = [];
+  for (const each of saves)
+    if (each.path !== undefined) failures.push(await each.write(each.path, ending));
+  releaseSignals();
+  for (const failure of failures) if (failure) reportFailure(failure);
+  return { ...ending, isSaved: !failures.some(Boolean) };
 }
 
 /** As `attemptJob`, for a command that has nothing to show after a failure. */
@@ -63,7 +139,7 @@ export async function runJob<Name extends JobName>(
   request: JobRequest<Name>,
   options?: TerminalJobOptions<Name>,
 ): Promise<JobResult<Name>> {
-  const outcome = await attemptJob(name, request, options);
+  const { outcome } = await attemptJob(name, request, options);
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
   return outcome.result;
 }

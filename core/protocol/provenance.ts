@@ -25,8 +25,8 @@ export interface Change {
 export type Present = Pick<Provenance, 'form' | 'parameters' | 'sources'> &
   Partial<Pick<Provenance, 'device'>>;
 
-/** An empty field is guessed, as an absent one is. */
-function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
+/** What the user chose, by field, argument or parameter. An empty field is guessed, as an absent one is. */
+export function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
   const { args, ...fields } = form;
   const entries = [fields, args, parameters].flatMap((group) => Object.entries(group ?? {}));
   return new Map(entries.filter(([, text]) => text));

@@ -6,7 +6,7 @@ import { readTrace, type ReadOptions } from '../formats/read.ts';
 import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
 import type { Comparison } from '../studies/compare/model.ts';
-import { trial, type Tuning } from '../studies/tune/model.ts';
+import { rankTrials, trial, type Subject, type Trial, type Tuning } from '../studies/tune/model.ts';
 import type { Trace } from '../trace/model.ts';
 import { provenance, type Provenance } from './provenance.ts';
 
@@ -29,10 +29,13 @@ export interface TuningResult {
 }
 
 export type Result = ComparisonResult | TuningResult | { kind: 'bandwidth'; sweep: Sweep };
-export type Saved = Result | { kind: 'trace'; trace: Trace };
+/** `isOurs`: the file is in clscope's own format, so that the trace holds all of it. */
+export type Saved = Result | { kind: 'trace'; trace: Trace; isOurs: boolean };
+
+export const RESULT_NAMES = { compare: 'comparison', tune: 'tuning', bandwidth: 'bandwidth sweep' };
 
 const VERSION = 1;
-const FORMAT_FIELD = /"format"\s*:\s*"clscope-(comparison|tuning|bandwidth)"/;
+const FORMAT_FIELD = /"format"\s*:\s*"clscope-(trace|comparison|tuning|bandwidth)"/;
 /** How far into a file its format is looked for. We write it first; `jq -S` moves it a little. */
 const HEAD_BYTES = 1024 ** 2;
 /** The longest string that V8 holds. */
@@ -94,6 +97,13 @@ const tuningFile = header.extend({
     notes: z.array(z.string()),
   }),
 });
+
+/** What a tuning that was stopped or failed had found. Its best was not confirmed. */
+export function unfinishedTuning(subject: Subject, trials: Trial[]): Tuning | null {
+  if (trials.length === 0) return null;
+  const notes = ['The tuning ended early, so its best is only the best so far, and unconfirmed.'];
+  return { subject, trials, best: rankTrials(trials).at(0) ?? null, gain: null, notes };
+}
 
 /** The file's text in pieces, since a comparison holds whole traces. */
 export function* resultToText(result: Result): Iterable<string> {
@@ -174,8 +184,9 @@ export async function readSaved(
     }
     const format = FORMAT_FIELD.exec(await textOf(chunksOf(head), HEAD_BYTES))?.[1];
     const whole = chunksOf(head, rest);
-    if (format) return await parseResult(format, await textOf(whole, Infinity));
-    return { kind: 'trace', trace: await readTrace(whole, options) };
+    if (format && format !== 'trace')
+      return await parseResult(format, await textOf(whole, Infinity));
+    return { kind: 'trace', trace: await readTrace(whole, options), isOurs: format === 'trace' };
   } finally {
     await rest.return();
   }
