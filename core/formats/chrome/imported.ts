@@ -11,11 +11,12 @@ import {
   type HostThread,
   type Trace,
   type TraceDevice,
+  type TraceProcess,
   type TraceQueue,
   type Warning,
 } from '../../trace/model.ts';
-import { sortedOrder } from '../../trace/row-order.ts';
-import { trackKey, type Slices } from './slices.ts';
+import { listIn, trackKey, type Slices } from './slices.ts';
+import { resolveWaits, type PlacedCommand, type WaitingCall } from './waits.ts';
 
 /** One way of writing Chrome trace JSON. */
 export interface Dialect {
@@ -29,6 +30,16 @@ export interface CommandKind extends CommandTraits {
   bytes?: number;
 }
 
+/** `from` and `to` are the letters that tools use: D for the device, H and M for the host's memory. */
+export function copyKind(name: string, from: string, to: string): CommandKind {
+  const direction = `${from}${to}`;
+  // A is a CUDA array, which is on the device.
+  return {
+    name,
+    type: /^[HM][DA]$/.test(direction) ? 'write' : /^[DA][HM]$/.test(direction) ? 'read' : 'copy',
+  };
+}
+
 export interface ImportedCommand {
   /** The slice in which it ran. */
   slice: number;
@@ -40,8 +51,7 @@ export interface ImportedCommand {
   call?: number;
 }
 
-export interface ImportedCall {
-  slice: number;
+export interface ImportedCall extends WaitingCall {
   name: string;
   kind: HostCallKind;
 }
@@ -53,18 +63,31 @@ export class Imported {
   /** Set where the durations in the file are known to be false. */
   untimed = false;
   private readonly warnings: Warning[] = [];
+  private readonly processes = new Numbering<string, TraceProcess>(
+    TRACE_LIMITS.queues,
+    'processes',
+  );
   private readonly devices = new Numbering<string, TraceDevice>(TRACE_LIMITS.queues, 'devices');
   private readonly queues = new Numbering<string, TraceQueue>(TRACE_LIMITS.queues, 'queues');
   private readonly threads = new Numbering<number, HostThread>(TRACE_LIMITS.threads, 'threads');
 
   constructor(private readonly slices: Slices) {}
 
+  /** Only for a pid that stands for a process: some tools number their devices by pids too. */
+  process(pid: string): number {
+    return this.processes.of(pid, (_, id) => ({
+      id,
+      name: this.slices.processNames.get(pid) ?? `process ${pid}`.trim(),
+      pid: /^\d{1,15}$/.test(pid) ? Number(pid) : undefined,
+    }));
+  }
+
   device(key: string, describe: () => Omit<TraceDevice, 'id' | 'timing'>): number {
     return this.devices.of(key, (_, id) => ({ id, timing: 'device', ...describe() }));
   }
 
-  queue(key: string, describe: () => Omit<TraceQueue, 'id'>): number {
-    return this.queues.of(key, (_, id) => ({ id, ...describe() }));
+  queue(key: string, describe: (id: number) => Omit<TraceQueue, 'id'>): number {
+    return this.queues.of(key, (_, id) => ({ id, ...describe(id) }));
   }
 
   warn(code: string, message: string): void {
@@ -73,10 +96,15 @@ export class Imported {
 
   build(origin: bigint, warnings: Warning[]): Trace {
     const builder = new TraceBuilder();
-    this.addCalls(builder, this.addCommands(builder));
+    const commands = this.inEnqueueOrder();
+    this.linkWaits(commands);
+    this.addCalls(builder, this.addCommands(builder, commands));
+    const processes = this.processes.entries;
+    if (processes.length === 1) Object.assign(processes[0], this.slices.writer);
     return builder.finish({
       origin,
       anyOrigin: true,
+      processes,
       devices: this.devices.entries,
       queues: this.queues.entries,
       threads: this.threads.entries,
@@ -85,31 +113,47 @@ export class Imported {
     });
   }
 
-  /** Numbers the commands in the order of their enqueues where the file tells it, else of their starts. */
-  private addCommands(builder: TraceBuilder): Float64Array {
+  private inEnqueueOrder(): (ImportedCommand & PlacedCommand)[] {
+    const { start } = this.slices.table.columns;
+    const placed = this.commands
+      .map((command) => Object.assign(command, { id: 0, enqueuedAt: NaN }))
+      .sort((a, b) => start[a.slice] - start[b.slice]);
+    // One that was launched before the recording began still precedes its queue's later commands.
+    const nextOnQueue = this.queues.entries.map(() => Infinity);
+    for (const command of placed.toReversed()) {
+      const { slice, queue, call, queued } = command;
+      const known = call === undefined ? queued : start[call];
+      nextOnQueue[queue] = command.enqueuedAt = known ?? Math.min(start[slice], nextOnQueue[queue]);
+    }
+    placed.sort((a, b) => a.enqueuedAt - b.enqueuedAt).forEach((command, id) => (command.id = id));
+    return placed;
+  }
+
+  private linkWaits(commands: PlacedCommand[]): void {
+    const { columns } = this.slices.table;
+    const commandsOf = new Map<number | undefined, PlacedCommand[]>();
+    const callsOf = new Map<number, ImportedCall[]>();
+    for (const call of this.untimed ? [] : this.calls) {
+      if (call.sync)
+        listIn(callsOf, this.process(this.slices.tracks[columns.track[call.slice]].pid)).push(call);
+    }
+    for (const command of callsOf.size > 0 ? commands : [])
+      listIn(commandsOf, this.queues.entries[command.queue].process).push(command);
+    for (const [process, calls] of callsOf)
+      resolveWaits(commandsOf.get(process) ?? [], calls, columns);
+  }
+
+  /** Gives, for each slice that is a call, the id of the first command that it enqueued. */
+  private addCommands(
+    builder: TraceBuilder,
+    commands: (ImportedCommand & PlacedCommand)[],
+  ): Float64Array {
     const { start, end, bytes } = this.slices.table.columns;
-    const enqueuedAt = ({ call, queued }: ImportedCommand): number | undefined =>
-      call === undefined ? queued : start[call];
-    const allKnown = this.commands.every((command) => enqueuedAt(command) !== undefined);
-    const order = sortedOrder(
-      Float64Array.from(
-        this.commands,
-        (command) => (allKnown ? enqueuedAt(command) : undefined) ?? start[command.slice],
-      ),
-    );
     const commandOfCall = new Float64Array(this.slices.table.count).fill(NaN);
     const traitsOfKind = new Map<CommandKind, number>();
     const record = blankCommand();
     builder.commands.reserve(this.commands.length);
-    for (let id = 0; id < this.commands.length; id++) {
-      const {
-        slice,
-        kind,
-        queue,
-        queued = NaN,
-        submit = NaN,
-        call,
-      } = this.commands[order ? order[id] : id];
+    for (const { id, slice, kind, queue, queued = NaN, submit = NaN, call, waitsFor } of commands) {
       const timed = this.untimed ? NaN : 0;
       record.id = id;
       record.queue = queue;
@@ -126,6 +170,7 @@ export class Imported {
       record.start = start[slice] + timed;
       record.end = end[slice] + timed;
       builder.addCommand(record);
+      for (const awaited of waitsFor ?? []) builder.addWait(awaited.id);
       if (call !== undefined && Number.isNaN(commandOfCall[call])) commandOfCall[call] = id;
     }
     return commandOfCall;
@@ -135,35 +180,26 @@ export class Imported {
     const { track, start, end } = this.slices.table.columns;
     const describeThread = (index: number, id: number): HostThread => {
       const place = this.slices.tracks[index];
-      return { id, name: this.slices.threadNames.get(trackKey(place)) ?? `thread ${place.tid}` };
+      return {
+        id,
+        name: this.slices.threadNames.get(trackKey(place)) ?? `thread ${place.tid}`,
+        process: this.process(place.pid),
+      };
     };
     const record = blankHostCall();
     builder.hostCalls.reserve(this.calls.length);
-    for (const { slice, name, kind } of this.calls) {
+    for (const { slice, name, kind, waitsFor = [] } of this.calls) {
       record.thread = this.threads.of(track[slice], describeThread);
       record.command = commandOfCall[slice];
       const enqueues = !Number.isNaN(record.command);
       if (kind === 'blocking-enqueue') record.kind = enqueues ? CallCode[kind] : CallCode.other;
-      else record.kind = enqueues ? CallCode.enqueue : CallCode[kind];
+      else
+        record.kind = enqueues ? CallCode.enqueue : CallCode[waitsFor.length > 0 ? 'wait' : kind];
       record.name = builder.dictionary.nameIndex(name);
       record.start = start[slice];
       record.end = end[slice];
       builder.addHostCall(record);
+      for (const awaited of waitsFor) builder.addHostWait(awaited.id);
     }
-  }
-}
-
-/** Slices by the id that joins a host call to its command. Each process counts on its own. */
-export class SlicesByLink {
-  private readonly byScope = new Map<string, Map<number, number>>();
-
-  set(scope: string, link: number, slice: number): void {
-    if (Number.isNaN(link)) return;
-    const slices = this.byScope.get(scope) ?? new Map<number, number>();
-    this.byScope.set(scope, slices.set(link, slice));
-  }
-
-  get(scope: string, link: number): number | undefined {
-    return this.byScope.get(scope)?.get(link);
   }
 }

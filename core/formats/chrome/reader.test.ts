@@ -84,7 +84,7 @@ describe('the Intercept Layer', () => {
       'clEnqueueReadBuffer',
       'C:\\k',
     ]);
-    expect(trace.warnings.at(-1).message).toMatch(/malformed events: 2/);
+    expect(trace.warnings.at(-1).message).toMatch(/damaged: 2 events could not/);
   });
 });
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatCount } from '../../base/units.ts';
+import { countOf, formatCount } from '../../base/units.ts';
 import { NONE, type Trace, type Warning } from '../../trace/model.ts';
 import { ClscopeReader } from '../clscope/reader.ts';
 import type { RowDefaults } from '../clscope/row-reader.ts';
@@ -18,6 +18,8 @@ import { OWN } from './write.ts';
 const DIALECTS = [interceptLayer, pytorch];
 
 const gpuList = z.array(z.object({ id: z.number(), name: z.string() })).catch([]);
+const rankInfo = z.object({ rank: z.int().nonnegative().optional() }).catch({});
+const hostName = z.string().optional().catch(undefined);
 
 function skippedWarnings(skipped: [string, number][]): Warning[] {
   const parts = skipped
@@ -41,12 +43,14 @@ export class ChromeReader implements FormatReader {
   private readonly own = new ClscopeReader();
   private readonly defaults: RowDefaults = { name: NONE, start: NaN, end: NaN };
   private sawEventsKey = false;
+  private malformedCount = 0;
   private baseTimeNs = 0n;
 
   constructor() {
+    const { writer } = this.slices;
     const events = {
       readEntry: (cursor: JsonCursor) => this.readEvent(cursor),
-      onMalformed: () => this.slices.skip('malformed events'),
+      onMalformed: () => this.malformedCount++,
     };
     this.sections = {
       [ROOT_LIST]: events,
@@ -57,6 +61,8 @@ export class ChromeReader implements FormatReader {
             .parse(cursor.value())
             .forEach(({ id, name }) => this.slices.deviceNames.set(String(id), name)),
       },
+      distributedInfo: { read: (cursor) => (writer.rank = rankInfo.parse(cursor.value()).rank) },
+      host_name: { read: (cursor) => (writer.host = hostName.parse(cursor.value())) },
       baseTimeNanoseconds: {
         read: (cursor) =>
           (this.baseTimeNs = BigInt(
@@ -73,8 +79,13 @@ export class ChromeReader implements FormatReader {
 
   build(completeness: Completeness, damage: Warning[]): Trace {
     const { slices, own, event } = this;
+    const malformed = {
+      code: 'damaged-records',
+      message: `The file is damaged: ${countOf(this.malformedCount, 'event')} could not be read.`,
+    };
     const warningsWith = (what: string, count: number): Warning[] => [
       ...skippedWarnings([...slices.skipped, [what, count]]),
+      ...(this.malformedCount > 0 ? [malformed] : []),
       ...damage,
     ];
     if (own.recognised() || own.rows.builder.commands.count > 0) {

@@ -1,7 +1,6 @@
 import { Numbering } from '../../trace/dictionary.ts';
 import { GrowingTable } from '../../trace/growing-table.ts';
 import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
-import type { NDRange } from '../../trace/model.ts';
 import type { JsonCursor } from '../json/cursor.ts';
 import type { ChromeEvent } from './event.ts';
 
@@ -9,8 +8,14 @@ import type { ChromeEvent } from './event.ts';
 export interface SliceKind {
   name: string;
   category: string;
-  /** From CUDA's `grid` and `block`. */
-  range?: NDRange;
+  sizes?: { grid: number[]; block: number[] };
+}
+
+/** One of PyTorch's `cuda_sync` slices. The source is the call that recorded the awaited event. */
+export interface SyncRecord {
+  stream: number;
+  sourceStream: number;
+  sourceLink: number;
 }
 
 export interface Track {
@@ -44,6 +49,12 @@ function isSizes(value: unknown): value is number[] {
   );
 }
 
+export function listIn<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
+  const list = lists.get(key) ?? [];
+  lists.set(key, list);
+  return list;
+}
+
 /** A foreign Chrome trace, boiled down to its spans of time and the names of its tracks. */
 export class Slices {
   readonly table = new GrowingTable(
@@ -67,6 +78,10 @@ export class Slices {
   readonly processLabels = new Map<string, string>();
   /** By pid, from the list of GPUs that PyTorch adds to the file. */
   readonly deviceNames = new Map<string, string>();
+  /** What PyTorch says of the one process that a file is from. */
+  readonly writer: { rank?: number; host?: string } = {};
+  /** By slice. */
+  readonly syncs = new Map<number, SyncRecord>();
   /** By `trackKey`. */
   readonly threadNames = new Map<string, string>();
   /** How many events were left out, by what they were. */
@@ -74,8 +89,11 @@ export class Slices {
   eventCount = 0;
 
   private readonly open = new Map<string, number[]>();
+  /** The slices that are open in the file's own order, which decides only between equal times. */
+  private readonly openInFile = new Map<string, number[]>();
+  private readonly instants = new Set<number>();
   /** Ends are paired last of all, because a file need not be in order of time. */
-  private readonly ends: { key: string; time: number }[] = [];
+  private readonly ends: { key: string; name: string; time: number }[] = [];
 
   skip(what: string): void {
     this.skipped.set(what, (this.skipped.get(what) ?? 0) + 1);
@@ -100,38 +118,60 @@ export class Slices {
       phase === 'B' || phase === 'E'
         ? trackKey(event)
         : `${event.pid} async ${event.category} ${event.id(cursor)}`;
-    if (phase === 'E' || phase === 'e') this.ends.push({ key, time: event.start });
-    else {
-      const begun = this.open.get(key) ?? [];
-      begun.push(this.addSlice(event, event.args(cursor), NaN));
-      this.open.set(key, begun);
+    if (phase === 'B' || phase === 'b') {
+      const row = this.addSlice(event, event.args(cursor), NaN);
+      listIn(this.open, key).push(row);
+      listIn(this.openInFile, key).push(row);
+      return;
     }
+    const { start, end } = this.table.columns;
+    const begun = this.openInFile.get(key)?.pop();
+    const isInstant =
+      begun !== undefined &&
+      start[begun] === event.start &&
+      (event.name === '' || event.name === this.nameOf(begun));
+    if (!isInstant) return void this.ends.push({ key, name: event.name, time: event.start });
+    end[begun] = event.start;
+    this.instants.add(begun);
   }
 
   /** Gives each end to the latest slice begun before it, and counts the ends that have none. */
   pairEnds(): number {
     const { start, end } = this.table.columns;
-    const progress = new Map<string, { next: number; stack: number[] }>();
-    for (const begun of this.open.values()) {
-      begun.sort((a, b) => start[a] - start[b]);
-      for (const row of begun) end[row] = NaN;
-    }
+    const tracks = new Map(
+      [...this.open].map(([key, rows]) => {
+        const toBegin = rows.filter((row) => !this.instants.has(row));
+        // More of the file may have come since the last pairing.
+        for (const row of toBegin) end[row] = NaN;
+        toBegin.sort((a, b) => start[a] - start[b]).reverse();
+        return [key, { toBegin, stack: [] as number[] }];
+      }),
+    );
     let unmatched = 0;
-    for (const { key, time } of this.ends.sort((a, b) => a.time - b.time)) {
-      const begun = this.open.get(key) ?? [];
-      const state = progress.get(key) ?? { next: 0, stack: [] };
-      progress.set(key, state);
-      // At one instant an end closes what was open, before the next slice begins.
-      for (; state.next < begun.length; state.next++) {
-        const row = begun[state.next];
-        if (start[row] > time || (start[row] === time && state.stack.length > 0)) break;
-        state.stack.push(row);
+    for (const { key, name, time } of this.ends.sort((a, b) => a.time - b.time)) {
+      const { toBegin, stack } = tracks.get(key) ?? { toBegin: [], stack: [] };
+      for (
+        let row = toBegin.at(-1);
+        row !== undefined && start[row] <= time;
+        row = toBegin.at(-1)
+      ) {
+        // At one instant an end closes what was open, unless it names the slice that begins.
+        const top = stack.at(-1);
+        const isNamed =
+          top === undefined || (name === this.nameOf(row) && name !== this.nameOf(top));
+        if (start[row] === time && !isNamed) break;
+        stack.push(row);
+        toBegin.pop();
       }
-      const row = state.stack.pop();
+      const row = stack.pop();
       if (row === undefined) unmatched++;
       else end[row] = time;
     }
     return unmatched;
+  }
+
+  private nameOf(slice: number): string {
+    return this.kinds[this.table.columns.kind[slice]].name;
   }
 
   private addMetadata(event: ChromeEvent, args: Record<string, unknown>): void {
@@ -157,6 +197,12 @@ export class Slices {
     columns.link[row] = numberIn(args.correlation ?? args.id);
     const bytes = numberIn(args.bytes);
     columns.bytes[row] = Number.isSafeInteger(bytes) && bytes >= 0 ? bytes : NaN;
+    if (event.category === 'cuda_sync')
+      this.syncs.set(row, {
+        stream: numberIn(args.stream),
+        sourceStream: numberIn(args.wait_on_stream),
+        sourceLink: numberIn(args.wait_on_cuda_event_record_corr_id),
+      });
     return row;
   }
 
@@ -169,9 +215,7 @@ export class Slices {
     return this.byKind.of(key, () => ({
       name,
       category,
-      range: launch
-        ? { global: grid.map((groups, axis) => groups * block[axis]), local: block }
-        : undefined,
+      sizes: launch ? { grid, block } : undefined,
     }));
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { makeTrace, syntheticTrace } from '../../trace/testing/make-trace.ts';
-import { fixture, read, rowsOf, written } from '../testing/files.ts';
+import { fixture, FIXTURES, read, rowsOf, written } from '../testing/files.ts';
 
 const trace = syntheticTrace(2000);
 const text = written(trace, 'chrome');
@@ -38,12 +38,7 @@ test('each wait is one flow, from its source’s start to its target’s', () =>
   }
 });
 
-test.each([
-  'version-1.json',
-  'intercept-layer/py-calls-flow-verbose.json',
-  'intercept-layer/py-stages.json',
-  'intercept-layer/rusticl-fake-times.json',
-])('%s comes back from an export exactly', async (name) => {
+test.each(FIXTURES)('%s comes back from an export exactly', async (name) => {
   const original = await read(fixture(name));
   expect(written(await read(written(original, 'chrome')))).toBe(written(original));
   expect(written(await read(written(original)))).toBe(written(original));

@@ -1,7 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { COMMAND_TYPES, listAt } from '../../trace/model.ts';
 import { EXPORT_FORMATS } from '../export.ts';
 import { readTrace } from '../read.ts';
+
+export const FIXTURES = readdirSync(new URL('../fixtures', import.meta.url), {
+  recursive: true,
+  encoding: 'utf8',
+}).filter((name) => name.endsWith('.json'));
 
 export function fixture(name: string): Buffer {
   return readFileSync(new URL(`../fixtures/${name}`, import.meta.url));

@@ -21,6 +21,8 @@ export const generic: Pick<Dialect, 'convert'> = {
           })),
           // Nothing in the file promises an order.
           outOfOrder: true,
+          orderUnknown: true,
+          process: into.process(place.pid),
           name: slices.threadNames.get(trackKey(place)) ?? `thread ${place.tid}`.trim(),
         }));
       queues.set(track[slice], queue);

@@ -1,15 +1,13 @@
 /** Traces of Intel's Intercept Layer for OpenCL (`cliloader`). */
-import type { CommandType, HostCallKind, TraceDevice } from '../../../trace/model.ts';
-import { SlicesByLink, type CommandKind, type Dialect, type Imported } from '../imported.ts';
+import type { CommandType, HostCallKind } from '../../../trace/model.ts';
+import { copyKind, type CommandKind, type Dialect, type Imported } from '../imported.ts';
 import { trackKey, type Slices, type Track } from '../slices.ts';
 
 const STAGE = / \((Queued|Submitted|Execution)\)$/;
-const QUEUE_NAME = /^(IOQ|OOQ) \S+ (.*?)(?: \((CL_DEVICE_TYPE_.*)\))?$/;
-const DEVICE_TYPES: Record<string, TraceDevice['type']> = {
-  CL_DEVICE_TYPE_CPU: 'cpu',
-  CL_DEVICE_TYPE_GPU: 'gpu',
-  CL_DEVICE_TYPE_ACCELERATOR: 'accelerator',
-};
+/** "IOQ 0x5581.0.1 NAME (CL_DEVICE_TYPE_GPU) (F:0 I:0)": the address is followed by the device's place. */
+const QUEUE_NAME =
+  /^(IOQ|OOQ) [^\s.]+(\S*) (.*?)(?: \((CL_DEVICE_TYPE_[^)]*)\))?(?: \(F:\d+ I:\d+\))?$/;
+const DEVICE_TYPES = ['gpu', 'cpu', 'accelerator'] as const;
 
 /** The first that matches the rest of a clEnqueue function's name. */
 const TYPES: [RegExp, CommandType][] = [
@@ -43,25 +41,43 @@ function commandKind(text: string): CommandKind {
     };
   }
   const bytes = /(\d{1,15}) bytes/.exec(text)?.[1];
-  return {
-    type: TYPES.find(([pattern]) => pattern.test(call))?.[1] ?? 'other',
-    name,
-    bytes: bytes === undefined ? undefined : Number(bytes),
-  };
+  const type = TYPES.find(([pattern]) => pattern.test(call))?.[1] ?? 'other';
+  const [, from = '', to = ''] = /\( ([DHMS])to([DHMS])\b/.exec(text) ?? [];
+  const kind: CommandKind = type === 'copy' ? copyKind(name, from, to) : { type, name };
+  // H is memory that the driver allocated for the host, and M is the program's own.
+  if (from && kind.type !== 'copy')
+    kind.hostMemory = `${from}${to}`.includes('H') ? 'pinned' : 'pageable';
+  return { ...kind, bytes: bytes === undefined ? undefined : Number(bytes) };
 }
 
-/** The file does not say what a clFinish or a wait was for, so each is a wait that lists nothing. */
+/** The brackets after a launch hold the kernel's name, and after other enqueues their settings. */
 function callKind(name: string): HostCallKind {
-  if (name.startsWith('clEnqueue') && name.includes('blocking')) return 'blocking-enqueue';
+  if (/^clEnqueue(?!\w*(Kernel|Task))\w+\((.*;)? ?blocking ?[;)]/.test(name))
+    return 'blocking-enqueue';
   if (/^cl(Finish|WaitForEvents)/.test(name)) return 'wait';
   return /^cl(Build|Compile|Link)Program/.test(name) ? 'build' : 'other';
+}
+
+/** Slices by the id that joins a host call to its command. Each process counts on its own. */
+class SlicesByLink {
+  private readonly byPid = new Map<string, Map<number, number>>();
+
+  set(pid: string, link: number, slice: number): void {
+    if (Number.isNaN(link)) return;
+    const slices = this.byPid.get(pid) ?? new Map<number, number>();
+    this.byPid.set(pid, slices.set(link, slice));
+  }
+
+  get(pid: string, link: number): number | undefined {
+    return this.byPid.get(pid)?.get(link);
+  }
 }
 
 /** A queue's tid is QUEUE.1, or COUNTER.QUEUE in stages, or the command's name with `-ckt`. */
 function queueOf(slices: Slices, into: Imported, { pid, tid }: Track, staged: boolean): number {
   const number = /^(\d+)\.(\d+)$/.exec(tid)?.[staged ? 2 : 1];
   return into.queue(`${pid} ${number}`, () => {
-    const [, order, name = 'OpenCL device', type = ''] =
+    const [, order, place, name = 'OpenCL device', type = ''] =
       QUEUE_NAME.exec(slices.threadNames.get(trackKey({ pid, tid: `${number}.1` })) ?? '') ?? [];
     if (number === undefined)
       into.warn(
@@ -69,8 +85,13 @@ function queueOf(slices: Slices, into: Imported, { pid, tid }: Track, staged: bo
         'The file has a track for each kernel and does not name queues, so all commands are shown on one.',
       );
     return {
-      device: into.device(name, () => ({ name, type: DEVICE_TYPES[type] })),
+      device: into.device(`${place} ${name}`, () => ({
+        name,
+        type: DEVICE_TYPES.find((known) => type.includes(known.toUpperCase())),
+      })),
       outOfOrder: order !== 'IOQ',
+      ...(!order && { orderUnknown: true }),
+      process: into.process(pid),
       name: number === undefined ? 'all queues' : `queue ${number}`,
     };
   });
@@ -101,7 +122,11 @@ export const interceptLayer: Dialect = {
       if (stage === 'Queued' || stage === 'Submitted') earlier[stage].set(pid, link[slice], slice);
       else if (stage || !onHost[track[slice]]) executions.push(slice);
       else {
-        into.calls.push({ slice, ...call });
+        into.calls.push({
+          slice,
+          ...call,
+          sync: call.kind === 'wait' ? { kind: 'unstated' } : undefined,
+        });
         earlier.call.set(pid, link[slice], slice);
       }
     }

@@ -1,0 +1,114 @@
+/** Turns a tool's records of synchronisation into wait lists. */
+
+/** What a host call does to order work. An `event` is any number that its record and its waits share. */
+export type Sync =
+  | { kind: 'record'; queue: number; event: number }
+  | { kind: 'queue-waits'; queue: number; event: number }
+  | { kind: 'event'; event: number }
+  | { kind: 'queue'; queue: number }
+  /** Without `queues`, all of the process's. */
+  | { kind: 'device'; queues?: ReadonlySet<number> }
+  /** The file says that the host waited, and not for what. */
+  | { kind: 'unstated' };
+
+export interface PlacedCommand {
+  id: number;
+  slice: number;
+  queue: number;
+  call?: number;
+  /** Where the file does not tell, the latest that it can have been. */
+  enqueuedAt: number;
+  waitsFor?: PlacedCommand[];
+}
+
+export interface WaitingCall {
+  slice: number;
+  sync?: Sync;
+  waitsFor?: PlacedCommand[];
+}
+
+interface Times {
+  start: Float64Array;
+  end: Float64Array;
+}
+
+/** A device's clock is aligned to the host's only roughly. */
+const CLOCK_SLACK_NS = 20_000;
+
+/** Of the commands enqueued before a call, the last to end while it lasted. */
+function lastEndedWithin(
+  byEnd: PlacedCommand[],
+  { start, end }: Times,
+  call: number,
+): PlacedCommand[] {
+  let [low, high] = [0, byEnd.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (end[byEnd[middle].slice] <= end[call]) low = middle + 1;
+    else high = middle;
+  }
+  for (let at = low - 1; at >= 0 && end[byEnd[at].slice] >= start[call]; at--)
+    if (byEnd[at].enqueuedAt <= start[call]) return [byEnd[at]];
+  return [];
+}
+
+/**
+ * Fills in `waitsFor` for one process, whose commands come in the order of enqueueing. A wait that
+ * the measured times contradict is left out.
+ */
+export function resolveWaits(commands: PlacedCommand[], calls: WaitingCall[], times: Times): void {
+  const { start, end } = times;
+  const byEnd = commands
+    .filter(({ slice }) => !Number.isNaN(end[slice]))
+    .sort((a, b) => end[a.slice] - end[b.slice]);
+  const newest = new Map<number, PlacedCommand>();
+  /** What each queue's next command has to wait for on other queues. */
+  const pending = new Map<number, Set<PlacedCommand>>();
+  const events = new Map<number, PlacedCommand[]>();
+  const heldBy = (queue: number): PlacedCommand[] =>
+    [newest.get(queue) ?? [], ...(pending.get(queue) ?? [])].flat();
+  const endedBy = (awaited: Iterable<PlacedCommand>, time: number): PlacedCommand[] =>
+    [...awaited].filter(({ slice }) => end[slice] <= time + CLOCK_SLACK_NS);
+
+  function enqueue(command: PlacedCommand): void {
+    const awaited = pending.get(command.queue);
+    if (awaited) command.waitsFor = endedBy(awaited, start[command.slice]);
+    pending.delete(command.queue);
+    newest.set(command.queue, command);
+  }
+
+  function apply(sync: Sync, call: number): PlacedCommand[] {
+    switch (sync.kind) {
+      case 'record':
+        events.set(sync.event, heldBy(sync.queue));
+        return [];
+      case 'queue-waits': {
+        const awaited = pending.get(sync.queue) ?? new Set();
+        for (const command of events.get(sync.event) ?? [])
+          if (command.queue !== sync.queue) awaited.add(command);
+        pending.set(sync.queue, awaited);
+        return [];
+      }
+      case 'event':
+        return events.get(sync.event) ?? [];
+      case 'queue':
+        return heldBy(sync.queue);
+      case 'device':
+        return [...newest.values()].filter(({ queue }) => sync.queues?.has(queue) ?? true);
+      case 'unstated':
+        return lastEndedWithin(byEnd, times, call);
+    }
+  }
+
+  // Old files count whole microseconds. At a tie, the order of the slices is that of the calls.
+  const isBefore = ({ call, enqueuedAt }: PlacedCommand, slice: number): boolean =>
+    enqueuedAt < start[slice] || (enqueuedAt === start[slice] && (call ?? -1) < slice);
+  let next = 0;
+  for (const call of calls.toSorted((a, b) => start[a.slice] - start[b.slice])) {
+    if (!call.sync) continue;
+    while (next < commands.length && isBefore(commands[next], call.slice))
+      enqueue(commands[next++]);
+    call.waitsFor = endedBy(apply(call.sync, call.slice), end[call.slice]);
+  }
+  commands.slice(next).forEach(enqueue);
+}
