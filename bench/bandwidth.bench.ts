@@ -5,7 +5,7 @@ import { chooseDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
-import { startJob } from '#engine/machine/start-job.ts';
+import { thisMachine } from '#engine/machine/machine.ts';
 import { interleave, report } from './harness.ts';
 
 const [choice, rounds = '5'] = process.argv.slice(2);
@@ -19,7 +19,7 @@ async function run<Name extends JobName>(
   name: Name,
   request: JobRequest<Name>,
 ): Promise<JobResult<Name>> {
-  const outcome = await startJob(name, request, () => undefined).outcome;
+  const outcome = await thisMachine.start(name, request, () => undefined).outcome;
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
   return outcome.result;
 }

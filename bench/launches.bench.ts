@@ -7,7 +7,7 @@ import { ClscopeError } from '#core/base/errors.ts';
 import type { RunningJob } from '#core/protocol/jobs/job.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { startJob } from '#engine/machine/start-job.ts';
+import { thisMachine } from '#engine/machine/machine.ts';
 import { packageRoot } from '#system/installation/index.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
 
@@ -23,7 +23,7 @@ async function resultOf<Result>(job: RunningJob<Result>): Promise<Result> {
 }
 
 const device = chooseDevice(
-  (await resultOf(startJob('devices', {}, () => {}))).devices,
+  (await resultOf(thisMachine.start('devices', {}, () => {}))).devices,
   process.argv[2],
 );
 
@@ -67,7 +67,7 @@ async function runClscope() {
   const collector = new TraceCollector();
   let lastSeenAt = 0;
   await resultOf(
-    startJob(
+    thisMachine.start(
       'run',
       { device: String(device.index), target: { path }, ordering: 'in-order' },
       (event) => {

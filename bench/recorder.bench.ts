@@ -8,7 +8,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { startJob } from '#engine/machine/start-job.ts';
+import { thisMachine } from '#engine/machine/machine.ts';
 import { installation } from '#system/installation/index.ts';
 import { compile } from '#engine/machine/recording/testing/compile.ts';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
@@ -82,7 +82,7 @@ async function footprint(count: number): Promise<void> {
   const spools = benchFolder();
   process.env.TMPDIR = spools;
   const request = { program: launches, args: [String(count), '1000'], folder };
-  await startJob(
+  await thisMachine.start(
     'record',
     request,
     (event) => {

@@ -5,7 +5,7 @@ import type { CommonEvent, Outcome } from '#core/protocol/jobs/job.ts';
 import type { Provenance } from '#core/protocol/provenance.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { thisMachine } from '#engine/machine/machine.ts';
-import type { EventHandler, JobOptions } from '#engine/machine/start-job.ts';
+import type { EventHandler, JobOptions } from '#engine/machine/job-starter.ts';
 import { EXIT_STATUS, reportFailure } from './failure.ts';
 import { claimJobOutputs, save } from './outputs.ts';
 import { isStdoutTaken, printableLines } from './print.ts';

@@ -9,18 +9,8 @@ import { installation, plainNode } from '#system/installation/index.ts';
 import { killProcessGroup } from '#system/process-group.ts';
 import { REPLY_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import { explainCrash } from './crash.ts';
+import type { EventHandler, JobOptions } from './job-starter.ts';
 import { forwardCapped } from './output.ts';
-
-/** While a promise that it returns is pending, no further event is read from the engine. */
-export type EventHandler<Name extends JobName> = (event: JobEvent<Name>) => unknown;
-
-export interface JobOptions {
-  timeoutSeconds?: number;
-  /** Variables for the engine, over those of this process. */
-  env?: NodeJS.ProcessEnv;
-  /** A recorded program gets this process's terminal. */
-  terminal?: boolean;
-}
 
 /** Time for an engine that has answered to flush its output. Some drivers hang as they unload. */
 const EXIT_GRACE_MS = 2000;

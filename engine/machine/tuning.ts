@@ -9,7 +9,7 @@ import {
   type Tuning,
 } from '#core/studies/tune/model.ts';
 import { runInEngine } from './run-in-engine.ts';
-import type { JobStarter } from './start-job.ts';
+import type { JobStarter } from './job-starter.ts';
 
 type Stage = Extract<TuneEvent, { limitSeconds: number }>;
 

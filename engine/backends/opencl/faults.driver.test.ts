@@ -6,7 +6,7 @@ import type { KernelForm } from '#core/workload/form/target.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
 import { COMMAND_STATUSES } from '#core/trace/model.ts';
 import { scratchFolder } from '../../../cli/testing/run-cli.ts';
-import { startJob } from '../../machine/start-job.ts';
+import { thisMachine } from '../../machine/machine.ts';
 import { describeEachDriver } from '../../testing/drivers.ts';
 import { buffer, build, launch, planOf, valuesIn } from '../../testing/plans.ts';
 
@@ -23,12 +23,16 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
     const statuses = () =>
       [...collector.snapshot().commands.status].map((code) => COMMAND_STATUSES[code]);
     let printed = '';
-    const job = startJob('run', { device: choice, target: { path, form }, repeat: 2 }, (event) => {
-      if (event.kind === 'output' && event.stream === 'stdout') printed += event.text;
-      if (event.kind !== 'capture') return;
-      collector.add(event.event);
-      if (event.event.kind === 'finished' && stopWhen?.(statuses())) job.stop();
-    });
+    const job = thisMachine.start(
+      'run',
+      { device: choice, target: { path, form }, repeat: 2 },
+      (event) => {
+        if (event.kind === 'output' && event.stream === 'stdout') printed += event.text;
+        if (event.kind !== 'capture') return;
+        collector.add(event.event);
+        if (event.event.kind === 'finished' && stopWhen?.(statuses())) job.stop();
+      },
+    );
     return { outcome: await job.outcome, statuses: statuses(), printed };
   }
   const form = (n: number) => ({ global: '1', args: { a: '4:ones', n: String(n) } });

@@ -7,7 +7,7 @@ import type { RecordRequest, RecordResult } from '#core/protocol/jobs/record.ts'
 import { Batches } from '#core/capture/recorder/batches.ts';
 import { launchNotSaved } from '#core/capture/recorder/notices.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
-import type { EventHandler, JobOptions, JobStarter } from '../start-job.ts';
+import type { EventHandler, JobOptions, JobStarter } from '../job-starter.ts';
 import { fileError } from '#system/file-errors.ts';
 import { prepareInjection } from './environment.ts';
 import { explainEnding } from './explain.ts';

@@ -6,7 +6,7 @@ import { ClscopeError } from '#core/base/errors.ts';
 import type { RecordRequest } from '#core/protocol/jobs/record.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
 import { COMMAND_STATUSES, NONE, type Trace } from '#core/trace/model.ts';
-import { startJob } from '../../start-job.ts';
+import { thisMachine } from '../../machine.ts';
 import { findLoader } from '../find-loader.ts';
 
 /** Confines a program to the driver whose behaviour the tests know exactly. */
@@ -41,7 +41,7 @@ export async function record([program, ...args]: string[], options: Options = {}
   const collector = new TraceCollector();
   const output = { stdout: '', stderr: '' };
   let isStopping = false;
-  const job = startJob(
+  const job = thisMachine.start(
     'record',
     { program, args, folder: tmpdir(), ...request },
     (event) => {

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startJob } from '../../../machine/start-job.ts';
+import { thisMachine } from '../../../machine/machine.ts';
 import { installation } from '#system/installation/index.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
 import { describeEachDriver } from '../../../testing/drivers.ts';
@@ -13,7 +13,7 @@ describeEachDriver('a comparison', ({ device, choice }) => {
     const path = join(installation.samples, 'pipeline/pipeline.workload.json');
     const target = { path, parameters: { chunks: '2', n: '1024', rounds: '1' } };
     const collectors = orderings.map(() => new TraceCollector());
-    const outcome = await startJob(
+    const outcome = await thisMachine.start(
       'compare',
       { device: choice, target, orderings, rounds: 3 },
       (event) => {
@@ -46,7 +46,7 @@ test('with an empty compiler cache, all compiling is over before the first round
   const path = join(installation.samples, 'vector-add/vector-add.workload.json');
   const orderings = ['in-order', 'in-order'];
   let firstRoundAt = NaN;
-  const outcome = await startJob(
+  const outcome = await thisMachine.start(
     'compare',
     { device: 'portable', target: { path, parameters: { n: '1024' } }, orderings, rounds: 1 },
     (event) => {

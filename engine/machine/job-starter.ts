@@ -1,0 +1,19 @@
+import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
+import type { RunningJob } from '#core/protocol/jobs/job.ts';
+
+/** While a promise that it returns is pending, no further event is read from the engine. */
+export type EventHandler<Name extends JobName> = (event: JobEvent<Name>) => unknown;
+
+export interface JobOptions {
+  timeoutSeconds?: number;
+  /** Variables for the engine, over those of this process. */
+  env?: NodeJS.ProcessEnv;
+  /** A recorded program gets this process's terminal. */
+  terminal?: boolean;
+}
+
+export type JobStarter<Name extends JobName> = (
+  request: JobRequest<Name>,
+  onEvent: EventHandler<Name>,
+  options: JobOptions,
+) => RunningJob<JobResult<Name>>;
