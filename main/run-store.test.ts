@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
@@ -62,19 +69,82 @@ test.each([
   expect(onDropped.mock.calls).toEqual([[[runs[0].id]]]);
 });
 
-test('a run too large to keep is given up whole, and said so once', async () => {
+test('a run that outgrows the store keeps its beginning and its outcome, and costs no other', async () => {
   const folder = temporaryFolder();
   const onDropped = vi.fn();
-  const store = new RunStore(folder, onDropped, { runs: 10, bytes: 1500 });
+  const store = new RunStore(folder, onDropped, { runs: 10, bytes: 10_000 });
+  const [small, huge] = [summary(1), summary(2, 'running')];
+  await store.append(small.id, output('a'));
+  await store.keep(small);
+  await store.keep(huge);
+  const batch = (trace): JobMessage => ({
+    kind: 'capture',
+    trace,
+    event: { kind: 'describe', meta: { title: 'x'.repeat(2000) } },
+  });
+  const outcome: JobMessage = { kind: 'outcome', outcome: { ok: true, result: { exitStatus: 0 } } };
+  for (const trace of [0, 0, 0, 0, 0, 1, 1]) await store.append(huge.id, batch(trace));
+  await store.append(huge.id, outcome);
+  await store.keep({ ...huge, status: 'done' });
+
+  expect(onDropped).toHaveBeenCalledExactlyOnceWith(
+    [huge.id],
+    expect.objectContaining({ message: expect.stringContaining('first 4.88 KiB are kept') }),
+  );
+  const after = new RunStore(folder, vi.fn());
+  expect(await after.list()).toEqual([{ ...huge, status: 'done' }, small]);
+  const warning = (trace) => ({ trace, event: { warnings: [{ code: 'cut-off' }] } });
+  expect(await replayed(after, huge.id)).toMatchObject([
+    batch(0),
+    batch(0),
+    warning(0),
+    warning(1),
+    outcome,
+  ]);
+});
+
+test('space is made from the oldest large run, and only once the new one has ended', async () => {
+  const store = new RunStore(temporaryFolder(), vi.fn(), { runs: 10, bytes: 25_000 });
+  const runs = [summary(1), summary(2), summary(3), summary(4, 'running')];
+  for (const [place, run] of runs.entries()) {
+    await store.keep(run);
+    await store.append(run.id, output('x'.repeat(place === 0 ? 10 : 10_000)));
+  }
+  expect(await store.list()).toHaveLength(4);
+  await store.keep({ ...runs[3], status: 'done' });
+  expect((await store.list()).map(({ createdAt }) => createdAt)).toEqual([4, 3, 1]);
+});
+
+test('a disk that takes no more leaves what was written, and is reported once', async () => {
+  const folder = temporaryFolder();
+  const onDropped = vi.fn();
+  const store = new RunStore(folder, onDropped);
   const run = summary(1, 'running');
   await store.keep(run);
-  for (let at = 0; at < 5; at++) await store.append(run.id, output('x'.repeat(400)));
-  await store.keep({ ...run, status: 'done' });
-  expect(readdirSync(folder)).toEqual([]);
+  symlinkSync('/dev/full', join(folder, run.id, 'journal'));
+  for (const text of ['a', 'b']) await store.append(run.id, output(text));
   expect(onDropped).toHaveBeenCalledExactlyOnceWith(
     [run.id],
-    expect.objectContaining({ message: expect.stringContaining('larger than 1.46 KiB') }),
+    expect.objectContaining({ message: expect.stringContaining('the disk is full') }),
   );
+  expect(await new RunStore(folder, vi.fn()).list()).toHaveLength(1);
+});
+
+test('a run states its version, and one of a later version is left untouched', async () => {
+  const folder = temporaryFolder();
+  const [ours, later] = [summary(1), summary(2)];
+  const first = new RunStore(folder, vi.fn());
+  await Promise.all([first.keep(ours), first.keep(later)]);
+  const path = join(folder, later.id, 'run.json');
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toMatchObject({ version: 1 });
+  writeFileSync(path, '{"version":2}');
+
+  const onDropped = vi.fn();
+  const store = new RunStore(folder, onDropped, { runs: 1, bytes: 1e6 });
+  await store.keep(ours);
+  expect(await store.list()).toEqual([ours]);
+  expect(readFileSync(path, 'utf8')).toBe('{"version":2}');
+  expect(onDropped.mock.calls[0][1].message).toContain('1 run that a newer clscope kept');
 });
 
 test('a forgotten run does not come back with its last messages', async () => {

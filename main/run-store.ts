@@ -1,17 +1,23 @@
 import { createReadStream } from 'node:fs';
-import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, rm, stat, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runId, runSummary, type RunSummary } from '#core/protocol/app/run-summary.ts';
+import { runId, type RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { JobMessage } from '#core/protocol/app/service.ts';
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
-import { formatBytes } from '#core/base/units.ts';
+import { countOf, formatBytes } from '#core/base/units.ts';
 import { errorCode, fileError } from '#system/file-errors.ts';
 import { writeFileAtomically } from '#system/files.ts';
 import { decodeFrames, encodeFrame } from '#system/frames.ts';
+import { PARTS, readRunFolder, summaryToText } from './run-folder.ts';
 
-const RUN_LIMITS = { runs: 200, bytes: 4 * 2 ** 30 };
+/** One run may take half of the bytes, so that it leaves room for the others. */
+const RUN_LIMITS = { runs: 200, bytes: 8 * 2 ** 30 };
 
-const PARTS = { summary: 'run.json', journal: 'journal', trace: 'trace.json' };
+function cutOffWarning(trace: number): JobMessage {
+  const message = 'Only the beginning of this run could be kept on disk, and the rest is missing.';
+  const warnings = [{ code: 'cut-off', message }];
+  return { kind: 'capture', trace, event: { kind: 'describe', warnings } };
+}
 
 /**
  * Keeps each run in a folder of its own. A job's messages are written as they pass and replayed
@@ -21,11 +27,13 @@ export class RunStore {
   private readonly runs = new Map<string, RunSummary>();
   private readonly sizes = new Map<string, number>();
   private readonly removed = new Set<string>();
+  /** The runs that the disk does not hold whole, each with those of its traces that say so. */
+  private readonly incomplete = new Map<string, Set<number>>();
   private work: Promise<unknown>;
 
   constructor(
     private readonly folder: string,
-    /** With a failure where the user should be told. */
+    /** These cannot be read back whole. With a failure where the user should be told. */
     private readonly onDropped: (ids: string[], failure?: Failure) => void,
     private readonly limits = RUN_LIMITS,
   ) {
@@ -39,15 +47,15 @@ export class RunStore {
       if (run.status === 'running') run.status = 'stopped';
       if (run.status === 'loading') run.status = 'done';
     }
-    return this.newestFirst();
+    return [...this.runs.values()].sort((a, b) => b.createdAt - a.createdAt);
   }
 
   keep(run: RunSummary): Promise<void> {
     return this.inTurn(run.id, async () => {
-      await writeFileAtomically(await this.prepare(run.id, 'summary'), JSON.stringify(run));
+      await writeFileAtomically(await this.prepare(run.id, 'summary'), summaryToText(run));
       this.runs.set(run.id, run);
       this.sizes.set(run.id, await this.measure(run.id));
-      await this.dropOldest();
+      if (run.status !== 'running') await this.makeRoom(run.id);
     });
   }
 
@@ -62,14 +70,16 @@ export class RunStore {
   /** Never rejects: a run goes on when it cannot be kept. */
   append(id: string, message: JobMessage): Promise<void> {
     return this.inTurn(id, async () => {
-      const frame = encodeFrame(message);
-      const bytes = (this.sizes.get(id) ?? 0) + frame.length;
-      if (bytes > this.limits.bytes) {
-        throw inputError(`It is larger than ${formatBytes(this.limits.bytes)}.`);
+      if (message.kind === 'outcome') return this.write(id, message, Infinity);
+      if (!this.incomplete.has(id)) {
+        await this.write(id, message, this.limits.bytes / 2).catch((error: unknown) =>
+          this.noteIncomplete(id, error),
+        );
       }
-      await appendFile(await this.prepare(id, 'journal'), frame);
-      this.sizes.set(id, bytes);
-      await this.dropOldest();
+      const warned = this.incomplete.get(id);
+      if (!warned || message.kind !== 'capture' || warned.has(message.trace)) return;
+      warned.add(message.trace);
+      await this.write(id, cutOffWarning(message.trace), Infinity);
     });
   }
 
@@ -89,53 +99,58 @@ export class RunStore {
     await this.work;
   }
 
-  /** One change at a time. A run that fails to be written is given up whole, and said so once. */
+  /** One change at a time. */
   private inTurn(id: string, change: () => Promise<void>): Promise<void> {
-    const turn = this.work.then(async () => {
-      try {
-        if (!this.removed.has(id)) await change();
-      } catch (error) {
-        await this.remove(id);
-        this.onDropped([id], {
-          kind: 'input',
-          message: `This run will not survive a restart. ${toFailure(fileError(error, 'write', this.folder)).message}`,
-          hint: 'Save it as a file to keep it.',
-        });
-      }
-    });
+    const turn = this.work
+      .then(() => (this.removed.has(id) ? undefined : change()))
+      .catch((error: unknown) => this.noteIncomplete(id, error));
     this.work = turn;
     return turn;
+  }
+
+  private noteIncomplete(id: string, error: unknown): void {
+    if (this.incomplete.has(id)) return;
+    this.incomplete.set(id, new Set());
+    this.onDropped([id], {
+      kind: 'input',
+      message: `This run will not survive a restart whole. ${toFailure(fileError(error, 'write', this.folder)).message}`,
+      hint: 'Save it as a file to keep all of it.',
+    });
+  }
+
+  private async write(id: string, message: JobMessage, mostBytes: number): Promise<void> {
+    const frame = encodeFrame(message);
+    const bytes = (this.sizes.get(id) ?? 0) + frame.length;
+    if (bytes > mostBytes) throw inputError(`Its first ${formatBytes(mostBytes)} are kept.`);
+    const journal = await this.prepare(id, 'journal');
+    const before = (await stat(journal).catch(() => null))?.size ?? 0;
+    await appendFile(journal, frame).catch(async (error: unknown) => {
+      // Half a frame, left by a full disk, would hide those after it.
+      await truncate(journal, before).catch(() => undefined);
+      throw error;
+    });
+    this.sizes.set(id, bytes);
   }
 
   private async load(): Promise<void> {
     const names = await readdir(this.folder).catch(() => []);
     const ids = names.filter((name) => runId.safeParse(name).success);
+    let newer = 0;
     await Promise.all(
       ids.map(async (id) => {
-        const run = await readFile(join(this.folder, id, PARTS.summary), 'utf8')
-          .then((text) => runSummary.parse(JSON.parse(text)))
-          .catch(() => this.recover(id));
-        if (!run) return this.remove(id);
-        this.runs.set(id, { ...run, id });
+        const run = await readRunFolder(join(this.folder, id));
+        if (run === 'newer') newer++;
+        if (run === 'newer' || run === null) return;
+        this.runs.set(id, run);
         this.sizes.set(id, await this.measure(id));
       }),
     );
-  }
-
-  /** A journal is worth keeping even where its summary was damaged. */
-  private async recover(id: string): Promise<RunSummary | null> {
-    const journal = await stat(join(this.folder, id, PARTS.journal)).catch(() => null);
-    return (
-      journal && {
-        id,
-        title: 'Recovered run',
-        createdAt: journal.mtimeMs,
-        source: { kind: 'record' },
-        status: 'stopped',
-        elapsedNs: null,
-        commandCount: 0,
-      }
-    );
+    if (newer === 0) return;
+    this.onDropped([], {
+      kind: 'input',
+      message: `The list leaves out ${countOf(newer, 'run')} that a newer clscope kept.`,
+      hint: 'Nothing was deleted. Update clscope to open them.',
+    });
   }
 
   private async prepare(id: string, part: keyof typeof PARTS): Promise<string> {
@@ -158,17 +173,23 @@ export class RunStore {
     await rm(join(this.folder, id), { recursive: true, force: true }).catch(() => undefined);
   }
 
-  private newestFirst(): RunSummary[] {
-    return [...this.runs.values()].sort((a, b) => b.createdAt - a.createdAt);
-  }
-
-  private async dropOldest(): Promise<void> {
-    let bytes = 0;
-    const dropped = this.newestFirst().filter(({ id, status }, place) => {
-      bytes += this.sizes.get(id) ?? 0;
-      return status !== 'running' && (place >= this.limits.runs || bytes > this.limits.bytes);
-    });
-    for (const { id } of dropped) await this.remove(id);
-    if (dropped.length > 0) this.onDropped(dropped.map(({ id }) => id));
+  /** Runs that are under way neither count nor go. */
+  private async makeRoom(spared: string): Promise<void> {
+    const sizeOf = ({ id }: RunSummary): number => this.sizes.get(id) ?? 0;
+    const dropped: string[] = [];
+    for (;;) {
+      const ended = [...this.runs.values()].filter(({ status }) => status !== 'running');
+      const others = ended.filter(({ id }) => id !== spared);
+      const isTooLarge = ended.reduce((sum, run) => sum + sizeOf(run), 0) > this.limits.bytes;
+      if (others.length === 0 || (!isTooLarge && ended.length <= this.limits.runs)) break;
+      // For space the oldest large run goes: a hundred small ones would free nothing.
+      const leastBytes = isTooLarge ? Math.max(...others.map(sizeOf)) / 2 : 0;
+      const [oldest] = others
+        .filter((run) => sizeOf(run) >= leastBytes)
+        .sort((a, b) => a.createdAt - b.createdAt);
+      dropped.push(oldest.id);
+      await this.remove(oldest.id);
+    }
+    if (dropped.length > 0) this.onDropped(dropped);
   }
 }

@@ -30,7 +30,7 @@ async function exportTrace(path: string, options: ExportOptions): Promise<void> 
   const losesNothing =
     saved.kind === 'trace' &&
     saved.isOurs &&
-    !trace.warnings.some(({ code }) => code === 'cut-off');
+    !trace.warnings.some(({ code }) => code === 'cut-off' || code === 'damaged-gzip');
   if (!losesNothing || isStdoutTaken()) await claimOutputs([output], [path]);
   const pieces = withProgress(output, EXPORT_FORMATS[format].write(trace));
   await writeOutput(output, gzippedByName(output, pieces));

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { TRACE_LIMITS } from '../trace/limits.ts';
 import { TraceCollector } from './collector.ts';
 import { COMMAND_STATUSES, NONE } from '../trace/model.ts';
 import { assemble, captureOf } from './testing/make-capture.ts';
@@ -166,4 +167,15 @@ test('a new capture replaces the one before it, and a snapshot changes nothing',
   }
   expect(collector.finish()).toEqual(assemble(commands));
   expect(durations(collector.finish())).toEqual([300, 400]);
+});
+
+test('a capture that meets a limit keeps its beginning, says so, and takes no more', () => {
+  const limit = vi.spyOn(TRACE_LIMITS, 'commands', 'get').mockReturnValue(3);
+  onTestFinished(() => limit.mockRestore());
+  const events = captureOf([honest(0, 500), honest(10_000, 500)]);
+  const collector = new TraceCollector();
+  for (const event of [...events, events[1], events[1]]) collector.add(event);
+  const trace = collector.finish();
+  expect(durations(trace)).toEqual([500, 500]);
+  expect(codes(trace)).toEqual(['recording-stopped']);
 });

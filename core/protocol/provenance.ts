@@ -28,7 +28,14 @@ export type Present = Pick<Provenance, 'form' | 'parameters' | 'sources'> &
 /** What the user chose, by field, argument or parameter. An empty field is guessed, as an absent one is. */
 export function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
   const { args, ...fields } = form;
-  const entries = [fields, args, parameters].flatMap((group) => Object.entries(group ?? {}));
+  const named = [args, parameters].flatMap((group) => Object.entries(group ?? {}));
+  const entries = [
+    ...Object.entries(fields),
+    ...named.map(([name, text]): [string, string] => [
+      Object.hasOwn(kernelForm.shape, name) ? `argument ${name}` : name,
+      text,
+    ]),
+  ];
   return new Map(entries.filter(([, text]) => text));
 }
 

@@ -5,7 +5,7 @@ import { EXPORT_FORMATS } from '../formats/export.ts';
 import { readTrace, type ReadOptions } from '../formats/read.ts';
 import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
-import type { Comparison } from '../studies/compare/model.ts';
+import { VERDICTS, type Comparison } from '../studies/compare/model.ts';
 import { rankTrials, trial, type Subject, type Trial, type Tuning } from '../studies/tune/model.ts';
 import type { Trace } from '../trace/model.ts';
 import { provenance, type Provenance } from './provenance.ts';
@@ -58,13 +58,15 @@ const comparisonFile = header.extend({
           ratio: figure,
           ratioLow: figure,
           ratioHigh: figure,
-          verdict: z.enum(['baseline', 'faster', 'slower', 'unclear', 'wrong', 'unsupported']),
+          verdict: z.enum(VERDICTS),
+          warnings: z.array(z.looseObject({ code: z.string(), message: z.string() })).optional(),
         }),
       ),
       baseline: place.nullable(),
       winner: place.nullable(),
       tied: z.array(place),
       notes: z.array(z.string()),
+      cautions: z.array(z.string()).optional(),
     })
     .refine(({ results, baseline, winner, tied }) =>
       [baseline ?? 0, winner ?? 0, ...tied].every((index) => index < results.length),

@@ -1,7 +1,15 @@
 import type { Warning } from '../../trace/model.ts';
 
-export type Verdict =
-  'baseline' | 'faster' | 'slower' | 'unclear' | 'wrong' | 'partial' | 'unsupported';
+export const VERDICTS = [
+  'baseline',
+  'faster',
+  'slower',
+  'unclear',
+  'wrong',
+  'partial',
+  'unsupported',
+] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
 /** An ordering or a trace, with what was measured of it. */
 export interface Contender {
