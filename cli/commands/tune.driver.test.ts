@@ -66,6 +66,42 @@ test('guessed local memory grows with the group, and a tolerance admits small er
   ).toEqual(['ok']);
 });
 
+test('a tolerance admits rounding in tiny values, but not their absence', async () => {
+  const source = `kernel void k(global float* out) {
+    float x = 1e-7f * ((int)get_global_id(0) - 32);
+    if (MODE != 2) out[get_global_id(0)] = MODE == 1 ? x + 1e-12f : x;
+  }`;
+  const options = ['--global', '64', '--try', '8', '--arg', 'out=64:zeros', '--tolerance', '1e-5'];
+  const { json } = await tune(source, '--define', 'MODE=0,1,2', ...options, '--json');
+  expect(statusesOf(json())).toEqual(['ok', 'ok', 'wrong']);
+});
+
+test('a residual that is expected to be zero may be any noise within its tolerance', async () => {
+  const folder = scratchFolder();
+  const path = join(folder, 'residual.workload.json');
+  writeFileSync(
+    join(folder, 'k.cl'),
+    `#ifndef LEFT
+    #define LEFT 1e-8f
+    #endif
+    kernel void k(global float* out) { out[get_global_id(0)] = LEFT; }`,
+  );
+  writeFileSync(
+    path,
+    JSON.stringify({
+      version: 1,
+      program: 'k.cl',
+      buffers: { out: { type: 'float', count: 8, expect: [0], tolerance: 1e-5 } },
+      steps: [{ kernel: 'k', global: [8], args: ['out'] }],
+    }),
+  );
+  expect((await runCli(['run', path, '--device', 'portable'])).status).toBe(0);
+  const options = ['--define', 'LEFT=-3e-8f,1e-3f', '--try', '8', '--device', 'portable', '--json'];
+  const tuning = (await runCli(['tune', path, ...options])).json();
+  expect(statusesOf(tuning)).toEqual(['ok', 'wrong']);
+  expect(tuning.notes).toEqual([expect.stringMatching(/^out may differ .* the workload states/)]);
+});
+
 test('a macro that the source overrides is pointed out', async () => {
   const { stdout } = await tune(
     '#define N 1\nkernel void k(global int* out) { out[0] = N; }',

@@ -17,6 +17,7 @@ import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { suggest } from '#core/base/suggest.ts';
 import type { RunOptions } from '../../backends/session.ts';
 import type { JobContext, JobHandler } from './context.ts';
+import { tolerancesOf } from './run/expectations.ts';
 import { loadTarget, type LoadedTarget } from './target/load.ts';
 import { Bench } from './tune/bench.ts';
 import { problemOf, Tuner } from './tune/tuner.ts';
@@ -52,6 +53,7 @@ async function prepare(
   { session, workload, form }: LoadedTarget,
   context: JobContext<'tune'>,
 ) {
+  const tolerances = await tolerancesOf(session, workload, request.tolerance);
   const bench = new Bench(session, workload);
   const launched = [
     ...new Map(bench.launches.map(({ operation }) => [operation.kernel, operation])).values(),
@@ -84,12 +86,7 @@ async function prepare(
   }
 
   const operations = bench.plan.commands.map(({ operation }) => operation);
-  const reference = referenceFor(session, operations, workload.memories, (name) =>
-    Math.max(
-      request.tolerance ?? 0,
-      workload.expectations.find(({ memory }) => memory === name)?.tolerance ?? 0,
-    ),
-  );
+  const reference = referenceFor(session, operations, workload.memories, tolerances);
   const began = performance.now();
   for (let run = 0; run < REFERENCE_RUNS; run++) {
     await runAsItIs({});
@@ -110,6 +107,7 @@ async function prepare(
   const expectedSeconds = (repeats + 1) * (runSeconds + (MOST_SLOWDOWN * subject.medianNs) / 1e9);
   return {
     subject,
+    toleranceNotes: reference.describeTolerances(),
     tuner: new Tuner({ session, bench, reference, subject, program, repeats, guessed }),
     usualLimitSeconds: LEAST_LIMIT_SECONDS + expectedSeconds,
   };
@@ -128,13 +126,17 @@ export const handleTune: JobHandler<'tune'> = async (request, context) => {
   const variants = variantsOf(request.defines ?? {});
   const loaded = await load(request, variants[0], context);
   context.emit({ kind: 'progress', label: 'Timing the kernel as it is' });
-  const { subject, tuner, usualLimitSeconds } = await prepare(request, loaded, context);
+  const { subject, toleranceNotes, tuner, usualLimitSeconds } = await prepare(
+    request,
+    loaded,
+    context,
+  );
   const limitSeconds = request.limitSeconds ?? usualLimitSeconds;
   context.emit({ kind: 'subject', subject });
 
   const trials = [...(request.done ?? [])];
   const done = new Set(trials.map(describeConfiguration));
-  const notes = new Set<string>();
+  const notes = new Set(toleranceNotes);
   if (!loaded.session.devices[0].trueTimestamps) {
     notes.add(
       'This driver’s timestamps are false, so each time is the whole workload’s, by the host’s clock.',

@@ -1,5 +1,6 @@
 import { accessesOf } from '#core/workload/ordering/accesses.ts';
 import type { MemorySpec, Operation } from '#core/workload/plan/model.ts';
+import type { Tolerance } from '#core/studies/compare/outputs.ts';
 import type { Session } from '../../backends/session.ts';
 import { Reference } from './compare/reference.ts';
 
@@ -8,7 +9,7 @@ export function referenceFor(
   session: Session,
   operations: readonly Operation[],
   memories: readonly MemorySpec[],
-  toleranceOf: (memory: string) => number = () => 0,
+  tolerances?: ReadonlyMap<string, Tolerance>,
 ): Reference {
   const specs = new Map(memories.map((memory) => [memory.name, memory]));
   const written = new Set(
@@ -16,13 +17,9 @@ export function referenceFor(
       .flatMap((operation) => accessesOf(operation, specs))
       .flatMap(({ memory, writes }) => (writes ? [memory] : [])),
   );
-  return new Reference(session, {
-    memories: memories.filter(({ name }) => written.has(name)),
-    steps: [],
-    expectations: [...written].map((memory) => ({
-      memory,
-      contents: { kind: 'zeros' },
-      tolerance: toleranceOf(memory),
-    })),
-  });
+  return new Reference(
+    session,
+    { memories: memories.filter(({ name }) => written.has(name)), steps: [] },
+    tolerances,
+  );
 }

@@ -10,6 +10,7 @@ import { countOf } from '#core/base/units.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import type { PreparedPlan, Session } from '../../../backends/session.ts';
+import { tolerancesOf } from '../run/expectations.ts';
 import { type Deviations, Reference } from './reference.ts';
 
 /** Unless the user names a number: this many, or as few as the least where time runs out. */
@@ -100,9 +101,10 @@ async function captureTypical(prepared: PreparedPlan, medianNs: number): Promise
 export async function holdContest(setting: ContestSetting): Promise<Comparison> {
   const { session, workload, plans, emit } = setting;
   emit({ kind: 'progress', label: 'Running in order, for reference' });
+  const tolerances = await tolerancesOf(session, workload);
   const inOrder = session.prepare(planFor(workload, 'in-order'));
   await timeOnce(inOrder);
-  const reference = new Reference(session, workload);
+  const reference = new Reference(session, workload, tolerances);
   async function rerunReference(runs: number): Promise<void> {
     for (let run = 0; run < runs; run++) {
       await timeOnce(inOrder);
@@ -142,11 +144,12 @@ export async function holdContest(setting: ContestSetting): Promise<Comparison> 
     const fault = refusal ?? reference.faultOf(deviations);
     return { name: plan.ordering, samplesNs, outputsMatch: prepared ? !fault : null, fault };
   });
+  const allowances = reference.describeTolerances();
   return judge(contenders, [
     `${countOf(played, 'shuffled round')} after a warm-up, timed from the first enqueue until every queue had finished. The intervals hold together at 95%.`,
     [
       `Outputs were checked against the in-order result in ${checked === played ? 'every round' : countOf(checked, 'round')}.`,
-      ...reference.describeTolerances(),
+      ...(allowances.length > 0 ? allowances : ['They had to match exactly.']),
     ].join(' '),
   ]);
 }

@@ -1,6 +1,7 @@
 import {
   compareOutputs,
   type OutputDifference,
+  type Tolerance,
   toleranceFor,
 } from '#core/studies/compare/outputs.ts';
 import { accessesOf } from '#core/workload/ordering/accesses.ts';
@@ -15,8 +16,7 @@ interface Output {
   side: 'device' | 'host';
   element: TypeLayout;
   pieces: Uint8Array[];
-  /** What the workload itself accepts. */
-  statedTolerance: number;
+  tolerance: Tolerance;
   /** The worst difference between runs of the reference. */
   ownWorst: number;
 }
@@ -24,17 +24,14 @@ interface Output {
 /** For each output, the worst that one plan's runs have differed from the reference. */
 export type Deviations = Map<Output, OutputDifference>;
 
-function toleranceOf({ statedTolerance, ownWorst }: Output): number {
-  return Math.max(statedTolerance, toleranceFor(ownWorst));
-}
-
 /** What the session's latest run left on the device and on the host, to hold later runs against. */
 export class Reference {
   private readonly outputs: Output[];
 
   constructor(
     private readonly session: Session,
-    { memories, steps, expectations }: Pick<Workload, 'memories' | 'steps' | 'expectations'>,
+    { memories, steps }: Pick<Workload, 'memories' | 'steps'>,
+    tolerances?: ReadonlyMap<string, Tolerance>,
   ) {
     const specs = new Map(memories.map((memory) => [memory.name, memory]));
     const downloaded = new Set(
@@ -53,28 +50,32 @@ export class Reference {
             side,
             element: elementOf(spec),
             pieces: [...session.read(spec.name, side)],
-            statedTolerance:
-              expectations.find(({ memory }) => memory === spec.name)?.tolerance ?? 0,
+            tolerance: tolerances?.get(spec.name) ?? {},
             ownWorst: 0,
           })),
       );
   }
 
-  private differenceOf({ memory, side, pieces, element }: Output): OutputDifference {
+  private differenceOf(
+    { memory, side, pieces, element }: Output,
+    tolerance: Tolerance,
+  ): OutputDifference {
     if (this.session.stillHolds(memory, side, pieces)) return { count: 0, worst: 0, first: null };
-    return compareOutputs(pieces, this.session.read(memory, side), element);
+    return compareOutputs(() => pieces, this.session.read(memory, side), element, tolerance);
   }
 
   /** Call after another run of the reference's own plan. */
   noteOwnRun(): void {
-    for (const output of this.outputs)
-      output.ownWorst = Math.max(output.ownWorst, this.differenceOf(output).worst);
+    for (const output of this.outputs) {
+      const { worst } = this.differenceOf(output, { scales: output.tolerance.scales });
+      output.ownWorst = Math.max(output.ownWorst, worst);
+    }
   }
 
   /** Call after a run of another plan. */
   noteRun(deviations: Deviations): void {
     for (const output of this.outputs) {
-      const difference = this.differenceOf(output);
+      const difference = this.differenceOf(output, output.tolerance);
       if (difference.worst > (deviations.get(output)?.worst ?? 0))
         deviations.set(output, difference);
     }
@@ -83,24 +84,25 @@ export class Reference {
   /** Undefined where every deviation is within its tolerance. */
   faultOf(deviations: Deviations, against = 'the in-order result'): string | undefined {
     for (const [output, { count, worst, first }] of deviations) {
-      if (worst <= toleranceOf(output)) continue;
+      if (worst <= toleranceFor(output.ownWorst)) continue;
       const size = Number.isFinite(worst) ? `, by up to ${worst.toPrecision(2)} relative` : '';
       return `${output.memory} differs from ${against} on the ${output.side} in ${countOf(count, 'element')}, first at index ${formatCount(first)}${size}.`;
     }
     return undefined;
   }
 
-  /** The tolerances in use, and where each came from. */
+  /** The tolerances in use beyond what was asked for, and where each came from. */
   describeTolerances(): string[] {
     const sentences = this.outputs.flatMap((output) => {
-      const tolerance = toleranceOf(output);
-      if (tolerance === 0) return [];
+      const { asked = 0, stated = 0 } = output.tolerance;
+      const tolerance = Math.max(asked, stated, toleranceFor(output.ownWorst));
+      if (tolerance === asked) return [];
       const within = `${output.memory} may differ by ${tolerance.toPrecision(2)} relative`;
-      if (tolerance === output.statedTolerance) return `${within}, as the workload states.`;
+      if (tolerance === stated) return `${within}, as the workload states.`;
       return tolerance >= 1
         ? `${output.memory} changes so much between in-order runs that checking it tells nothing.`
         : `${within}, since in-order runs differ among themselves by ${output.ownWorst.toPrecision(2)}.`;
     });
-    return sentences.length > 0 ? [...new Set(sentences)] : ['They had to match exactly.'];
+    return [...new Set(sentences)];
   }
 }

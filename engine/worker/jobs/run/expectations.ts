@@ -1,4 +1,4 @@
-import { compareOutputs } from '#core/studies/compare/outputs.ts';
+import { compareOutputs, outputScales, type Tolerance } from '#core/studies/compare/outputs.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import { accessesOf } from '#core/workload/ordering/accesses.ts';
 import type { MemorySpec } from '#core/workload/plan/model.ts';
@@ -34,6 +34,19 @@ function endsOnHost(memory: MemorySpec, { steps, memories }: Workload): boolean 
   );
 }
 
+function allocateExpected(
+  session: Session,
+  memory: MemorySpec,
+  contents: Expectation['contents'],
+): Promise<void> {
+  const common = { name: EXPECTED, bytes: memory.bytes, contents };
+  return session.allocate(
+    memory.kind === 'image'
+      ? { ...memory, ...common }
+      : { kind: 'buffer', element: elementOf(memory), ...common },
+  );
+}
+
 async function faultOf(
   session: Session,
   workload: Workload,
@@ -41,19 +54,18 @@ async function faultOf(
   { contents, tolerance }: Expectation,
 ): Promise<string | null> {
   const element = elementOf(memory);
-  const common = { name: EXPECTED, bytes: memory.bytes, contents };
-  await session.allocate(
-    memory.kind === 'image' ? { ...memory, ...common } : { kind: 'buffer', element, ...common },
-  );
+  await allocateExpected(session, memory, contents);
   const side = endsOnHost(memory, workload) ? 'host' : 'device';
   const expected = () => session.read(EXPECTED, 'device');
   const actual = () => session.read(memory.name, side);
-  const { count, worst, first } = compareOutputs(expected(), actual(), element);
-  if (first === null || worst <= tolerance) return null;
+  const { count, worst, first } = compareOutputs(expected, actual(), element, {
+    stated: tolerance,
+  });
+  if (first === null) return null;
   const values = `${elementAt(actual(), memory, first)}, not ${elementAt(expected(), memory, first)}`;
   const margin =
-    tolerance > 0
-      ? ` The worst is off by ${worst.toPrecision(2)}, and ${tolerance} is allowed.`
+    tolerance > 0 && Number.isFinite(worst)
+      ? ` The worst is off by ${worst.toPrecision(2)} relative, and ${tolerance} is allowed.`
       : '';
   return `"${memory.name}" is wrong in ${formatCount(count)} of ${countOf(elementCount(memory), 'element')}: at index ${formatCount(first)} it holds ${values}.${margin}`;
 }
@@ -71,4 +83,25 @@ export async function checkExpectations(session: Session, workload: Workload): P
   if (faults.length === 0) return;
   const [message, ...others] = faults;
   throw new ClscopeError({ kind: 'wrong-output', message, detail: others.join('\n') || undefined });
+}
+
+/**
+ * By memory, for holding one run against another. The scale is that of what the workload expects:
+ * where that is zeros, a run holds only rounding noise, which is no scale.
+ */
+export async function tolerancesOf(
+  session: Session,
+  { memories, expectations }: Workload,
+  asked?: number,
+): Promise<Map<string, Tolerance>> {
+  const tolerances = new Map<string, Tolerance>(memories.map(({ name }) => [name, { asked }]));
+  for (const { memory: name, contents, tolerance: stated } of expectations) {
+    const memory = memories.find((each) => each.name === name);
+    if (!memory || !(stated || asked)) continue;
+    await allocateExpected(session, memory, contents);
+    const scales = outputScales(session.read(EXPECTED, 'device'), elementOf(memory));
+    tolerances.set(name, { asked, stated, scales });
+    session.free(EXPECTED);
+  }
+  return tolerances;
 }
