@@ -107,22 +107,27 @@ export function unfinishedTuning(subject: Subject, trials: Trial[]): Tuning | nu
   return { subject, trials, best: rankTrials(trials).at(0) ?? null, gain: null, notes };
 }
 
-/** The file's text in pieces, since a comparison holds whole traces. */
-export function* resultToText(result: Result): Iterable<string> {
-  if (result.kind === 'bandwidth') return yield sweepToText(result.sweep);
-  const begin = (format: string, rest: object): string => {
-    const { title, provenance } = result;
-    return JSON.stringify({ format, version: VERSION, title, provenance, ...rest }, null, 2);
-  };
-  if (result.kind === 'tune')
-    return yield `${begin('clscope-tuning', { tuning: result.tuning })}\n`;
+function fileText(format: string, result: ComparisonResult | TuningResult, rest: object): string {
+  const { title, provenance } = result;
+  return JSON.stringify({ format, version: VERSION, title, provenance, ...rest }, null, 2);
+}
+
+function* comparisonToText(result: ComparisonResult): Iterable<string> {
   const { comparison, hostCode, traces } = result;
-  yield begin('clscope-comparison', { comparison, hostCode }).replace(/\n}$/, ',\n  "traces": [\n');
+  const head = fileText('clscope-comparison', result, { comparison, hostCode });
+  yield head.replace(/\n}$/, ',\n  "traces": [\n');
   for (const [index, trace] of traces.entries()) {
     if (index > 0) yield ',\n';
     yield* trace ? EXPORT_FORMATS.json.write(trace) : ['null'];
   }
   yield ']\n}\n';
+}
+
+/** The file's text in pieces, since a comparison holds whole traces. */
+export function resultToText(result: Result): Iterable<string> {
+  if (result.kind === 'compare') return comparisonToText(result);
+  if (result.kind === 'bandwidth') return [sweepToText(result.sweep)];
+  return [`${fileText('clscope-tuning', result, { tuning: result.tuning })}\n`];
 }
 
 function parsed<File>(what: string, schema: z.ZodType<File>, text: string): File {
