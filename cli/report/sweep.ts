@@ -2,6 +2,7 @@ import { formatTransferRate } from '#core/analysis/transfer.ts';
 import { formatBytes, formatDuration, formatRate, NO_VALUE } from '#core/base/units.ts';
 import {
   DIRECTION_TITLES,
+  notesOnFits,
   seriesOf,
   titleOfSeries,
   type Sweep,
@@ -37,8 +38,9 @@ export function printSweep(sweep: Sweep): void {
       ? [
           [
             titleOfSeries(key),
-            formatDuration(fit.latencyNs),
             formatRate(fit.peakBytesPerSecond),
+            formatRate(fit.sustainedBytesPerSecond),
+            formatDuration(fit.latencyNs),
             formatBytes(fit.halfPeakBytes),
           ],
         ]
@@ -46,7 +48,10 @@ export function printSweep(sweep: Sweep): void {
   );
   if (fits.length > 0) {
     printLine();
-    printTable([{ title: 'Fitted' }, ...['Latency', 'Peak', 'Half of peak at'].map(right)], fits);
+    printTable(
+      [{ title: 'Transfer' }, ...['Peak', 'Sustained', 'Latency', 'Half of peak at'].map(right)],
+      fits,
+    );
   }
-  for (const note of sweep.notes) printLine(`\n${note}`);
+  for (const note of [...notesOnFits(series), ...sweep.notes]) printLine(`\n${note}`);
 }

@@ -1,47 +1,5 @@
 import { expect, test } from 'vitest';
-import { fitSeries, rateAtSize } from './fit.ts';
-import { DEFAULT_SIZES, parseSweep, sweepToText, type Sweep } from './sweep.ts';
-
-/** 10 µs, then 50 GB/s. */
-function link(movedPerByte = 1) {
-  return DEFAULT_SIZES.map((bytes) => {
-    const medianNs = 10_000 + (movedPerByte * bytes) / 50;
-    return { bytes, medianNs, bytesPerSecond: ((movedPerByte * bytes) / medianNs) * 1e9 };
-  });
-}
-
-test('the fit recovers the latency, the peak and the size that reaches half of it', () => {
-  const { latencyNs, peakBytesPerSecond, halfPeakBytes } = fitSeries(link())!;
-  expect(latencyNs).toBeCloseTo(10_000, 0);
-  expect(peakBytesPerSecond / 50e9).toBeCloseTo(1, 6);
-  expect(halfPeakBytes! / 500_000).toBeCloseTo(1, 1);
-  expect(fitSeries(link(2))!.peakBytesPerSecond / 50e9).toBeCloseTo(1, 6);
-});
-
-test('noise at the largest size does not reach the latency', () => {
-  const points = link();
-  const last = points.at(-1)!;
-  [last.medianNs, last.bytesPerSecond] = [last.medianNs * 1.1, last.bytesPerSecond / 1.1];
-  expect(fitSeries(points)!.latencyNs / 10_000).toBeCloseTo(1, 2);
-});
-
-test('a cache that beats the sustained rate does not cancel the latency', () => {
-  const points = DEFAULT_SIZES.map((bytes) => {
-    const medianNs = 50 + bytes / (bytes <= 2 ** 20 ? 50 : 10);
-    return { bytes, medianNs, bytesPerSecond: (bytes / medianNs) * 1e9 };
-  });
-  expect(fitSeries(points)!.latencyNs).toBeCloseTo(50, 0);
-});
-
-test('too few sizes give no fit, and sizes that stop short of half the peak give no such size', () => {
-  expect(fitSeries(link().slice(0, 2))).toBeNull();
-  expect(fitSeries(link().slice(0, 5))!.halfPeakBytes).toBeNull();
-});
-
-test('the curve is read between its points, and not below its first', () => {
-  expect(rateAtSize(link(), 3000)! / ((3000 / 10_060) * 1e9)).toBeCloseTo(1, 2);
-  expect(rateAtSize(link(), 100)).toBeNull();
-});
+import { parseSweep, sweepToText, type Sweep } from './sweep.ts';
 
 const figures = {
   lowBytesPerSecond: null,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { inputError } from '../../base/errors.ts';
+import { formatBytes } from '../../base/units.ts';
 import { fitSeries, type Fit } from './fit.ts';
 import { DIRECTIONS } from '../../analysis/transfer.ts';
 
@@ -81,6 +82,22 @@ export function seriesOf(sweep: Sweep): Series[] {
     const rated = points.filter((each): each is RatedPoint => each.bytesPerSecond !== null);
     return points.length > 0 ? [{ ...key, points, rated, fit: fitSeries(rated) }] : [];
   });
+}
+
+/** Why figures are missing, and which sizes were left out of them. */
+export function notesOnFits(series: readonly Series[]): string[] {
+  const unfitted = series.filter(({ fit }) => fit?.strayBytes === null).map(titleOfSeries);
+  const strays = series.flatMap(({ fit, ...key }) =>
+    fit?.strayBytes?.length
+      ? [`${titleOfSeries(key)} at ${fit.strayBytes.map((bytes) => formatBytes(bytes)).join(', ')}`]
+      : [],
+  );
+  return [
+    ...(unfitted.length > 0
+      ? [`No latency is given where no line describes the curve: ${unfitted.join('; ')}.`]
+      : []),
+    ...(strays.length > 0 ? [`Far off the line, and left out: ${strays.join('; ')}.`] : []),
+  ];
 }
 
 const FORMAT = 'clscope-bandwidth';

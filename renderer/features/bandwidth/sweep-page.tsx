@@ -2,6 +2,7 @@ import { area, least } from 'd3';
 import { useMemo, useState, type ReactNode } from 'react';
 import {
   DEFAULT_SIZES,
+  notesOnFits,
   seriesOf,
   titleOfSeries,
   type RatedPoint,
@@ -152,6 +153,12 @@ function fitColumns(theme: Theme): Column<Series>[] {
         ),
     },
     {
+      title: 'Sustained',
+      numeric: true,
+      width: 78,
+      render: ({ fit }) => formatRate(fit?.sustainedBytesPerSecond),
+    },
+    {
       title: 'Latency',
       numeric: true,
       width: 68,
@@ -207,7 +214,7 @@ export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boole
       <div className={styles.side}>
         <div className={styles.fits}>
           <Table
-            label="Fitted latency and peak rate"
+            label="Rates and latency"
             rows={series}
             columns={columns}
             isSelected={(each) => titleOfSeries(each) === selected}
@@ -219,11 +226,11 @@ export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boole
         </div>
         <div className={styles.notes}>
           <p>
-            Fitted to time = latency + size / peak, so the peak is what large transfers sustain;
-            sizes that fit in a cache can pass it. Below the half-peak size, a transfer spends most
-            of its time on latency. Both ways counts the bytes of both directions.
+            The peak is the highest median, and the sustained rate that of the largest sizes. The
+            latency is fitted, as time = latency + size / rate. Both ways counts the bytes of both
+            directions.
           </p>
-          {sweep.notes.map((note) => (
+          {[...(isGrowing ? [] : notesOnFits(series)), ...sweep.notes].map((note) => (
             <p key={note}>{note}</p>
           ))}
           <p>
