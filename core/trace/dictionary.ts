@@ -34,7 +34,7 @@ function copyAccesses(accesses: BufferAccess[]): BufferAccess[] {
 
 /** Equal traits get equal JSON, whatever their key order and whatever else their object holds. */
 function canonical(given: CommandTraits): CommandTraits {
-  const { range, reads, writes, qualifiersUnknown, hostMemory, work } = given;
+  const { range, reads, writes, qualifiersUnknown, hostMemory, mapAccess, work } = given;
   const traits: CommandTraits = {};
   if (range) {
     traits.range = { global: range.global };
@@ -47,6 +47,7 @@ function canonical(given: CommandTraits): CommandTraits {
   }
   if (qualifiersUnknown) traits.qualifiersUnknown = true;
   if (hostMemory) traits.hostMemory = hostMemory;
+  if (mapAccess) traits.mapAccess = mapAccess;
   if (work) traits.work = work;
   return traits;
 }

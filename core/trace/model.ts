@@ -130,6 +130,8 @@ export interface CommandTraits {
   /** The driver did not say which arguments are `const`, so that each may be read or written. */
   qualifiersUnknown?: boolean;
   hostMemory?: 'pageable' | 'pinned';
+  /** On a map and its unmap: what the host may do between them, while the device must keep off. */
+  mapAccess?: 'read' | 'write';
   /** The work that a workload states for the step, from which GFLOP/s and GB/s are derived. */
   work?: { operations?: number; bytes?: number };
 }

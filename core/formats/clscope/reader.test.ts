@@ -92,14 +92,14 @@ test.each(['json', 'chrome'])('processes and what is unknown survive %s', async 
   };
   const groups = { command: 0, shape: [1], clock: 'c', start: [0], duration: [4] };
   const original = await read(
-    file([{ qualifiersUnknown: true }], {
+    file([{ qualifiersUnknown: true, mapAccess: 'read' }], {
       ...header,
       workGroups: [{ ...groups, repeatability: 0.9 }],
     }),
   );
   const trace = await read(written(original, format));
   expect(trace).toMatchObject({ ...header, workGroups: [{ repeatability: 0.9 }] });
-  expect(rowsOf(trace)[0].qualifiersUnknown).toBe(true);
+  expect(rowsOf(trace)[0]).toMatchObject({ qualifiersUnknown: true, mapAccess: 'read' });
 });
 
 test('sparse ids in any order are put in the order of enqueueing', async () => {

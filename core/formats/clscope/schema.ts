@@ -36,6 +36,7 @@ export const traitFields = z.object({
   writes: optional(accesses),
   qualifiersUnknown: label(z.boolean()),
   hostMemory: label(z.enum(['pageable', 'pinned'])),
+  mapAccess: label(z.enum(['read', 'write'])),
   work: label(z.object({ operations: z.number().optional(), bytes: z.number().optional() })),
 });
 
