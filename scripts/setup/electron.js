@@ -27,15 +27,28 @@ const FALLBACK = {
   sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
 };
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
+const DOWNLOAD_HINT =
+  'Behind a proxy, set HTTPS_PROXY and ELECTRON_GET_USE_PROXY=1. ELECTRON_MIRROR names a mirror, and CLSCOPE_ELECTRON an Electron 41 or later that you have.';
+
+/** The installer would print only "fetch failed": the reason is in that error's cause. */
+const SHOW_CAUSES = `data:text/javascript,${encodeURIComponent(`
+  const plain = fetch;
+  globalThis.fetch = (...args) => plain(...args).catch((error) => {
+    throw error.cause?.message ? error.cause : error;
+  });`)}`;
 
 function tryOfficialDownload() {
   const folder = electronPackageFolder();
   if (!folder) return;
   say('downloading Electron');
-  spawnSync(process.execPath, [join(folder, 'install.js')], {
-    stdio: 'ignore',
-    timeout: DOWNLOAD_TIMEOUT_MS,
-  });
+  const { status, stderr, error } = spawnSync(
+    process.execPath,
+    ['--import', SHOW_CAUSES, join(folder, 'install.js')],
+    { encoding: 'utf8', timeout: DOWNLOAD_TIMEOUT_MS },
+  );
+  if (status === 0) return;
+  const reason = error?.message ?? stderr.replace(/^\s+at .*\n?/gm, '').trim();
+  say(`the download failed: ${reason}`);
 }
 
 function fallbackAddress() {
@@ -43,9 +56,7 @@ function fallbackAddress() {
   /** @type {{url: string, sha256: string} | undefined} */
   const entry = JSON.parse(found ?? '{}').result?.pkgs?.[0];
   if (!entry)
-    throw new SetupError(
-      `Electron cannot be had: its download failed, and conda-forge did not offer ${FALLBACK.spec}.`,
-    );
+    throw new SetupError(`conda-forge did not offer ${FALLBACK.spec} either. ${DOWNLOAD_HINT}`);
   if (entry.sha256 !== FALLBACK.sha256)
     throw new SetupError(`conda-forge’s ${FALLBACK.spec} does not have the expected checksum.`);
   return `${entry.url}#sha256:${FALLBACK.sha256}`;
@@ -54,11 +65,10 @@ function fallbackAddress() {
 function installFallback() {
   if (process.platform !== 'linux' || process.arch !== 'x64' || !hasProgram('micromamba')) {
     throw new SetupError(
-      'Electron’s official download failed. Check the network (ELECTRON_MIRROR names a mirror), or set CLSCOPE_ELECTRON to an Electron 41 or later. ' +
-        'On Linux x64, installing micromamba lets clscope take Electron from conda-forge instead.',
+      `Electron could not be downloaded. ${DOWNLOAD_HINT} On Linux x64, installing micromamba lets clscope take it from conda-forge instead.`,
     );
   }
-  say('the official download failed; taking Electron 41 from conda-forge');
+  say('taking Electron 41 from conda-forge');
   mkdirSync(cacheFolder(), { recursive: true });
   const scratch = mkdtempSync(join(cacheFolder(), 'unpacking-'));
   try {
