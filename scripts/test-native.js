@@ -1,19 +1,17 @@
 // Builds the native code's tests under the sanitizers, and runs them.
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { root } from './setup/checkout.js';
+import { buildNative } from './setup/cmake.js';
 import { main, run, say } from './setup/shell.js';
 
 await main(() => {
   for (const sanitizers of ['address,undefined', 'thread']) {
     say(`native tests with -fsanitize=${sanitizers}`);
     const folder = join(root, 'build', sanitizers.replace(',', '-'));
-    const settings = [
+    buildNative(folder, [
       `-DCLSCOPE_SANITIZE=${sanitizers}`,
       `-DCLSCOPE_OUTPUT=${join(folder, 'out')}`,
-    ];
-    run('cmake', ['-S', join(root, 'native'), '-B', folder, '--log-level=WARNING', ...settings]);
-    run('cmake', ['--build', folder, '-j', String(availableParallelism())]);
+    ]);
     run('ctest', ['--output-on-failure', '--no-tests=error', '--timeout', '300'], { cwd: folder });
   }
 });

@@ -71,6 +71,7 @@ export const TO_BUILD = [
     debian: 'opencl-c-headers',
     isPresent: () =>
       !isLinux ||
+      Boolean(process.env.OPENCL_ROOT) ||
       ['/usr/include', '/usr/local/include'].some((folder) =>
         existsSync(join(folder, 'CL/cl_layer.h')),
       ),

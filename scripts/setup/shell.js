@@ -27,17 +27,23 @@ export function hasProgram(name) {
 }
 
 /**
+ * On Windows npm is a batch file, which only a shell can start.
+ * @param {string} program
+ */
+function needsShell(program) {
+  return process.platform === 'win32' && ['npm', 'npx'].includes(program);
+}
+
+/**
  * Runs a program on this terminal, and throws if it fails.
  * @param {string} program
  * @param {string[]} args
  * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
 export function run(program, args, options = {}) {
-  // On Windows npm is a batch file, which only a shell can start.
-  const shell = process.platform === 'win32' && ['npm', 'npx'].includes(program);
   const { status, signal, error } = spawnSync(program, args, {
     stdio: 'inherit',
-    shell,
+    shell: needsShell(program),
     ...options,
   });
   if (status !== 0)
@@ -52,7 +58,11 @@ export function run(program, args, options = {}) {
  * @param {string[]} args
  */
 export function outputOf(program, args) {
-  const { status, stdout } = spawnSync(program, args, { encoding: 'utf8', maxBuffer: 2 ** 26 });
+  const { status, stdout } = spawnSync(program, args, {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+    shell: needsShell(program),
+  });
   return status === 0 ? stdout : null;
 }
 

@@ -4,17 +4,9 @@ import { fileURLToPath } from 'node:url';
 /** This file and every bundle that holds it (out/cli, out/engine, out/main) lie two folders deep. */
 export const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
 
-const SHARED_LIBRARY_SUFFIXES: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: 'dylib',
-  win32: 'dll',
-};
-
 export const installation = {
   addon: join(packageRoot, 'out/native/clscope.node'),
-  recorder: join(
-    packageRoot,
-    `out/native/libclscope-recorder.${SHARED_LIBRARY_SUFFIXES[process.platform] ?? 'so'}`,
-  ),
+  recorder: join(packageRoot, 'out/native/libclscope-recorder.so'),
   engine: join(packageRoot, 'out/engine/worker.js'),
   cli: join(packageRoot, 'out/cli/clscope.js'),
   samples: join(packageRoot, 'sample-kernels'),

@@ -25,4 +25,8 @@ elseif(MSVC)
   execute_process(COMMAND "${CMAKE_AR}" "/def:${modules}/node-api-headers/def/node_api.def"
     "/out:${CMAKE_CURRENT_BINARY_DIR}/node.lib" "/machine:${MSVC_CXX_ARCHITECTURE_ID}")
   target_link_libraries(clscope PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/node.lib")
+elseif(MINGW)
+  execute_process(COMMAND "${CMAKE_DLLTOOL}" -d "${modules}/node-api-headers/def/node_api.def"
+    -l "${CMAKE_CURRENT_BINARY_DIR}/libnode.a")
+  target_link_libraries(clscope PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/libnode.a")
 endif()

@@ -1,0 +1,14 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { root } from './checkout.js';
+import { run } from './shell.js';
+
+/**
+ * @param {string} folder
+ * @param {string[]} settings
+ */
+export function buildNative(folder, settings) {
+  run('cmake', ['-S', join(root, 'native'), '-B', folder, '--log-level=WARNING', ...settings]);
+  // Visual Studio and Xcode ignore CMAKE_BUILD_TYPE, and would build for debugging.
+  run('cmake', ['--build', folder, '--config', 'Release', '-j', String(availableParallelism())]);
+}
