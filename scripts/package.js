@@ -23,7 +23,7 @@ await main(async () => {
   const name = `clscope-${manifest.version}-linux-${process.arch}`;
   rmSync(dist, { recursive: true, force: true });
   process.umask(0o022);
-  assembleBundle(join(staging, name), electron);
+  await assembleBundle(join(staging, name), electron);
 
   const archive = join(dist, `${name}.tar.gz`);
   run('tar', ['--owner=0', '--group=0', '-czf', archive, '-C', staging, name]);

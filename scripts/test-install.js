@@ -7,7 +7,18 @@ import { main, run } from './setup/shell.js';
 await main(async () => {
   await ensureBuilt([...TO_PROFILE, ...TO_SHOW_A_WINDOW, ...TO_TEST]);
   await ensureElectron();
-  run('npx', ['playwright', 'test', '--config', 'e2e/install', ...process.argv.slice(2)], {
-    cwd: root,
-  });
+  run(
+    'npx',
+    [
+      'playwright',
+      'test',
+      '--config',
+      'e2e/install',
+      '--project=install',
+      ...process.argv.slice(2),
+    ],
+    {
+      cwd: root,
+    },
+  );
 });

@@ -4,7 +4,10 @@ import base from '../../playwright.config.ts';
 export default defineConfig({
   ...base,
   testDir: '.',
-  testMatch: 'routes.ts',
+  projects: [
+    { name: 'install', testMatch: ['routes.ts', 'unbuilt.ts'] },
+    { name: 'debian-13', testMatch: 'debian-13.ts' },
+  ],
   globalSetup: '../support/display.ts',
   // Installing from git compiles the native code from nothing.
   timeout: 20 * 60_000,

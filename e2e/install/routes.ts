@@ -1,13 +1,13 @@
 /** Each way to install clscope, in an empty folder away from the checkout. */
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium, expect, test } from '@playwright/test';
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { expect, test } from '@playwright/test';
 import { packageRoot } from '#system/installation/index.ts';
-import { TimelineProbe } from '../support/timeline.ts';
+import { flagsToAttach, runASample, userEnv, withWindow } from './window.ts';
 
 const FILL_THREE_TIMES = `
 #define CL_TARGET_OPENCL_VERSION 120
@@ -25,11 +25,6 @@ int main(void) {
   return clFinish(queue);
 }`;
 
-/** As a user's shell has it: npm's own variables would point back at the checkout. */
-const userEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_|INIT_CWD$|CLSCOPE_NODE$)/.test(name)),
-);
-
 let folder: string;
 test.beforeEach(() => {
   folder = mkdtempSync(join(tmpdir(), 'clscope install é '));
@@ -40,40 +35,13 @@ function run(program: string, args: string[], cwd = folder, env = userEnv): stri
   return execFileSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
 }
 
-async function expectAppToRunASample(clscope: string, env): Promise<void> {
-  const flags = `--remote-debugging-port=0 '--user-data-dir=${join(folder, 'user-data')}'`;
-  const launcher = spawn(clscope, [], {
-    cwd: folder,
-    env: { ...env, CLSCOPE_ELECTRON_FLAGS: flags },
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const exited = once(launcher, 'exit');
-  let log = '';
-  launcher.stderr.on('data', (text) => (log += text));
-  try {
-    await expect.poll(() => log).toMatch(/ws:\/\/127\S+\n/);
-    const address = `http://${/ws:\/\/(127[^/]+)/.exec(log)![1]}`;
-    // Playwright can hang if it attaches while the window's first page is still being made.
-    const pages = async () => (await fetch(`${address}/json/list`)).json();
-    await expect
-      .poll(pages)
-      .toContainEqual(expect.objectContaining({ type: 'page', title: 'clscope' }));
-    const browser = await chromium.connectOverCDP(address);
-    const [page] = browser.contexts()[0].pages();
-    await page.getByRole('button', { name: /^Vector add/ }).click();
-    await expect(page.locator('[data-status]').first()).toHaveAttribute('data-status', 'done');
-    await expect
-      .poll(async () => (await new TimelineProbe(page).drawn()).commands.length)
-      .toBeGreaterThan(2);
-    await browser.close();
-  } finally {
-    launcher.kill();
-    await exited;
-  }
-}
-
 async function expectToWork(clscope: string, env = userEnv): Promise<void> {
-  await expectAppToRunASample(clscope, env);
+  const CLSCOPE_ELECTRON_FLAGS = flagsToAttach(join(folder, 'user-data'));
+  await withWindow(
+    [clscope, []],
+    { cwd: folder, env: { ...env, CLSCOPE_ELECTRON_FLAGS } },
+    runASample,
+  );
   writeFileSync(join(folder, 'program.c'), FILL_THREE_TIMES);
   run('cc', ['program.c', '-lOpenCL', '-o', 'program']);
   run(clscope, ['record', '-o', 'trace.json', '--', './program'], folder, env);
@@ -128,6 +96,15 @@ test.describe('npm run package', () => {
       'electron/LICENSES.chromium.html',
     ]) {
       expect(existsSync(join(folder, 'unpacked', licence)), licence).toBe(true);
+    }
+    const fuses = await getCurrentFuseWire(join(folder, 'unpacked/electron/electron'));
+    for (const fuse of [
+      'RunAsNode',
+      'EnableNodeOptionsEnvironmentVariable',
+      'EnableNodeCliInspectArguments',
+      'GrantFileProtocolExtraPrivileges',
+    ]) {
+      expect(String.fromCharCode(fuses[FuseV1Options[fuse]]), fuse).toBe('0');
     }
     await expectToWork(join(folder, 'unpacked/clscope'), withoutNode());
   });

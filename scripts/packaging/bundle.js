@@ -41,14 +41,31 @@ function addApp(folder) {
 }
 
 /**
+ * Switches off what the app does not use: running as Node, Node's options and file:// privileges.
+ * @param {string} electron
+ */
+async function setFuses(electron) {
+  // Loaded late, since a fresh checkout has no npm packages when this module is read.
+  const { flipFuses, FuseV1Options, FuseVersion } = await import('@electron/fuses');
+  await flipFuses(electron, {
+    version: FuseVersion.V1,
+    [FuseV1Options.RunAsNode]: false,
+    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
+    [FuseV1Options.EnableNodeCliInspectArguments]: false,
+    [FuseV1Options.GrantFileProtocolExtraPrivileges]: false,
+  });
+}
+
+/**
  * A folder that runs wherever it is put: the app, Electron, and the plain Node that the engine needs.
  * @param {string} folder
  * @param {string} electron
  */
-export function assembleBundle(folder, electron) {
+export async function assembleBundle(folder, electron) {
   mkdirSync(folder, { recursive: true });
   addApp(join(folder, 'app'));
   addNode(join(folder, 'node'));
   cpSync(dirname(electron), join(folder, 'electron'), { recursive: true, verbatimSymlinks: true });
+  await setFuses(join(folder, 'electron/electron'));
   writeFileSync(join(folder, 'clscope'), LAUNCHER, { mode: 0o755 });
 }

@@ -1,6 +1,6 @@
 /** Brings a checkout up to date: its npm packages, and what is built from its sources. */
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { TO_BUILD } from './needs.js';
@@ -9,6 +9,7 @@ import { ensureSystemPackages } from './system-packages.js';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
+const BUILT = 'out/.built.json';
 const SHARED_INPUTS = ['package.json', 'package-lock.json', 'scripts/build.js'];
 /** For each part that scripts/build.js knows, what it is made from. */
 const INPUTS = {
@@ -22,13 +23,13 @@ function readJson(path) {
   return existsSync(join(root, path)) ? JSON.parse(readFileSync(join(root, path), 'utf8')) : null;
 }
 
-function checkNode() {
+export function checkNode() {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19))
     throw new SetupError(`Node 20.19 or later is needed, and this is ${process.version}.`);
 }
 
-function ensureNpmPackages() {
+export function ensureNpmPackages() {
   const { dependencies, devDependencies } = readJson('package.json');
   const locked = readJson('package-lock.json')?.packages ?? {};
   const isCurrent = Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
@@ -59,20 +60,34 @@ function fingerprint(inputs) {
 }
 
 /**
+ * Builds those of the parts that are missing or out of date.
+ * @param {(keyof typeof INPUTS)[]} parts
+ */
+export function ensureParts(parts) {
+  ensureNpmPackages();
+  const built = readJson(BUILT) ?? {};
+  /** @type {(part: string, made: string | null) => void} */
+  const note = (part, made) => {
+    built[part] = made;
+    mkdirSync(join(root, 'out'), { recursive: true });
+    writeFileSync(join(root, BUILT), JSON.stringify(built));
+  };
+  for (const part of parts) {
+    const current = fingerprint([...SHARED_INPUTS, ...INPUTS[part]]);
+    if (built[part] === current) continue;
+    say(`building (${part})`);
+    note(part, null);
+    run(process.execPath, ['scripts/build.js', part], { cwd: root, stdio: ['ignore', 2, 2] });
+    note(part, current);
+  }
+}
+
+/**
  * Installs and builds what is missing or out of date, and does nothing otherwise.
  * @param {import('./needs.js').Need[]} [alsoNeeded] Installed in the same go, so that a user is asked once.
  */
 export async function ensureBuilt(alsoNeeded = []) {
   checkNode();
   await ensureSystemPackages([...TO_BUILD, ...alsoNeeded]);
-  ensureNpmPackages();
-  const built = readJson('out/.built.json') ?? {};
-  for (const [part, inputs] of Object.entries(INPUTS)) {
-    const current = fingerprint([...SHARED_INPUTS, ...inputs]);
-    if (built[part] === current) continue;
-    say(`building (${part})`);
-    run(process.execPath, ['scripts/build.js', part], { cwd: root, stdio: ['ignore', 2, 2] });
-    built[part] = current;
-    writeFileSync(join(root, 'out/.built.json'), JSON.stringify(built));
-  }
+  ensureParts(['native', 'node', 'app']);
 }

@@ -167,9 +167,9 @@ export function addon(): Addon {
   } catch (error) {
     throw new ClscopeError({
       kind: 'internal',
-      message: `clscope’s native addon could not be loaded from ${installation.addon}.`,
+      message: 'clscope’s native code was not built, or does not load on this system.',
       detail: toFailure(error).message,
-      hint: 'Run "npm run build" in a checkout, or install clscope again.',
+      hint: 'In a checkout, "npm start" builds it or says why it cannot. Else install clscope again.',
     });
   }
 }
