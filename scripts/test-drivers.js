@@ -1,10 +1,11 @@
 // `npm run test:drivers [-- NAME...]`: installs further drivers, and runs the engine's tests on each.
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '../system/installation/electron.js';
 import { ensureBuilt, root } from './setup/checkout.js';
+import { installFromCondaForge } from './setup/conda-forge.js';
 import { TO_PROFILE, TO_TEST } from './setup/needs.js';
-import { hasProgram, main, run, say, SetupError } from './setup/shell.js';
+import { main, run, say, SetupError } from './setup/shell.js';
 import { ensureSystemPackages } from './setup/system-packages.js';
 
 const SUITES = [
@@ -23,23 +24,8 @@ const home = join(cacheFolder(), 'drivers');
 function fromCondaForge(name, spec) {
   const prefix = join(home, name);
   const vendors = join(prefix, 'etc/OpenCL/vendors');
-  if (!existsSync(vendors) || readdirSync(vendors).length === 0) {
-    if (!hasProgram('micromamba')) {
-      throw new SetupError(`Install micromamba, with which ${spec} is taken from conda-forge.`);
-    }
-    say(`installing ${spec} into ${prefix}`);
-    run('micromamba', [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      prefix,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      spec,
-    ]);
-  }
+  if (!existsSync(vendors) || readdirSync(vendors).length === 0)
+    installFromCondaForge(spec, prefix);
   // These are built with a newer C++ library than the system's, which Node would load first.
   return { OCL_ICD_VENDORS: vendors, LD_PRELOAD: join(prefix, 'lib/libstdc++.so.6') };
 }
@@ -68,8 +54,17 @@ const DRIVERS = {
   },
 };
 
+function usualDrivers() {
+  const release = existsSync('/etc/debian_version')
+    ? readFileSync('/etc/debian_version', 'utf8')
+    : '';
+  if (!release.startsWith('13.')) return Object.keys(DRIVERS);
+  say('leaving out Oclgrind, which Debian 13 does not have');
+  return Object.keys(DRIVERS).filter((name) => name !== 'oclgrind');
+}
+
 await main(async () => {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DRIVERS);
+  const names = process.argv.length > 2 ? process.argv.slice(2) : usualDrivers();
   if (!names.every((name) => Object.hasOwn(DRIVERS, name))) {
     throw new SetupError(`The drivers are ${Object.keys(DRIVERS).join(', ')}.`);
   }

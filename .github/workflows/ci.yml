@@ -8,7 +8,8 @@ jobs:
     # Root in a container, so that the scripts install system packages without asking.
     container:
       image: node:20-bookworm
-      options: --init --shm-size=2g
+      # Privileged, because `npm run test:systems` mounts /proc in a Debian 13 root.
+      options: --init --shm-size=2g --privileged
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
