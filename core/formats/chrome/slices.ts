@@ -195,7 +195,7 @@ export class Slices {
     columns.start[row] = event.start;
     columns.end[row] = end;
     columns.link[row] = numberIn(args.correlation ?? args.id);
-    const bytes = numberIn(args.bytes);
+    const bytes = numberIn(event.category === 'cuda_runtime' ? args.size : args.bytes);
     columns.bytes[row] = Number.isSafeInteger(bytes) && bytes >= 0 ? bytes : NaN;
     if (event.category === 'cuda_sync')
       this.syncs.set(row, {

@@ -155,6 +155,17 @@ test.each([
   }
 });
 
+test('on AMD, the call tells a copy’s size and a module’s work-items', async () => {
+  const block = [256, 1, 1];
+  const trace = await read([
+    api('hipMemcpyWithStream', 1, 0, 2, { size: 2560 }),
+    slice('gpu_memcpy', 'Memcpy HtoD (Host -> Device)', 0, 0, 1, 1, { correlation: 1 }),
+    api('hipExtModuleLaunchKernel', 2, 5, 2, { grid: [512, 1, 1], block }),
+    slice('kernel', 'k', 0, 0, 9, 1, { correlation: 2, grid: [2, 1, 1], block }),
+  ]);
+  expect(rowsOf(trace)).toMatchObject([{ bytes: 2560 }, { range: { global: [512, 1, 1] } }]);
+});
+
 test('the Intercept Layer on two like GPUs', async () => {
   const queue = (tid, place) => ({
     ph: 'M',

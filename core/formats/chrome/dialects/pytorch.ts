@@ -33,11 +33,13 @@ function transferKind(name: string): CommandKind {
   return kind;
 }
 
-/** Older traces from AMD have the sizes on the launch alone. */
+/** On AMD the sizes may be on the launch alone, and the kernel's are a copy or else count groups. */
 function rangeOf(kernel: SliceKind, launch?: SliceKind): NDRange | undefined {
-  const { grid, block } = kernel.sizes ?? launch?.sizes ?? {};
+  const inWorkItems = GRID_IN_WORK_ITEMS.test(launch?.name ?? '');
+  const { grid, block } =
+    (inWorkItems ? launch?.sizes : undefined) ?? kernel.sizes ?? launch?.sizes ?? {};
   if (!grid || !block) return undefined;
-  if (GRID_IN_WORK_ITEMS.test(launch?.name ?? '')) return { global: grid, local: block };
+  if (inWorkItems) return { global: grid, local: block };
   return { global: grid.map((groups, axis) => groups * block[axis]), local: block };
 }
 
@@ -72,7 +74,7 @@ class Conversion {
 
   addCommands(): void {
     const { slices, into } = this;
-    const { kind, track } = this.columns;
+    const { kind, track, bytes } = this.columns;
     const types = slices.kinds.map(({ category }) => DEVICE_CATEGORIES.get(category.toLowerCase()));
     const onAmd = slices.kinds.some(({ name }) => /^hip[A-Z]/.test(name));
     const kinds = new Map<string, CommandKind>();
@@ -97,6 +99,9 @@ class Conversion {
           ? transferKind(own.name)
           : { type, name: own.name, range: hasRange ? rangeOf(own, launch) : undefined });
       kinds.set(key, command);
+      // On AMD a copy's size may be on its call alone.
+      if (type !== 'kernel' && call !== undefined && Number.isNaN(bytes[slice]))
+        bytes[slice] = bytes[call];
       const hostPid =
         call === undefined ? (launcherOfTrack.get(track[slice]) ?? onlyPid) : this.pidOf(call);
       into.commands.push({ slice, kind: command, queue: this.queueOf(slice, hostPid), call });
