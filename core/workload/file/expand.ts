@@ -1,9 +1,9 @@
 import { inputError } from '../../base/errors.ts';
 import type { Operation, PlanQueue } from '../plan/model.ts';
-import { formatCount } from '../../base/units.ts';
 import { splitEvenly } from './chunks.ts';
 import type { Environment } from './environment.ts';
 import { inField } from './field-error.ts';
+import { checkLoopLimits, refuseAbove } from './forecast.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';
 import type { MemoryTable } from './memories.ts';
 import type { Step } from '../plan/workload.ts';
@@ -29,11 +29,6 @@ export function deviceIndex(written: Quantity, scope: Scope, deviceCount: number
   );
 }
 
-function refuseAbove(limit: number, count: number, things: string): void {
-  if (count <= limit) return;
-  throw inputError(`This makes more than ${formatCount(limit)} ${things}, which is the limit.`);
-}
-
 /** Unrolls loops and chunks into a flat list of steps. */
 export class StepExpander {
   readonly steps: Step[] = [];
@@ -50,6 +45,9 @@ export class StepExpander {
   }
 
   expandAll(steps: WrittenStep[], scope: Scope): void {
+    checkLoopLimits(steps, scope, (step, inner) =>
+      operationOf(step, { ...this.expansion, scope: inner }),
+    );
     this.expand(steps, scope);
     inField('steps', () => {
       this.maps.requireNone();

@@ -124,3 +124,22 @@ test('the default ordering is as-written only where the file places its steps', 
   expect(orderingOf()).toBe('in-order');
   expect(orderingOf({ marker: 'n', waitFor: 'm' })).toBe('as-written');
 });
+
+test.each([
+  [[{ repeat: 1_000_001, as: 'i', steps: [{ ...scale, name: 'k{i}' }] }], '1,000,000 steps that'],
+  [
+    [{ repeat: 600_000, as: 'i', steps: [{ marker: 'm{i}' }, { ...scale, args: { n: 'i' } }] }],
+    '1,000,000 steps that',
+  ],
+  [[{ repeat: 6e6, as: 'i', steps: [scale, { marker: 'm{i}' }] }], '10,000,000 steps'],
+])('a loop past a limit is refused before it is unrolled: %#', (steps, message) => {
+  // Unrolling would begin with this step, and fail at it.
+  const workload = { parameters: { n: 64 }, buffers, steps: [{ write: 'missing' }, ...steps] };
+  expect(() => resolveText(workload)).toThrow(`more than ${message}`);
+});
+
+test('a long loop whose steps repeat is not refused', () => {
+  const inner = { repeat: 1001, as: 'j', steps: [{ marker: 'm{(i + j) % 3}' }] };
+  const steps = [{ write: 'missing' }, { repeat: 1001, as: 'i', steps: [inner] }];
+  expect(() => resolveText({ steps })).toThrow('no buffer or image "missing"');
+});
