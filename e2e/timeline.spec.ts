@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { decode } from 'fast-png';
+import { PNG } from 'pngjs';
 import { packageRoot } from '#system/installation/index.ts';
 import { HOSTILE_NAME, SMALL_PIPELINE, TROUBLED_RUN } from './fixtures/small-pipeline.ts';
 import { expect, test } from './support/fixtures.ts';
@@ -255,7 +255,7 @@ test('shows failed, unfinished and host-timed commands as such, and names as tex
     ]),
   );
   expect(texts.filter((text) => !text.startsWith('text '))).toEqual([]);
-  const png = decode(await save('PNG', 'picture.png'));
+  const png = PNG.sync.read(await save('PNG', 'picture.png'));
   expect(png.width).toBeGreaterThan(2000);
   expect(new Set(png.data).size).toBeGreaterThan(100);
 });

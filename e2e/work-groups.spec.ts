@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { decode } from 'fast-png';
+import { PNG } from 'pngjs';
 import type { Trace } from '#core/trace/model.ts';
 import { syntheticGroups } from '#core/analysis/work-groups/testing/synthetic-groups.ts';
 import { installation } from '#system/installation/index.ts';
@@ -126,9 +126,8 @@ test('a map is hovered, zoomed, recoloured, filtered and exported', async ({ sho
     expect((await find(page, FASTEST)).count).toBeGreaterThan(700 * cell);
   });
   await test.step('pictures stand alone', async () => {
-    const { data, channels } = decode(await exportChart(app, folder, 'Work-groups of k', 'png'));
-    const isSlowest = (at: number) =>
-      at % channels === 0 && data.subarray(at, at + 3).join() === SLOWEST;
+    const { data } = PNG.sync.read(await exportChart(app, folder, 'Work-groups of k', 'png'));
+    const isSlowest = (at: number) => at % 4 === 0 && data.subarray(at, at + 3).join() === SLOWEST;
     expect(data.filter((red, at) => red === 253 && isSlowest(at)).length).toBeGreaterThan(2 * cell);
     const svg = (await exportChart(app, folder, 'Work-groups of k', 'svg')).toString();
     expect(svg).toMatch(/<image.*900 µs/s);

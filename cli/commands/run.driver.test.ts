@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -30,6 +31,8 @@ function project(files: Record<string, string | Uint8Array | object> = {}) {
   const argsOf = (line: string) => ['run', '--device', 'Portable', ...line.split(' ')];
   return {
     run: (line: string) => runCli(argsOf(line), { cwd }),
+    numpy: (code: string) =>
+      execFileSync('/usr/bin/python3', ['-c', `import numpy as np\n${code}`], { cwd }).toString(),
     start: (line: string) => startCli(argsOf(line), { cwd }),
     floats: (name: string) => [
       ...new Float32Array(new Uint8Array(readFileSync(join(cwd, name))).buffer),
@@ -60,6 +63,35 @@ test('a dump holds one run, and the trace every repeat and no warm-up', async ()
   });
   expect(json('t.json').meta).toMatchObject({ title: 'saxpy', ordering: 'in-order' });
   expect(JSON.stringify(json('t.json').warnings ?? [])).not.toContain('warm-up');
+});
+
+test('NumPy’s files go in, and what is dumped is NumPy’s', async () => {
+  const { run, numpy } = project();
+  numpy(`
+np.savez_compressed('in.npz', x=np.asfortranarray([[1, 2], [3, 4]], '>f8'), start=np.full(4, 10))
+np.save('pairs.npy', np.array([(1, 2), (3, 4)], [('tag', 'i8'), ('n', 'i8')]))`);
+  const results = [
+    await run('k.cl --kernel saxpy --arg a=2 --arg x=@in.npz --arg y=@in.npz:start --dump y=y.npy'),
+    await run('k.cl --kernel shapes --global 1 --arg pairs=@pairs.npy --dump pairs=back.npy'),
+  ];
+  for (const { status, stderr } of results) expect(status, stderr).toBe(0);
+  const printed = numpy(`
+y, back = np.load('y.npy'), np.load('back.npy')
+print(y.dtype, y.tolist(), back.dtype.names, back.dtype.itemsize, back.tolist())`);
+  expect(printed).toBe("float32 [12.0, 14.0, 16.0, 18.0] ('n', 'tag') 8 [(2, 1), (4, 3)]\n");
+  expect((await run('k.cl --kernel saxpy --dump y=y.png')).stderr).toContain('as a .png file');
+});
+
+test('a kernel that its guesses leave idle says so in its trace', async () => {
+  const { run, json } = project({
+    'idle.cl': 'kernel void k(global int *out, int mode) { if (mode == 7) out[0] = 1; }',
+  });
+  const warnings = async (args: string) => {
+    expect((await run(`idle.cl -o t.json${args}`)).status).toBe(0);
+    return json('t.json').warnings.filter(({ code }) => code === 'nothing-written');
+  };
+  expect(await warnings('')).toMatchObject([{ message: expect.stringContaining('mode=1') }]);
+  expect(await warnings(' --arg mode=7')).toEqual([]);
 });
 
 test('structs, vectors and local memory reach the kernel', async () => {

@@ -50,7 +50,7 @@ Examples:
   clscope run pipeline.workload.json --ordering queues:3+pinned --set chunks=16 --repeat 5`;
 
 const SHOWN_ELEMENTS = 4;
-const ELEMENTS_IN_JSON = 16;
+const SHOWN_OUTPUTS = 64;
 
 /** `only` is the one kernel that a form launched. */
 function printKernels(programs: ProgramInfo[], only?: string): void {
@@ -81,7 +81,10 @@ function printPreviews(previews: BufferPreview[]): void {
   if (previews.length === 0) return;
   const figure = (value = NaN): string => {
     if (Number.isNaN(value)) return NO_VALUE;
-    return String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(6)));
+    if (Number.isSafeInteger(value)) return String(value);
+    const rounded = Number(value.toPrecision(6));
+    // Trailing zeros would pass for digits.
+    return Math.abs(rounded) >= 1e15 ? rounded.toExponential() : String(rounded);
   };
   const figures = ['Min', 'Mean', 'Max', 'NaN'].map((title) => ({
     title,
@@ -90,14 +93,20 @@ function printPreviews(previews: BufferPreview[]): void {
   printLine();
   printTable(
     [{ title: 'Output' }, { title: 'Type' }, ...figures, { title: 'Begins with' }],
-    previews.map(({ name, typeName, count, head, summary }) => [
-      name,
-      `${typeName}[${count}]`,
-      ...[summary?.min, summary?.mean, summary?.max].map(figure),
-      formatCount(summary?.nanCount),
-      head.slice(0, head[0].includes(',') ? 1 : SHOWN_ELEMENTS).join('  '),
-    ]),
+    previews
+      .slice(0, SHOWN_OUTPUTS)
+      .map(({ name, typeName, count, head, summary }) => [
+        name,
+        `${typeName}[${count}]`,
+        summary?.exactMin ?? figure(summary?.min),
+        figure(summary?.mean),
+        summary?.exactMax ?? figure(summary?.max),
+        formatCount(summary?.nanCount),
+        head.slice(0, head[0].includes(',') ? 1 : SHOWN_ELEMENTS).join('  '),
+      ]),
   );
+  if (previews.length > SHOWN_OUTPUTS)
+    printLine(`${formatCount(previews.length - SHOWN_OUTPUTS)} more outputs are listed by --json.`);
 }
 
 /** These two are left as they are, to be refused. */
@@ -123,7 +132,16 @@ async function run(file: string, options: RunOptions): Promise<void> {
       note(`Guessed: ${event.guesses.map(([field, text]) => `${field}=${text}`).join('  ')}`);
     }
   }
-  const request = { device, target, ordering, repeat, workGroups, dumps, binary };
+  const request = {
+    device,
+    target,
+    ordering,
+    repeat,
+    workGroups,
+    dumps,
+    binary,
+    briefPreviews: true,
+  };
   // What finished before a crash, a timeout or Ctrl+C is still worth having.
   const traceOf = ({ traces: [trace] }: Ending<'run'>) => (trace?.commands.count ? trace : null);
   const saves = [savedAs(output, traceOf, EXPORT_FORMATS.json.write)];
@@ -132,12 +150,10 @@ async function run(file: string, options: RunOptions): Promise<void> {
   const trace = traceOf(ending);
   if (trace) {
     if (outcome.ok) previews = outcome.result.previews;
-    const outputs = previews.map((preview) => ({
-      ...preview,
-      head: preview.head.slice(0, ELEMENTS_IN_JSON),
-      picture: undefined,
-    }));
-    printReport(trace, { json, extra: { outputs, failure: outcome.ok ? null : outcome.failure } });
+    printReport(trace, {
+      json,
+      extra: { outputs: previews, failure: outcome.ok ? null : outcome.failure },
+    });
     if (!json) printKernels(programs, target.form && trace.meta.title);
     if (!json) printPreviews(previews);
   }
@@ -155,7 +171,7 @@ export function addRunCommand(program: Command): void {
     .option('-o, --output <trace>', 'save the trace as JSON, gzipped if the name ends in .gz')
     .option(
       '--dump <name=file>',
-      'save a buffer after one run: as .npy by that name, or else raw',
+      'save a buffer after one run: as .npy, .csv or .tsv by that name, or else raw',
       collectPairs,
     )
     .option('--save-binary <file>', 'save the program as the driver compiled it, to run as a .bin')

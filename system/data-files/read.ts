@@ -1,162 +1,106 @@
-/** Memory contents from raw, .npy and PNG files, which are told apart by their first bytes. */
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { hasPngSignature } from 'fast-png';
+/** Tells what a data file is. Only one that is nothing else is taken as raw bytes. */
+import { isUtf8 } from 'node:buffer';
+import { statSync } from 'node:fs';
+import { decodeText, sniffEncoding } from '#core/base/decode.ts';
 import { inputError } from '#core/base/errors.ts';
-import { piecesOf, type Elements, type Pattern } from '#core/workload/plan/contents.ts';
-import { isFloatingPoint, SCALAR_BYTES, scalarsOf } from '#core/workload/program/layout.ts';
-import type { ScalarType, TypeLayout } from '#core/workload/program/model.ts';
-import { SCALAR_ACCESS, viewOf } from '#core/workload/program/scalars.ts';
-import { integerRange } from '#core/workload/program/values.ts';
 import { countOf } from '#core/base/units.ts';
+import type { ArrayChoice } from '#core/workload/file/environment.ts';
+import type { Elements, Pattern } from '#core/workload/plan/contents.ts';
+import type { Contents } from '#core/workload/plan/model.ts';
 import { fileError } from '../file-errors.ts';
-import { isNpy, readNpyHeader, type NpyHeader } from './npy.ts';
-import { readPicture } from './png.ts';
+import { fileSource, RAW_HINT, rawFile, type ByteSource, type DataFile } from './data-file.ts';
+import { foreignFormatOf } from './foreign-formats.ts';
+import { NPY_MAGIC } from './npy-header.ts';
+import { npyFile, npzFile } from './npy.ts';
+import { isBytes } from './numbers.ts';
+import { PNG_MAGIC, pngFile } from './png.ts';
+import { looksLikeTable, tableFile } from './table.ts';
 
-/** `bytes` leaves out a .npy file's header. */
-export type DataFile = { path: string; bytes: number } & (
-  | { format: 'raw' }
-  | ({ format: 'npy' } & NpyHeader)
-  | { format: 'png'; width: number; height: number }
-);
-type NpyFile = Extract<DataFile, { format: 'npy' }>;
-type PngFile = Extract<DataFile, { format: 'png' }>;
-
-const PIECE_BYTES = 16 * 1024 ** 2;
 const HEAD_BYTES = 64 * 1024;
-const CHANNELS_BY_COUNT: (string | undefined)[] = [undefined, 'l', 'la', 'rgb', 'rgba'];
+const ZIP_MAGIC = 'PK\x03\x04';
+/** Fewer raw bytes than this can pass for a line of text by chance. */
+const SHORTEST_PROSE = 16;
 
-function readPiece(path: string, position: number, bytes: number): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    const piece = Buffer.alloc(bytes);
-    return piece.subarray(0, readSync(file, piece, 0, bytes, position));
-  } finally {
-    closeSync(file);
-  }
+/** A kernel that searches or hashes text takes its characters. */
+function proseFile(source: ByteSource): DataFile {
+  const raw = rawFile(source);
+  return {
+    ...raw,
+    countOf(element) {
+      if (isBytes(element)) return raw.countOf(element);
+      throw inputError(
+        `${source.name} is text, and its characters are no ${element.name}.`,
+        `To read it as a table of numbers, end its name in .csv. ${RAW_HINT}`,
+      );
+    },
+  };
 }
 
-export function describeDataFile(path: string): DataFile {
+/** For a name that tells nothing, such as x.dat. Without a mark, UTF-16 is a list of small shorts. */
+function textIn(head: Buffer): string | null {
+  const isMarked = head[0] >= 0xfe;
+  if (sniffEncoding(head) !== 'utf-8' && !isMarked) return null;
+  const text = decodeText(head);
+  return /[^\P{Cc}\t\n]/u.test(text) || !/\n|\d[ ,;\t]+[+-]?\d/.test(text) ? null : text;
+}
+
+function identify(source: ByteSource, choice: ArrayChoice): DataFile {
+  const ending = /\.(\w+)$/.exec(source.name)?.[1].toLowerCase();
+  if (ending === 'raw') return rawFile(source);
+  const head = source.read(0, HEAD_BYTES);
+  const start = head.toString('latin1', 0, 1024);
+  if (start.startsWith(NPY_MAGIC)) return npyFile(source);
+  if (start.startsWith(PNG_MAGIC)) return pngFile(source);
+  if (start.startsWith(ZIP_MAGIC)) return npzFile(source, choice);
+  const foreign = foreignFormatOf(start);
+  if (foreign)
+    throw inputError(
+      `${source.name} is ${foreign.name}, which clscope does not read.`,
+      `${foreign.advice} ${RAW_HINT}`,
+    );
+  if (ending === 'csv' || ending === 'tsv') return tableFile(source);
+  const text = ending === 'txt' ? decodeText(head) : textIn(head);
+  if (text === null) return rawFile(source);
+  if (looksLikeTable(text)) return ending === 'bin' ? proseFile(source) : tableFile(source);
+  // The head may end within a character.
+  const isProse = head.length >= SHORTEST_PROSE && isUtf8(head.subarray(0, head.lastIndexOf('\n')));
+  return ending === 'txt' || isProse ? proseFile(source) : rawFile(source);
+}
+
+/** A job asks about each file several times, and text and archives are slow to read. */
+const opened = new Map<string, { version: string; file: DataFile }>();
+
+export function openDataFile(path: string, choice: ArrayChoice = {}): DataFile {
   try {
-    const stats = statSync(path);
+    const stats = statSync(path, { bigint: true });
     if (!stats.isFile()) throw inputError(`Cannot read ${path}: it is not a file.`);
-    const head = readPiece(path, 0, HEAD_BYTES);
-    if (isNpy(head)) {
-      const header = readNpyHeader(head, path);
-      return { format: 'npy', path, bytes: stats.size - header.dataOffset, ...header };
-    }
-    if (head.length < 24 || !hasPngSignature(head))
-      return { format: 'raw', path, bytes: stats.size };
-    const [width, height] = [head.readUint32BE(16), head.readUint32BE(20)];
-    return { format: 'png', path, bytes: stats.size, width, height };
+    const version = `${stats.size} ${stats.ctimeNs}`;
+    const keyFor = (array?: string): string => `${path}\0${array}`;
+    const known = [undefined, choice.array ?? choice.memory]
+      .map((array) => opened.get(keyFor(array)))
+      .find((entry) => entry?.version === version);
+    const file = known?.file ?? identify(fileSource(path, Number(stats.size)), choice);
+    opened.set(keyFor(file.array), { version, file });
+    if (choice.array !== undefined && file.array === undefined)
+      throw inputError(`${path} is no .npz file, so it has no array "${choice.array}".`);
+    return file;
   } catch (error) {
     throw fileError(error, 'read', path);
   }
 }
 
-/** How many elements of that type the file fills. A PNG gives one for each pixel. */
-export function elementCountOf(file: DataFile, element: TypeLayout): number {
-  if (file.format === 'png') return file.width * file.height;
-  const [held, each, unit] =
-    file.format === 'npy' && file.scalar
-      ? [file.shape.reduce((all, size) => all * size, 1), scalarsOf(element).length, 'number']
-      : [file.bytes, element.bytes, 'byte'];
-  if (held > 0 && held % each === 0) return held / each;
-  throw inputError(
-    `${file.path} holds ${countOf(held, unit)}, which is not one or more ${element.name} of ${countOf(each, unit)} each.`,
-  );
-}
-
-function* rawPieces(path: string, start: number, bytes: number): Iterable<Uint8Array> {
-  for (let done = 0; done < bytes; done += PIECE_BYTES) {
-    yield readPiece(path, start + done, Math.min(PIECE_BYTES, bytes - done));
-  }
-}
-
-function piecesFrom(
-  elements: Elements,
-  numbersFor: (scalar: ScalarType) => (index: number) => number,
-): Iterable<Uint8Array> {
-  return piecesOf(elements, (scalar) => (into, first, step) => {
-    const numberAt = numbersFor(scalar);
-    for (let i = 0; i < into.length; i++) into[i] = numberAt(first + i * step);
-  });
-}
-
-function swapBytes(piece: Buffer, width: number): void {
-  if (width === 2) piece.swap16();
-  if (width === 4) piece.swap32();
-  if (width === 8) piece.swap64();
-}
-
-/** NumPy's default is float64 and int64, so numbers are converted to the buffer's own type. */
-function npyPieces(file: NpyFile, from: ScalarType, elements: Elements): Iterable<Uint8Array> {
-  const width = SCALAR_BYTES[from];
-  const scalars = scalarsOf(elements.layout);
-  const bytes = elements.count * scalars.length * width;
-  if (file.bytes < bytes)
-    throw inputError(`${file.path} is cut off: it is shorter than its header says.`);
-  const isDense = scalars.length * width === elements.layout.bytes;
-  if (isDense && !file.bigEndian && scalars.every(({ scalar }) => scalar === from)) {
-    return rawPieces(file.path, file.dataOffset, bytes);
-  }
-  const { get } = SCALAR_ACCESS[from];
-  const scale = isFloatingPoint(from) ? elements.one : undefined;
-  let [start, view] = [0, viewOf(new Uint8Array())];
-  const numberAt = (index: number): number => {
-    const at = index * width;
-    if (at < start || at >= start + view.byteLength) {
-      const piece = readPiece(file.path, file.dataOffset + at, Math.min(PIECE_BYTES, bytes - at));
-      if (file.bigEndian) swapBytes(piece, width);
-      [start, view] = [at, viewOf(piece)];
-    }
-    return scale ? Math.round(get(view, at - start) * scale) : get(view, at - start);
-  };
-  return piecesFrom(elements, (to) => {
-    if (isFloatingPoint(to)) return numberAt;
-    const [min, max] = integerRange(to).map(Number);
-    return (index) => {
-      const value = numberAt(index);
-      if (Number.isInteger(value) && value >= min && value <= max) return value;
-      throw inputError(`${file.path} holds ${value} at index ${index}, which ${to} cannot hold.`);
-    };
-  });
-}
-
-/** Fractions go from 0 to 1, and plain integers from 0 to 255. */
-function pngPieces(
-  file: PngFile,
+export function readContents(
+  { path, array }: Extract<Contents, { kind: 'file' }>,
   elements: Elements,
   imageChannels?: string,
-): Iterable<Uint8Array> {
-  const perPixel =
-    (elements.count * scalarsOf(elements.layout).length) / (file.width * file.height);
-  const channels = imageChannels ?? CHANNELS_BY_COUNT[perPixel];
-  if (channels?.length !== perPixel) {
+): Pattern {
+  const file = openDataFile(path, { array });
+  const { layout, count } = elements;
+  const held = file.size ? count : file.countOf(layout);
+  if (held !== count) {
     throw inputError(
-      `${file.path} is ${file.width} × ${file.height} pixels, which do not fill ${countOf(elements.count, 'element')} of ${elements.layout.name}.`,
+      `${path} holds ${countOf(held, 'element')} of ${layout.name}, where ${countOf(count, 'is', 'are')} needed.`,
     );
   }
-  const picture = readPicture(readFileSync(file.path), file.path);
-  const fractionAt = (index: number) =>
-    picture.sample(Math.floor(index / perPixel), channels[index % perPixel]);
-  return piecesFrom(elements, (scalar) =>
-    isFloatingPoint(scalar)
-      ? fractionAt
-      : (index) => Math.round(fractionAt(index) * (elements.one ?? 255)),
-  );
-}
-
-export function readContents(path: string, elements: Elements, imageChannels?: string): Pattern {
-  const file = describeDataFile(path);
-  const bytes = elements.count * elements.layout.bytes;
-  if (file.format === 'png') return { bytes, pieces: pngPieces(file, elements, imageChannels) };
-  const count = elementCountOf(file, elements.layout);
-  if (count !== elements.count) {
-    throw inputError(
-      `${path} holds ${countOf(count, 'element')} of ${elements.layout.name}, where ${countOf(elements.count, 'is', 'are')} needed.`,
-    );
-  }
-  if (file.format === 'raw') return { bytes, pieces: rawPieces(path, 0, bytes) };
-  if (!file.scalar) return { bytes, pieces: rawPieces(path, file.dataOffset, bytes) };
-  return { bytes, pieces: npyPieces(file, file.scalar, elements) };
+  return { bytes: count * layout.bytes, pieces: file.pieces(elements, imageChannels) };
 }

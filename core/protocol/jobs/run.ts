@@ -10,10 +10,12 @@ const request = z.object({
   repeat: z.int().positive().optional(),
   /** Measure work-group times, for every distinct kernel step or for the one of that name. */
   workGroups: z.union([z.boolean(), z.string()]).optional(),
-  /** Buffer names, each with the file that receives its bytes. */
+  /** Buffer names, each with the file that receives it, in the format that its name asks for. */
   dumps: z.record(z.string(), z.string()).optional(),
   /** The file that receives the first program's device binary. */
   binary: z.string().optional(),
+  /** Preview only the outputs, with no pictures and only their first few values. */
+  briefPreviews: z.boolean().optional(),
 });
 
 export interface RunResult {
@@ -26,7 +28,7 @@ export interface GuessesEvent {
   guesses: [field: string, text: string][];
 }
 
-/** `previews` stands in for the result where an expectation fails. */
+/** `previews` comes ahead of the result where the job can still fail, as at an expectation. */
 type RunEvent = GuessesEvent | { kind: 'previews'; previews: BufferPreview[] };
 
 export const runJob: JobContract<z.infer<typeof request>, RunResult, RunEvent> = {

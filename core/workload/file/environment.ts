@@ -1,11 +1,19 @@
 import type { ProgramInfo, TypeLayout } from '../program/model.ts';
 import type { DeviceFacts } from './scope.ts';
 
+/** Which array of a .npz file is meant: the one named, else its only one, else the memory's namesake. */
+export interface ArrayChoice {
+  array?: string;
+  memory?: string;
+}
+
 export interface DataFileFacts {
   /** How many elements of that type it fills. */
   countOf(element: TypeLayout): number;
   /** Width, then height, where the file states them. */
   size?: number[];
+  /** The array that was chosen, where the file can hold several. */
+  array?: string;
 }
 
 /** What only the compiler and the disk can tell about a workload. */
@@ -19,5 +27,5 @@ export interface Environment {
   approximate?: boolean;
   /** A typedef or a struct, from the first of these programs that has it. */
   layoutOf(programs: string[], typeName: string, fieldNames?: string[]): TypeLayout;
-  dataFile(path: string): DataFileFacts;
+  dataFile(path: string, choice: ArrayChoice): DataFileFacts;
 }

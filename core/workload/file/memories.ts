@@ -166,7 +166,7 @@ export class MemoryTable {
   private impliedCount(contents: Contents, element: TypeLayout): number {
     if (contents.kind === 'values') return contents.values.length;
     if (contents.kind !== 'file') throw inputError('The field "count" is missing.');
-    return this.environment.dataFile(contents.path).countOf(element);
+    return this.environment.dataFile(contents.path, contents).countOf(element);
   }
 
   private image(name: string, written: WrittenImage, scope: Scope): MemorySpec {
@@ -174,7 +174,7 @@ export class MemoryTable {
     const contents = inField('contents', () => this.contents(name, written.contents, scope));
     const size =
       writtenSize === undefined
-        ? contents.kind === 'file' && this.environment.dataFile(contents.path).size
+        ? contents.kind === 'file' && this.environment.dataFile(contents.path, contents).size
         : inField('size', () => scope.sizes(writtenSize, 1));
     if (!size) throw inputError('The size is missing, and only a PNG file gives its own.');
     const type = written.type ?? IMAGE_TYPE_BY_DIMENSIONS[size.length - 1];
@@ -205,8 +205,9 @@ export class MemoryTable {
     }
     if ('file' in written) {
       const path = pathBeside(this.workloadPath, written.file);
-      inField('file', () => this.environment.dataFile(path));
-      return { kind: 'file', path };
+      const choice = { array: written.array, memory: name.replace(/\.\d+$/, '') };
+      const { array } = inField('file', () => this.environment.dataFile(path, choice));
+      return { kind: 'file', path, array };
     }
     const seed = inField('seed', () => scope.whole(written.seed ?? seedOf(name), 0));
     if (!written.random) return { kind: 'random', seed };

@@ -1,9 +1,8 @@
 import type { MemorySpec } from '../plan/model.ts';
 import { imageFormat } from '../plan/images.ts';
-import { scalarsOf } from '../program/layout.ts';
+import { SCALAR_BYTES, scalarsOf } from '../program/layout.ts';
 import type { TypeLayout } from '../program/model.ts';
-import { SCALAR_ACCESS, viewOf } from '../program/scalars.ts';
-import { decodeValue } from '../program/values.ts';
+import { formatScalar, SCALAR_ACCESS, viewOf } from '../program/scalars.ts';
 import { elementOf } from './memories.ts';
 import { elementCount } from './scope.ts';
 
@@ -11,33 +10,69 @@ export interface BufferPreview {
   name: string;
   typeName: string;
   count: number;
+  /** Set where no kernel, copy or fill writes it. */
+  isInput?: boolean;
   /** The first elements, as text. */
   head: string[];
+  /** More of the first elements, for `previewValues` to format on demand. */
+  kept?: { element: TypeLayout; bytes: Uint8Array };
   /** Over the whole buffer; null for structs. */
-  summary: { min: number; max: number; mean: number; nanCount: number } | null;
-  /** Where the buffer has a picture's shape: RGBA bytes, scaled down to fit 1024 by 1024. */
+  summary: {
+    min: number;
+    max: number;
+    mean: number;
+    nanCount: number;
+    /** For `long` and `ulong`, whose `min` and `max` may be rounded: all the digits. */
+    exactMin?: string;
+    exactMax?: string;
+  } | null;
+  /** Where the buffer has a picture's shape: RGBA bytes, scaled down to fit 1024 by 1024 or less. */
   picture?: { width: number; height: number; pixels: Uint8ClampedArray };
 }
 
-const HEAD_ELEMENTS = 16;
-const PICTURE_SIDE = 1024;
+export interface PreviewOptions {
+  /** The memory's shape, where it makes a picture, and the longest side that the picture may have. */
+  picture?: { size: number[]; side: number };
+  /** The room for `kept`. */
+  keptBytes?: number;
+}
 
-/** The fewest digits that give the same float: 0.1, and not 0.10000000149011612. */
-function shortest(value: number): number {
-  if (Number.isInteger(value) || Math.fround(value) !== value) return value;
-  for (let digits = 1; ; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) return rounded;
+const HEAD_ELEMENTS = 16;
+
+function formatValue(layout: TypeLayout, view: DataView, at: number): string {
+  const list = (length: number, item: (index: number) => string): string =>
+    `[${Array.from({ length }, (_, index) => item(index)).join(', ')}]`;
+  switch (layout.kind) {
+    case 'vector': {
+      const { scalar, lanes } = layout;
+      const lane = (index: number) => formatScalar(view, at + index * SCALAR_BYTES[scalar], scalar);
+      return lanes === 1 ? lane(0) : list(lanes, lane);
+    }
+    case 'array': {
+      const { element, length } = layout;
+      return list(length, (index) => formatValue(element, view, at + index * element.bytes));
+    }
+    case 'struct':
+      return `{${layout.fields.map((field) => `${field.name}: ${formatValue(field.layout, view, at + field.offset)}`).join(', ')}}`;
   }
 }
 
 export function formatElement(element: TypeLayout, bytes: Uint8Array, offset: number): string {
-  const isDouble = scalarsOf(element).some(({ scalar }) => scalar === 'double');
-  return JSON.stringify(decodeValue(element, bytes, offset), (_key, value: unknown) =>
-    typeof value === 'number' && !isDouble ? shortest(value) : value,
-  )
-    .replaceAll('"', '')
-    .replace(/[,:]/g, '$& ');
+  return formatValue(element, viewOf(bytes), offset);
+}
+
+/** How many of a buffer's first elements `previewValues` can give. */
+export function previewLength({ head, kept }: BufferPreview): number {
+  return kept ? kept.bytes.length / kept.element.bytes : head.length;
+}
+
+/** The elements from `start` up to `end`, as text, as far as they were kept. */
+export function previewValues(preview: BufferPreview, start: number, end: number): string[] {
+  const { head, kept } = preview;
+  if (!kept) return head.slice(start, end);
+  return Array.from({ length: Math.min(end, previewLength(preview)) - start }, (_, index) =>
+    formatElement(kept.element, kept.bytes, (start + index) * kept.element.bytes),
+  );
 }
 
 class Summary {
@@ -46,6 +81,7 @@ class Summary {
   private sum = 0;
   private count = 0;
   private nanCount = 0;
+  private exact?: { min: bigint; max: bigint };
 
   add(piece: Uint8Array, element: TypeLayout): void {
     const view = viewOf(piece);
@@ -62,12 +98,26 @@ class Summary {
       }
     }
     Object.assign(this, { min, max, sum, count, nanCount });
+    for (const { scalar, offset } of scalarsOf(element)) {
+      if (scalar !== 'long' && scalar !== 'ulong') return;
+      const { get } = SCALAR_ACCESS[scalar];
+      for (let at = offset; at < piece.length; at += element.bytes) {
+        // Rounding keeps the order, so the true extremes are among those that round to them.
+        const rounded = get(view, at);
+        if (rounded !== min && rounded !== max) continue;
+        const value = scalar === 'long' ? view.getBigInt64(at, true) : view.getBigUint64(at, true);
+        const exact = (this.exact ??= { min: value, max: value });
+        if (value < exact.min) exact.min = value;
+        if (value > exact.max) exact.max = value;
+      }
+    }
   }
 
   result(): NonNullable<BufferPreview['summary']> {
-    const { min, max, sum, count, nanCount } = this;
+    const { min, max, sum, count, nanCount, exact } = this;
     if (nanCount === count) return { min: NaN, max: NaN, mean: NaN, nanCount };
-    return { min, max, mean: sum / (count - nanCount), nanCount };
+    const digits = exact && { exactMin: String(exact.min), exactMax: String(exact.max) };
+    return { min, max, mean: sum / (count - nanCount), nanCount, ...digits };
   }
 }
 
@@ -84,8 +134,9 @@ class Picture {
   constructor(
     private readonly memory: MemorySpec,
     private readonly size: number[],
+    side: number,
   ) {
-    this.stride = Math.ceil(Math.max(size[0], size[1]) / PICTURE_SIDE);
+    this.stride = Math.ceil(Math.max(size[0], size[1]) / side);
     this.width = Math.ceil(size[0] / this.stride);
     this.height = Math.ceil(size[1] / this.stride);
     this.samples = new Float32Array(this.width * this.height * 3);
@@ -131,29 +182,35 @@ class Picture {
   }
 }
 
-/** Each piece ends on a whole element. `size` is the memory's shape, where it makes a picture. */
+/** Each piece ends on a whole element. */
 export function previewOf(
   memory: MemorySpec,
   pieces: Iterable<Uint8Array>,
-  size?: number[],
+  { picture: shape, keptBytes = 0 }: PreviewOptions = {},
 ): BufferPreview {
   const element = elementOf(memory);
+  const count = elementCount(memory);
   const summary = element.kind === 'vector' ? new Summary() : null;
-  const picture = summary && size ? new Picture(memory, size) : null;
-  const head: string[] = [];
+  const picture = summary && shape ? new Picture(memory, shape.size, shape.side) : null;
+  const keptCount = Math.min(count, Math.max(HEAD_ELEMENTS, Math.floor(keptBytes / element.bytes)));
+  const bytes = new Uint8Array(keptCount * element.bytes);
+  let filled = 0;
   for (const piece of pieces) {
-    for (let at = 0; head.length < HEAD_ELEMENTS && at < piece.length; at += element.bytes) {
-      head.push(formatElement(element, piece, at));
-    }
-    if (!summary) break;
-    summary.add(piece, element);
+    const wanted = piece.subarray(0, bytes.length - filled);
+    bytes.set(wanted, filled);
+    filled += wanted.length;
+    if (!summary && filled === bytes.length) break;
+    summary?.add(piece, element);
     picture?.add(piece, element);
   }
   return {
     name: memory.name,
     typeName: element.name,
-    count: elementCount(memory),
-    head,
+    count,
+    head: Array.from({ length: Math.min(count, HEAD_ELEMENTS) }, (_, index) =>
+      formatElement(element, bytes, index * element.bytes),
+    ),
+    kept: keptCount > HEAD_ELEMENTS ? { element, bytes } : undefined,
     summary: summary?.result() ?? null,
     picture: picture?.result(),
   };

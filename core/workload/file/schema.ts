@@ -49,7 +49,10 @@ const contents = z
       random: z.array(quantity).length(2).optional().describe('The least and the greatest value.'),
       seed: quantity.optional(),
     }),
-    z.strictObject({ file: z.string().describe('Raw bytes, .npy or .png.') }),
+    z.strictObject({
+      file: z.string().describe('Raw bytes, .npy, .npz, PNG, or numbers as text.'),
+      array: z.string().optional().describe('Which array of a .npz file.'),
+    }),
   ])
   .meta({ id: 'contents' });
 export type WrittenContents = z.infer<typeof contents>;

@@ -22,7 +22,8 @@ export const CONTENTS_KEYWORDS = ['zeros', 'ones', 'iota', 'random'] as const;
 /** For each kind of argument, how it is written. */
 export const ARGUMENT_SYNTAX: Record<ArgumentInfo['kind'], string> = {
   value: 'A number (2.5), a vector (1,2,3) or a struct ({"n":3})',
-  buffer: 'COUNT[:zeros|ones|iota|random|random(MIN,MAX)], a list [1,2,3], or @FILE (raw or .npy)',
+  buffer:
+    'COUNT[:zeros|ones|iota|random|random(MIN,MAX)], a list [1,2,3], or @FILE (.npy, .npz[:ARRAY], CSV, PNG, raw)',
   local: 'COUNT, in elements',
   image:
     'WIDTHxHEIGHT[:CONTENTS][:ORDER][:CHANNEL_TYPE], such as 640x480:random:r:float, or @FILE.png',
@@ -36,6 +37,8 @@ export type ParsedArgument =
   | { kind: 'value'; value: WrittenValue }
   | { kind: 'buffer'; buffer: Extract<WrittenBuffer, { type: string }> }
   | { kind: 'image'; image: WrittenImage };
+
+type FileContents = Extract<WrittenContents, { file: string }>;
 
 export function imageTypeOf({ typeName }: ArgumentInfo): ImageType {
   const type = typeName.replace(/_t$/, '');
@@ -68,10 +71,15 @@ function parseValue(text: string, typeName: string): WrittenValue {
   return value;
 }
 
+function fileContents(text: string): FileContents {
+  const [, file = text, array] = /^(.+\.npz):([^:]+)$/.exec(text) ?? [];
+  return { file, ...(array && { array }) };
+}
+
 function parseContents(text: string): WrittenContents {
   const keyword = CONTENTS_KEYWORDS.find((known) => known === text);
   if (keyword) return keyword;
-  if (text.startsWith('@')) return { file: text.slice(1) };
+  if (text.startsWith('@')) return fileContents(text.slice(1));
   const list = text.startsWith('[') ? parseJson(text) : null;
   if (Array.isArray(list) && list.length > 0) return list;
   const bounds = /^random\((.*)\)$/.exec(text)?.[1].split(',');
@@ -170,7 +178,13 @@ export function parseArgument(info: ArgumentInfo, text: string): ParsedArgument 
 }
 
 /** The file that an argument's text names, if any. */
-export function fileInArgument(text: string): string | null {
+export function fileContentsIn(text: string): FileContents | null {
   const words = [...CHANNEL_ORDERS.keys(), ...CHANNEL_TYPES.keys()].join('|');
-  return new RegExp(`^[^@]*@(.+?)(?::(?:${words}))*$`).exec(text.trim())?.[1] ?? null;
+  // After an archive, a word such as "a" or "depth" names an array and no channel order.
+  const file = new RegExp(`^[^@]*@(.+\\.npz:[^:]+|.+?)(?::(?:${words}))*$`).exec(text.trim());
+  return file && fileContents(file[1]);
+}
+
+export function fileInArgument(text: string): string | null {
+  return fileContentsIn(text)?.file ?? null;
 }

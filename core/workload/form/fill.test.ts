@@ -48,9 +48,22 @@ describe('guesses', () => {
 
   test('the NDRange stays inside a buffer or a file that was given', () => {
     expect(texts(SAXPY, { args: { x: '300:ones' } })).toMatchObject({ global: '300', n: '300' });
-    expect(texts(SAXPY, { args: { x: '@x.npy' } }, { 'x.npy': [10, 7] })).toMatchObject({
+    expect(texts(SAXPY, { args: { x: '@x.npy' } }, { x: [10, 7] })).toMatchObject({
       global: '70',
     });
+  });
+
+  test.each([
+    ['if (i >= w * h) return;', {}, { global: '1048576', w: '1024', h: '1024' }],
+    ['if (i < (size_t)w * h)', { global: '1000' }, { w: '40', h: '25' }],
+    ['int all = w * h; if (i < all)', { args: { w: '640', h: '480' } }, { global: '307200' }],
+    ['if (i < w * h)', { args: { w: '4096' } }, { global: '1048576', h: '256' }],
+    ['if (i < w * w)', { global: '900' }, { w: '30' }],
+    ['int e = get_group_id(0) * 64 + get_local_id(0); if (e < cells)', {}, { cells: '1048576' }],
+    ['int v = out[i]; if (v < cells)', {}, { cells: '1' }],
+  ])('a guard lets every work-item work: %s', (guard, form, guesses) => {
+    const kernel = `k(global int *out, int w, int h, int cells) { int i = get_global_id(0); ${guard} out[i] = 1; }`;
+    expect(texts(kernel, form)).toMatchObject(guesses);
   });
 
   test('contents alone leave the size to be guessed', () => {

@@ -33,7 +33,7 @@ export interface FilledForm {
 export interface FormContext {
   /** The program's text, from which dimensions, outputs and buffer sizes are guessed. */
   source?: string;
-  /** For each file that an argument names: its element count, or its width and height. */
+  /** For each argument that names a file: the file's element count, or its width and height. */
   fileShapes?: Record<string, number[]>;
 }
 
@@ -70,14 +70,18 @@ function chooseKernel(name: string | undefined, kernels: KernelInfo[]): KernelIn
   throw inputError(`The program has no kernel "${name}".`, hint);
 }
 
-function shapeOf(argument: ParsedArgument, context: FormContext): number[] | undefined {
+function shapeOf(
+  name: string,
+  argument: ParsedArgument,
+  context: FormContext,
+): number[] | undefined {
   if (argument.kind === 'value') return undefined;
   const stated = argument.kind === 'image' ? argument.image.size : argument.buffer.count;
   if (stated !== undefined) return [stated].flat().map(Number);
   const { contents } = argument.kind === 'image' ? argument.image : argument.buffer;
   if (Array.isArray(contents)) return [contents.length];
   const isFile = typeof contents === 'object' && 'file' in contents;
-  return isFile ? context.fileShapes?.[contents.file] : undefined;
+  return isFile ? context.fileShapes?.[name] : undefined;
 }
 
 function numberOf(argument: ParsedArgument | undefined): number | undefined {
@@ -149,7 +153,7 @@ export function fillForm(
       dimensions: (local.value ?? offset.value)?.length ?? guess.guessDimensions(kernel, body),
       numbers,
       shapes: args
-        .flatMap(({ value }) => [value && shapeOf(value, context)])
+        .flatMap(({ info, value }) => [value && shapeOf(info.name, value, context)])
         .filter((shape) => !!shape),
     });
   const launch = guess.withValues(kernel, {

@@ -14,6 +14,7 @@ const DEPTH = /^(d|nz|(\w*_)?(depth|slices|layers)|\w+Depth)$/;
 const TOTAL = /^(n|num\w*|\w*(count|size|len|length|elements|elems|items|total))$/i;
 const EXTENT = /^([mnk]|n[a-z]|dim\w*)$/i;
 const TURNS = /iter|step|round|repeat|loop|times|passes/i;
+const START = /offset|start|begin|first|base/i;
 const OUTPUT = /^(out|dst|dest|res)|(out|output|results?)$/i;
 const LARGEST_GUESS_BYTES = 2 ** 28;
 const COMFORTABLE_COUNT = 2 ** 23;
@@ -53,7 +54,23 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
   const isLoopLimit = body.loopsUpTo([arg.name]) > 0;
   if (EXTENT.test(arg.name) && !/^k$/.test(arg.name)) return 0;
   if (TOTAL.test(arg.name)) return isLoopLimit ? 0 : 'all';
-  return isLoopLimit && /^k$/.test(arg.name) ? 0 : null;
+  if (isLoopLimit) return /^k$/.test(arg.name) ? 0 : null;
+  return body.limitsAnId(arg.name) && !START.test(arg.name) ? 'all' : null;
+}
+
+/** Equal shares, as far as they divide it, of what the factors that are known leave of the range. */
+function factorOf(name: string, factors: string[], { numbers, range }: Launch): number {
+  const isKnown = (factor: string): boolean => factor !== name && !!numbers.get(factor);
+  const known = productOf(factors.filter(isKnown).map((factor) => numbers.get(factor) ?? 1));
+  const open = factors.filter((factor) => !isKnown(factor));
+  let left = Math.max(1, Math.floor(range.global[0] / known));
+  for (let index = open.length - 1; ; index--) {
+    let share = Math.floor(left ** (1 / (index + 1)) + 1e-9);
+    const isSquared = open.lastIndexOf(name) !== open.indexOf(name);
+    while (!isSquared && left % share !== 0) share--;
+    if (open[index] === name) return share;
+    left = Math.floor(left / share);
+  }
 }
 
 export function guessDimensions({ args, limits }: KernelInfo, body: KernelBody): number {
@@ -76,8 +93,12 @@ export interface Given {
 export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given): number[] {
   const { dimensions, numbers, shapes } = given;
   const extents = kernel.args.filter((arg) => extentOf(arg, body, dimensions) !== null);
+  const factors = dimensions === 1 ? body.factorsOfRange() : [];
+  const product = productOf(factors.map((name) => numbers.get(name) ?? NaN));
+  if (factors.length > 0 && Number.isSafeInteger(product) && product > 0) return [product];
   const stated = (dimension: number) =>
     extents
+      .filter(({ name }) => !factors.includes(name))
       .filter((arg) =>
         [dimension, dimensions === 1 && 'all'].includes(extentOf(arg, body, dimensions) ?? -1),
       )
@@ -136,7 +157,11 @@ export function guessLocal(
   return local;
 }
 
-export function guessValue(arg: ArgumentInfo, { body, range: { global } }: Launch): string {
+export function guessValue(arg: ArgumentInfo, launch: Launch): string {
+  const { body } = launch;
+  const { global } = launch.range;
+  const factors = global.length === 1 ? body.factorsOfRange() : [];
+  if (factors.includes(arg.name)) return String(factorOf(arg.name, factors, launch));
   const extent = extentOf(arg, body, global.length);
   const layout = builtinLayout(arg.typeName);
   if (extent !== null) {
@@ -150,7 +175,7 @@ export function guessValue(arg: ArgumentInfo, { body, range: { global } }: Launc
   if (!isInteger(arg)) return /^(dt|eps|epsilon)$/i.test(arg.name) ? '0.01' : '1';
   if (isRadius(arg, body)) return '2';
   if (TURNS.test(arg.name) || body.loopsUpTo([arg.name]) > 0) return '16';
-  return /offset|start|begin|first|base/i.test(arg.name) ? '0' : '1';
+  return START.test(arg.name) ? '0' : '1';
 }
 
 /** The launch with a guess for each number that it lacks. */

@@ -5,6 +5,9 @@
 import { findKernel } from '../program/find-kernel.ts';
 import { parseExpression, type Expression } from '../file/expression-syntax.ts';
 
+const CAST = /\(\s*(?:unsigned\s+)?(?:u?int|u?long|u?short|unsigned|size_t)\s*\)/g;
+const DEEPEST_ID = 3;
+
 /** The text between the `[` at `open` and its partner. */
 function enclosed(text: string, open: number): string {
   let depth = 0;
@@ -17,7 +20,7 @@ function enclosed(text: string, open: number): string {
 
 function arithmetic(text: string): Expression | null {
   const plain = text
-    .replace(/\(\s*(?:unsigned\s+)?(?:u?int|u?long|u?short|unsigned|size_t)\s*\)/g, '')
+    .replace(CAST, '')
     .replace(/\b(\d+)[ul]+\b/gi, '$1')
     .replace(/<<\s*(\d+)/g, (_, bits: string) => `* ${2 ** Number(bits)}`)
     .replace(/>>\s*(\d+)/g, (_, bits: string) => `/ ${2 ** Number(bits)}`);
@@ -122,6 +125,39 @@ export class KernelBody {
       if (dimension) return Number(dimension);
     }
     return null;
+  }
+
+  /** Whether anything made from a work-item's place in the range is compared with `name`. */
+  limitsAnId(name: string): boolean {
+    const guard = new RegExp(
+      `(\\w+)\\s*[<>]=?\\s*\\(?\\s*${name}\\b|\\b${name}\\s*[<>]=?\\s*(\\w+)`,
+      'g',
+    );
+    return Array.from(this.text.matchAll(guard)).some(([, left, right]) =>
+      this.isId(left || right),
+    );
+  }
+
+  /** The names in `if (id >= width * height)`, whose product is the size of the range. */
+  factorsOfRange(): string[] {
+    const guards = this.text
+      .replace(CAST, '')
+      .matchAll(/(\w+)(?:\(0\))?\s*(?:<|>=)[\s(]*(\w+(?:\s*\*\s*\w+)*)/g);
+    for (const [, compared, limit] of guards) {
+      const product = limit.includes('*') ? limit : this.assignedText(limit).replace(CAST, '');
+      const factors = product.split('*').map((factor) => factor.trim());
+      const isProduct = factors.length > 1 && factors.every((name) => /^[a-z_]\w*$/i.test(name));
+      if (isProduct && this.isId(compared)) return factors;
+    }
+    return [];
+  }
+
+  private isId(text: string, depth = 0): boolean {
+    // What is loaded from memory at an id is no id.
+    if (text.includes('[') || depth > DEEPEST_ID) return false;
+    if (/\bget_(global|group)_id\b/.test(text)) return true;
+    const names = text.match(/\b[a-z_]\w*/gi) ?? [];
+    return names.some((name) => this.isId(this.assignedText(name), depth + 1));
   }
 
   private assignedText(name: string): string {

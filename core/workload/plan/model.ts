@@ -7,8 +7,8 @@ export type Contents =
   | { kind: 'random'; seed: number; min?: number; max?: number }
   /** A list shorter than the buffer is repeated. */
   | { kind: 'values'; values: Literal[] }
-  /** Raw bytes, `.npy` or PNG, at an absolute path. */
-  | { kind: 'file'; path: string };
+  /** A data file at an absolute path. `array` names one of a .npz file's. */
+  | { kind: 'file'; path: string; array?: string };
 
 export type ImageType =
   'image1d' | 'image1d_buffer' | 'image1d_array' | 'image2d' | 'image2d_array' | 'image3d';

@@ -58,3 +58,28 @@ export const SCALAR_ACCESS: Record<ScalarType, ScalarAccess> = {
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
+
+/** A bigint where a double would round it. */
+export function readExactly(view: DataView, at: number, scalar: ScalarType): number | bigint {
+  const number = SCALAR_ACCESS[scalar].get(view, at);
+  if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
+  if (scalar === 'long') return view.getBigInt64(at, true);
+  return scalar === 'ulong' ? view.getBigUint64(at, true) : number;
+}
+
+/** The fewest digits that give the same float: 0.1, and not 0.10000000149011612. */
+function shortest(value: number): number {
+  if (Number.isSafeInteger(value)) return value;
+  for (let digits = 1; ; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.fround(rounded) === value) return rounded;
+  }
+}
+
+/** Text that reads back as the same number. */
+export function formatScalar(view: DataView, at: number, scalar: ScalarType): string {
+  const value = readExactly(view, at, scalar);
+  if (typeof value === 'bigint') return String(value);
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
+  return String(scalar === 'float' || scalar === 'half' ? shortest(value) : value);
+}

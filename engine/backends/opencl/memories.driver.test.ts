@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { freemem } from 'node:os';
 import { join } from 'node:path';
-import { encode } from 'fast-png';
+import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import type { ArgumentValue, Contents, ImageType, MemoryRange } from '#core/workload/plan/model.ts';
 import { imageFormat } from '#core/workload/plan/images.ts';
@@ -120,7 +120,11 @@ describeEachDriver('memories', ({ device, open, testDespite }) => {
     const path = join(scratchFolder(), 'two.png');
     writeFileSync(
       path,
-      encode({ width: 2, height: 1, channels: 3, data: Uint8Array.of(0, 100, 200, 100, 200, 0) }),
+      PNG.sync.write(
+        Object.assign(new PNG({ width: 2, height: 1 }), {
+          data: Buffer.of(0, 100, 200, 255, 100, 200, 0, 255),
+        }),
+      ),
     );
     await image(session, 'in', 'image2d', [2, 1], 'unorm_int8', { kind: 'file', path });
     const out = await image(session, 'out', 'image2d', [2, 1], 'unorm_int8', { kind: 'zeros' });

@@ -27,7 +27,7 @@ const READ_PIECE_BYTES = 16 * 1024 ** 2;
 
 function patternOf(contents: Contents, elements: Elements, channels?: string): Pattern {
   return contents.kind === 'file'
-    ? readContents(contents.path, elements, channels)
+    ? readContents(contents, elements, channels)
     : generateContents(contents, elements);
 }
 

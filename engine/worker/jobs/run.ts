@@ -1,17 +1,19 @@
 import { inputError } from '#core/base/errors.ts';
 import type { GuessesEvent } from '#core/protocol/jobs/run.ts';
 import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
-import type { Plan } from '#core/workload/plan/model.ts';
+import type { MemorySpec, Plan } from '#core/workload/plan/model.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 import type { TraceMeta } from '#core/trace/model.ts';
 import type { FilledForm } from '#core/workload/form/fill.ts';
 import { argumentKeys } from '#core/workload/file/kernel-step.ts';
 import { suggest } from '#core/base/suggest.ts';
+import { writerFor } from '#system/data-files/write.ts';
 import { writeFileAtomically } from '#system/files.ts';
 import type { JobContext, JobHandler } from './context.ts';
 import { checkExpectations } from './run/expectations.ts';
 import { prepareAsGranted } from './run/granted-queues.ts';
-import { previewOutputs } from './run/previews.ts';
+import { watchForIdleKernel } from './run/idle-kernel.ts';
+import { previewMemories } from './run/previews.ts';
 import { loadTarget, type LoadedTarget } from './target/load.ts';
 import { measureWorkGroups } from './work-groups/measure.ts';
 
@@ -23,11 +25,12 @@ function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses']
 }
 
 /** A form's buffer may also be named by its argument's position. */
-function memoryToDump(key: string, { workload, form }: LoadedTarget): string {
+function memoryToDump(key: string, { workload, form }: LoadedTarget): MemorySpec {
   const info = form?.kernel.args.find((arg, index) => argumentKeys(arg, index).includes(key));
   const name = info?.name ?? key;
-  const known = workload.memories.map((memory) => memory.name);
-  if (known.includes(name)) return name;
+  const memory = workload.memories.find((known) => known.name === name);
+  if (memory) return memory;
+  const known = workload.memories.map((other) => other.name);
   throw inputError(`There is no buffer or image "${key}" to dump.`, suggest(key, known));
 }
 
@@ -61,10 +64,12 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
   const loaded = await loadTarget(target, context);
   const { session, workload, form } = loaded;
   const { programs, memories } = workload;
-  if (form) context.emit({ kind: 'guessed', guesses: guessesOf(form) });
-  const dumps = Object.entries(request.dumps ?? {}).map(
-    ([key, path]) => [memoryToDump(key, loaded), path] as const,
-  );
+  const guesses = form ? guessesOf(form) : [];
+  if (form) context.emit({ kind: 'guessed', guesses });
+  const dumps = Object.entries(request.dumps ?? {}).map(([key, path]) => {
+    const memory = memoryToDump(key, loaded);
+    return { name: memory.name, path, encode: writerFor(path, memory) };
+  });
   if (request.binary !== undefined) {
     if (programs.length === 0)
       throw inputError('The workload has no program whose binary to save.');
@@ -80,13 +85,23 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
     options: options.join('; ') || undefined,
   };
   const onCapture = forwarder(context, meta, plan, repeats);
+  const checkForIdleKernel = watchForIdleKernel(
+    session,
+    workload,
+    guesses.map((guess) => guess.join('=')),
+  );
   await prepared.run({ warmUps: 1, captureWarmUps: true, repeats, onCapture });
   prepared.release();
 
   // Memory is restored before each repeat, so it now holds the result of exactly one run.
   context.emit({ kind: 'progress', label: 'Reading the output' });
-  for (const [name, path] of dumps) await writeFileAtomically(path, session.read(name, 'device'));
-  const previews = previewOutputs(session, workload);
+  const warnings = checkForIdleKernel();
+  if (warnings.length > 0)
+    context.emit({ kind: 'capture', trace: 0, event: { kind: 'describe', warnings } });
+  for (const { name, path, encode } of dumps)
+    await writeFileAtomically(path, encode(session.read(name, 'device')));
+  const previews = previewMemories(session, workload, request.briefPreviews);
+  if (workload.expectations.length > 0 || workGroups) context.emit({ kind: 'previews', previews });
   await checkExpectations(session, workload);
 
   if (workGroups) {

@@ -2,33 +2,24 @@ import { ClscopeError } from '#core/base/errors.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
 import type { KernelInfo } from '#core/workload/program/model.ts';
-import type { DataFileFacts } from '#core/workload/file/environment.ts';
-import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
+import { fileContentsIn } from '#core/workload/form/argument-syntax.ts';
 import { argumentKeys } from '#core/workload/file/kernel-step.ts';
 import { pathBeside } from '#core/workload/file/paths.ts';
 import { productOf } from '#core/workload/file/sizes.ts';
-import { describeDataFile, elementCountOf } from '#system/data-files/read.ts';
+import type { DataFile } from '#system/data-files/data-file.ts';
+import { openDataFile } from '#system/data-files/read.ts';
 
-export function dataFileFacts(path: string): DataFileFacts {
-  const file = describeDataFile(path);
-  return {
-    countOf: (element) => elementCountOf(file, element),
-    size: file.format === 'png' ? [file.width, file.height] : undefined,
-  };
-}
-
-function shapeOf(path: string, typeName: string): number[] | null {
-  const file = describeDataFile(path);
-  if (file.format === 'png') return [file.width, file.height];
+function shapeOf(file: DataFile, typeName: string): number[] | undefined {
   const element = builtinLayout(typeName);
-  if (!element) return null;
-  const count = elementCountOf(file, element);
+  if (file.size || !element) return file.size;
+  const { shape = [] } = file;
+  const count = file.countOf(element);
   // NumPy lists the slowest dimension first, and an NDRange the fastest.
-  const isGrid = file.format === 'npy' && file.shape.length <= 3 && productOf(file.shape) === count;
-  return isGrid ? file.shape.toReversed() : [count];
+  const isGrid = shape.length > 0 && shape.length <= 3 && productOf(shape) === count;
+  return isGrid ? shape.toReversed() : [count];
 }
 
-/** The shapes of the files in a form. One that cannot be read is left for the run to report. */
+/** The shapes of the files in a form, by argument. One that cannot be read is left for the run to report. */
 export function fileShapesOf(
   { path, form }: Target,
   kernels: KernelInfo[],
@@ -37,10 +28,12 @@ export function fileShapesOf(
   const kernel = kernels.find(({ name }) => name === (form?.kernel || name));
   kernel?.args.forEach((info, index) => {
     for (const key of argumentKeys(info, index)) {
-      const file = fileInArgument(form?.args?.[key] ?? '');
+      const named = fileContentsIn(form?.args?.[key] ?? '');
+      if (!named) continue;
       try {
-        const shape = file && shapeOf(pathBeside(path, file), info.typeName);
-        if (shape) shapes[file] = shape;
+        const choice = { array: named.array, memory: info.name };
+        const shape = shapeOf(openDataFile(pathBeside(path, named.file), choice), info.typeName);
+        if (shape) shapes[info.name] = shape;
       } catch (error) {
         if (!(error instanceof ClscopeError)) throw error;
       }

@@ -5,9 +5,10 @@ import { formToWorkload } from '#core/workload/form/to-workload.ts';
 import { argumentKeys, noSuchArgument } from '#core/workload/file/kernel-step.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import { resolveWorkload } from '#core/workload/file/resolve.ts';
+import { openDataFile } from '#system/data-files/read.ts';
 import type { Session } from '../../../backends/session.ts';
 import { buildTarget, type BuiltTarget, type TargetContext } from './build.ts';
-import { dataFileFacts, fileShapesOf } from './file-shapes.ts';
+import { fileShapesOf } from './file-shapes.ts';
 import { withLayouts } from './layouts.ts';
 
 export interface LoadedTarget {
@@ -48,7 +49,7 @@ export async function loadTarget(target: Target, context: TargetContext): Promis
       parameters: target.parameters,
       programs,
       layoutOf,
-      dataFile: dataFileFacts,
+      dataFile: openDataFile,
     }),
   );
 

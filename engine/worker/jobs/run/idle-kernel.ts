@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import type { Warning } from '#core/trace/model.ts';
+import type { Workload } from '#core/workload/plan/workload.ts';
+import type { Session } from '../../../backends/session.ts';
+import { outputsOf } from './previews.ts';
+
+const digestOf = (piece: Uint8Array): string => createHash('sha1').update(piece).digest('hex');
+
+/**
+ * A wrong guess can make every work-item return at once. Called before the run, this gives the
+ * check to make after it.
+ */
+export function watchForIdleKernel(
+  session: Session,
+  workload: Workload,
+  guessed: string[],
+): () => Warning[] {
+  const outputs = guessed.length > 0 ? [...outputsOf(workload).keys()] : [];
+  const before = outputs.map(({ name }) => Array.from(session.read(name, 'device'), digestOf));
+  function isUnchanged(name: string, digests: string[]): boolean {
+    let index = 0;
+    for (const piece of session.read(name, 'device'))
+      if (digestOf(piece) !== digests[index++]) return false;
+    return true;
+  }
+  return () =>
+    outputs.length > 0 && outputs.every(({ name }, at) => isUnchanged(name, before[at]))
+      ? [
+          {
+            code: 'nothing-written',
+            message: `The kernel changed nothing in ${outputs.map(({ name }) => name).join(', ')}, so these times may be those of a kernel that did no work. Check what was guessed: ${guessed.join(', ')}.`,
+          },
+        ]
+      : [];
+}
