@@ -1,3 +1,4 @@
+import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
 import { bufferName } from '#core/analysis/findings/hazards.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
@@ -7,6 +8,7 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
   const idOf = (row: CommandRow): number => trace.commands.id[row];
   return {
     commandCount: trace.commands.count,
+    partial: analysis.partial.length > 0,
     elapsedNs: analysis.elapsedNs,
     betweenRepeatsNs: analysis.betweenRepeatsNs,
     repeatsNs: analysis.repeatsNs,
@@ -16,11 +18,20 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
     floorNs: analysis.floorNs,
     criticalPath: Array.from(analysis.criticalPath.rows, idOf),
     criticalPathParts: analysis.criticalPath.parts,
+    processes: trace.processes.map(({ id, name, pid = null, rank = null, host = null }) => ({
+      id,
+      name,
+      pid,
+      rank,
+      host,
+    })),
     devices: trace.devices,
     queues: trace.queues.map((queue, index) => ({
       ...queue,
+      outOfOrder: outOfOrderGranted(queue) ?? null,
       outOfOrderAsked: queue.outOfOrderAsked ?? null,
       ...analysis.queues[index],
+      outOfOrderObserved: analysis.queues[index].outOfOrderObserved ?? null,
     })),
     statistics: analysis.statistics.map(({ name, longest, bytesPerSecond, ...figures }) => ({
       name: trace.names[name],
@@ -33,12 +44,14 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
     hazards: analysis.hazards.map(({ rows, ...hazard }) => ({
       commands: rows.map(idOf),
       ...hazard,
+      doubt: hazard.doubt ?? null,
       bufferName: bufferName(trace, hazard.buffer),
     })),
     findings: analysis.findings.map(({ rows, ...finding }) => ({
       ...finding,
       commands: rows.map(idOf),
     })),
+    unchecked: analysis.unchecked,
     warnings: [...trace.warnings, ...analysis.warnings],
   };
 }

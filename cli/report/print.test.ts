@@ -16,7 +16,7 @@ test('the JSON names commands by id, not by row', () => {
     overlapNs: 0,
     criticalPath: [5],
     hazards: [{ commands: [70, 5], bufferName: 'x' }],
-    findings: [{ code: 'hazard', commands: [70, 5] }, { code: 'out-of-order-serial' }],
+    findings: [{ code: 'hazard', commands: [70, 5] }],
     warnings: [],
   });
 });
@@ -50,6 +50,32 @@ test('no name can put a control character or a line of its own in the report', (
   const report = formatReport(trace);
   expect(report).toContain('\\x1b[2J\\x01\\x9b\\x0d\\x0aforged');
   expect(report).not.toMatch(/(?!\n)\p{Cc}|^forged/mu);
+});
+
+test('processes are told apart, and what is unknown is null', () => {
+  const { trace, analysis } = drawn(
+    'q0 |aa\no1 |bbb',
+    {},
+    {
+      processes: [
+        { id: 0, name: 'solver', pid: 41, rank: 0, host: 'n1' },
+        { id: 1, name: 'viewer' },
+      ],
+      queues: [{ process: 0 }, { process: 1, outOfOrder: true, orderUnknown: true }],
+    },
+  );
+  expect(reportAsJson(trace, analysis)).toMatchObject({
+    processes: [
+      { name: 'solver', pid: 41, rank: 0, host: 'n1' },
+      { name: 'viewer', pid: null, rank: null, host: null },
+    ],
+    queues: [{ outOfOrder: false }, { outOfOrder: null }],
+  });
+  const report = formatReport(trace);
+  expect(report).toMatch(/^rank 0\nqueue 0 .*\nviewer\nqueue 1 /m);
+  expect(report).toMatch(/^viewer · queue 1 .* unknown +unknown +no$/m);
+  expect(report).toContain('The path is that of viewer, which ends last.');
+  expect(report).toContain('does not tell whether queues run in order');
 });
 
 test('host timing is labelled, and an empty trace makes no claims', () => {

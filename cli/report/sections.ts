@@ -1,10 +1,17 @@
+import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
 import { commandLabel, queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
 import { median } from '#core/base/quantiles.ts';
-import { describeFloor, shareOfRun, summaryPhrases } from '#core/analysis/summary.ts';
+import {
+  describeFloor,
+  describeUnchecked,
+  shareOfRun,
+  summaryPhrases,
+} from '#core/analysis/summary.ts';
 import { formatTransferRate } from '#core/analysis/transfer.ts';
+import { WAIT_LABELS } from '#core/analysis/waits.ts';
 import { shortened } from '#core/base/shorten.ts';
 import {
   countOf,
@@ -27,8 +34,9 @@ const MAX_ROWS = 15;
 const MAX_PATH_ROWS = 8;
 const MAX_NAME_LENGTH = 32;
 
-function andMore(total: number, noun: string): string[] {
-  return total > MAX_ROWS ? [`… and ${countOf(total - MAX_ROWS, `more ${noun}`)}`] : [];
+function andMore(total: number, noun: string, plural = `${noun}s`): string[] {
+  if (total <= MAX_ROWS) return [];
+  return [`… and ${countOf(total - MAX_ROWS, `more ${noun}`, `more ${plural}`)}`];
 }
 
 const heading: Section = (trace, analysis) => {
@@ -40,7 +48,11 @@ const heading: Section = (trace, analysis) => {
   const subject = [
     meta.title,
     meta.ordering && !meta.title?.includes(meta.ordering) && meta.ordering,
-    ...devices.map(({ name, timing }) => (timing === 'host' ? `${name} (host-timed)` : name)),
+    // Each process of a recording describes its devices anew.
+    ...new Set(
+      devices.map(({ name, timing }) => (timing === 'host' ? `${name} (host-timed)` : name)),
+    ),
+    trace.processes.length > 1 && countOf(trace.processes.length, 'process', 'processes'),
     countOf(commands.count, 'command') +
       (unfinished ? ` (${formatCount(unfinished)} unfinished)` : ''),
   ];
@@ -90,17 +102,36 @@ const busyShares: Section = (_, analysis) => {
   return [formatTable([{ title: 'Running' }, ...figureColumns('Time', 'Share')], rows)];
 };
 
+const processes: Section = (_, analysis) => {
+  if (analysis.processes.length === 0) return [];
+  const rows = analysis.processes
+    .slice(0, MAX_ROWS)
+    .map(({ label, commandCount, activeNs, busyNs }) => [
+      shortened(label, MAX_NAME_LENGTH),
+      formatCount(commandCount),
+      formatDuration(activeNs),
+      formatPercent(busyNs / activeNs),
+    ]);
+  return [
+    formatTable(
+      [{ title: 'Analysed apart' }, ...figureColumns('Commands', 'Elapsed', 'Busy')],
+      rows,
+    ),
+    ...andMore(analysis.processes.length, 'process', 'processes'),
+  ];
+};
+
 const queues: Section = (trace, analysis) => {
   if (trace.queues.length === 0) return [];
   const answer = (value?: boolean): string =>
-    value === undefined ? NO_VALUE : value ? 'yes' : 'no';
+    value === undefined ? 'unknown' : value ? 'yes' : 'no';
   const rows = trace.queues.slice(0, MAX_ROWS).map((queue, index) => {
     const use = analysis.queues[index];
     return [
       shortened(queueLabel(trace, index), MAX_NAME_LENGTH),
       formatCount(use.commandCount),
       formatPercent(shareOfRun(analysis, use.busyNs)),
-      ...[queue.outOfOrderAsked, queue.outOfOrder, use.outOfOrderObserved].map(answer),
+      ...[queue.outOfOrderAsked, outOfOrderGranted(queue), use.outOfOrderObserved].map(answer),
     ];
   });
   const columns = figureColumns('Commands', 'Busy', 'Out-of-order asked', 'Granted', 'Observed');
@@ -121,6 +152,9 @@ const pathParts: Section = (_, analysis) => {
   const floor = describeFloor(analysis);
   return [
     formatTable([{ title: 'Critical path' }, ...figureColumns('Time', 'Share')], rows),
+    ...(criticalPath.process
+      ? [wrap(`The path is that of ${criticalPath.process}, which ends last.`)]
+      : []),
     ...(floor ? [wrap(floor)] : []),
   ];
 };
@@ -131,7 +165,7 @@ const pathCommands: Section = (trace, analysis) => {
   const { start, end } = trace.commands;
   const cellsOf = (row: number): string[] => {
     const { reason, cause } = explainStart(trace, analysis, row);
-    const namesCause = cause !== NONE && reason !== 'driver' && reason !== 'late-host';
+    const namesCause = cause !== NONE && !(reason in WAIT_LABELS);
     return [
       shortened(commandLabel(trace, row), MAX_NAME_LENGTH),
       formatDuration(start[row] - (analysis.startNs ?? 0)),
@@ -152,7 +186,7 @@ const pathCommands: Section = (trace, analysis) => {
   const columns = [
     { title: 'On the path' },
     ...figureColumns('Start', 'Ran'),
-    { title: 'Waited for' },
+    { title: 'Why not earlier' },
   ];
   return [formatTable(columns, cells)];
 };
@@ -171,6 +205,9 @@ const findings: Section = (trace, analysis) =>
     ];
   });
 
+const unchecked: Section = (_, analysis) =>
+  describeUnchecked(analysis).map((sentence) => wrap(sentence, 'Note: '));
+
 const warnings: Section = (trace, analysis) =>
   [...trace.warnings, ...analysis.warnings].map(({ message }) => wrap(message, 'Warning: '));
 
@@ -179,10 +216,12 @@ export const SECTIONS: Section[] = [
   textTimeline,
   statistics,
   busyShares,
+  processes,
   queues,
   pathParts,
   pathCommands,
   workGroups,
   findings,
+  unchecked,
   warnings,
 ];

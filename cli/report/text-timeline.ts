@@ -1,5 +1,6 @@
+import { groups } from 'd3';
 import stringWidth from 'string-width';
-import { doneAt, queueLabel } from '#core/analysis/commands.ts';
+import { doneAt, ownerOf, processLabel, queueName } from '#core/analysis/commands.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { shortened } from '#core/base/shorten.ts';
 import { countOf, formatDuration } from '#core/base/units.ts';
@@ -63,7 +64,7 @@ export function textTimeline(
   if (startNs === null || !spanNs || trace.queues.length === 0) return [];
   const labels = trace.queues
     .slice(0, MAX_QUEUES)
-    .map((_, queue) => shortened(printable(queueLabel(trace, queue)), LABEL_WIDTH));
+    .map((_, queue) => shortened(printable(queueName(trace, queue)), LABEL_WIDTH));
   const columns = reportWidth() - LABEL_WIDTH - 3;
   const tracks = fillColumns(trace, startNs, spanNs / columns, columns).map((fills) =>
     Array.from({ length: columns }, (_, column) =>
@@ -76,10 +77,14 @@ export function textTimeline(
     .map(({ glyph, label }) => `${glyph} ${label}`);
   const hidden = trace.queues.length - tracks.length;
   if (hidden > 0) legend.push(`(${countOf(hidden, 'more queue')} not drawn)`);
+  const byProcess = groups(tracks.keys(), (queue) => ownerOf(trace, trace.queues[queue]));
   return [
-    ...tracks.map(
-      (track, queue) => `${labels[queue]}${margin.slice(stringWidth(labels[queue]))}│${track}│`,
-    ),
+    ...byProcess.flatMap(([process, queues]) => [
+      ...(process ? [shortened(printable(processLabel(process)), reportWidth())] : []),
+      ...queues.map(
+        (queue) => `${labels[queue]}${margin.slice(stringWidth(labels[queue]))}│${tracks[queue]}│`,
+      ),
+    ]),
     `${margin}0${formatDuration(spanNs).padStart(columns + 1)}`,
     margin + legend.join('   '),
   ];

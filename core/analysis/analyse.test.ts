@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { makeTrace } from '../trace/testing/make-trace.ts';
 import { analyse } from './analyse.ts';
-import { explainStart } from './explain-start.ts';
+import { explainStart, START_REASON_LABELS } from './explain-start.ts';
 import { summaryPhrases } from './summary.ts';
 import { arbitraryTrace } from './testing/arbitrary-trace.ts';
 import { drawn, MS } from './testing/drawing.ts';
@@ -15,6 +15,11 @@ function why({ trace, analysis, rowOf }, letter: string) {
   return explainStart(trace, analysis, rowOf(letter));
 }
 
+const UNKNOWN = 'Waiting, cause unknown';
+const TWO_DEVICES = {
+  devices: [0, 1].map((id) => ({ id, name: 'd', timing: 'device' })),
+  queues: [{ device: 0 }, { device: 1 }],
+};
 const DIAMOND = { b: { after: 'a' }, c: { after: 'a' }, d: { after: 'bc' } };
 
 describe('overlap, idle time and busy shares', () => {
@@ -151,18 +156,13 @@ describe('why a command started', () => {
     ['e', 'barrier', 'It was held behind the barrier d #3, and started 0 ns after that opened.'],
     [
       'f',
-      'driver',
-      'It was ready once c #2 had ended. The driver and the device took another 2.00 ms to start it.',
+      'other-commands',
+      'It started 2.00 ms after c #2 had ended, and spent most of that waiting behind other commands on its device.',
     ],
     [
       'g',
       'late-host',
       'The host enqueued it 5.00 ms after b #1 had ended, and it started 0 ns later.',
-    ],
-    [
-      'h',
-      'driver',
-      'It was ready once the host had enqueued it. The driver and the device took another 4.00 ms to start it.',
     ],
     [
       'v',
@@ -171,6 +171,64 @@ describe('why a command started', () => {
     ],
   ])('%s: %s', (letter, reason, sentence) => {
     expect(why(run, letter)).toMatchObject({ reason, sentence });
+  });
+
+  test.each([
+    ['q0 |aaa\nq1 |   bb', {}, 'other-commands', 'Waiting behind other commands'],
+    ['q0 |a\nq1 |   bb', {}, 'driver', 'Driver latency'],
+    ['q0 |a\nq1 |   bb', { meta: { dependenciesUnknown: true } }, 'unknown', UNKNOWN],
+    ['q0 |aaa\nq1 |   bb', { meta: { dependenciesUnknown: true } }, 'unknown', UNKNOWN],
+    ['q0 |aaa\nq1 |   bb', TWO_DEVICES, 'driver', 'Driver latency'],
+  ])(
+    'a wait has one name for the command and on the path: %j %j',
+    (drawing, header, reason, label) => {
+      const waited = drawn(drawing, {}, header);
+      expect(why(waited, 'b').reason).toBe(reason);
+      expect(START_REASON_LABELS[reason]).toBe(label);
+      expect(partsOf(waited)[label]).toBeGreaterThanOrEqual(2);
+    },
+  );
+
+  test.each([
+    ['its enqueue has no time', 'q0 |a    c', { c: { queued: null } }],
+    ['the command before it has none', 'q0 |a    c', { b: {} }],
+    ['the command before it failed', 'q0 |a    c', { b: { status: 'failed' } }],
+    ['the host may have waited for one that has none', 'q0 |a    c', { b: {}, c: { queued: 5 } }],
+  ])('nobody is blamed where %s', (_, drawing, details) => {
+    const waited = drawn(drawing, details);
+    expect(partsOf(waited)).toEqual({ Kernels: 2, [UNKNOWN]: 4 });
+    expect(waited.finding('host-bound')).toBeUndefined();
+  });
+
+  test('the enqueue call stands in for a missing QUEUED', () => {
+    const hostCalls = [{ kind: 'enqueue', command: 'b', start: 5, end: 5.1 }];
+    const late = drawn('q0 |a    b', { b: { queued: null } }, { hostCalls });
+    expect(partsOf(late)).toEqual({ Kernels: 2, 'Waiting for the host': 4 });
+    expect(why(late, 'b').sentence).toContain('The host enqueued it 4.00 ms after a #0');
+  });
+
+  test('a command did not wait for one that ran beside it, whatever its queue promises', () => {
+    const beside = drawn('q0 |abbbbb\nq0 |  cccccc');
+    expect(beside.spell(beside.analysis.criticalPath.rows)).toBe('ac');
+    expect(beside.analysis.queues[0].outOfOrderObserved).toBe(true);
+    const crossed = drawn('q0 |aabb', { b: { start: 2 * MS - 3000 } });
+    expect(crossed.spell(crossed.analysis.criticalPath.rows)).toBe('ab');
+    expect(crossed.analysis.queues[0].outOfOrderObserved).toBe(false);
+    const commands = [0, 100].map((start) => ({ start, end: start + 700 }));
+    const imported = analyse(makeTrace({ commands, meta: { dependenciesUnknown: true } }));
+    expect(imported.queues[0].outOfOrderObserved).toBe(false);
+  });
+
+  test('the host’s clock shows no overlap, order, floor or zero-copy', () => {
+    const devices = [{ id: 0, name: 'd', timing: 'host' }];
+    const details = { c: { type: 'write', bytes: 64, start: 0, end: 0 } };
+    const { analysis } = drawn('o0 |aaa\no0 |bbb', details, { devices });
+    expect(analysis).toMatchObject({
+      overlapNs: null,
+      floorNs: null,
+      queues: [{ outOfOrderObserved: undefined }],
+    });
+    expect(analysis.statistics.at(-1)).toMatchObject({ type: 'write', bytesPerSecond: null });
   });
 
   test('says where the host’s clock stands in', () => {
@@ -205,6 +263,13 @@ describe('the floor', () => {
 
   test('is no less than the uploads to a GPU', () => {
     expect(drawn('q0 |aaaabccccd', TWO_CHAINS, on({ type: 'gpu' })).analysis.floorNs).toBe(8 * MS);
+  });
+
+  test('says when it rests on signatures', () => {
+    const causeWith = (writes) =>
+      drawn('q0 |aabb', { a: { writes }, b: { reads: 'x' } }).analysis.floorCause;
+    expect(causeWith('x?')).toContain('if kernels write all that their signatures allow');
+    expect(causeWith('x')).toBe('the longest chain of dependent commands');
   });
 
   test('spreads one-group kernels over the cores', () => {

@@ -1,63 +1,94 @@
-import type { Trace, Warning } from '../trace/model.ts';
+import { countOf } from '../base/units.ts';
+import type { CommandRow, Trace, Warning } from '../trace/model.ts';
+import { type Fact, FACTS, ranUntimed, whyPartial } from './blind-spots.ts';
 import { findCriticalPath } from './critical-path.ts';
 import { collectFindings } from './findings/index.ts';
 import { findFloor, LongestChain } from './floor.ts';
-import { type AccessTable, tabulateAccesses } from './hazards/accesses.ts';
+import { tabulateAccesses } from './hazards/accesses.ts';
 import { forEachConflict, forEveryPair } from './hazards/conflicts.ts';
 import { HazardCheck } from './hazards/hazard-check.ts';
+import { forEachMappedUse } from './hazards/mapped-uses.ts';
 import { type HostActivity, readHostActivity } from './host-waits.ts';
 import { type Analysis, MAX_HAZARDS } from './model.ts';
 import { measureExtent, measureOccupancy } from './occupancy.ts';
+import { findProcesses } from './processes.ts';
+import { type Scope, scopesOf } from './scope.ts';
 import { findStarts } from './starts.ts';
 import { statisticsByName } from './statistics.ts';
 
 const DEPENDENCIES_UNKNOWN: Warning = {
   code: 'path-without-dependencies',
-  message: 'The critical path follows only each queue’s order: this trace has no wait lists.',
+  message: 'The critical path may miss dependencies: this trace does not tell every wait.',
 };
 
-/** A race between neighbours can hide further ones behind it. Null where they are too many to list. */
-function checkEveryPair(trace: Trace, host: HostActivity, table: AccessTable): HazardCheck | null {
-  const check = new HazardCheck(trace, host, table);
-  return forEveryPair(trace, table, check.check.bind(check)) && check.count <= MAX_HAZARDS
-    ? check
-    : null;
-}
-
 /** Hazards and the floor both rest on which commands share data, so one pass serves both. */
-function followData(trace: Trace, host: HostActivity) {
+function followData(trace: Trace, host: HostActivity, scopeOf: (row: CommandRow) => Scope) {
   const table = tabulateAccesses(trace.traits);
-  const check = new HazardCheck(trace, host, table);
+  const neighbours = new HazardCheck(trace, host, table, scopeOf);
   const chain = new LongestChain(trace, host.repeatStarts);
   const rowsCovered = forEachConflict(
     trace,
     table,
     (earlier, earlierAccess, later, laterAccess) => {
-      chain.link(earlier, later);
-      check.check(earlier, earlierAccess, later, laterAccess);
+      if (scopeOf(earlier) !== scopeOf(later)) return;
+      chain.link(
+        earlier,
+        later,
+        !table.surelyWrites[earlierAccess] && !table.surelyWrites[laterAccess],
+      );
+      neighbours.check(earlier, earlierAccess, later, laterAccess);
     },
     (row) => chain.close(row),
   );
-  const { hazards, count } = (check.count > 0 && checkEveryPair(trace, host, table)) || check;
-  return { hazards, hazardCount: count, chainNs: chain.ns, warnings: check.warnings(rowsCovered) };
+  // A race between neighbours can hide further ones behind it, which a short trace has time to list.
+  let check = neighbours;
+  if (neighbours.count > 0) {
+    const all = new HazardCheck(trace, host, table, scopeOf);
+    if (forEveryPair(trace, table, all.check.bind(all)) && all.count <= MAX_HAZARDS) check = all;
+  }
+  const mapsCovered = forEachMappedUse(trace, table, check.addMappedUse.bind(check));
+  const warnings = neighbours.warnings(rowsCovered, mapsCovered);
+  return { hazards: check.list(), hazardCount: check.count, chain, warnings };
+}
+
+function untimedWarnings({ commands }: Trace): Warning[] {
+  let count = 0;
+  for (let row = 0; row < commands.count; row++) if (ranUntimed(commands, row)) count++;
+  const message = `${countOf(count, 'command')} ran without times. The statistics leave such commands out, and their time shows as idle.`;
+  return count > 0 ? [{ code: 'untimed-commands', message }] : [];
 }
 
 /** Works on any trace: empty, still streaming, or holding only the fields that a file must have. */
 export function analyse(trace: Trace): Analysis {
   const { commands, meta } = trace;
-  const host = readHostActivity(trace);
-  const { chainNs, warnings, ...hazards } = followData(trace, host);
-  const statistics = statisticsByName(trace);
+  const partial = whyPartial(trace);
+  const processes = findProcesses(trace);
+  const host = readHostActivity(trace, processes.list);
   const extent = measureExtent(commands, host.repeatStarts);
   const occupancy = measureOccupancy(trace);
-  const { reason, cause, readyAt } = findStarts(trace, host, extent?.startNs ?? 0);
+  const scopes = scopesOf(trace, processes, host, occupancy, extent, partial.length === 0);
+  const scopeOf = (row: CommandRow): Scope => scopes[processes.indexOf(row)];
+  const lacks = (Object.keys(FACTS) as Fact[]).filter((fact) =>
+    scopes.some(({ has }) => !has[fact]),
+  );
+  const { chain, warnings, ...hazards } = followData(trace, host, scopeOf);
+  const starts = findStarts(trace, host, processes, scopes);
   const elapsedNs = extent && extent.endNs - extent.startNs;
   const betweenRepeatsNs = extent?.pauses.totalNs ?? 0;
   const activeNs = elapsedNs === null ? null : elapsedNs - betweenRepeatsNs;
-  const floor =
-    extent && !meta.dependenciesUnknown ? findFloor(trace, chainNs, occupancy.devices) : null;
+  // The host's clock makes durations too long, and a floor made of them could be beaten.
+  const hasFloor = extent && !meta.dependenciesUnknown && !lacks.includes('device-times');
+  const floor = hasFloor ? findFloor(trace, chain, occupancy.devices) : null;
 
-  const figures: Omit<Analysis, 'findings'> = {
+  const figures: Omit<Analysis, 'findings' | 'unchecked'> = {
+    partial,
+    lacks,
+    processes: (scopes.length > 1 ? scopes : []).map(({ label, rows, activeNs, working }) => ({
+      label,
+      commandCount: rows.length,
+      activeNs,
+      busyNs: working.totalNs,
+    })),
     startNs: extent?.startNs ?? null,
     elapsedNs,
     betweenRepeatsNs,
@@ -69,17 +100,19 @@ export function analyse(trace: Trace): Analysis {
     transferNs: occupancy.transferNs,
     busyNs: occupancy.busyNs,
     queues: occupancy.queues,
-    ...statistics,
-    starts: { reason, cause },
+    ...statisticsByName(trace),
+    starts: { reason: starts.reason, cause: starts.cause, hasOneCause: starts.hasOneCause },
     criticalPath: extent
-      ? findCriticalPath(commands, cause, extent, occupancy.working)
+      ? findCriticalPath(commands, starts, extent, scopeOf)
       : { rows: new Uint32Array(0), parts: [] },
     floorNs: floor?.ns ?? null,
     floorCause: floor?.cause ?? null,
     ...hazards,
-    warnings: meta.dependenciesUnknown ? [...warnings, DEPENDENCIES_UNKNOWN] : warnings,
+    warnings: [
+      ...warnings,
+      ...(extent && meta.dependenciesUnknown ? [DEPENDENCIES_UNKNOWN] : []),
+      ...(extent ? untimedWarnings(trace) : []),
+    ],
   };
-  const { byStart, working } = occupancy;
-  const evidence = { trace, figures, activeNs: activeNs ?? 0, readyAt, byStart, working };
-  return { ...figures, findings: collectFindings(evidence) };
+  return { ...figures, ...collectFindings({ trace, figures, host, starts }, scopes) };
 }

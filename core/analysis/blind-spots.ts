@@ -1,6 +1,7 @@
 /** What a trace lacks. Every view, finding and verdict asks here before it states something. */
 import { countOf } from '../base/units.ts';
 import {
+  CallCode,
   type CommandTable,
   isSynchronisation,
   NONE,
@@ -10,6 +11,7 @@ import {
   TypeCode,
   type Warning,
 } from '../trace/model.ts';
+import type { Process } from './processes.ts';
 
 /** `whole`: it is not the whole run. `commands` and `waits`: some may be missing anywhere in it. */
 type Loss = 'whole' | 'commands' | 'calls' | 'waits';
@@ -26,6 +28,7 @@ const LOSSES_BY_WARNING = new Map<string, Loss[]>([
   ['foreign-event', ['waits']],
   ['unknown-wait', ['waits']],
   ['wait-cycle', ['waits']],
+  ['stream-waits-unknown', ['waits']],
 ]);
 
 function warningsOf({ warnings }: Trace, loss: Loss): Warning[] {
@@ -40,6 +43,12 @@ export function ranUntimed({ type, status, end }: CommandTable, row: number): bo
     !isSynchronisation(type[row]) &&
     (type[row] < TypeCode.map || type[row] > TypeCode.migrate)
   );
+}
+
+/** Whether it may have kept its device busy at a time that the trace does not tell. */
+export function mayHaveRunUnseen(commands: CommandTable, row: number): boolean {
+  if (commands.status[row] === StatusCode.complete) return ranUntimed(commands, row);
+  return !isSynchronisation(commands.type[row]);
 }
 
 /** Why the trace is not the whole of its run, a sentence for each reason. Empty for a whole one. */
@@ -62,20 +71,61 @@ export function whyPartial(trace: Trace): string[] {
   ];
 }
 
-export interface BlindSpots {
-  /** Commands may be missing, so a device that seems idle may have been working. */
-  commands: boolean;
-  /** Waits between commands may be missing, so one that seems ready may not have been. */
-  waits: boolean;
-  /** The host may have waited for a command unseen. */
-  hostWaits: boolean;
-}
+/** What a statement may rest on, each worded to follow "This trace does not tell". */
+export const FACTS = {
+  'whole-run': 'the whole run',
+  'every-command': 'when every command ran',
+  'device-times': 'the device’s own times',
+  'enqueue-times': 'when commands were enqueued',
+  'wait-lists': 'every wait between commands',
+  'queue-order': 'whether queues run in order',
+  'host-calls': 'the host’s calls',
+  'host-waits': 'what the host waited for',
+};
+export type Fact = keyof typeof FACTS;
+export type Facts = Record<Fact, boolean>;
 
-export function blindSpotsOf(trace: Trace): BlindSpots {
+/** Fewer commands without times are stepped over one by one, and leave the rest to be judged. */
+const MOST_UNTIMED = 0.01;
+
+export function factsOf(
+  trace: Trace,
+  { rows, calls }: Process,
+  queuedAt: Float64Array,
+  isWhole: boolean,
+): Facts {
+  const { commands, hostCalls, queues, devices, meta } = trace;
+  const isUsed = new Uint8Array(queues.length);
+  let [timed, untimed, enqueued] = [0, 0, 0];
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
+    const queue = commands.queue[row];
+    if (queue === NONE) continue;
+    isUsed[queue] = 1;
+    if (Number.isNaN(commands.end[row])) untimed += Number(ranUntimed(commands, row));
+    else {
+      timed++;
+      if (!Number.isNaN(queuedAt[row])) enqueued++;
+    }
+  }
+  const used = queues.filter((_, queue) => isUsed[queue]);
+  const usedDevices = new Set(used.map(({ device }) => device));
+  const keeps = (loss: Loss): boolean => warningsOf(trace, loss).length === 0;
+  // Other tools write their queues in any order, so a cut can take commands from the middle of the run.
+  const isThinned = !!meta.dependenciesUnknown && used.length > 1 && !keeps('calls');
+  const { starts } = hostCalls.waitsFor;
+  const namesNothing = (call: number): boolean =>
+    hostCalls.kind[call] === CallCode.wait && starts[call] === starts[call + 1];
   return {
-    commands: warningsOf(trace, 'commands').length > 0,
-    waits: !!trace.meta.dependenciesUnknown || warningsOf(trace, 'waits').length > 0,
-    hostWaits: trace.hostCalls.count === 0 || warningsOf(trace, 'calls').length > 0,
+    'whole-run': isWhole,
+    'every-command': keeps('commands') && !isThinned && untimed <= timed * MOST_UNTIMED,
+    'device-times': !devices.some(({ id, timing }) => timing === 'host' && usedDevices.has(id)),
+    'enqueue-times': enqueued >= timed / 2,
+    'wait-lists': !meta.dependenciesUnknown && keeps('waits'),
+    'queue-order': !used.some(({ orderUnknown }) => orderUnknown),
+    'host-calls': calls.length > 0,
+    'host-waits':
+      calls.length > 0 && keeps('calls') && !(meta.dependenciesUnknown && calls.some(namesNothing)),
   };
 }
 

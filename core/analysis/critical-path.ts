@@ -1,9 +1,17 @@
 import { sharedColumn } from '../trace/columns.ts';
-import { COMMAND_TYPES, type CommandTable, type CommandType, NONE } from '../trace/model.ts';
-import { appearedAt, doneAt } from './commands.ts';
+import {
+  COMMAND_TYPES,
+  type CommandRow,
+  type CommandTable,
+  type CommandType,
+  NONE,
+} from '../trace/model.ts';
+import { doneAt } from './commands.ts';
 import type { CriticalPath } from './model.ts';
 import type { Extent } from './occupancy.ts';
-import type { SpanSet } from './spans.ts';
+import type { Scope } from './scope.ts';
+import type { Starts } from './starts.ts';
+import { bookWait, emptyAccount, type Wait, WAIT_LABELS } from './waits.ts';
 
 export const TYPE_PLURALS: Record<CommandType, string> = {
   kernel: 'Kernels',
@@ -20,30 +28,24 @@ export const TYPE_PLURALS: Record<CommandType, string> = {
   other: 'Other commands',
 };
 
-const WAIT_LABELS = {
-  host: 'Waiting for the host',
-  device: 'Waiting behind other commands',
-  driver: 'Driver latency',
-  pause: 'Between repeats (untimed)',
-};
-
 /**
  * Walks back from the last command to end, each time to the last of the commands that had to end
  * before it. `cursor` only moves backwards, and every step of it is booked, so the parts add up.
  */
 export function findCriticalPath(
   commands: CommandTable,
-  causes: Int32Array,
-  { startNs, endNs, pauses }: Extent,
-  working: SpanSet,
+  { cause: causes, followsUnseen }: Starts,
+  { startNs, endNs }: Extent,
+  scopeOf: (row: CommandRow) => Scope,
 ): CriticalPath {
   const runningNs = new Float64Array(COMMAND_TYPES.length);
-  const waitingNs = { host: 0, device: 0, driver: 0, pause: 0 };
+  const waitingNs = emptyAccount();
   const backwards = new Uint32Array(commands.count);
   let length = 0;
   let cursor = endNs;
   let row = commands.count - 1;
   while (doneAt(commands, row) !== endNs) row--;
+  const scope = scopeOf(row);
 
   while (row !== NONE) {
     backwards[length++] = row;
@@ -52,17 +54,8 @@ export function findCriticalPath(
 
     const start = Math.min(cursor, commands.start[row]);
     const freeAt = Math.min(start, before === NONE ? startNs : doneAt(commands, before));
-    // With no `queued`, nothing shows that the host was late.
-    const queued = Number.isNaN(commands.queued[row]) ? freeAt : appearedAt(commands, row);
-    const readyAt = Math.min(start, Math.max(freeAt, queued));
-    const pausedNs = pauses.within(freeAt, readyAt);
-    const pausedWhileReadyNs = pauses.within(readyAt, start);
-    const behindOthersNs = working.within(readyAt, start);
     runningNs[commands.type[row]] += cursor - start;
-    waitingNs.device += behindOthersNs;
-    waitingNs.driver += start - readyAt - behindOthersNs - pausedWhileReadyNs;
-    waitingNs.pause += pausedNs + pausedWhileReadyNs;
-    waitingNs.host += readyAt - freeAt - pausedNs;
+    bookWait(waitingNs, scope, row, freeAt, start, followsUnseen[row] === 1);
     cursor = freeAt;
     row = before;
   }
@@ -75,10 +68,14 @@ export function findCriticalPath(
       type,
       ns: runningNs[code],
     })),
-    ...(['device', 'driver', 'host', 'pause'] as const).map((wait) => ({
+    ...(Object.keys(WAIT_LABELS) as Wait[]).map((wait) => ({
       label: WAIT_LABELS[wait],
       ns: waitingNs[wait],
     })),
   ];
-  return { rows, parts: parts.filter(({ ns }) => ns !== 0) };
+  return {
+    rows,
+    parts: parts.filter(({ ns }) => ns !== 0),
+    ...(scope.label && { process: scope.label }),
+  };
 }

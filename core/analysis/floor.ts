@@ -23,24 +23,32 @@ export interface Floor {
 export class LongestChain {
   private readonly chainNs: Float64Array;
   private readonly stated: Uint8Array;
+  /** For each row, 1 if a link of its longest chain rests on a kernel's signature. */
+  private readonly assumes: Uint8Array;
   /** Repeats follow one another, so each one's chains begin where the longest before it ended. */
   private repeatBaseNs = 0;
   private nextRepeat = 0;
   ns = 0;
+  isAssumed = false;
 
   constructor(
     private readonly trace: Trace,
     private readonly repeatStarts: CommandRow[],
   ) {
     this.chainNs = new Float64Array(trace.commands.count);
+    this.assumes = new Uint8Array(trace.commands.count);
     this.stated = Uint8Array.from(trace.traits, (traits) => Number(statesAccesses(traits)));
   }
 
-  link(earlier: CommandRow, later: CommandRow): void {
+  link(earlier: CommandRow, later: CommandRow, isAssumed = false): void {
     const { commands } = this.trace;
     // Two commands that did run at once prove that they can.
     if (doneAt(commands, earlier) > commands.start[later]) return;
-    if (this.chainNs[earlier] > this.chainNs[later]) this.chainNs[later] = this.chainNs[earlier];
+    const assumes = isAssumed ? 1 : this.assumes[earlier];
+    if (this.chainNs[earlier] === this.chainNs[later]) this.assumes[later] &= assumes;
+    if (this.chainNs[earlier] <= this.chainNs[later]) return;
+    this.chainNs[later] = this.chainNs[earlier];
+    this.assumes[later] = assumes;
   }
 
   /** Call for every row in turn, after its links. */
@@ -61,14 +69,15 @@ export class LongestChain {
     const counts = !isSynchronisation(type) || type === TypeCode.user;
     const ownNs = counts ? doneAt(commands, row) - commands.start[row] || 0 : 0;
     this.chainNs[row] = Math.max(this.chainNs[row], this.repeatBaseNs) + ownNs;
-    if (this.chainNs[row] > this.ns) this.ns = this.chainNs[row];
+    if (this.chainNs[row] <= this.ns) return;
+    this.ns = this.chainNs[row];
+    this.isAssumed = this.assumes[row] === 1;
   }
 }
 
 /** The most work-items that a compute unit of today's GPUs holds at once. Erring high is safe. */
 const RESIDENT_ITEMS_PER_UNIT = 2560;
 
-/** The least share of the device that a launch takes up while it runs. */
 function shareOfDevice({ type, computeUnits }: TraceDevice, range: NDRange | undefined): number {
   if (!computeUnits) return 0;
   if (!range) return type === 'cpu' ? 1 / computeUnits : 0;
@@ -81,29 +90,41 @@ function shareOfDevice({ type, computeUnits }: TraceDevice, range: NDRange | und
   return Math.min(1, units / computeUnits) || 0;
 }
 
-function kernelLoads(trace: Trace): Float64Array {
+/** Tells the least share of its device that a launch takes up while it runs. */
+export function deviceShares(trace: Trace): (row: CommandRow) => number {
   const { commands, devices, traits } = trace;
   const deviceOfQueue = deviceIndexOfQueues(trace);
-  const loadNs = new Float64Array(devices.length);
   const share = new Float64Array(traits.length);
   const shareIsFor = new Int32Array(traits.length).fill(NONE);
-  for (let row = 0; row < commands.count; row++) {
-    if (commands.type[row] !== TypeCode.kernel || commands.queue[row] === NONE) continue;
-    const device = deviceOfQueue[commands.queue[row]];
-    if (device === NONE) continue;
+  return (row) => {
+    const device = commands.queue[row] === NONE ? NONE : deviceOfQueue[commands.queue[row]];
+    if (device === NONE) return 0;
     const entry = commands.traits[row];
     if (shareIsFor[entry] !== device) {
       shareIsFor[entry] = device;
       share[entry] = shareOfDevice(devices[device], traits[entry].range);
     }
-    loadNs[device] += share[entry] * (commands.end[row] - commands.start[row]) || 0;
+    return share[entry];
+  };
+}
+
+function kernelLoads(trace: Trace): Float64Array {
+  const { commands, devices } = trace;
+  const deviceOfQueue = deviceIndexOfQueues(trace);
+  const shareOf = deviceShares(trace);
+  const loadNs = new Float64Array(devices.length);
+  for (let row = 0; row < commands.count; row++) {
+    if (commands.type[row] !== TypeCode.kernel) continue;
+    const ns = shareOf(row) * (commands.end[row] - commands.start[row]);
+    if (ns > 0) loadNs[deviceOfQueue[commands.queue[row]]] += ns;
   }
   return loadNs;
 }
 
 /** The largest of the bounds: the chain, a device's kernels, and each direction of its link. */
-export function findFloor(trace: Trace, chainNs: number, uses: DeviceUse[]): Floor {
-  let floor = { ns: chainNs, cause: 'the longest chain of dependent commands' };
+export function findFloor(trace: Trace, chain: LongestChain, uses: DeviceUse[]): Floor {
+  const proviso = chain.isAssumed ? ', if kernels write all that their signatures allow' : '';
+  let floor = { ns: chain.ns, cause: `the longest chain of dependent commands${proviso}` };
   function raise(ns: number, cause: string): void {
     if (ns > floor.ns) floor = { ns: Math.floor(ns), cause };
   }

@@ -2,6 +2,7 @@ import { sortRows } from '../base/sorted-rows.ts';
 import { withRoom } from '../trace/columns.ts';
 import { CallCode, type CommandRow, NONE, type Trace } from '../trace/model.ts';
 import { appearedAt, doneAt, isTransfer } from './commands.ts';
+import type { Process } from './processes.ts';
 
 /** The moments at which a host thread came back from waiting for commands. */
 export class HostWaits {
@@ -36,40 +37,74 @@ export class HostWaits {
 }
 
 export interface HostActivity {
-  /** For each row, when the host began to enqueue it. Never decreases or is NaN; empty without host calls. */
+  /** For each row, the call that enqueued it, or NONE. Empty without host calls. */
+  callOf: Int32Array;
+  /** For each row, its `queued`, or else the start of its call. */
+  queuedAt: Float64Array;
+  /**
+   * For each row, when the host began to enqueue it. Never NaN, and never decreases within a process.
+   * Empty without host calls.
+   */
   enqueuedAt: Float64Array;
   waits: HostWaits;
   /** The first row of every repeat after the first. */
   repeatStarts: CommandRow[];
 }
 
-function enqueueTimes({ commands, hostCalls }: Trace): Float64Array {
-  if (hostCalls.count === 0) return new Float64Array(0);
-  const times = new Float64Array(commands.count);
-  for (let row = 0; row < commands.count; row++) times[row] = appearedAt(commands, row);
+function enqueueTimes(
+  { commands, hostCalls }: Trace,
+  processes: Process[],
+): Omit<HostActivity, 'waits' | 'repeatStarts'> {
+  const size = hostCalls.count === 0 ? 0 : commands.count;
+  const callOf = new Int32Array(size).fill(NONE);
+  const enqueuedAt = new Float64Array(size);
+  let queuedAt = commands.queued;
   for (let call = 0; call < hostCalls.count; call++)
-    if (hostCalls.command[call] !== NONE) times[hostCalls.command[call]] = hostCalls.start[call];
-  let latest = -Infinity;
-  for (let row = 0; row < commands.count; row++) {
-    if (times[row] > latest) latest = times[row];
-    else times[row] = latest;
+    if (hostCalls.command[call] !== NONE) callOf[hostCalls.command[call]] = call;
+  for (const { rows } of size === 0 ? [] : processes) {
+    let latest = -Infinity;
+    for (let place = 0; place < rows.length; place++) {
+      const row = rows[place];
+      const time = callOf[row] === NONE ? appearedAt(commands, row) : hostCalls.start[callOf[row]];
+      if (time > latest) latest = time;
+      enqueuedAt[row] = latest;
+      if (callOf[row] !== NONE && Number.isNaN(queuedAt[row]) && time <= commands.start[row]) {
+        if (queuedAt === commands.queued) queuedAt = queuedAt.slice();
+        queuedAt[row] = time;
+      }
+    }
   }
-  return times;
+  return { callOf, queuedAt, enqueuedAt };
 }
 
-export function readHostActivity(trace: Trace): HostActivity {
-  const { commands, hostCalls } = trace;
-  const enqueuedAt = enqueueTimes(trace);
-  const waits = new HostWaits();
-  const repeatStarts: CommandRow[] = [];
+export function readHostActivity(trace: Trace, processes: Process[]): HostActivity {
+  const host: HostActivity = {
+    ...enqueueTimes(trace, processes),
+    waits: new HostWaits(),
+    repeatStarts: [],
+  };
   const newestOnQueue = new Int32Array(trace.queues.length).fill(NONE);
   const lastToEndOnQueue = new Int32Array(trace.queues.length).fill(NONE);
-  let nextRow = 0;
+  for (const process of processes) readCalls(trace, process, host, newestOnQueue, lastToEndOnQueue);
+  host.repeatStarts.sort((a, b) => a - b);
+  return host;
+}
+
+function readCalls(
+  { commands, hostCalls }: Trace,
+  { rows, calls }: Process,
+  { enqueuedAt, waits, repeatStarts }: HostActivity,
+  newestOnQueue: Int32Array,
+  lastToEndOnQueue: Int32Array,
+): void {
+  let admitted = 0;
 
   function admitRowsEnqueuedBefore(call: number): void {
     const start = hostCalls.start[call];
     const end = hostCalls.end[call];
-    for (; enqueuedAt[nextRow] <= start && enqueuedAt[nextRow] < end; nextRow++) {
+    for (; admitted < rows.length; admitted++) {
+      const nextRow = rows[admitted];
+      if (enqueuedAt[nextRow] > start || enqueuedAt[nextRow] >= end) break;
       const queue = commands.queue[nextRow];
       if (queue === NONE) continue;
       newestOnQueue[queue] = nextRow;
@@ -80,7 +115,8 @@ export function readHostActivity(trace: Trace): HostActivity {
     }
   }
 
-  for (let call = 0; call < hostCalls.count; call++) {
+  for (let place = 0; place < calls.length; place++) {
+    const call = calls[place];
     const end = hostCalls.end[call];
     if (Number.isNaN(end)) continue;
     const row = hostCalls.command[call];
@@ -107,9 +143,8 @@ export function readHostActivity(trace: Trace): HostActivity {
       }
       case CallCode.untimed:
         admitRowsEnqueuedBefore(call);
-        if (nextRow > (repeatStarts.at(-1) ?? 0) && nextRow < commands.count)
-          repeatStarts.push(nextRow);
+        if (admitted > 0 && admitted < rows.length && rows[admitted] !== repeatStarts.at(-1))
+          repeatStarts.push(rows[admitted]);
     }
   }
-  return { enqueuedAt, waits, repeatStarts };
 }

@@ -1,3 +1,4 @@
+import type { Fact } from './blind-spots.ts';
 import type { Rate } from './transfer.ts';
 import type { CommandRow, CommandType, Nanoseconds, Warning } from '../trace/model.ts';
 
@@ -10,6 +11,7 @@ export const START_REASONS = [
   'user-event',
   'late-host',
   'driver',
+  'other-commands',
 ] as const;
 export type StartReason = (typeof START_REASONS)[number];
 
@@ -37,15 +39,31 @@ export interface CriticalPath {
   rows: Uint32Array;
   /** Where the path's time went. The parts add up to the elapsed time. */
   parts: { label: string; type?: CommandType; ns: number }[];
+  /** Where the trace has several: the one that ends last, to which the path keeps. */
+  process?: string;
 }
 
+/**
+ * Why a hazard is only possible: a kernel's `signature` allows a write that it may not make, its
+ * `qualifiers` could not be read, the `range` that a command touches is assumed, or `waits` that would
+ * order the two may be missing.
+ */
+export type Doubt = 'signature' | 'qualifiers' | 'range' | 'waits';
+
 export interface Hazard {
+  /** For a use of mapped memory, the map comes first. */
   rows: [CommandRow, CommandRow];
   /** A buffer's `id`. */
   buffer: number;
-  kind: 'read-after-write' | 'write-after-read' | 'write-after-write';
-  /** It rests on an access that was only assumed. */
+  kind:
+    | 'read-after-write'
+    | 'write-after-read'
+    | 'write-after-write'
+    | 'read-while-mapped'
+    | 'write-while-mapped';
+  /** It has a doubt. */
   possible: boolean;
+  doubt?: Doubt;
 }
 
 export interface Finding {
@@ -62,12 +80,32 @@ export interface QueueUse {
   commandCount: number;
   busyNs: number;
   overlapNs: number;
-  /** Whether two of its commands were seen running at once, or out of turn. */
-  outOfOrderObserved: boolean;
+  /** Whether two of its commands were seen running at once, or out of turn. Undefined without the device's times. */
+  outOfOrderObserved: boolean | undefined;
+}
+
+/** Something that was not looked for, and the facts that it would have needed. */
+export interface Unchecked {
+  subject: string;
+  lacks: Fact[];
+}
+
+export interface ProcessUse {
+  label: string;
+  commandCount: number;
+  /** From its first command to its last. */
+  activeNs: number;
+  busyNs: number;
 }
 
 /** Plain data, like the trace that it explains. A figure that is undefined is null. */
 export interface Analysis {
+  /** Why the trace is not the whole of its run, a sentence for each reason. */
+  partial: string[];
+  /** What the trace cannot tell, of any of its processes. */
+  lacks: Fact[];
+  /** The parts of the trace that were analysed apart. Empty where there is only one. */
+  processes: ProcessUse[];
   startNs: Nanoseconds | null;
   elapsedNs: number | null;
   /** The part of the elapsed time in which clscope restored buffers between two repeats. */
@@ -89,18 +127,26 @@ export interface Analysis {
   /** Largest total first, and no more than MAX_STATISTICS of the `nameCount` that there are. */
   statistics: NameStatistics[];
   nameCount: number;
-  /** For each row: an index into START_REASONS, and the last to end of the rows before it, or NONE. */
-  starts: { reason: Uint8Array; cause: Int32Array };
+  /** Each has an entry for each row. */
+  starts: {
+    /** Index into START_REASONS. */
+    reason: Uint8Array;
+    /** The last to end of the rows before it, or NONE. */
+    cause: Int32Array;
+    /** Where it lay ready for long: 1 if `reason` names all of that time, and 0 if most. */
+    hasOneCause: Uint8Array;
+  };
   criticalPath: CriticalPath;
   /** The time that no ordering of these commands can beat, derived from their durations. */
   floorNs: number | null;
   /** What sets the floor, in words. */
   floorCause: string | null;
-  /** The first MAX_HAZARDS of the `hazardCount` that were found. */
+  /** MAX_HAZARDS of the `hazardCount` that were found: the first, with certain ones preferred. */
   hazards: Hazard[];
   hazardCount: number;
   /** Most severe first. */
   findings: Finding[];
+  unchecked: Unchecked[];
   /** What the analysis could not tell. The trace's own warnings are not repeated here. */
   warnings: Warning[];
 }

@@ -8,7 +8,16 @@ import {
   type Trace,
   TypeCode,
 } from '../trace/model.ts';
-import { appearedAt, deviceIndexOfQueues, doneAt, isTransfer } from './commands.ts';
+import { hostTimedFlags } from './blind-spots.ts';
+import {
+  appearedAt,
+  deviceIndexOfQueues,
+  doneAt,
+  inOrderFlags,
+  isTransfer,
+  NEGLIGIBLE_OVERLAP,
+  overlapNoiseNs,
+} from './commands.ts';
 import type { Analysis } from './model.ts';
 import { Coverage, SpanSet } from './spans.ts';
 
@@ -46,6 +55,8 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
 }
 
 export interface DeviceUse {
+  /** When it was doing any work. */
+  working: SpanSet;
   kernels: Coverage;
   uploads: Coverage;
   downloads: Coverage;
@@ -56,7 +67,8 @@ export interface Occupancy extends Pick<Analysis, 'busyNs' | 'transferNs' | 'que
   byStart: Uint32Array;
   /** When any command was doing work. */
   working: SpanSet;
-  overlapNs: number;
+  /** Null where it may come from the host's clock, which sees a command's end late. */
+  overlapNs: number | null;
   /** One entry for each of `Trace.devices`. */
   devices: DeviceUse[];
 }
@@ -79,6 +91,7 @@ export function measureOccupancy(trace: Trace): Occupancy {
   const types = COMMAND_TYPES.map(() => new Coverage());
   const queues = trace.queues.map(() => new Coverage());
   const devices = trace.devices.map(() => ({
+    working: trace.devices.length === 1 ? working : new SpanSet(),
     kernels: new Coverage(),
     uploads: new Coverage(),
     downloads: new Coverage(),
@@ -86,6 +99,9 @@ export function measureOccupancy(trace: Trace): Occupancy {
   const deviceOfQueue = deviceIndexOfQueues(trace);
   const newestStarted = new Int32Array(queues.length).fill(NONE);
   const outOfTurn = new Uint8Array(queues.length);
+  const lastToEndNs = new Float64Array(queues.length);
+  const inOrder = inOrderFlags(trace);
+  const hostTimed = hostTimedFlags(trace);
 
   for (let i = 0; i < byStart.length; i++) {
     const row = byStart[i];
@@ -99,11 +115,19 @@ export function measureOccupancy(trace: Trace): Occupancy {
     if (isTransfer(type)) transfers.add(start, end);
     const queue = commands.queue[row];
     if (queue === NONE) continue;
+    // Where the order is promised, it takes more than noise to show that it was broken.
+    const noiseNs = inOrder[queue]
+      ? overlapNoiseNs(trace, lastToEndNs[queue])
+      : lastToEndNs[queue] * NEGLIGIBLE_OVERLAP;
+    const overtaker = newestStarted[queue];
+    const overtakenByNs = row < overtaker ? end - commands.start[overtaker] : 0;
+    if (Math.max(queues[queue].until - start, overtakenByNs) > noiseNs) outOfTurn[queue] = 1;
+    if (row > newestStarted[queue]) newestStarted[queue] = row;
+    if (end > queues[queue].until) lastToEndNs[queue] = end - start;
     queues[queue].add(start, end);
-    if (row < newestStarted[queue]) outOfTurn[queue] = 1;
-    else newestStarted[queue] = row;
     if (deviceOfQueue[queue] === NONE) continue;
     const device = devices[deviceOfQueue[queue]];
+    device.working.add(start, end);
     if (type === TypeCode.kernel) device.kernels.add(start, end);
     else if (type === TypeCode.write) device.uploads.add(start, end);
     else if (type === TypeCode.read) device.downloads.add(start, end);
@@ -121,13 +145,16 @@ export function measureOccupancy(trace: Trace): Occupancy {
     working,
     devices,
     busyNs,
-    overlapNs: all.twiceNs,
+    overlapNs: all.twiceNs > 0 && hostTimed.includes(1) ? null : all.twiceNs,
     transferNs: transfers.onceNs,
     queues: queues.map(({ onceNs, twiceNs }, queue) => ({
       commandCount: counts[queue],
       busyNs: onceNs,
       overlapNs: twiceNs,
-      outOfOrderObserved: twiceNs > 0 || outOfTurn[queue] === 1,
+      outOfOrderObserved:
+        hostTimed[queue] || (counts[queue] > 0 && newestStarted[queue] === NONE)
+          ? undefined
+          : outOfTurn[queue] === 1,
     })),
   };
 }

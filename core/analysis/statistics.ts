@@ -1,4 +1,4 @@
-import { transferRate } from './transfer.ts';
+import { directionOf, transferRate } from './transfer.ts';
 import { COMMAND_TYPES, type CommandTable, NONE, type Trace } from '../trace/model.ts';
 import { type Analysis, MAX_STATISTICS, type NameStatistics } from './model.ts';
 import { quantile, quantileInPlace } from '../base/quantiles.ts';
@@ -103,7 +103,11 @@ function fillTallies(
 
 function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics {
   const { count, minNs, maxNs, longest, bytes, durations } = tally;
-  const zeroCopy = transferRate(trace, longest) === 'zero-copy';
+  const rate = transferRate(trace, longest);
+  const isUnmeasurable =
+    rate === null &&
+    trace.commands.bytes[longest] > 0 &&
+    directionOf(trace.commands.type[longest]) !== null;
   return {
     name: trace.commands.name[longest],
     type: COMMAND_TYPES[trace.commands.type[longest]],
@@ -116,7 +120,7 @@ function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics 
     bytes,
     longest,
     operationsPerSecond: tally.operations.perSecond,
-    bytesPerSecond: zeroCopy ? 'zero-copy' : tally.moved.perSecond,
+    bytesPerSecond: rate === 'zero-copy' ? rate : isUnmeasurable ? null : tally.moved.perSecond,
   };
 }
 

@@ -1,6 +1,7 @@
+import { groups } from 'd3';
 import { countOf, formatDuration, formatPercent } from '../base/units.ts';
 import type { Trace } from '../trace/model.ts';
-import { isHostTimed } from './blind-spots.ts';
+import { FACTS, isHostTimed } from './blind-spots.ts';
 import type { Analysis } from './model.ts';
 
 /** A time as a share of the run, leaving out the time between repeats. */
@@ -14,15 +15,27 @@ export { isHostTimed };
 export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
   const { elapsedNs, activeNs, repeatStarts, overlapNs, busyNs, findings } = analysis;
   if (elapsedNs === null) return [`${countOf(trace.commands.count, 'command')}, none with times`];
+  const caveats = [isHostTimed(trace) && 'host-timed', analysis.partial.length > 0 && 'partial']
+    .filter(Boolean)
+    .join(', ');
   return [
-    `${formatDuration(elapsedNs)} elapsed${isHostTimed(trace) ? ' (host-timed)' : ''}`,
+    `${formatDuration(elapsedNs)} elapsed${caveats && ` (${caveats})`}`,
     repeatStarts.length > 0 &&
       `${formatDuration(activeNs)} in ${countOf(repeatStarts.length + 1, 'repeat')}`,
-    `${formatPercent(shareOfRun(analysis, overlapNs))} overlapped`,
+    overlapNs !== null && `${formatPercent(shareOfRun(analysis, overlapNs))} overlapped`,
     busyNs.kernel !== undefined &&
       `kernels ${formatPercent(shareOfRun(analysis, busyNs.kernel))} busy`,
     countOf(findings.length, 'finding'),
   ].filter((phrase) => phrase !== false);
+}
+
+/** What was not looked for, and why: without it, "0 findings" would read as a clean bill. */
+export function describeUnchecked({ unchecked }: Analysis): string[] {
+  const list = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+  return groups(unchecked, ({ lacks }) => lacks[0]).map(
+    ([fact, alike]) =>
+      `This trace does not tell ${FACTS[fact]}, so it was not checked for ${list.format(alike.map(({ subject }) => subject))}.`,
+  );
 }
 
 /** Null where the trace cannot tell. */

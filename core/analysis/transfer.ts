@@ -1,5 +1,6 @@
 import { formatRate } from '../base/units.ts';
-import { NONE, TypeCode, type CommandRow, type Trace } from '../trace/model.ts';
+import { TypeCode, type CommandRow, type Trace } from '../trace/model.ts';
+import { deviceOfCommand, sharesHostMemory } from './commands.ts';
 
 export const DIRECTIONS = ['to-device', 'to-host', 'on-device'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -48,19 +49,18 @@ export function rateOf(bytes: number, ns: number, route: Route, sharesHostMemory
   return rate <= FASTEST_BYTES_PER_SECOND[route] ? rate : 'zero-copy';
 }
 
-function sharesHostMemory(trace: Trace, queue: number): boolean {
-  if (queue === NONE) return false;
-  const device = trace.devices.find(({ id }) => id === trace.queues[queue].device);
-  return device?.unifiedMemory ?? device?.type === 'cpu';
-}
-
-/** Null for a command that is no transfer, or has no size or no times. */
+/** Null for a command that is no transfer, or has no size, or no times that could tell. */
 export function transferRate(trace: Trace, row: CommandRow): Rate | null {
-  const { type, bytes, start, end, queue } = trace.commands;
+  const { type, bytes, start, end } = trace.commands;
   const ns = end[row] - start[row];
   if (directionOf(type[row]) === null || !(bytes[row] > 0) || Number.isNaN(ns)) return null;
   const route = routeOf(type[row]);
-  return rateOf(bytes[row], ns, route, route === 'mapped' && sharesHostMemory(trace, queue[row]));
+  const inPlace = route === 'mapped' && sharesHostMemory(deviceOfCommand(trace, row));
+  const rate = rateOf(bytes[row], ns, route, inPlace);
+  // The host sees several commands end at once, which gives all but the first no time.
+  const isArtefact =
+    rate === 'zero-copy' && !inPlace && deviceOfCommand(trace, row)?.timing === 'host';
+  return isArtefact ? null : rate;
 }
 
 export function formatTransferRate(rate: Rate | null): string {

@@ -1,22 +1,36 @@
 import type { CommandRow, Trace } from '../../trace/model.ts';
+import type { Fact } from '../blind-spots.ts';
+import type { HostActivity } from '../host-waits.ts';
 import type { Analysis, Finding } from '../model.ts';
-import type { SpanSet } from '../spans.ts';
+import type { Scope } from '../scope.ts';
+import { SpanSet } from '../spans.ts';
+import type { Starts } from '../starts.ts';
 
-/** What a finder has to go on. */
-export interface Evidence {
+export interface TraceEvidence {
   trace: Trace;
-  figures: Omit<Analysis, 'findings'>;
-  /** As in `figures`, but 0 while no command has ended. */
-  activeNs: number;
-  /** For each row, when it had been enqueued and all before it had ended; -Infinity if unknown. */
-  readyAt: Float64Array;
-  /** The rows that have times, earliest start first. */
-  byStart: Uint32Array;
-  /** When any command was doing work. */
-  working: SpanSet;
+  figures: Omit<Analysis, 'findings' | 'unchecked'>;
+  host: HostActivity;
+  starts: Starts;
 }
 
-export type Finder = (evidence: Evidence) => Finding[];
+/** What a finder of lost time has to go on: one process. */
+export interface ProcessEvidence extends TraceEvidence {
+  scope: Scope;
+  /** The time that the finding would explain. It is taken only if the finder returns one. */
+  claim: Claim;
+  /** Such as `4.00 ms (40% of the run)`. */
+  timeAndShare(ns: number): string;
+}
+
+export interface Finder<Evidence = ProcessEvidence> {
+  /** Worded to follow "it was not checked for". */
+  subject: string;
+  /** False where the question does not arise, as that of overlap between queues with only one. */
+  appliesTo?(trace: Trace): boolean;
+  /** It is not asked where the trace lacks one of these, and the analysis says so. */
+  needs: Fact[];
+  find(evidence: Evidence): Finding[];
+}
 
 export const MAX_EXAMPLES = 20;
 
@@ -45,4 +59,29 @@ export class Examples {
   get worstNs(): number {
     return this.kept[0]?.ns ?? 0;
   }
+}
+
+/** Counts each moment once, and none that an earlier finding has explained. */
+export class Claim extends Examples {
+  readonly spans = new SpanSet();
+  /** Whether some of the time that it asked for was taken. */
+  ceded = false;
+  private readonly cover = this.spans.add.bind(this.spans);
+
+  constructor(private readonly taken: SpanSet) {
+    super();
+  }
+
+  /** Call in order of `from`. Time during which `unless` holds is left out. */
+  take(row: CommandRow, from: number, to: number, unless?: SpanSet): void {
+    const beforeNs = this.spans.totalNs;
+    if (unless) unless.forEachGap(from, to, this.takeFree);
+    else this.takeFree(from, to);
+    if (this.spans.totalNs > beforeNs) this.add(row, this.spans.totalNs - beforeNs);
+  }
+
+  private readonly takeFree = (from: number, to: number): void => {
+    this.ceded ||= this.taken.within(from, to) > 0;
+    this.taken.forEachGap(from, to, this.cover);
+  };
 }

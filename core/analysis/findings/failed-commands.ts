@@ -1,9 +1,10 @@
 import { countOf } from '../../base/units.ts';
 import { StatusCode } from '../../trace/model.ts';
 import { commandLabel } from '../commands.ts';
-import { Examples, type Finder } from './evidence.ts';
+import type { Finding } from '../model.ts';
+import { Examples, type Finder, type TraceEvidence } from './evidence.ts';
 
-export const findFailedCommands: Finder = ({ trace }) => {
+function find({ trace }: TraceEvidence): Finding[] {
   const { status } = trace.commands;
   const failed = new Examples();
   for (let row = 0; row < status.length; row++)
@@ -19,4 +20,10 @@ export const findFailedCommands: Finder = ({ trace }) => {
       rows: failed.rows,
     },
   ];
+}
+
+export const failedCommands: Finder<TraceEvidence> = {
+  subject: 'failed commands',
+  needs: [],
+  find,
 };

@@ -1,66 +1,125 @@
-import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
-import { NONE, TypeCode } from '../../trace/model.ts';
-import { commandLabel } from '../commands.ts';
-import { type Evidence, Examples, type Finder } from './evidence.ts';
+import { quantile } from '../../base/quantiles.ts';
+import { countOf, formatDuration } from '../../base/units.ts';
+import { type CommandRow, NONE, TypeCode } from '../../trace/model.ts';
+import { commandLabel, deviceOfCommand } from '../commands.ts';
+import type { Finding } from '../model.ts';
+import type { SpanSet } from '../spans.ts';
+import type { Finder, ProcessEvidence } from './evidence.ts';
 
 /** No compiler is quicker than this, and a busy machine can delay any launch by about as much. */
 const MIN_EXCESS_NS = 10_000_000;
 const TIMES_THE_USUAL = 5;
 const MIN_SHARE = 0.02;
+const MOST_COMPARED = 32;
 
-/** Some drivers compile inside the enqueue call, some before START and some after it. */
-function excessOf(evidence: Evidence, row: number, callNs: number, usualNs = Infinity): number {
-  const { trace, readyAt, working } = evidence;
-  const { submit, start, end } = trace.commands;
-  const from = submit[row] > readyAt[row] ? submit[row] : readyAt[row];
-  const stalledNs = from > -Infinity ? start[row] - from - working.within(from, start[row]) : 0;
-  const ranNs = end[row] - start[row];
-  const slowerNs = ranNs > usualNs * TIMES_THE_USUAL ? ranNs - usualNs : 0;
-  return Math.max(callNs, stalledNs + slowerNs);
+/** A part of a launch's life in which a driver may compile. */
+interface Stage {
+  /** Null where the trace cannot tell. `unless` is when the time cost nothing, or had another cause. */
+  spanOf(evidence: ProcessEvidence, row: CommandRow): Span | null;
+  needsSameRange?: boolean;
+}
+type Span = [from: number, to: number, unless?: SpanSet];
+
+const STAGES: Stage[] = [
+  {
+    spanOf({ trace: { hostCalls }, host, scope }, row) {
+      const call = host.callOf.at(row) ?? NONE;
+      return call === NONE ? null : [hostCalls.start[call], hostCalls.end[call], scope.working];
+    },
+  },
+  {
+    spanOf({ trace: { commands }, starts, scope }, row) {
+      const { has } = scope;
+      if (!has['wait-lists'] || !has['queue-order'] || starts.followsUnseen[row]) return null;
+      if (Number.isNaN(scope.queuedAt[row])) return null;
+      const from = Math.max(starts.readyAt[row], commands.submit[row] || -Infinity);
+      return [from, commands.start[row], scope.deviceWorking(row)];
+    },
+  },
+  {
+    needsSameRange: true,
+    // A GPU stamps START itself, when the code is there.
+    spanOf: ({ trace }, row) =>
+      deviceOfCommand(trace, row)?.type === 'gpu'
+        ? null
+        : [trace.commands.start[row], trace.commands.end[row]],
+  },
+];
+
+function lengthOf(span: Span | null): number {
+  return span ? span[1] - span[0] - (span[2]?.within(span[0], span[1]) ?? 0) : NaN;
 }
 
-export const findFirstLaunches: Finder = (evidence) => {
-  const { trace, figures, activeNs } = evidence;
-  const { commands, hostCalls, traits } = trace;
-  const slowCalls = new Map<number, number>();
-  for (let call = 0; call < hostCalls.count; call++) {
-    const ns = hostCalls.end[call] - hostCalls.start[call];
-    if (ns >= MIN_EXCESS_NS) slowCalls.set(hostCalls.command[call], ns);
+/** The first launches of each kernel with each of its local sizes, on each device. */
+function launchesAlike({ trace, scope }: ProcessEvidence): CommandRow[][] {
+  const { commands, traits, queues } = trace;
+  const { rows } = scope;
+  const byKey = new Map<string, CommandRow[]>();
+  // Loops launch the same few again and again, and need no key each time.
+  const latest = new Map<
+    number,
+    { name: number; entry: number; device: number; alike: CommandRow[] }
+  >();
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
+    if (commands.type[row] !== TypeCode.kernel || commands.queue[row] === NONE) continue;
+    const [name, entry] = [commands.name[row], commands.traits[row]];
+    const { device } = queues[commands.queue[row]];
+    const slot = (name * 31 + entry) & 0xffff;
+    let known = latest.get(slot);
+    if (known?.name !== name || known.device !== device || known.entry !== entry) {
+      const key = `${name} ${device} ${traits[entry].range?.local?.join()}`;
+      known = { name, entry, device, alike: byKey.get(key) ?? [] };
+      byKey.set(key, known.alike);
+      latest.set(slot, known);
+    }
+    if (known.alike.length <= MOST_COMPARED) known.alike.push(row);
   }
-  const usual = new Map(
-    figures.statistics
-      .filter(({ type }) => type === 'kernel')
-      .map(({ name, count, medianNs, minNs }) => [name, count > 2 ? medianNs : minNs]),
-  );
+  return [...byKey.values()].filter((alike) => alike.length > 1);
+}
 
-  const slow = new Examples();
-  const latestTraits = new Int32Array(trace.names.length).fill(NONE);
-  const traitsSeen = new Uint8Array(traits.length);
-  const localOf = (entry: number) => traits[entry].range?.local?.join();
-  for (let row = 0; row < commands.count; row++) {
-    if (commands.type[row] !== TypeCode.kernel) continue;
-    const name = commands.name[row];
-    const entry = commands.traits[row];
-    const latest = latestTraits[name];
-    const seen = traitsSeen[entry];
-    latestTraits[name] = entry;
-    traitsSeen[entry] = 1;
-    if (latest !== NONE && seen) continue;
-    const usualNs = latest === NONE ? usual.get(name) : undefined;
-    const excessNs = excessOf(evidence, row, slowCalls.get(row) ?? 0, usualNs);
-    if (excessNs >= MIN_EXCESS_NS && (latest === NONE || localOf(latest) !== localOf(entry)))
-      slow.add(row, excessNs);
-  }
-  if (slow.count === 0 || slow.totalNs < activeNs * MIN_SHARE) return [];
+function find(evidence: ProcessEvidence): Finding[] {
+  const { trace, scope, claim } = evidence;
+  const rangeOf = (row: CommandRow): string | undefined =>
+    trace.traits[trace.commands.traits[row]].range?.global.join();
+  const losses = launchesAlike(evidence).flatMap(([first, ...later]) =>
+    STAGES.flatMap((stage) => {
+      const span = stage.spanOf(evidence, first);
+      const firstNs = lengthOf(span);
+      if (!span || !(firstNs >= MIN_EXCESS_NS)) return [];
+      const laterNs = later
+        .filter((row) => !stage.needsSameRange || rangeOf(row) === rangeOf(first))
+        .map((row) => lengthOf(stage.spanOf(evidence, row)))
+        .filter((ns) => !Number.isNaN(ns));
+      // The upper quartile, so that a delay that keeps coming back is not put down to the compiler.
+      const usualNs = quantile(laterNs, 0.75);
+      const standsOut = firstNs >= usualNs * TIMES_THE_USUAL && firstNs - usualNs >= MIN_EXCESS_NS;
+      return standsOut ? [{ row: first, span, usualNs }] : [];
+    }),
+  );
+  for (const { row, span, usualNs } of losses.sort((a, b) => a.span[0] - b.span[0]))
+    claim.take(row, span[0], span[1] - Math.round(usualNs), span[2]);
+  if (claim.count === 0 || claim.totalNs < scope.activeNs * MIN_SHARE) return [];
+  const count = new Set(losses.map(({ row }) => row)).size;
+  const worst = commandLabel(trace, claim.rows[0]);
   return [
     {
       code: 'first-launch-compilation',
       severity: 'note',
       title: 'First launches probably include compilation',
-      evidence: `${countOf(slow.count, 'first launch', 'first launches')} of a kernel, or of a local size, lost ${formatDuration(slow.totalNs)} (${formatPercent(Math.min(1, slow.totalNs / activeNs))} of the run). The worst, ${commandLabel(trace, slow.rows[0])}, lost ${formatDuration(slow.worstNs)}.`,
+      evidence:
+        count === 1
+          ? `The first launch of its kernel and local size, ${worst}, lost ${formatDuration(claim.totalNs)} that later ones did not.`
+          : `${countOf(count, 'first launch', 'first launches')} of a kernel, or of a local size, lost ${formatDuration(claim.totalNs)} that later ones did not. The worst, ${worst}, lost ${formatDuration(claim.worstNs)}.`,
       nextStep:
         'Launch each kernel once with each of its local sizes before timing it, and keep the driver’s kernel cache between runs.',
-      rows: slow.rows,
+      rows: [...new Set(claim.rows)],
     },
   ];
+}
+
+export const firstLaunches: Finder = {
+  subject: 'slow first launches',
+  needs: ['device-times', 'every-command'],
+  find,
 };

@@ -1,56 +1,87 @@
-import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
-import { CallCode, type HostCallTable, StatusCode, TypeCode } from '../../trace/model.ts';
+import { countOf, formatDuration } from '../../base/units.ts';
+import { CallCode, StatusCode, TypeCode } from '../../trace/model.ts';
+import { mayHaveRunUnseen } from '../blind-spots.ts';
 import { commandLabel, doneAt } from '../commands.ts';
+import type { Finding } from '../model.ts';
 import { SpanSet } from '../spans.ts';
-import { Examples, type Finder } from './evidence.ts';
+import type { Finder, ProcessEvidence } from './evidence.ts';
 
 const MIN_SHARE = 0.2;
 
-function buildSpans({ count, kind, start, end }: HostCallTable): SpanSet {
-  const builds = new SpanSet(count);
-  for (let call = 0; call < count; call++)
+function buildSpans({ trace, scope }: ProcessEvidence): SpanSet {
+  const { kind, start, end } = trace.hostCalls;
+  const builds = new SpanSet();
+  for (let place = 0; place < scope.calls.length; place++) {
+    const call = scope.calls[place];
     if (kind[call] === CallCode.build && end[call] > start[call])
       builds.add(start[call], end[call]);
+  }
   return builds;
 }
 
 /** Time in which every command enqueued so far had ended, so that only the host could move things on. */
-export const findHostGaps: Finder = ({ trace, figures, activeNs }) => {
+function find(evidence: ProcessEvidence): Finding[] {
+  const { trace, figures, scope, starts, claim, timeAndShare } = evidence;
   const { commands } = trace;
+  const { rows } = scope;
   const repeatStarts = new Set(figures.repeatStarts);
-  const builds = buildSpans(trace.hostCalls);
-  const gaps = new Examples();
-  let buildingNs = 0;
-  let drainedAt = NaN;
-  for (let row = 0; row < commands.count; row++) {
+  const builds = buildSpans(evidence);
+  let [buildingNs, afterWaitsNs, drainedAt, mayBeBusy] = [0, 0, NaN, false];
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
     if (repeatStarts.size > 0 && repeatStarts.has(row)) drainedAt = NaN;
     if (commands.type[row] === TypeCode.user) continue;
     if (commands.status[row] === StatusCode.unfinished) break;
     const done = doneAt(commands, row);
-    if (Number.isNaN(done)) continue;
-    const queued = commands.queued[row];
-    if (queued > drainedAt) {
-      gaps.add(row, queued - drainedAt);
-      buildingNs += builds.within(drainedAt, queued);
+    if (Number.isNaN(done)) {
+      mayBeBusy ||= mayHaveRunUnseen(commands, row);
+      continue;
     }
+    const queued = scope.queuedAt[row];
+    if (queued > drainedAt && !mayBeBusy) {
+      const beforeNs = claim.totalNs;
+      claim.take(row, drainedAt, queued, scope.working);
+      const gapNs = claim.totalNs - beforeNs;
+      buildingNs += Math.min(gapNs, builds.within(drainedAt, queued));
+      if (starts.followsHostWait[row]) afterWaitsNs += gapNs;
+    }
+    mayBeBusy = false;
     if (!(done <= drainedAt)) drainedAt = done;
   }
-  if (gaps.count === 0 || gaps.totalNs < activeNs * MIN_SHARE) return [];
+  if (claim.totalNs < scope.activeNs * MIN_SHARE) return [];
+
+  const mostly = (ns: number): boolean => ns > claim.totalNs / 2;
+  const next = commandLabel(trace, claim.rows[0]);
+  let nextStep = 'Enqueue ahead, and do the host’s own work while commands run.';
+  if (mostly(buildingNs))
+    nextStep = 'Build programs once and ahead of time, or keep their binaries.';
+  else if (mostly(claim.worstNs))
+    nextStep = `One gap makes most of it, so see what the program does before it enqueues ${next}.`;
+  else if (mostly(afterWaitsNs))
+    nextStep =
+      'The gaps follow the host’s waits for the device. Enqueue the next commands before waiting, and do the host’s own work while they run.';
   return [
     {
       code: 'host-bound',
       severity: 'advice',
       title: 'The device waits for the host',
       evidence:
-        `Every queue was empty for ${formatDuration(gaps.totalNs)} (${formatPercent(gaps.totalNs / activeNs)} of the run), in ${countOf(gaps.count, 'gap')}. The longest, ${formatDuration(gaps.worstNs)}, came before ${commandLabel(trace, gaps.rows[0])}.` +
+        `Every queue was empty for ${timeAndShare(claim.totalNs)}, ` +
+        (claim.count === 1
+          ? `in one gap before ${next}.`
+          : `in ${countOf(claim.count, 'gap')}. The longest, ${formatDuration(claim.worstNs)}, came before ${next}.`) +
         (buildingNs > 0
           ? ` Building programs took ${formatDuration(buildingNs)} of that time.`
           : ''),
-      nextStep:
-        buildingNs > gaps.totalNs / 2
-          ? 'Build programs once and ahead of time, or keep their binaries.'
-          : 'Enqueue ahead: replace clFinish and blocking calls with events, and do the host’s own work while commands run.',
-      rows: gaps.rows,
+      nextStep,
+      rows: claim.rows,
     },
   ];
+}
+
+/** The host's clock sees a command end late, so it can only make a gap too short. */
+export const hostGaps: Finder = {
+  subject: 'a late host',
+  needs: ['enqueue-times', 'every-command'],
+  find,
 };

@@ -1,33 +1,109 @@
+import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
+import type { Fact } from '../blind-spots.ts';
+import type { Analysis, Finding } from '../model.ts';
+import type { Scope } from '../scope.ts';
+import { SpanSet } from '../spans.ts';
+import { Claim, type Finder, type TraceEvidence } from './evidence.ts';
+import { failedCommands } from './failed-commands.ts';
+import { firstLaunches } from './first-launch.ts';
+import { hardwareQueueLimit } from './hardware-queues.ts';
+import { hazards } from './hazards.ts';
+import { hostGaps } from './host-bound.ts';
+import { refusedOutOfOrder } from './out-of-order-refused.ts';
+import { blockingTransfers } from './pageable-blocks-host.ts';
+import { serialOutOfOrder, serialQueues } from './serial.ts';
+import { smallLaunches } from './small-launches.ts';
+import { dominantTransfers } from './transfers-dominate.ts';
 import { workGroupFindings } from './work-groups.ts';
-import type { Finding } from '../model.ts';
-import type { Evidence, Finder } from './evidence.ts';
-import { findFirstLaunches } from './first-launch.ts';
-import { findHazards } from './hazards.ts';
-import { findHostGaps } from './host-bound.ts';
-import { findFailedCommands } from './failed-commands.ts';
-import { findRefusedOutOfOrder } from './out-of-order-refused.ts';
-import { findSerialOutOfOrder } from './out-of-order-serial.ts';
-import { findBlockingTransfers } from './pageable-blocks-host.ts';
-import { findSmallLaunches } from './small-launches.ts';
-import { findDominantTransfers } from './transfers-dominate.ts';
 
-const FINDERS: Finder[] = [
-  findFailedCommands,
-  findHazards,
-  findSerialOutOfOrder,
-  findRefusedOutOfOrder,
-  findBlockingTransfers,
-  findDominantTransfers,
-  findSmallLaunches,
-  findHostGaps,
-  findFirstLaunches,
-  ({ trace }) => workGroupFindings(trace),
+const OF_THE_TRACE: Finder<TraceEvidence>[] = [
+  failedCommands,
+  hazards,
+  refusedOutOfOrder,
+  { subject: 'uneven work-groups', needs: [], find: ({ trace }) => workGroupFindings(trace) },
+];
+
+/** A moment belongs to the first that explains it, so the more particular causes come first. */
+const OF_EACH_PROCESS: Finder[] = [
+  firstLaunches,
+  blockingTransfers,
+  dominantTransfers,
+  hardwareQueueLimit,
+  serialOutOfOrder,
+  serialQueues,
+  smallLaunches,
+  hostGaps,
 ];
 
 const SEVERITIES: Finding['severity'][] = ['problem', 'advice', 'note'];
+/** Beside the longest process, a shorter one than this is not worth advice. */
+const LEAST_PROCESS_SHARE = 0.05;
 
-export function collectFindings(evidence: Evidence): Finding[] {
-  return FINDERS.flatMap((find) => find(evidence)).sort(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+/** Of the processes that show one thing, as the ranks of a job do, the worst speaks for all. */
+function findInProcesses(
+  finder: Finder,
+  evidence: TraceEvidence,
+  scopes: Scope[],
+  taken: Map<Scope, SpanSet>,
+): Finding[] {
+  const several = evidence.figures.processes.length > 1;
+  const found = scopes.flatMap((scope) => {
+    const earlier = taken.get(scope) ?? new SpanSet();
+    const claim = new Claim(earlier);
+    const whole = several ? 'its time' : scope.has['whole-run'] ? 'the run' : 'the recorded part';
+    const timeAndShare = (ns: number): string =>
+      ns > scope.activeNs
+        ? formatDuration(ns)
+        : `${formatDuration(ns)} (${formatPercent(ns / scope.activeNs)} of ${whole})`;
+    const findings = finder.find({ ...evidence, scope, claim, timeAndShare });
+    if (findings.length === 0) return [];
+    taken.set(scope, earlier.union(claim.spans));
+    return [{ scope, claim, findings }];
+  });
+  const [worst, ...others] = found.sort((a, b) => b.claim.totalNs - a.claim.totalNs);
+  if (found.length === 0) return [];
+  const remarks = [
+    worst.claim.ceded && 'Time that another finding explains is left out.',
+    others.length > 0 &&
+      `It also shows in ${others.length === 1 ? others[0].scope.label : countOf(others.length, 'more process', 'more processes')}.`,
+  ].filter((remark) => remark !== false);
+  return worst.findings.map((finding) => ({
+    ...finding,
+    title: several ? `${finding.title}, in ${worst.scope.label}` : finding.title,
+    evidence: [finding.evidence, ...remarks].join(' '),
+  }));
+}
+
+export function collectFindings(
+  evidence: TraceEvidence,
+  allScopes: Scope[],
+): Pick<Analysis, 'findings' | 'unchecked'> {
+  const longestNs = allScopes.reduce((ns, { activeNs }) => Math.max(ns, activeNs), 0);
+  const scopes = allScopes.filter(
+    ({ activeNs }) => activeNs > 0 && activeNs >= longestNs * LEAST_PROCESS_SHARE,
   );
+  const lackedBy = (needs: Fact[], among: Scope[]): Fact[] =>
+    needs.filter((fact) => among.some(({ has }) => !has[fact]));
+  const [ofTheTrace, ofEachProcess] = [
+    OF_THE_TRACE.filter((finder) => finder.appliesTo?.(evidence.trace) ?? true),
+    OF_EACH_PROCESS.filter((finder) => finder.appliesTo?.(evidence.trace) ?? true),
+  ];
+  const taken = new Map<Scope, SpanSet>();
+  const findings = [
+    ...ofTheTrace.flatMap((finder) =>
+      lackedBy(finder.needs, allScopes).length === 0 ? finder.find(evidence) : [],
+    ),
+    ...ofEachProcess.flatMap((finder) => {
+      const able = scopes.filter((scope) => lackedBy(finder.needs, [scope]).length === 0);
+      return findInProcesses(finder, evidence, able, taken);
+    }),
+  ];
+  return {
+    findings: findings.sort(
+      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+    ),
+    unchecked: [...ofTheTrace, ...ofEachProcess]
+      .map(({ subject, needs }) => ({ subject, lacks: lackedBy(needs, scopes) }))
+      .filter(({ lacks }) => lacks.length > 0),
+  };
 }

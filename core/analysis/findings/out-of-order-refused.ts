@@ -1,8 +1,9 @@
 import { countOf } from '../../base/units.ts';
 import { queueLabel } from '../commands.ts';
-import { type Finder, MAX_EXAMPLES } from './evidence.ts';
+import type { Finding } from '../model.ts';
+import { type Finder, MAX_EXAMPLES, type TraceEvidence } from './evidence.ts';
 
-export const findRefusedOutOfOrder: Finder = ({ trace }) => {
+function find({ trace }: TraceEvidence): Finding[] {
   const refused = trace.queues.flatMap(({ outOfOrder, outOfOrderAsked }, queue) =>
     outOfOrderAsked && !outOfOrder ? [queue] : [],
   );
@@ -22,4 +23,10 @@ export const findRefusedOutOfOrder: Finder = ({ trace }) => {
         .filter((row) => row >= 0),
     },
   ];
+}
+
+export const refusedOutOfOrder: Finder<TraceEvidence> = {
+  subject: 'refused queues',
+  needs: [],
+  find,
 };

@@ -1,38 +1,67 @@
-import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
+import { countOf } from '../../base/units.ts';
 import { CallCode, NONE, TypeCode } from '../../trace/model.ts';
-import { Examples, type Finder } from './evidence.ts';
+import { deviceOfCommand, sharesHostMemory } from '../commands.ts';
+import type { Finding } from '../model.ts';
+import type { Finder, ProcessEvidence } from './evidence.ts';
 
 /** An enqueue that copies nothing returns within some microseconds. */
 const SLOW_CALL_NS = 100_000;
 const MIN_SHARE = 0.05;
 
-export const findBlockingTransfers: Finder = ({ trace, activeNs }) => {
+/** Long commands of one sort, and the non-blocking calls that held the host for half of theirs. */
+class Sample {
+  size = 0;
+  readonly blocked: number[] = [];
+
+  /** A thread that is pre-empted now and then also has slow calls, but only a few. */
+  get typicallyBlocks(): boolean {
+    return this.blocked.length > 0 && this.blocked.length >= this.size / 2;
+  }
+}
+
+function find({ trace, scope, claim, timeAndShare }: ProcessEvidence): Finding[] {
   const { commands, hostCalls, traits } = trace;
-  const blocked = new Examples();
-  let longTransfers = 0;
-  for (let call = 0; call < hostCalls.count; call++) {
+  const [uploads, downloads, pinned, kernels] = [0, 1, 2, 3].map(() => new Sample());
+  for (let place = 0; place < scope.calls.length; place++) {
+    const call = scope.calls[place];
     const row = hostCalls.command[call];
     if (hostCalls.kind[call] !== CallCode.enqueue || row === NONE) continue;
-    if (commands.type[row] !== TypeCode.write && commands.type[row] !== TypeCode.read) continue;
-    const transferNs = commands.end[row] - commands.start[row];
-    if (!(transferNs >= SLOW_CALL_NS) || traits[commands.traits[row]].hostMemory === 'pinned')
-      continue;
-    longTransfers++;
-    const callNs = hostCalls.end[call] - hostCalls.start[call];
-    if (callNs >= Math.max(SLOW_CALL_NS, transferNs / 2)) blocked.add(row, callNs);
+    const ranNs = commands.end[row] - commands.start[row];
+    if (!(ranNs >= SLOW_CALL_NS)) continue;
+    const type = commands.type[row];
+    const { hostMemory } = traits[commands.traits[row]];
+    let sample: Sample;
+    if (type === TypeCode.kernel) sample = kernels;
+    else if (hostMemory === 'pinned') sample = pinned;
+    else if (!hostMemory || sharesHostMemory(deviceOfCommand(trace, row))) continue;
+    else sample = type === TypeCode.write ? uploads : downloads;
+    sample.size++;
+    if (hostCalls.end[call] - hostCalls.start[call] >= Math.max(SLOW_CALL_NS, ranNs / 2))
+      sample.blocked.push(call);
   }
-  // A thread that is pre-empted now and then also has slow calls, but only a few.
-  if (blocked.count === 0 || blocked.count < longTransfers / 3) return [];
-  if (blocked.totalNs < activeNs * MIN_SHARE) return [];
+  // Where pinned transfers block too, or even launches, the kind of memory is not the cause.
+  if (pinned.typicallyBlocks || (kernels.size > 1 && kernels.blocked.length === kernels.size))
+    return [];
+  const calls = [uploads, downloads].flatMap((one) => (one.typicallyBlocks ? one.blocked : []));
+  for (const call of calls.sort((a, b) => a - b))
+    claim.take(hostCalls.command[call], hostCalls.start[call], hostCalls.end[call]);
+  if (claim.totalNs < scope.activeNs * MIN_SHARE) return [];
   return [
     {
       code: 'pageable-blocks-host',
       severity: 'advice',
       title: 'Pageable transfers block the host',
-      evidence: `${countOf(blocked.count, 'non-blocking transfer')} kept the host inside the enqueue call for ${formatDuration(blocked.totalNs)} (${formatPercent(Math.min(1, blocked.totalNs / activeNs))} of the run), during which it could enqueue nothing else.`,
+      evidence: `${countOf(claim.count, 'non-blocking transfer')} kept the host inside the enqueue call for ${timeAndShare(claim.totalNs)}, during which it could enqueue nothing else.`,
       nextStep:
-        'Transfer from pinned memory: a buffer made with CL_MEM_ALLOC_HOST_PTR and mapped once. Add +pinned to an ordering to measure the gain.',
-      rows: blocked.rows,
+        'Transfer from pinned memory: in OpenCL, a buffer made with CL_MEM_ALLOC_HOST_PTR and mapped once. For a workload, add +pinned to an ordering to measure the gain.',
+      rows: claim.rows,
     },
   ];
+}
+
+export const blockingTransfers: Finder = {
+  subject: 'transfers that block the host',
+  appliesTo: ({ traits }) => traits.some(({ hostMemory }) => hostMemory === 'pageable'),
+  needs: ['device-times', 'host-calls'],
+  find,
 };

@@ -1,42 +1,68 @@
-import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
-import { TypeCode } from '../../trace/model.ts';
-import { type Finder, MAX_EXAMPLES } from './evidence.ts';
+import { quantileInPlace } from '../../base/quantiles.ts';
+import { countOf, formatDuration } from '../../base/units.ts';
+import { type CommandRow, TypeCode } from '../../trace/model.ts';
+import type { Finding } from '../model.ts';
+import { USUAL_LATENCY_NS } from '../waits.ts';
+import { type Finder, MAX_EXAMPLES, type ProcessEvidence } from './evidence.ts';
 
 /** About twice what a launch itself costs on a GPU. */
 const SMALL_NS = 20_000;
 const MIN_LAUNCHES = 50;
 const MIN_SHARE = 0.1;
+/** A gap this many times the typical one has some other cause. */
+const OUTLIER = 10;
 
-export const findSmallLaunches: Finder = ({ trace, activeNs, byStart, readyAt, working }) => {
-  const { commands } = trace;
-  const rows: number[] = [];
-  let count = 0;
-  let runningNs = 0;
-  let launchingNs = 0;
-  let countedUntil = -Infinity;
-  for (let i = 0; i < byStart.length; i++) {
-    const row = byStart[i];
-    const start = commands.start[row];
-    const ns = commands.end[row] - start;
-    if (commands.type[row] !== TypeCode.kernel || ns >= SMALL_NS) continue;
-    if (count++ < MAX_EXAMPLES) rows.push(row);
-    runningNs += ns;
-    // Idle time just before a launch is its cost, unless it is so long that something else caused it.
-    const from = Math.max(countedUntil, Math.min(readyAt[row], start - SMALL_NS));
-    if (count > 1) launchingNs += start - from - working.within(from, start);
-    countedUntil = start;
+/** The idle time before a kernel that is the cost of launching it. Of a long gap, only the driver's part is. */
+function launchCost({ trace, scope, starts }: ProcessEvidence, row: CommandRow): number {
+  const start = trace.commands.start[row];
+  const idleNs = start - scope.deviceWorking(row).lastCoveredBy(start);
+  if (idleNs <= USUAL_LATENCY_NS) return idleNs;
+  const knowsReady = scope.has['wait-lists'] && !Number.isNaN(scope.queuedAt[row]);
+  return knowsReady ? Math.max(0, Math.min(idleNs, start - starts.readyAt[row])) : 0;
+}
+
+function find(evidence: ProcessEvidence): Finding[] {
+  const { trace, scope, claim, timeAndShare } = evidence;
+  const { type, start, end } = trace.commands;
+  const { byStart } = scope;
+  const small = new Uint32Array(byStart.length);
+  const durations = new Float64Array(byStart.length);
+  const costs = new Float64Array(byStart.length);
+  let [count, runningNs, costly] = [0, 0, 0];
+  for (let place = 0; place < byStart.length; place++) {
+    const row = byStart[place];
+    const ns = end[row] - start[row];
+    if (type[row] !== TypeCode.kernel || ns >= SMALL_NS) continue;
+    runningNs += durations[count] = ns;
+    costs[count] = launchCost(evidence, row);
+    if (costs[count] >= ns / 2) costly++;
+    small[count++] = row;
   }
-  if (count < MIN_LAUNCHES || launchingNs < runningNs / 2) return [];
-  if (runningNs + launchingNs < activeNs * MIN_SHARE) return [];
+  if (count < MIN_LAUNCHES || costly < count / 2) return [];
+
+  const typicalCostNs = quantileInPlace(costs.slice(0, count), 0.5);
+  for (let at = 0; at < count; at++) {
+    const ns = costs[at] > typicalCostNs * OUTLIER ? typicalCostNs : costs[at];
+    claim.take(small[at], start[small[at]] - Math.round(ns), start[small[at]]);
+  }
+  if (claim.totalNs < runningNs / 2 || runningNs + claim.totalNs < scope.activeNs * MIN_SHARE)
+    return [];
+  const typicalNs = quantileInPlace(durations.subarray(0, count), 0.5);
   return [
     {
       code: 'small-launches',
       severity: 'advice',
       title: 'Launches are too small',
-      evidence: `${countOf(count, 'kernel')} ran for ${formatDuration(runningNs / count)} on average, and the device idled for ${formatDuration(launchingNs / (count - 1))} before each (${formatPercent(Math.min(1, launchingNs / activeNs))} of the run).`,
+      evidence: `${countOf(count, 'kernel')} typically ran for ${formatDuration(Math.round(typicalNs))}, and took ${formatDuration(Math.round(typicalCostNs))} to launch. That left the device idle for ${timeAndShare(claim.totalNs)}.`,
       nextStep:
         'Give each launch more to do: fuse kernels, use a larger NDRange, or move the loop into the kernel.',
-      rows,
+      rows: [...small.subarray(0, MAX_EXAMPLES)],
     },
   ];
+}
+
+export const smallLaunches: Finder = {
+  subject: 'small launches',
+  needs: ['device-times', 'every-command'],
+  find,
 };

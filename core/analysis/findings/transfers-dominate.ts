@@ -1,41 +1,82 @@
-import { formatBytes, formatDuration, formatPercent } from '../../base/units.ts';
-import { isTransfer } from '../commands.ts';
-import { Examples, type Finder } from './evidence.ts';
+import { median } from '../../base/quantiles.ts';
+import { formatDuration } from '../../base/units.ts';
+import { type CommandRow, TypeCode } from '../../trace/model.ts';
+import { deviceOfCommand, doneAt, isTransfer, sharesHostMemory } from '../commands.ts';
+import type { Finding } from '../model.ts';
+import { Coverage } from '../spans.ts';
+import type { Finder, ProcessEvidence } from './evidence.ts';
 
-function remedyFor(allPinned: boolean, overlapped: boolean): string {
-  if (!allPinned)
-    return 'Use pinned memory, and overlap transfers with kernels on separate queues.';
-  return overlapped
-    ? 'They are pinned and overlap already, so only moving fewer bytes will help.'
-    : 'Overlap transfers with kernels on separate queues.';
+const MIN_SHARE = 0.5;
+
+/** How much longer a transfer took than others of its kind and size typically do. */
+function excessOf({ trace, scope }: ProcessEvidence, row: CommandRow): number {
+  const { type, bytes, start, end } = trace.commands;
+  const alike = scope.byStart.filter(
+    (other) => type[other] === type[row] && Object.is(bytes[other], bytes[row]),
+  );
+  const typicalNs = median(Float64Array.from(alike, (other) => end[other] - start[other]));
+  return alike.length > 2 ? Math.max(0, end[row] - start[row] - typicalNs) : 0;
 }
 
-export const findDominantTransfers: Finder = ({ trace, figures, activeNs }) => {
+function remedyFor({ trace, scope, claim }: ProcessEvidence, overlapped: boolean): string {
   const { commands, traits } = trace;
-  const { transferNs } = figures;
-  const kernelNs = figures.busyNs.kernel;
-  if (kernelNs === undefined || transferNs <= kernelNs || transferNs < activeNs / 2) return [];
-
-  const transfers = new Examples();
-  let bytes = 0;
-  let allPinned = true;
-  for (let row = 0; row < commands.count; row++) {
-    if (!isTransfer(commands.type[row]) || Number.isNaN(commands.end[row])) continue;
-    transfers.add(row, commands.end[row] - commands.start[row]);
-    bytes += commands.bytes[row] || 0;
-    allPinned &&= traits[commands.traits[row]].hostMemory === 'pinned';
+  const timeFrom = { pageable: 0, pinned: 0, unknown: 0 };
+  for (const row of scope.byStart) {
+    if (commands.type[row] === TypeCode.write || commands.type[row] === TypeCode.read)
+      timeFrom[traits[commands.traits[row]].hostMemory ?? 'unknown'] +=
+        commands.end[row] - commands.start[row];
   }
-  const remedy = trace.devices.every(({ unifiedMemory }) => unifiedMemory)
-    ? 'This device works in the host’s memory, so map buffers in place of copying them.'
-    : remedyFor(allPinned, (figures.overlapNs ?? 0) >= kernelNs / 2);
+  const mostly = (ns: number): boolean => ns > claim.totalNs / 2;
+  if (sharesHostMemory(deviceOfCommand(trace, claim.rows[0])))
+    return mostly(timeFrom.pageable + timeFrom.pinned + timeFrom.unknown)
+      ? 'This device works in the host’s memory, so map buffers in place of copying them.'
+      : '';
+  const pin = mostly(timeFrom.pageable)
+    ? 'Use pinned memory.'
+    : mostly(timeFrom.unknown) && 'Use pinned memory, if they do not already.';
+  if (overlapped && !pin) return 'They overlap kernels already, so move fewer bytes.';
+  return [pin, !overlapped && 'Overlap transfers with kernels on separate queues.']
+    .filter(Boolean)
+    .join(' ');
+}
+
+function find(evidence: ProcessEvidence): Finding[] {
+  const { trace, figures, scope, claim, timeAndShare } = evidence;
+  const { commands } = trace;
+  const { byStart, activeNs } = scope;
+  if (figures.transferNs < activeNs * MIN_SHARE) return [];
+  const [kernels, transfers, either] = [0, 1, 2].map(() => new Coverage());
+  for (let place = 0; place < byStart.length; place++) {
+    const row = byStart[place];
+    const isKernel = commands.type[row] === TypeCode.kernel;
+    if (!isKernel && !isTransfer(commands.type[row])) continue;
+    const [start, end] = [commands.start[row], doneAt(commands, row)];
+    (isKernel ? kernels : transfers).add(start, end);
+    either.add(start, end);
+    if (!isKernel) claim.take(row, start, end);
+  }
+  if (kernels.until === -Infinity || claim.count === 0) return [];
+  const excessNs = excessOf(evidence, claim.rows[0]);
+  const typicalNs = claim.totalNs - excessNs;
+  if (typicalNs <= kernels.onceNs || typicalNs < (activeNs - excessNs) * MIN_SHARE) return [];
+
+  const overlapped = kernels.onceNs + transfers.onceNs - either.onceNs >= kernels.onceNs / 2;
   return [
     {
       code: 'transfers-dominate',
       severity: 'advice',
       title: 'Transfers dominate',
-      evidence: `Transfers${bytes > 0 ? ` of ${formatBytes(bytes)}` : ''} ran for ${formatDuration(transferNs)} (${formatPercent(transferNs / activeNs)} of the run), and kernels for ${formatDuration(kernelNs)}.`,
-      nextStep: `Keep data on the device between kernels. ${remedy}`,
-      rows: transfers.rows,
+      evidence: `Transfers ran for ${timeAndShare(claim.totalNs)}, and kernels for ${formatDuration(kernels.onceNs)}.`,
+      nextStep:
+        `Keep data on the device between kernels. ${remedyFor(evidence, overlapped)}`.trim(),
+      rows: claim.rows,
     },
   ];
+}
+
+export const dominantTransfers: Finder = {
+  subject: 'dominant transfers',
+  appliesTo: ({ commands }) => commands.type.some(isTransfer),
+  needs: ['device-times', 'every-command', 'whole-run'],
+  find,
 };

@@ -10,6 +10,8 @@ export interface AccessTable {
   starts: Uint32Array;
   source: BufferAccess[];
   writes: Uint8Array;
+  /** A write that is stated, and not only allowed by a kernel's signature. */
+  surelyWrites: Uint8Array;
   from: Uint32Array;
   to: Uint32Array;
   pieceCount: number;
@@ -58,5 +60,7 @@ export function tabulateAccesses(traits: CommandTraits[]): AccessTable {
     from[index] = bisectLeft(cuts, offset, first, last);
     to[index] = bisectLeft(cuts, offset + bytes, first, last);
   });
-  return { starts, source, writes: Uint8Array.from(writeFlags), from, to, pieceCount };
+  const writes = Uint8Array.from(writeFlags);
+  const surelyWrites = writes.map((flag, index) => (source[index].assumed ? 0 : flag));
+  return { starts, source, writes, surelyWrites, from, to, pieceCount };
 }

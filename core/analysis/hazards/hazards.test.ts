@@ -96,6 +96,103 @@ describe('what orders a write and a later read', () => {
   });
 });
 
+describe('findings', () => {
+  const both = (buffers, more) => ({ reads: buffers, writes: buffers, ...more });
+
+  test('a buffer gets one, whatever the names of its commands', () => {
+    const details = { a: both('x?'), b: both('x?'), c: both('x?'), d: both('y'), e: both('y') };
+    expect(drawn('o0 |abcde', details).analysis.findings.slice(0, 2)).toMatchObject([
+      { title: 'Hazard on y: read after write' },
+      {
+        title: 'Possible hazard on x: read after write',
+        evidence: expect.stringMatching(/^a #0 may write x and b #1 may read it.* 2 more pairs/),
+      },
+    ]);
+  });
+
+  test('qualifiers that could not be read make one note, which does not advise const', () => {
+    const [x, y] = ['x?', 'y?'].map((buffer) => both(buffer, { qualifiersUnknown: true }));
+    const found = drawn('o0 |aa\no0 |bb\no0 |cc\no0 |dd', { a: x, b: x, c: y, d: y }).analysis
+      .findings;
+    expect(found).toMatchObject([
+      { severity: 'note', title: 'Possible hazard on 2 buffers: qualifiers could not be read' },
+    ]);
+    expect(found[0].nextStep).not.toContain('const');
+  });
+
+  test('a thousand doubtful pairs do not hide a real race', () => {
+    const access = (buffer, assumed) => ({ writes: [{ buffer, offset: 0, bytes: 4, assumed }] });
+    const commands = [...Array(2500).fill(access(0, true)), access(1), access(1)];
+    const { findings } = analyse(
+      makeTrace({
+        queues: [{ outOfOrder: true }],
+        commands: commands.map((command) => ({ ...command, queued: 1, start: 2, end: 3 })),
+      }),
+    );
+    expect(findings[0]).toMatchObject({ code: 'hazard', rows: [2500, 2501] });
+  });
+
+  test('a wait that may be missing leaves a doubt, unless the two ran at once', () => {
+    const details = { a: { writes: 'x' }, b: { reads: 'x' } };
+    const header = { warnings: [{ code: 'foreign-event', message: '' }] };
+    expect(hazardsOf('o0 |aabb', details, header)).toEqual(['ab read-after-write?']);
+    expect(hazardsOf('o0 |aa\no0 | bb', details, header)).toEqual(['ab read-after-write']);
+  });
+
+  test('host memory is named as that', () => {
+    const details = { a: { type: 'read', writes: 'x' }, b: { type: 'write', reads: 'x' } };
+    const buffers = [{ id: 0, name: 'host memory', host: true }];
+    expect(drawn('q0 |a\nq1 |b', details, { buffers }).finding('hazard').evidence).toBe(
+      'a #0 writes host memory and b #1 reads the same memory, with nothing ordering them.',
+    );
+  });
+});
+
+describe('between a map and its unmap', () => {
+  const mapping = (mapAccess, range = 'x0-50') =>
+    Object.fromEntries(
+      Object.entries({ a: 'map', c: 'unmap' }).map(([letter, type]) => [
+        letter,
+        { type, mapAccess, reads: range },
+      ]),
+    );
+
+  test.each([
+    ['read', { writes: 'x' }, ['ab write-while-mapped']],
+    ['read', { reads: 'x?', writes: 'x?' }, ['ab write-while-mapped?']],
+    ['read', { reads: 'x' }, []],
+    ['read', { writes: 'x50-100 y' }, []],
+    ['read', { writes: 'x', status: 'failed' }, []],
+    ['write', { reads: 'x' }, ['ab read-while-mapped']],
+    ['write', { reads: 'x?' }, ['ab read-while-mapped?']],
+    ['write', { type: 'map', mapAccess: 'read', reads: 'x' }, []],
+  ])('mapped to %s, beside %j', (mapAccess, b, expected) => {
+    expect(hazardsOf('q0 |abc', { ...mapping(mapAccess), b })).toEqual(expected);
+  });
+
+  test('not after the unmap, but for ever without one', () => {
+    const { a, c } = mapping('read');
+    const d = { writes: 'x' };
+    expect(hazardsOf('q0 |abcd', { a, c, d })).toEqual([]);
+    expect(drawn('q0 |ad', { a, d }).finding('hazard').evidence).toBe(
+      'a #0 maps x and d #1 writes it before it is unmapped, which OpenCL leaves undefined.',
+    );
+  });
+
+  test('a pair that is also unordered counts once', () => {
+    const { a } = mapping('read');
+    expect(drawn('q0 |aa\nq1 | bb', { a, b: { writes: 'x' } }).analysis.hazardCount).toBe(1);
+  });
+
+  test.each([
+    [{ name: 'host memory', host: true }, 'write'],
+    [{ name: 'SVM 0' }, undefined],
+  ])('%j is free to use', (buffer, mapAccess) => {
+    const details = { ...mapping(mapAccess), b: { writes: 'x' } };
+    expect(hazardsOf('q0 |abc', details, { buffers: [{ id: 0, ...buffer }] })).toEqual([]);
+  });
+});
+
 test('says what was not checked', () => {
   const warningsOf = (...args) =>
     drawn('o0 |ab', ...args).analysis.warnings.map(({ message }) => message);

@@ -1,0 +1,76 @@
+import { type CommandRow, isSynchronisation, NONE, type Trace } from '../trace/model.ts';
+import { type Facts, factsOf } from './blind-spots.ts';
+import { appearedAt, deviceIndexOfQueues, doneAt } from './commands.ts';
+import type { HostActivity } from './host-waits.ts';
+import type { Extent, Occupancy } from './occupancy.ts';
+import { dealRows, type Process, type Processes } from './processes.ts';
+import { SpanSet } from './spans.ts';
+
+/** A process as the analysis sees it: when it worked, and what the trace can tell of it. */
+export interface Scope extends Process {
+  has: Facts;
+  /** Its rows that have times, earliest start first. */
+  byStart: Uint32Array;
+  startNs: number;
+  /** From its first command to its last, less the pauses between repeats. */
+  activeNs: number;
+  pauses: SpanSet;
+  /** When any of its commands was doing work. */
+  working: SpanSet;
+  /** When the device of a command was doing work, for any process. */
+  deviceWorking(row: CommandRow): SpanSet;
+  /** As in HostActivity. */
+  queuedAt: Float64Array;
+}
+
+function measure({ commands }: Trace, rows: Uint32Array, byStart: Uint32Array) {
+  const working = new SpanSet();
+  let startNs = Infinity;
+  for (const row of rows)
+    if (appearedAt(commands, row) < startNs) startNs = appearedAt(commands, row);
+  let endNs = -Infinity;
+  for (const row of byStart) {
+    endNs = Math.max(endNs, doneAt(commands, row));
+    if (!isSynchronisation(commands.type[row]))
+      working.add(commands.start[row], doneAt(commands, row));
+  }
+  return { working, startNs, endNs };
+}
+
+/** One for each of `processes.list`. */
+export function scopesOf(
+  trace: Trace,
+  processes: Processes,
+  { queuedAt }: HostActivity,
+  occupancy: Occupancy,
+  extent: Extent | null,
+  isWhole: boolean,
+): Scope[] {
+  const { list } = processes;
+  const { queue } = trace.commands;
+  const pauses = extent?.pauses ?? new SpanSet();
+  const never = new SpanSet();
+  const workingOfQueue = Array.from(deviceIndexOfQueues(trace), (device) =>
+    device === NONE ? never : occupancy.devices[device].working,
+  );
+  const deviceWorking = (row: CommandRow): SpanSet =>
+    queue[row] === NONE ? never : workingOfQueue[queue[row]];
+  return dealRows(occupancy.byStart, list.length, processes.indexOf).map((byStart, index) => {
+    const process = list[index];
+    const { working, startNs, endNs } =
+      list.length === 1 && extent
+        ? { ...extent, working: occupancy.working }
+        : measure(trace, process.rows, byStart);
+    return {
+      ...process,
+      has: factsOf(trace, process, queuedAt, isWhole),
+      byStart,
+      startNs,
+      activeNs: endNs > startNs ? endNs - startNs - pauses.within(startNs, endNs) : 0,
+      pauses,
+      working,
+      deviceWorking,
+      queuedAt,
+    };
+  });
+}
