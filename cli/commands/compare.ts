@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { analyse } from '#core/analysis/analyse.ts';
+import { gateFailure } from '#core/studies/compare/gate.ts';
 import { slowerThanAllowed } from '#core/studies/compare/judge.ts';
 import type { Comparison } from '#core/studies/compare/model.ts';
 import { compareTraces, type NamedTrace } from '#core/studies/compare/traces.ts';
-import { describeFaults, formatRatio } from '#core/studies/compare/wording.ts';
+import { formatRatio } from '#core/studies/compare/wording.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
 import { orderingPattern, ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
@@ -127,11 +128,8 @@ async function compareFiles(paths: string[], options: CompareOptions): Promise<C
 }
 
 function enforce(comparison: Comparison, allowedPercent: number | undefined): void {
-  const wrong = comparison.results.some(({ verdict }) => verdict === 'wrong');
-  if (wrong || comparison.baseline === null) {
-    const message = describeFaults(comparison).join('\n');
-    throw new ClscopeError({ kind: wrong ? 'wrong-output' : 'unsupported', message });
-  }
+  const failure = gateFailure(comparison, allowedPercent !== undefined);
+  if (failure) throw new ClscopeError(failure);
   if (allowedPercent === undefined) return;
   for (const { name, ratio } of slowerThanAllowed(comparison, allowedPercent)) {
     console.error(

@@ -9,6 +9,7 @@ import {
   formatChange,
   formatInterval,
   formatRatio,
+  isRegression,
 } from '#core/studies/compare/wording.ts';
 import { ranking } from '#core/studies/compare/judge.ts';
 import { shortened } from '#core/base/shorten.ts';
@@ -24,7 +25,9 @@ const MAX_DIFFERENCES = 8;
 
 /** What `--json` prints. Scripts rely on these names. */
 export function comparisonAsJson(comparison: Comparison, runs: Runs): Record<string, unknown> {
-  const { results, winner, notes, cautions = [] } = comparison;
+  const { results, notes, cautions = [] } = comparison;
+  // For scripts, the winner is whichever was shown to be fastest, even where that is a before.
+  const winner = isRegression(comparison) ? comparison.baseline : comparison.winner;
   const { headline, details } = describeVerdict(comparison, runs);
   return {
     results: results.map((result) => ({ ...result, fault: result.fault ?? null })),

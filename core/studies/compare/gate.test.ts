@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { drawn } from '../../analysis/testing/drawing.ts';
 import { gateFailure } from './gate.ts';
-import { reasonsForGain } from './reasons.ts';
+import { reasonsForChange } from './reasons.ts';
 import { compareTraces } from './traces.ts';
 import { describeVerdict, describeWarnings } from './wording.ts';
 
@@ -68,6 +68,6 @@ test('one odd repeat is not given as the reason for a gain', () => {
       { hostCalls: [19, 24].map((start) => ({ kind: 'untimed', start, end: start + 0.5 })) },
     );
   const fast = thrice('q0 |a                   b    c');
-  expect(reasonsForGain(thrice('q0 |aa                  bb   cc'), fast)).toHaveLength(1);
-  expect(reasonsForGain(thrice('q0 |               aa   bb   cc'), fast)).toEqual([]);
+  expect(reasonsForChange(thrice('q0 |aa                  bb   cc'), fast)).toHaveLength(1);
+  expect(reasonsForChange(thrice('q0 |               aa   bb   cc'), fast)).toEqual([]);
 });

@@ -29,8 +29,11 @@ export function ranking(results: Standing[]): number[] {
   return [...results.keys()].sort((a, b) => faulty(a) - faulty(b) || timeOf(a) - timeOf(b));
 }
 
-export function judge(contenders: Contender[], notes: string[] = []): Comparison {
-  const sound = [...contenders.keys()].filter((index) => contenders[index].fault === undefined);
+/** The baseline is `first`, or if that has a fault, the first that has none. */
+export function judge(contenders: Contender[], notes: string[] = [], first = 0): Comparison {
+  const sound = [...contenders.keys()]
+    .filter((index) => contenders[index].fault === undefined)
+    .sort((a, b) => Number(b === first) - Number(a === first));
   const baseline = sound.at(0) ?? null;
   // Bonferroni: the risk is shared out, so that all the intervals together hold at 95%.
   const risk = RISK / Math.max(1, sound.length - 1);

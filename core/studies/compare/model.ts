@@ -40,9 +40,9 @@ export interface Standing extends Contender {
 export interface Comparison {
   /** In the order given. */
   results: Standing[];
-  /** The first one without a fault. */
+  /** The first one without a fault; of a before and an after, the before. */
   baseline: number | null;
-  /** Null where none was shown to be faster than the baseline, nor the baseline than all. */
+  /** Null where none was shown to be faster than the baseline, nor the baseline than all. A before never wins. */
   winner: number | null;
   /** Those that the winner was not shown to beat. */
   tied: number[];
@@ -50,4 +50,6 @@ export interface Comparison {
   notes: string[];
   /** How the things compared differ in more than their speed. These go wherever the verdict goes. */
   cautions?: string[];
+  /** It is of two runs of the same kernels, so that it asks what a change did. */
+  beforeAndAfter?: boolean;
 }

@@ -1,5 +1,5 @@
 import { sum } from 'd3';
-import { isHostTimed } from '../../analysis/blind-spots.ts';
+import type { Fact } from '../../analysis/blind-spots.ts';
 import { median } from '../../base/quantiles.ts';
 import { formatDuration, formatPercent } from '../../base/units.ts';
 import type { ExplainedTrace } from './traces.ts';
@@ -7,6 +7,7 @@ import type { ExplainedTrace } from './traces.ts';
 /** A cause is named if it accounts for this much of the gain. */
 const LEAST_SHARE = 0.15;
 const MOST_DISTORTION = 0.25;
+const NEEDS: Fact[] = ['whole-run', 'every-command', 'device-times'];
 
 /** One repeat takes `transfers + kernels + others - hidden + idle`. */
 function budgetOf({ trace, analysis }: ExplainedTrace) {
@@ -30,31 +31,37 @@ function budgetOf({ trace, analysis }: ExplainedTrace) {
   };
 }
 
-/** Clauses that say where the faster run saved its time, largest saving first. */
-export function reasonsForGain(slower: ExplainedTrace, faster: ExplainedTrace): string[] {
+/** Clauses on where the faster run saved its time, or with `ofSlower` the other lost it. Largest first. */
+export function reasonsForChange(
+  slower: ExplainedTrace,
+  faster: ExplainedTrace,
+  ofSlower = false,
+): string[] {
+  const lacks = [...slower.analysis.lacks, ...faster.analysis.lacks];
   const [slow, fast] = [budgetOf(slower), budgetOf(faster)];
   const gainNs = slow.total - fast.total;
-  if (!(gainNs > 0) || isHostTimed(slower.trace) || isHostTimed(faster.trace)) return [];
+  if (!(gainNs > 0) || NEEDS.some((fact) => lacks.includes(fact))) return [];
   // The budgets are means. Where one odd repeat has moved them, they explain that repeat.
   const typicalGainNs = median(slower.analysis.repeatsNs) - median(faster.analysis.repeatsNs);
   if (Math.abs(gainNs - typicalGainNs) > typicalGainNs * MOST_DISTORTION) return [];
+  const [own, other] = ofSlower ? [slow, fast] : [fast, slow];
   const change = (key: 'transfers' | 'kernels' | 'others' | 'idle') =>
-    `${formatDuration(fast[key])} in place of ${formatDuration(slow[key])}`;
+    `${formatDuration(own[key])} in place of ${formatDuration(other[key])}`;
   const savings: [ns: number, clause: string][] = [
     [
       slow.transfers - fast.transfers,
-      `${fast.pinned && !slow.pinned ? 'from pinned memory ' : ''}transfers take ${change('transfers')}`,
+      `${!ofSlower && fast.pinned && !slow.pinned ? 'from pinned memory ' : ''}transfers take ${change('transfers')}`,
     ],
     [
       slow.kernels - fast.kernels,
       fast.kernelsAtOnce > slow.kernelsAtOnce * 1.1
-        ? `kernels run ${fast.kernelsAtOnce.toFixed(1)} at a time, and so take ${change('kernels')}`
+        ? `kernels run ${own.kernelsAtOnce.toFixed(1)} at a time, and so take ${change('kernels')}`
         : `kernels take ${change('kernels')}`,
     ],
     [slow.others - fast.others, `copies and fills take ${change('others')}`],
     [
       fast.hidden - slow.hidden,
-      `data moves while kernels run, for ${formatPercent(Math.min(1, fast.hidden / fast.total))} of the time`,
+      `data moves while kernels run, for ${ofSlower ? 'only ' : ''}${formatPercent(Math.max(0, Math.min(1, own.hidden / own.total)))} of the time`,
     ],
     [slow.idle - fast.idle, `the device idles for ${change('idle')}`],
   ];

@@ -40,6 +40,7 @@ test('the verdict says how much the winner gains, and where', () => {
   expect(
     describeVerdict(judge([timed('in-order', 12), timed('by-stage+pinned', 6)]), [serial, staged]),
   ).toEqual({
+    outcome: 'gain',
     headline:
       'by-stage+pinned is 2.00 times as fast as in-order: 6.00 ms against 12.0 ms (95% interval 2.00 to 2.00).',
     details: [

@@ -1,8 +1,9 @@
 import type { Analysis } from '../../analysis/model.ts';
-import { isHostTimed, whyPartial } from '../../analysis/blind-spots.ts';
+import { isHostTimed } from '../../analysis/blind-spots.ts';
 import { inputError } from '../../base/errors.ts';
 import { countOf, formatCount } from '../../base/units.ts';
 import { StatusCode, type Trace, TypeCode } from '../../trace/model.ts';
+import { describeChanges, isBeforeAndAfter } from './before-and-after.ts';
 import { judge } from './judge.ts';
 import type { Comparison, Contender } from './model.ts';
 
@@ -18,7 +19,7 @@ export interface NamedTrace extends ExplainedTrace {
 }
 
 function contenderOf({ name, trace, analysis, stopped }: NamedTrace): Contender {
-  const lacks = [...(stopped ? ['The run did not reach its end.'] : []), ...whyPartial(trace)];
+  const lacks = [...(stopped ? ['The run did not reach its end.'] : []), ...analysis.partial];
   const failed = trace.commands.status.reduce(
     (count, status) => count + Number(status === StatusCode.failed),
     0,
@@ -62,13 +63,36 @@ function difference(lead: string, traces: NamedTrace[], factOf: (run: NamedTrace
   return differ && `${lead}: ${facts.map(([name, fact]) => `${fact} for ${name}`).join(', ')}.`;
 }
 
-/** Each repeat in a trace is one sample. */
-export function compareTraces(traces: NamedTrace[]): Comparison {
+/** Two runs with one name are told apart by their dates, or else by their order. */
+function asBeforeAndAfter(runs: NamedTrace[]): { traces: NamedTrace[]; before: number } {
+  if (runs[0].name !== runs[1].name) return { traces: runs, before: 0 };
+  const [first, second] = runs.map(({ trace }) => Date.parse(trace.meta.recordedAt ?? ''));
+  const before = second < first ? 1 : 0;
+  const traces = runs.map((run, at) => ({ ...run, name: at === before ? 'Before' : 'After' }));
+  return { traces, before };
+}
+
+/**
+ * Each repeat in a trace is one sample. For two runs of the same kernels, `changesBetween` can add what
+ * traces do not tell, such as an edit of the source. It is given the indices of the two.
+ */
+export function compareTraces(
+  runs: NamedTrace[],
+  changesBetween?: (before: number, after: number) => string[],
+): Comparison {
+  const beforeAndAfter = isBeforeAndAfter(runs);
+  const { traces, before } = beforeAndAfter ? asBeforeAndAfter(runs) : { traces: runs, before: 0 };
   const contenders = traces.map(contenderOf);
   const whole = traces.filter((_, index) => !contenders[index].partial);
   const repeated = contenders.filter(({ samplesNs }) => samplesNs.length > 1).length;
   const hostTimed = traces.filter(({ trace }) => isHostTimed(trace)).map(({ name }) => name);
   const cautions = [
+    beforeAndAfter &&
+      describeChanges(
+        runs[before].trace,
+        runs[1 - before].trace,
+        changesBetween?.(before, 1 - before),
+      ),
     difference('The devices differ', traces, devicesOf) ||
       difference('The drivers differ', traces, driversOf),
     difference('The number of kernel launches differs', whole, launchesOf),
@@ -80,5 +104,12 @@ export function compareTraces(traces: NamedTrace[]): Comparison {
       'The runs were not interleaved: an interval covers the spread of repeats, not a change in the machine between runs.',
     'Traces hold no outputs, so none were compared.',
   ].filter((note) => note !== false);
-  return { ...judge(contenders, notes), cautions: cautions.filter((text) => text !== false) };
+  const comparison = judge(contenders, notes, before);
+  return {
+    ...comparison,
+    ...(beforeAndAfter && { beforeAndAfter }),
+    // A change that loses time is a regression, and nothing to crown.
+    ...(beforeAndAfter && comparison.winner === before && { winner: null, tied: [] }),
+    cautions: cautions.filter((text) => text !== false),
+  };
 }

@@ -3,7 +3,7 @@ import { countOf, formatDuration, formatPercent, NO_VALUE } from '../../base/uni
 import type { Warning } from '../../trace/model.ts';
 import { LEAST_DIFFERENCE } from './judge.ts';
 import type { Comparison, Standing } from './model.ts';
-import { reasonsForGain } from './reasons.ts';
+import { reasonsForChange } from './reasons.ts';
 import type { ExplainedTrace } from './traces.ts';
 
 const list = new Intl.ListFormat('en-GB');
@@ -37,6 +37,8 @@ function listed(names: string[]): string {
 }
 
 export interface VerdictText {
+  /** For its colour: something got faster, an after is slower, a result has a fault, or none of these. */
+  outcome: 'gain' | 'loss' | 'fault' | 'unclear';
   headline: string;
   /** Why the winner wins, and what else a reader must know before acting on it. */
   details: string[];
@@ -51,6 +53,17 @@ export function challengerOf({ results, baseline, winner }: Comparison): number 
   return (
     others.sort((a, b) => (results[a].medianNs ?? 0) - (results[b].medianNs ?? 0)).at(0) ?? null
   );
+}
+
+export function isRegression({ beforeAndAfter, results }: Comparison): boolean {
+  return !!beforeAndAfter && results.some(({ verdict }) => verdict === 'slower');
+}
+
+function outcomeOf(comparison: Comparison): VerdictText['outcome'] {
+  if (comparison.results.some(({ verdict }) => verdict === 'wrong' || verdict === 'partial'))
+    return 'fault';
+  if (isRegression(comparison)) return 'loss';
+  return comparison.winner === null ? 'unclear' : 'gain';
 }
 
 function headlineOf(comparison: Comparison, names: string[]): string {
@@ -68,6 +81,8 @@ function headlineOf(comparison: Comparison, names: string[]): string {
     return `${name} took ${time}, ${formatRatio(ratio)} times the ${baseTime} of ${baseName}. ${count === 1 ? 'One sample' : 'So few samples'} cannot tell a difference from noise.`;
   const within = (low: number, high: number) =>
     `95% interval ${formatRatio(low)} to ${formatRatio(high)}`;
+  if (isRegression(comparison))
+    return `${name} takes ${formatRatio(ratio)} times as long as ${baseName}: ${time} against ${baseTime} (${within(ratioLow, ratioHigh)}).`;
   if (winner === challenger)
     return `${name} is ${formatRatio(1 / ratio)} times as fast as ${baseName}: ${time} against ${baseTime} (${within(1 / ratioHigh, 1 / ratioLow)}).`;
   if (winner === baseline)
@@ -82,19 +97,22 @@ export function describeVerdict(
 ): VerdictText {
   const { baseline, winner, tied } = comparison;
   const names = distinctNames(comparison);
-  const loser = winner === baseline ? challengerOf(comparison) : baseline;
-  const [slower, faster] = [loser, winner].map((index) =>
+  const lost = isRegression(comparison);
+  const ahead = lost ? baseline : winner;
+  const behind = ahead === baseline ? challengerOf(comparison) : baseline;
+  const [slower, faster] = [behind, ahead].map((index) =>
     index === null ? undefined : runs[index],
   );
-  const reasons = slower && faster ? reasonsForGain(slower, faster) : [];
+  const reasons = slower && faster ? reasonsForChange(slower, faster, lost) : [];
   const details = [
-    reasons.length > 0 && `It wins because ${reasons.join(', and ')}.`,
+    reasons.length > 0 && `${lost ? 'It is slower' : 'It wins'} because ${reasons.join(', and ')}.`,
     tied.length > 0 &&
       `It is not clearly faster than ${listed(tied.map((index) => names[index]))}.`,
     ...describeFaults(comparison),
     ...(comparison.cautions ?? []),
   ];
   return {
+    outcome: outcomeOf(comparison),
     headline: headlineOf(comparison, names),
     details: details.filter((detail) => detail !== false),
   };
