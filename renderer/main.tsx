@@ -5,7 +5,7 @@ import { connectCommands } from './shell/commands/connect.ts';
 import { whileBusy } from './platform/busy.ts';
 import { followAppEvents } from './shell/app-events.ts';
 import { Overlays } from './shell/overlays.tsx';
-import { reportError } from './model/app/notices.ts';
+import { reportError } from './model/base/notices.ts';
 
 window.addEventListener('unhandledrejection', (event) => {
   event.preventDefault();

@@ -1,8 +1,8 @@
 import type { AppEvent } from '#core/protocol/app/service.ts';
-import { runCommand } from '../model/app/commands.ts';
+import { runCommand } from '../model/base/commands.ts';
 import { noteDroppedRuns } from '../model/activities/keeping.ts';
 import { openFiles } from '../model/activities/open-files.ts';
-import { reportError, reportFailure } from '../model/app/notices.ts';
+import { reportError, reportFailure } from '../model/base/notices.ts';
 import { useRecentFiles } from '../model/app/recent-files.ts';
 import { api, stream } from '../platform/api.ts';
 import { settleEdits } from '../model/workbench/unsaved.ts';

@@ -1,10 +1,10 @@
 import '../ui/styles/global.css';
 import { useEffect, type ReactNode } from 'react';
-import { useCommands } from '../model/app/commands.ts';
+import { useCommands } from '../model/base/commands.ts';
 import { onDemand } from '../ui/components/on-demand.tsx';
 import { whileBusy } from '../platform/busy.ts';
 import { devicesListed } from '../model/workbench/devices.ts';
-import { useLayout } from '../model/app/layout.ts';
+import { useLayout } from '../model/base/layout.ts';
 import { Welcome } from '../features/welcome/welcome.tsx';
 import styles from './app.module.css';
 import { WINDOW_COMMANDS } from './commands.ts';

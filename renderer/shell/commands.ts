@@ -1,4 +1,4 @@
-import type { Command } from '../model/app/commands.ts';
+import type { Command } from '../model/base/commands.ts';
 import { PANELS } from './panels.ts';
 import { stopRuns } from '../model/activities/actions.ts';
 import {
@@ -9,7 +9,7 @@ import {
   showView,
   showWelcome,
   useLayout,
-} from '../model/app/layout.ts';
+} from '../model/base/layout.ts';
 import { canStop, isRunning } from '../model/activities/runs.ts';
 import { runTarget, useWorkbench } from '../model/workbench/workbench.ts';
 import { VIEWS } from './views.ts';

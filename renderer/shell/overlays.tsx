@@ -3,11 +3,11 @@ import { Banner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
 import { onDemand } from '../ui/components/on-demand.tsx';
 import { closeDialog, useDialog } from '../model/app/dialog.ts';
-import { dismissNotice, useNotices, type Notice } from '../model/app/notices.ts';
+import { dismissNotice, useNotices, type Notice } from '../model/base/notices.ts';
 import styles from './overlays.module.css';
 
 const DIALOGS = {
-  keys: onDemand(() => import('./commands/key-list.tsx')),
+  keys: onDemand(() => import('./key-list.tsx')),
   record: onDemand(() => import('../features/record/record-dialog.tsx')),
 };
 

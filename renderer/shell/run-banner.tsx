@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Failure } from '#core/base/errors.ts';
 import { FailureBanner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
-import { showView, useLayout } from '../model/app/layout.ts';
+import { showView, useLayout } from '../model/base/layout.ts';
 import { activeRun, useRuns } from '../model/activities/runs.ts';
 import { showSource, useWorkbench } from '../model/workbench/workbench.ts';
 

@@ -1,12 +1,12 @@
 import { CircleDot, FolderOpen, House, Keyboard, PanelLeft, Play, Square } from 'lucide-react';
 import { type ReactNode } from 'react';
-import { runCommand } from '../model/app/commands.ts';
+import { runCommand } from '../model/base/commands.ts';
 import { Button, IconButton } from '../ui/components/button.tsx';
 import { Select } from '../ui/components/inputs.tsx';
 import { onDemand } from '../ui/components/on-demand.tsx';
 import { Progress } from '../ui/components/progress.tsx';
 import { chooseDevice, useDevices } from '../model/workbench/devices.ts';
-import { showView, showWelcome, useLayout } from '../model/app/layout.ts';
+import { showView, showWelcome, useLayout } from '../model/base/layout.ts';
 import { canStop, useIsRunning, useRuns } from '../model/activities/runs.ts';
 import { useWorkbench } from '../model/workbench/workbench.ts';
 import styles from './toolbar.module.css';

@@ -12,7 +12,7 @@ import {
   showPanel,
   showView,
   useLayout,
-} from '../model/app/layout.ts';
+} from '../model/base/layout.ts';
 import { activeRun, useRuns } from '../model/activities/runs.ts';
 import { VIEWS } from './views.ts';
 import { Dock } from './dock.tsx';

@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { runCommand } from '../../model/app/commands.ts';
+import { runCommand } from '../../model/base/commands.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Menu } from '../../ui/components/menu.tsx';
 import { activeRun, useRuns } from '../../model/activities/runs.ts';

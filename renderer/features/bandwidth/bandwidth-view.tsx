@@ -10,7 +10,7 @@ import { Progress } from '../../ui/components/progress.tsx';
 import { Segmented } from '../../ui/components/segmented.tsx';
 import { whileBusy } from '../../platform/busy.ts';
 import { useCurrentDevice } from '../../model/workbench/devices.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 import { useActiveRun, useIsRunning, type Run } from '../../model/activities/runs.ts';
 import styles from './bandwidth.module.css';
 import { SweepPage } from './sweep-page.tsx';

@@ -19,7 +19,7 @@ import { Facts } from '../../ui/components/layout.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import { useCanvas, type Draw } from '../../ui/components/use-canvas.ts';
 import type { Size } from '../../ui/components/use-size.ts';
-import { selectInView, useSelection } from '../../model/activities/selection.ts';
+import { selectInView, useSelection } from '../../ui/timeline/scene/selection.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
 import styles from './bandwidth.module.css';
 import { colorOf, Curve, curveLegend, RateAxes, rateScales } from './rate-axes.tsx';

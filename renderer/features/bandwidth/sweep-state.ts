@@ -7,7 +7,7 @@ import { saveAs } from '../../model/workbench/files.ts';
 import { startJob } from '../../model/activities/jobs.ts';
 import { currentDevice } from '../../model/workbench/devices.ts';
 import type { Progress } from '../../model/activities/runs.ts';
-import { readSetting, writeSetting } from '../../model/app/settings.ts';
+import { readSetting, writeSetting } from '../../model/base/settings.ts';
 
 interface SweepState {
   /** Null until the user chooses: the trace's page shows if the trace has transfers. */

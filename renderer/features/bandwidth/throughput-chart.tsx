@@ -13,9 +13,9 @@ import { usePointer } from '../../ui/charts/use-pointer.ts';
 import { Facts } from '../../ui/components/layout.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
-import { spanOf, type Viewport } from '../../model/activities/viewport.ts';
+import { spanOf, type Viewport } from '../../ui/timeline/scene/viewport.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
-import { useTimeGestures } from '../timeline/use-time-gestures.ts';
+import { useTimeGestures } from '../../ui/timeline/use-time-gestures.ts';
 import styles from './bandwidth.module.css';
 import { colorOf, formatRoundRate, RATE_MARGINS } from './rate-axes.tsx';
 

@@ -8,7 +8,7 @@ import { IconButton } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { Swatch } from '../../ui/components/legend.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
-import { selectInView, useSelection } from '../../model/activities/selection.ts';
+import { selectInView, useSelection } from '../../ui/timeline/scene/selection.ts';
 import { useTheme, type Theme } from '../../ui/styles/theme.ts';
 import styles from './bandwidth.module.css';
 import { colorOf } from './rate-axes.tsx';

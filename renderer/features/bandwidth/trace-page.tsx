@@ -7,7 +7,7 @@ import type { Trace } from '#core/trace/model.ts';
 import { workerHook } from '../../ui/charts/use-worker-result.ts';
 import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
-import { viewportOf } from '../../model/activities/viewport.ts';
+import { viewportOf } from '../../ui/timeline/scene/viewport.ts';
 import styles from './bandwidth.module.css';
 import { SizeRateChart } from './size-rate-chart.tsx';
 import { ThroughputChart } from './throughput-chart.tsx';

@@ -8,7 +8,7 @@ import { Badge } from '../../ui/components/layout.tsx';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
 import { openTrace } from '../../model/activities/open-files.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 import { type Run, useRuns } from '../../model/activities/runs.ts';
 import styles from './compare.module.css';
 import { compareRuns } from './store.ts';

@@ -10,7 +10,7 @@ import { release } from '../../platform/memory.ts';
 import { loadRun } from '../../model/activities/actions.ts';
 import { currentDevice } from '../../model/workbench/devices.ts';
 import type { Progress } from '../../model/activities/runs.ts';
-import { createViewport, type Viewport } from '../../model/activities/viewport.ts';
+import { createViewport, type Viewport } from '../../ui/timeline/scene/viewport.ts';
 import { currentTarget } from '../../model/workbench/workbench.ts';
 import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
 import { startCapture } from '../../platform/worker/client.ts';

@@ -7,7 +7,7 @@ import { IconButton } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Tabs, type Tab } from '../../ui/components/tabs.tsx';
 import { api } from '../../platform/api.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 import { useActiveRun, type Run } from '../../model/activities/runs.ts';
 import { BufferPreviewPane } from './buffer-preview.tsx';
 import styles from './output-panel.module.css';

@@ -4,7 +4,7 @@ import { createRun, discardRun } from '../../model/activities/actions.ts';
 import { fillRun } from '../../model/activities/filling.ts';
 import { keepRun } from '../../model/activities/keeping.ts';
 import { openFiles } from '../../model/activities/open-files.ts';
-import { showView } from '../../model/app/layout.ts';
+import { showView } from '../../model/base/layout.ts';
 import { startCapture } from '../../platform/worker/client.ts';
 
 export async function startRecording(request: JobRequest<'record'>): Promise<void> {

@@ -11,7 +11,7 @@ import { Field, type ControlProps } from '../../ui/components/field.tsx';
 import { Checkbox, Select, type Option } from '../../ui/components/inputs.tsx';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 import { updateForm, useWorkbench } from '../../model/workbench/workbench.ts';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import {

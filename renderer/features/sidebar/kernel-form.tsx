@@ -22,7 +22,7 @@ import { api } from '../../platform/api.ts';
 import { confirmLeavingEdits } from '../../model/workbench/unsaved.ts';
 import { useCurrentDevice } from '../../model/workbench/devices.ts';
 import { useDocuments } from '../../model/workbench/documents.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 import {
   chooseKernel,
   openTarget,

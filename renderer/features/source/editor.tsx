@@ -5,7 +5,7 @@ import { basicSetup } from 'codemirror';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
 import type { Diagnostic } from '#core/base/errors.ts';
-import { runCommand } from '../../model/app/commands.ts';
+import { runCommand } from '../../model/base/commands.ts';
 import { changeDocument, findDocument, useDocuments } from '../../model/workbench/documents.ts';
 import { useWorkbench } from '../../model/workbench/workbench.ts';
 import { lineNotes, offsetOf, showDiagnostics } from './editor-diagnostics.ts';

@@ -6,7 +6,7 @@ import type { Diagnostic } from '#core/base/errors.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatBytes } from '#core/base/units.ts';
 import { Region } from '../../shell/region.tsx';
-import { runCommand } from '../../model/app/commands.ts';
+import { runCommand } from '../../model/base/commands.ts';
 import { Banner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
@@ -22,7 +22,7 @@ import {
   type Document,
 } from '../../model/workbench/documents.ts';
 import { useWorkbench } from '../../model/workbench/workbench.ts';
-import { OpenSomething } from '../welcome/open-something.tsx';
+import { OpenSomething } from '../../ui/components/open-something.tsx';
 import { BuildStatus, useDiagnostics } from './build-status.tsx';
 import { Editor, TextViewer } from './editor.tsx';
 import styles from './source-view.module.css';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
 import { Button } from '../../ui/components/button.tsx';
-import { CommandName } from './command-name.tsx';
+import { CommandName } from '../../ui/timeline/command-name.tsx';
 import { revealCommands } from './reveal.ts';
-import styles from './timeline.module.css';
+import styles from '../../ui/timeline/timeline.module.css';
 
 export function CommandLink({ trace, row }: { trace: Trace; row: CommandRow }): ReactNode {
   return (

@@ -10,7 +10,7 @@ import {
 import type { ReactNode } from 'react';
 import { formatCount } from '#core/base/units.ts';
 import { EXPORTS } from '../../ui/charts/export-chart.ts';
-import { runCommand } from '../../model/app/commands.ts';
+import { runCommand } from '../../model/base/commands.ts';
 import { Button, IconButton } from '../../ui/components/button.tsx';
 import { Menu } from '../../ui/components/menu.tsx';
 import { MOST_STAGED_COMMANDS, toggleOption } from './options.ts';

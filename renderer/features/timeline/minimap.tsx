@@ -11,10 +11,10 @@ import {
   showRange,
   spanOf,
   type Viewport,
-} from '../../model/activities/viewport.ts';
+} from '../../ui/timeline/scene/viewport.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
-import { canvasPainter } from './draw/canvas-painter.ts';
-import { useRedraw } from './use-redraw.ts';
+import { canvasPainter } from '../../ui/timeline/draw/canvas-painter.ts';
+import { useRedraw } from '../../ui/timeline/use-redraw.ts';
 import styles from './view.module.css';
 
 interface MinimapProps {

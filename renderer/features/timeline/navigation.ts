@@ -14,10 +14,10 @@ import {
   rangeOfSelection,
   select,
   selectInView,
-} from '../../model/activities/selection.ts';
-import { fitRange, viewportOf } from '../../model/activities/viewport.ts';
-import type { KeyActions } from './keys.ts';
-import { layOut } from './layout.ts';
+} from '../../ui/timeline/scene/selection.ts';
+import { fitRange, viewportOf } from '../../ui/timeline/scene/viewport.ts';
+import type { KeyActions } from '../../ui/timeline/keys.ts';
+import { layOut } from '../../ui/timeline/scene/layout.ts';
 import { toggleOption } from './options.ts';
 import { preferSelectionPanel } from './reveal.ts';
 

@@ -1,6 +1,6 @@
 import type { CommandRow } from '#core/trace/model.ts';
-import { showPanel, showView, useLayout } from '../../model/app/layout.ts';
-import { selectInView, type Selection } from '../../model/activities/selection.ts';
+import { showPanel, showView, useLayout } from '../../model/base/layout.ts';
+import { selectInView, type Selection } from '../../ui/timeline/scene/selection.ts';
 import { useTimelineOptions } from './options.ts';
 
 /** Selects within the active run, and shows the selection on the timeline. */

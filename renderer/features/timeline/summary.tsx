@@ -4,8 +4,8 @@ import { summaryPhrases } from '#core/analysis/summary.ts';
 import { countOf, formatDuration } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
-import { showPanel } from '../../model/app/layout.ts';
-import { spanOf } from '../../model/activities/viewport.ts';
+import { showPanel } from '../../model/base/layout.ts';
+import { spanOf } from '../../ui/timeline/scene/viewport.ts';
 import styles from './view.module.css';
 
 export function summaryOf({ trace, index, analysis }: AnalysedTrace): string[] {

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { reportError } from '../../model/app/notices.ts';
+import { reportError } from '../../model/base/notices.ts';
 
 export type Question<Answer> = (signal: AbortSignal) => Promise<Answer>;
 

@@ -1,6 +1,6 @@
 import { easeCubicOut } from 'd3';
-import { panBy, showAll, zoomBy, type Viewport } from '../../model/activities/viewport.ts';
-import type { KeyActions } from './keys.ts';
+import { panBy, showAll, zoomBy, type Viewport } from '../../ui/timeline/scene/viewport.ts';
+import type { KeyActions } from '../../ui/timeline/keys.ts';
 
 const ZOOM_STEP = 1.6;
 const PAN_STEP = 0.15;

@@ -6,7 +6,7 @@ import {
   type Subject,
 } from '#core/studies/tune/model.ts';
 import { changeDocument, findDocument } from '../../model/workbench/documents.ts';
-import { notify } from '../../model/app/notices.ts';
+import { notify } from '../../model/base/notices.ts';
 import { chooseKernel, updateForm, useWorkbench } from '../../model/workbench/workbench.ts';
 
 /** Into the form, or into a workload's text as an edit that is not yet saved. */

@@ -8,7 +8,7 @@ import {
 } from 'd3';
 import { useEffect, useMemo, useState } from 'react';
 import type { Plot } from '../../ui/charts/axis.tsx';
-import { useCommands, type Command } from '../../model/app/commands.ts';
+import { useCommands, type Command } from '../../model/base/commands.ts';
 
 const KEY_ZOOM = 1.5;
 const KEY_PAN_SHARE = 0.2;

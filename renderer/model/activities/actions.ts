@@ -4,7 +4,7 @@ import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
 import { release } from '../../platform/memory.ts';
-import { dismissNotice, notify, reportError } from '../app/notices.ts';
+import { dismissNotice, notify, reportError } from '../base/notices.ts';
 import { findRun, isBusy, NO_CONTENTS, updateRun, useRuns, type Run } from './runs.ts';
 import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
 import { startCapture, startTask } from '../../platform/worker/client.ts';

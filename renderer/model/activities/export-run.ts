@@ -1,7 +1,7 @@
 import { fileName } from '#core/base/paths.ts';
 import type { ExportFormatName } from '#core/formats/export.ts';
 import { api } from '../../platform/api.ts';
-import { dismissNotice, notify, reportFailure, updateNotice } from '../app/notices.ts';
+import { dismissNotice, notify, reportFailure, updateNotice } from '../base/notices.ts';
 import { activeRun, type Run } from './runs.ts';
 import { startTask } from '../../platform/worker/client.ts';
 

@@ -1,6 +1,6 @@
 import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
 import type { Outcome, RunningJob } from '#core/protocol/jobs/job.ts';
-import { reportError } from '../app/notices.ts';
+import { reportError } from '../base/notices.ts';
 import { useRuns } from './runs.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { api, stream } from '../../platform/api.ts';

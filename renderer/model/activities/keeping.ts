@@ -1,7 +1,7 @@
 /** Which runs are on disk, and which of those stay in memory as well. */
 import { api } from '../../platform/api.ts';
 import { release } from '../../platform/memory.ts';
-import { reportError } from '../app/notices.ts';
+import { reportError } from '../base/notices.ts';
 import { findRun, isBusy, NO_CONTENTS, summaryOf, updateRun, useRuns } from './runs.ts';
 
 const MOST_LOADED_RUNS = 8;

@@ -1,8 +1,8 @@
 import { fileName } from '#core/base/paths.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
-import { showView } from '../app/layout.ts';
-import { notify, reportError, reportFailure } from '../app/notices.ts';
+import { showView } from '../base/layout.ts';
+import { notify, reportError, reportFailure } from '../base/notices.ts';
 import { useRuns, type Run } from './runs.ts';
 import { openTarget } from '../workbench/workbench.ts';
 import { createRun, discardRun, loadRun } from './actions.ts';

@@ -1,7 +1,7 @@
 import { fileName } from '#core/base/paths.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { parseSize } from '#core/workload/file/sizes.ts';
-import { registerCommands } from '../app/commands.ts';
+import { registerCommands } from '../base/commands.ts';
 import { api } from '../../platform/api.ts';
 import { isBundled, watchFile } from './files.ts';
 import { confirmLeavingEdits, setUnsavedEdits } from './unsaved.ts';
@@ -14,7 +14,7 @@ import {
   revertDocument,
   useDocuments,
 } from './documents.ts';
-import { showView, useLayout } from '../app/layout.ts';
+import { showView, useLayout } from '../base/layout.ts';
 import { isRunning, useRuns } from '../activities/runs.ts';
 import {
   currentTarget,

@@ -12,7 +12,7 @@ import { whileBusy } from '../../platform/busy.ts';
 import { startJob } from '../activities/jobs.ts';
 import { currentDevice, devicesListed, useDevices } from './devices.ts';
 import { closeDocument, findDocument, isEdited, openDocument, useDocuments } from './documents.ts';
-import { reportError } from '../app/notices.ts';
+import { reportError } from '../base/notices.ts';
 import { isRunning } from '../activities/runs.ts';
 import { currentTarget, updateForm, useWorkbench } from './workbench.ts';
 import { startGraphWorker, type GraphQuestion } from '../../features/source/graph.ts';

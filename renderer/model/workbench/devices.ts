@@ -4,7 +4,7 @@ import { defaultDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import type { Failure } from '#core/base/errors.ts';
 import { startJob } from '../activities/jobs.ts';
-import { readSetting, writeSetting } from '../app/settings.ts';
+import { readSetting, writeSetting } from '../base/settings.ts';
 
 interface Devices extends DeviceListing {
   listing: boolean;

@@ -5,7 +5,7 @@ import { toFailure, type Failure } from '#core/base/errors.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
 import { watchFile } from './files.ts';
-import { readSetting, writeSetting } from '../app/settings.ts';
+import { readSetting, writeSetting } from '../base/settings.ts';
 
 export interface Document {
   path: string;

@@ -1,5 +1,5 @@
 import type { RequestOf } from '#core/protocol/app/service.ts';
-import { reportError } from '../app/notices.ts';
+import { reportError } from '../base/notices.ts';
 import { api, startup, stream } from '../../platform/api.ts';
 
 /** Samples and examples cannot be overwritten, only saved under another name. */

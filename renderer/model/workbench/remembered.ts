@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { kernelForm } from '#core/workload/form/target.ts';
-import { readSetting, writeSetting } from '../app/settings.ts';
+import { readSetting, writeSetting } from '../base/settings.ts';
 
 const MOST_FILES = 100;
 

@@ -11,8 +11,8 @@ import {
   useDocuments,
   type Document,
 } from './documents.ts';
-import { showView } from '../app/layout.ts';
-import { notify } from '../app/notices.ts';
+import { showView } from '../base/layout.ts';
+import { notify } from '../base/notices.ts';
 import { useWorkbench } from './workbench.ts';
 
 function saveCopyOf({ path, text }: Document): Promise<string | null> {

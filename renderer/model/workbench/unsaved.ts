@@ -1,4 +1,4 @@
-import { reportError } from '../app/notices.ts';
+import { reportError } from '../base/notices.ts';
 import { api } from '../../platform/api.ts';
 
 interface UnsavedEdits {

@@ -7,7 +7,7 @@ import type { WorkloadFile } from '#core/workload/file/parse.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import type { ViewId } from '../../shell/views.ts';
 import { isEdited, useDocuments } from './documents.ts';
-import { showView } from '../app/layout.ts';
+import { showView } from '../base/layout.ts';
 
 export interface Choices {
   /** Only what the user has typed. The rest is guessed. */

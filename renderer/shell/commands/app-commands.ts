@@ -3,7 +3,7 @@ import { canExport, EXPORTS, exportActiveRun } from '../../model/activities/expo
 import { chooseAndOpenFiles } from '../../model/activities/open-files.ts';
 import { showDialog } from '../../model/app/dialog.ts';
 import { activeRun } from '../../model/activities/runs.ts';
-import type { Command } from '../../model/app/commands.ts';
+import type { Command } from '../../model/base/commands.ts';
 
 export const APP_COMMANDS: Command[] = [
   {

@@ -1,13 +1,13 @@
 /** Ties the registry to the keyboard and the native menu. */
 import type { MenuItem } from '#core/protocol/app/menu.ts';
 import { api, startup } from '../../platform/api.ts';
-import { useLayout } from '../../model/app/layout.ts';
-import { reportError } from '../../model/app/notices.ts';
+import { useLayout } from '../../model/base/layout.ts';
+import { reportError } from '../../model/base/notices.ts';
 import { useRuns } from '../../model/activities/runs.ts';
-import '../../features/timeline/keys.ts';
+import '../../ui/timeline/keys.ts';
 import { APP_COMMANDS } from './app-commands.ts';
 import { matches, usesMod } from './keys.ts';
-import { isEnabled, runCommand, useCommandList } from '../../model/app/commands.ts';
+import { isEnabled, runCommand, useCommandList } from '../../model/base/commands.ts';
 
 const TAKES_TEXT = 'input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]';
 const TAKES_ENTER = 'button, a, summary, input';

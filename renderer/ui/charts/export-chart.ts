@@ -2,7 +2,7 @@ import { fileName } from '#core/base/paths.ts';
 import { csvRow } from '#core/formats/csv.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { api } from '../../platform/api.ts';
-import { notify, reportError } from '../../model/app/notices.ts';
+import { notify, reportError } from '../../model/base/notices.ts';
 import { toPng, toSvg, type PictureSource } from './picture.ts';
 
 export type CsvRows = Iterable<Parameters<typeof csvRow>[0]>;

@@ -8,9 +8,9 @@ import { COMMAND_TYPES, type CommandType, type Trace } from '#core/trace/model.t
 import { Button } from '../../../../ui/components/button.tsx';
 import { Section } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
-import { showView } from '../../../../model/app/layout.ts';
+import { showView } from '../../../../model/base/layout.ts';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
-import { orderName } from '../../facts.ts';
+import { orderName } from '../../../../ui/timeline/facts.ts';
 import { useTimelineOptions } from '../../options.ts';
 import styles from './findings.module.css';
 

@@ -15,10 +15,10 @@ import {
 } from '#core/trace/model.ts';
 import { Button } from '../../../../ui/components/button.tsx';
 import { Badge, Facts, Section } from '../../../../ui/components/layout.tsx';
-import { showView } from '../../../../model/app/layout.ts';
+import { showView } from '../../../../model/base/layout.ts';
 import { CommandLink } from '../../command-link.tsx';
-import { CommandName } from '../../command-name.tsx';
-import { callDuration } from '../../facts.ts';
+import { CommandName } from '../../../../ui/timeline/command-name.tsx';
+import { callDuration } from '../../../../ui/timeline/facts.ts';
 import { reveal } from '../../reveal.ts';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';

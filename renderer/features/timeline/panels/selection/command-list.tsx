@@ -4,7 +4,7 @@ import { countOf, formatBytes, formatDuration, NO_VALUE } from '#core/base/units
 import { formatInstant } from '#core/timeline/axis.ts';
 import { COMMAND_STATUSES, NONE, type CommandRow, type Trace } from '#core/trace/model.ts';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
-import { CommandName } from '../../command-name.tsx';
+import { CommandName } from '../../../../ui/timeline/command-name.tsx';
 import { revealCommands } from '../../reveal.ts';
 import styles from './selection.module.css';
 

@@ -15,8 +15,8 @@ import type { Trace } from '#core/trace/model.ts';
 import { Checkbox } from '../../../../ui/components/inputs.tsx';
 import { Spacer } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
-import { spanOf } from '../../../../model/activities/viewport.ts';
-import { TypedName } from '../../command-name.tsx';
+import { spanOf } from '../../../../ui/timeline/scene/viewport.ts';
+import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import styles from './selection.module.css';
 
 /** Totals by name read every command in the range. Those by type come from running sums. */

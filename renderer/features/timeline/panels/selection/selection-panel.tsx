@@ -2,7 +2,7 @@ import { MousePointerClick } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '../../../../ui/components/empty-state.tsx';
 import { useActiveRun } from '../../../../model/activities/runs.ts';
-import { useSelection } from '../../../../model/activities/selection.ts';
+import { useSelection } from '../../../../ui/timeline/scene/selection.ts';
 import { CallDetails } from './call-details.tsx';
 import { CommandDetails } from './command-details.tsx';
 import { CommandList } from './command-list.tsx';

@@ -6,7 +6,7 @@ import { binOf, type Distribution } from '#core/timeline/distribution.ts';
 import { listAt, TypeCode, type CommandRow, type Trace } from '#core/trace/model.ts';
 import { Button, IconButton } from '../../../../ui/components/button.tsx';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
-import { TypedName } from '../../command-name.tsx';
+import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { reveal, revealCommands } from '../../reveal.ts';
 import { useAnswer } from '../../use-answer.ts';
 import { distributionIn } from '../../../../platform/worker/client.ts';

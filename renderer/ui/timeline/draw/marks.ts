@@ -2,11 +2,11 @@ import { formatCount } from '#core/base/units.ts';
 import { forEachBucket } from '#core/timeline/detail.ts';
 import { firstFrom } from '#core/base/sorted-rows.ts';
 import { COMMAND_STATUSES } from '#core/trace/model.ts';
-import type { Track } from '../layout.ts';
-import { during, MARK_SIZE, markBox, type Frame } from '../scene.ts';
+import type { Track } from '../scene/layout.ts';
+import { during, MARK_SIZE, markBox, type Frame } from '../scene/scene.ts';
 import { MOST_SLICES, type Drawn, type DrawnSlice } from './drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
-import type { Painter } from './painter.ts';
+import type { Painter } from '../scene/painter.ts';
 
 const HATCH_PITCH = 8;
 

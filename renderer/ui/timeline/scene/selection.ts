@@ -3,7 +3,7 @@ import type { TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
-import { activeRun, findRun, useRuns } from './runs.ts';
+import { activeRun, findRun, useRuns } from '../../../model/activities/runs.ts';
 import { bringIntoView, viewportOf } from './viewport.ts';
 
 export type Selection =

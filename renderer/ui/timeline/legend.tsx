@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { hasStatus, WAITING_CALLS, type TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES } from '#core/trace/model.ts';
-import { kindLegendItems, Legend, type LegendItem } from '../../ui/components/legend.tsx';
-import { COMMAND_KINDS, KIND_OF_TYPE } from '../../ui/styles/kinds.ts';
-import { useTheme, type Theme } from '../../ui/styles/theme.ts';
+import { kindLegendItems, Legend, type LegendItem } from '../components/legend.tsx';
+import { COMMAND_KINDS, KIND_OF_TYPE } from '../styles/kinds.ts';
+import { useTheme, type Theme } from '../styles/theme.ts';
 import { hostWaitingColor } from './draw/slices.ts';
 import { stageColor } from './draw/stages.ts';
 

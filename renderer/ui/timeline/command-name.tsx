@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { COMMAND_TYPES, type CommandRow, type CommandType, type Trace } from '#core/trace/model.ts';
-import { Swatch } from '../../ui/components/legend.tsx';
-import { KIND_OF_TYPE, kindColor } from '../../ui/styles/kinds.ts';
+import { Swatch } from '../components/legend.tsx';
+import { KIND_OF_TYPE, kindColor } from '../styles/kinds.ts';
 import styles from './timeline.module.css';
 
 /** A name after the colour of its type. A long one is cut short. */

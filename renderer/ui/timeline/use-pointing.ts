@@ -2,11 +2,11 @@ import { useEffect, useRef, useState, type DOMAttributes, type MouseEvent } from
 import { createStore, type StoreApi } from 'zustand';
 import type { TimeRange } from '#core/timeline/detail.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { rangeOfSelection, type Selection } from '../../model/activities/selection.ts';
-import { fitRange, showAll, type Viewport } from '../../model/activities/viewport.ts';
+import { rangeOfSelection, type Selection } from './scene/selection.ts';
+import { fitRange, showAll, type Viewport } from './scene/viewport.ts';
 import { NOT_POINTING, type Pointing } from './draw/draw-timeline.ts';
-import { hitTest, type Hit } from './hit-test.ts';
-import { timeAt, type Frame } from './scene.ts';
+import { hitTest, type Hit } from './scene/hit-test.ts';
+import { timeAt, type Frame } from './scene/scene.ts';
 
 interface PointingState extends Pointing {
   /** Stands for the trace in which the hit was found, without keeping it alive. */

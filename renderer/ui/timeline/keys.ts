@@ -1,6 +1,6 @@
 /** Registered from the start, so that the menu and the key list are whole before any view loads. */
 import { useEffect } from 'react';
-import { registerCommands, type Command } from '../../model/app/commands.ts';
+import { registerCommands, type Command } from '../../model/base/commands.ts';
 
 const axis = { section: 'Time axis', menu: 'View' } as const;
 const timeline = { section: 'Timeline' };

@@ -7,9 +7,9 @@ import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
 import type { Highlight } from '#core/timeline/subset.ts';
 import { trackOf } from '#core/trace/tracks.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
-import type { Selection } from '../../model/activities/selection.ts';
-import type { Theme } from '../../ui/styles/theme.ts';
-import type { Box } from './draw/painter.ts';
+import type { Selection } from './selection.ts';
+import type { Theme } from '../../styles/theme.ts';
+import type { Box } from './painter.ts';
 import { GUTTER, MARKS_HEIGHT, type Layout, type Track } from './layout.ts';
 
 /** The selected command's ties, which take a pass over the trace to find. */

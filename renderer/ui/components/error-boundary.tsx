@@ -1,8 +1,8 @@
 import { CircleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { toFailure, type Failure } from '#core/base/errors.ts';
-import { Button } from '../ui/components/button.tsx';
-import { EmptyState } from '../ui/components/empty-state.tsx';
+import { Button } from './button.tsx';
+import { EmptyState } from './empty-state.tsx';
 
 interface Props {
   /** As it reads in a sentence: "The Timeline view". */

@@ -1,10 +1,10 @@
 import { positionsIn } from '#core/timeline/detail.ts';
 import { firstFrom } from '#core/base/sorted-rows.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
-import type { Track } from '../layout.ts';
-import { callBox, commandBox, lanesInSight, type Frame } from '../scene.ts';
+import type { Track } from '../scene/layout.ts';
+import { callBox, commandBox, lanesInSight, type Frame } from '../scene/scene.ts';
 import type { Drawn } from './drawn.ts';
-import type { Box, Ink, Painter } from './painter.ts';
+import type { Box, Ink, Painter } from '../scene/painter.ts';
 
 /** More arrows than this hide the commands, and tell nothing. */
 const MOST_LINKS = 120;

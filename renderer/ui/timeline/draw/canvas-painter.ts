@@ -1,4 +1,4 @@
-import type { Box, Ink, Painter } from './painter.ts';
+import type { Box, Ink, Painter } from '../scene/painter.ts';
 
 const stripCanvas = new OffscreenCanvas(1, 1);
 const stripContext = stripCanvas.getContext('2d', { willReadFrequently: true });

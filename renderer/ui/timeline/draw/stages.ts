@@ -2,10 +2,10 @@ import { interpolateRgb } from 'd3';
 import { backlogReader } from '#core/timeline/backlog.ts';
 import { stagesOf } from '#core/timeline/stages.ts';
 import type { CommandRow } from '#core/trace/model.ts';
-import type { Theme } from '../../../ui/styles/theme.ts';
-import type { Track } from '../layout.ts';
-import { commandBox, during, xOf, yOf, type Frame } from '../scene.ts';
-import type { Box, Painter } from './painter.ts';
+import type { Theme } from '../../styles/theme.ts';
+import type { Track } from '../scene/layout.ts';
+import { commandBox, during, xOf, yOf, type Frame } from '../scene/scene.ts';
+import type { Box, Painter } from '../scene/painter.ts';
 
 const STAGE_ALPHA = { queued: 0.24, submitted: 0.48 };
 const BACKLOG_STEP = 2;

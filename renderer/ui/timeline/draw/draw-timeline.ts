@@ -1,8 +1,8 @@
 import type { TimeRange } from '#core/timeline/detail.ts';
 import { NONE } from '#core/trace/model.ts';
-import type { Hit } from '../hit-test.ts';
-import { tracksBetween } from '../layout.ts';
-import { callBox, commandBox, type Frame } from '../scene.ts';
+import type { Hit } from '../scene/hit-test.ts';
+import { tracksBetween } from '../scene/layout.ts';
+import { callBox, commandBox, type Frame } from '../scene/scene.ts';
 import { drawAxis, drawRange, drawTrackTitle } from './chrome.ts';
 import type { Drawn } from './drawn.ts';
 import {
@@ -13,7 +13,7 @@ import {
   drawTies,
 } from './links.ts';
 import { drawMarks, drawUntimed } from './marks.ts';
-import type { Box, Painter } from './painter.ts';
+import type { Box, Painter } from '../scene/painter.ts';
 import { SliceDrawer } from './slices.ts';
 import { drawBacklog, drawWhisker } from './stages.ts';
 

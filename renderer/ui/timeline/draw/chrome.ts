@@ -2,12 +2,12 @@
 import { formatDuration } from '#core/base/units.ts';
 import { timeAxis } from '#core/timeline/axis.ts';
 import type { TimeRange } from '#core/timeline/detail.ts';
-import { GUTTER, type Track } from '../layout.ts';
-import { during, xOf, yOf, type Frame } from '../scene.ts';
-import { isHostTimed, orderNote, trackTitle } from '../track-text.ts';
+import { GUTTER, type Track } from '../scene/layout.ts';
+import { during, xOf, yOf, type Frame } from '../scene/scene.ts';
+import { isHostTimed, orderNote, trackTitle } from '../scene/track-text.ts';
 import type { Drawn } from './drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
-import type { Painter } from './painter.ts';
+import type { Painter } from '../scene/painter.ts';
 
 const TICK_SPACING = 110;
 const INSET = 12;

@@ -1,8 +1,8 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { runCommand } from '../../model/app/commands.ts';
-import { Button } from '../../ui/components/button.tsx';
-import { showWelcome } from '../../model/app/layout.ts';
+import { runCommand } from '../../model/base/commands.ts';
+import { Button } from './button.tsx';
+import { showWelcome } from '../../model/base/layout.ts';
 
 /** The next steps for a part of the window that has nothing to show. */
 export function OpenSomething(): ReactNode {

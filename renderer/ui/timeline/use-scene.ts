@@ -4,11 +4,11 @@ import type { TimelineIndex } from '#core/timeline/index.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
 import { stagedLayer } from '#core/timeline/stages.ts';
 import type { Trace } from '#core/trace/model.ts';
-import type { Selection } from '../../model/activities/selection.ts';
-import { useTheme } from '../../ui/styles/theme.ts';
-import { layOut } from './layout.ts';
-import type { Scene } from './scene.ts';
-import { useHighlight, type Lit } from './use-highlight.ts';
+import type { Selection } from './scene/selection.ts';
+import { useTheme } from '../styles/theme.ts';
+import { layOut } from './scene/layout.ts';
+import type { Scene } from './scene/scene.ts';
+import { useHighlight, type Lit } from '../../features/timeline/use-highlight.ts';
 
 export interface SceneProps {
   trace: Trace;

@@ -1,5 +1,5 @@
 import { textWidth } from './fit-text.ts';
-import type { Box, Ink, Painter } from './painter.ts';
+import type { Box, Ink, Painter } from '../scene/painter.ts';
 
 const SVG = 'http://www.w3.org/2000/svg';
 

@@ -10,8 +10,8 @@ import {
   type CommandRow,
   type Trace,
 } from '#core/trace/model.ts';
-import { Facts } from '../../ui/components/layout.tsx';
-import { PointerTooltip } from '../../ui/components/tooltip.tsx';
+import { Facts } from '../components/layout.tsx';
+import { PointerTooltip } from '../components/tooltip.tsx';
 import { CommandName } from './command-name.tsx';
 import {
   CALL_MEANINGS,
@@ -21,9 +21,9 @@ import {
   stageFacts,
   transferFacts,
 } from './facts.ts';
-import type { Hit } from './hit-test.ts';
+import type { Hit } from './scene/hit-test.ts';
 import styles from './timeline.module.css';
-import { isHostTimed } from './track-text.ts';
+import { isHostTimed } from './scene/track-text.ts';
 
 interface HitProps {
   hit: Hit;

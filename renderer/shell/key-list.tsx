@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { Dialog } from '../../ui/components/dialog.tsx';
-import { startup } from '../../platform/api.ts';
+import { Dialog } from '../ui/components/dialog.tsx';
+import { startup } from '../platform/api.ts';
 import styles from './key-list.module.css';
-import { describeKey } from './keys.ts';
-import { useCommandList, type Command } from '../../model/app/commands.ts';
+import { describeKey } from './commands/keys.ts';
+import { useCommandList, type Command } from '../model/base/commands.ts';
 
 function Binding({ title, keys = [], gestures = [] }: Command): ReactNode {
   const isMac = startup.platform === 'darwin';

@@ -1,8 +1,8 @@
-import { exportChart } from '../../ui/charts/export-chart.ts';
-import type { LegendItem } from '../../ui/components/legend.tsx';
+import { exportChart } from '../charts/export-chart.ts';
+import type { LegendItem } from '../components/legend.tsx';
 import { drawTimeline, NOT_POINTING } from './draw/draw-timeline.ts';
 import { svgPainter } from './draw/svg-painter.ts';
-import type { Frame } from './scene.ts';
+import type { Frame } from './scene/scene.ts';
 
 /** Taller than this, a picture holds the tracks from the first one in sight. */
 const MOST_HEIGHT = 4000;

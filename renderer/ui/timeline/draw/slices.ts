@@ -4,12 +4,12 @@ import { forEachBucket, positionsIn, type Bucket, type Layer } from '#core/timel
 import { WAITING_CALLS } from '#core/timeline/index.ts';
 import type { Spans } from '#core/trace/lanes.ts';
 import { StatusCode } from '#core/trace/model.ts';
-import type { Theme } from '../../../ui/styles/theme.ts';
-import type { Track } from '../layout.ts';
-import { laneBox, lanesInSight, xOf, type Frame } from '../scene.ts';
+import type { Theme } from '../../styles/theme.ts';
+import type { Track } from '../scene/layout.ts';
+import { laneBox, lanesInSight, xOf, type Frame } from '../scene/scene.ts';
 import { MOST_SLICES, type Drawn } from './drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
-import type { Box, Painter } from './painter.ts';
+import type { Box, Painter } from '../scene/painter.ts';
 import { drawChildren, drawWaiting } from './stages.ts';
 
 /** Narrower slices have no label, and go into the lane's strip of pixels. */

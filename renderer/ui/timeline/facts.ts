@@ -5,7 +5,7 @@ import { formatTransferRate, transferRate } from '#core/analysis/transfer.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '#core/base/units.ts';
 import { stagesOf, type Stage } from '#core/timeline/stages.ts';
 import type { CommandRow, HostCallKind, Trace } from '#core/trace/model.ts';
-import type { Fact } from '../../ui/components/layout.tsx';
+import type { Fact } from '../components/layout.tsx';
 
 export const STAGE_LABELS: Record<Stage['name'], string> = {
   queued: 'Queued',

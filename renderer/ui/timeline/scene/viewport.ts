@@ -1,6 +1,6 @@
 import { createStore, type StoreApi } from 'zustand';
 import type { TimeRange } from '#core/timeline/detail.ts';
-import { useRuns } from './runs.ts';
+import { useRuns } from '../../../model/activities/runs.ts';
 
 export interface ViewportState {
   /** All the time that there is to see. */
