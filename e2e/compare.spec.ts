@@ -38,7 +38,7 @@ test('compares the orderings of a workload on a real driver', async ({ launchApp
       timeout: 60_000,
     });
     await page.getByRole('button', { name: 'Stop comparing' }).click();
-    await expect(page.getByText('Stopped.')).toBeVisible();
+    await expect(app.runs).toHaveCount(0);
   });
 
   await chooseOrderings(page, 'in-order, out-of-order, in-order', '8');
@@ -68,6 +68,10 @@ test('compares the orderings of a workload on a real driver', async ({ launchApp
     await page.getByRole('button', { name: 'Open out-of-order in the Timeline' }).click();
     await expect(app.runs.first()).toContainText('out-of-order');
     await expect(page.getByRole('group', { name: 'Summary' })).toContainText('elapsed');
+    await app.runs.getByText('Orderings of many-queues').click();
+    await page.getByRole('button', { name: 'Open out-of-order in the Timeline' }).click();
+    await app.idle();
+    await expect(app.runs).toHaveCount(2);
   });
 });
 

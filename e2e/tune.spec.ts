@@ -71,6 +71,6 @@ test('the best goes into a kernel’s form, and names the next run', async ({
   const local = await textbox(app, 'Local').inputValue();
   expect(['1', '2', 'driver']).toContain(local);
   await press(app, 'Run');
-  await expect(app.runs).toContainText([`settle · local ${local} · -DMODE=1`]);
-  await expect(app.runs).toHaveAttribute('data-status', 'done');
+  await expect(app.runs).toContainText([`settle · local ${local} · -DMODE=1`, 'Tuning of settle']);
+  await expect(app.runs.first()).toHaveAttribute('data-status', 'done');
 });

@@ -1,3 +1,4 @@
+import { CHANNELS } from '#core/protocol/app/channels.ts';
 import type {
   CallName,
   Envelope,
@@ -23,6 +24,13 @@ export interface Connection {
     request: RequestOf<Name>,
     signal?: AbortSignal,
   ): AsyncGenerator<ResultOf<Name>>;
+}
+
+/** A new line to the main process, by way of the preload script. */
+export function openPort(): MessagePort {
+  const { port1, port2 } = new MessageChannel();
+  window.postMessage(CHANNELS.connect, location.origin, [port2]);
+  return port1;
 }
 
 /** The main process undoes all that a connection began as soon as its port closes. */

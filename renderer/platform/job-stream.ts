@@ -3,6 +3,11 @@ import { toFailure } from '#core/base/errors.ts';
 import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
 
+export const STOPPED: Outcome<never> = {
+  ok: false,
+  failure: { kind: 'cancelled', message: 'Stopped.' },
+};
+
 /** Hands on a job's events and gives its outcome. Never rejects. */
 export async function followJob<Name extends JobName>(
   batches: AsyncIterable<JobMessage[]>,
@@ -23,7 +28,7 @@ export async function followJob<Name extends JobName>(
     failure: {
       kind: 'cancelled',
       message: 'clscope closed before this run ended.',
-      hint: 'The commands that had arrived by then are kept.',
+      hint: 'What had arrived by then is kept.',
     },
   };
 }

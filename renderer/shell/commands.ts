@@ -1,81 +1,124 @@
+import { EXPORTS } from '../model/activities/export.ts';
+import { app } from '../model/app.ts';
 import type { Command } from '../model/base/commands.ts';
-import { PANELS } from './panels.ts';
-import { stopRuns } from '../model/activities/actions.ts';
-import {
-  changeLayout,
-  isPanelOpen,
-  setPanelOpen,
-  showPanel,
-  showView,
-  showWelcome,
-  useLayout,
-} from '../model/base/layout.ts';
-import { canStop, isRunning } from '../model/activities/runs.ts';
-import { runTarget, useWorkbench } from '../model/workbench/workbench.ts';
-import { VIEWS } from './views.ts';
+import { PANELS, VIEWS } from '../model/base/layout.ts';
+import { TIMELINE_KEYS } from '../ui/timeline/keys.ts';
 
-const inWorkspace = (): boolean => !useLayout.getState().welcome;
+function group(
+  section: string,
+  menu: Command['menu'],
+  commands: Omit<Command, 'section' | 'menu'>[],
+): Command[] {
+  return commands.map((command) => ({ ...command, section, menu }));
+}
 
-export const WINDOW_COMMANDS: Command[] = [
-  {
-    id: 'run.start',
-    title: 'Run',
-    section: 'Run',
-    menu: 'Run',
-    keys: ['Mod+Enter'],
-    enabled: () => useWorkbench.getState().path !== null && !isRunning(),
-    run: runTarget,
-  },
-  {
-    id: 'run.stop',
-    title: 'Stop',
-    section: 'Run',
-    menu: 'Run',
-    keys: ['Mod+.'],
-    enabled: canStop,
-    run: stopRuns,
-  },
-  ...VIEWS.map(({ id, title }, index): Command => ({
-    id: `view.${id}`,
-    title,
-    section: 'Views',
-    menu: 'View',
-    keys: [`Mod+${index + 1}`],
-    run: () => showView(id),
-  })),
-  ...PANELS.map(({ id, title }, index): Command => ({
-    id: `panel.${id}`,
-    title,
-    section: 'Panels',
-    menu: 'View',
-    keys: [`Alt+${index + 1}`],
-    enabled: inWorkspace,
-    run: () => showPanel(id),
-  })),
-  {
-    id: 'layout.welcome',
-    title: 'Samples and Recent Files',
-    section: 'Window',
-    menu: 'View',
-    keys: ['Mod+Shift+H'],
-    run: showWelcome,
-  },
-  {
-    id: 'layout.sidebar',
-    title: 'Show or Hide the Sidebar',
-    section: 'Window',
-    menu: 'View',
-    keys: ['Mod+B'],
-    enabled: inWorkspace,
-    run: () => changeLayout({ sidebarOpen: !useLayout.getState().sidebarOpen }),
-  },
-  {
-    id: 'layout.panel',
-    title: 'Show or Hide the Panel',
-    section: 'Window',
-    menu: 'View',
-    keys: ['Mod+J'],
-    enabled: inWorkspace,
-    run: () => setPanelOpen(!isPanelOpen()),
-  },
-];
+export function windowCommands(): Command[] {
+  const { activities, layout, workbench } = app;
+  const inWorkspace = (): boolean => !layout.state.welcome;
+  return [
+    ...group('Files', 'File', [
+      {
+        id: 'file.open',
+        title: 'Open…',
+        keys: ['Mod+O'],
+        gestures: ['Drop a file'],
+        run: () => app.chooseAndOpenFiles(),
+      },
+      ...EXPORTS.map((how) => ({
+        id: `file.export-${how.format}`,
+        title: `${how.title}…`,
+        keys: how.keys,
+        enabled: () => (app.onScreen?.saved?.kind ?? '') in how.endings,
+        run: () => app.export(how),
+      })),
+    ]),
+    ...group('Save', 'File', [
+      {
+        id: 'file.save-source',
+        title: 'Save Source',
+        keys: ['Mod+S'],
+        enabled: () =>
+          workbench.state.path !== null &&
+          (workbench.documents.unsavedNames.length > 0 || layout.state.view === 'source'),
+        run: () => workbench.save(),
+      },
+    ]),
+    ...group('Run', 'Run', [
+      {
+        id: 'run.start',
+        title: 'Run',
+        keys: ['Mod+Enter'],
+        enabled: () => workbench.state.path !== null && !activities.isMeasuring,
+        run: () => app.measure.run(),
+      },
+      {
+        id: 'run.stop',
+        title: 'Stop',
+        keys: ['Mod+.'],
+        enabled: () => activities.canStop,
+        run: () => activities.stopAll(),
+      },
+      {
+        id: 'run.record',
+        title: 'Record a Program…',
+        keys: ['Mod+Shift+R'],
+        run: () => layout.showDialog('record'),
+      },
+      {
+        id: 'run.close',
+        title: 'Close Run',
+        keys: ['Mod+W'],
+        enabled: () => app.onScreen !== null,
+        run: () => app.onScreen && activities.close(app.onScreen),
+      },
+    ]),
+    { id: 'run.rename', title: 'Rename a run in the list', section: 'Run', keys: ['F2'] },
+    ...group('Help', 'Help', [
+      { id: 'help.keys', title: 'Keys', keys: ['?', 'F1'], run: () => layout.showDialog('keys') },
+    ]),
+    ...Object.entries(TIMELINE_KEYS).map(([id, binding]) => ({ id, ...binding })),
+    ...group(
+      'Views',
+      'View',
+      VIEWS.map(({ id, title }, index) => ({
+        id: `view.${id}`,
+        title,
+        keys: [`Mod+${index + 1}`],
+        run: () => layout.showView(id),
+      })),
+    ),
+    ...group(
+      'Panels',
+      'View',
+      PANELS.map(({ id, title }, index) => ({
+        id: `panel.${id}`,
+        title,
+        keys: [`Alt+${index + 1}`],
+        enabled: inWorkspace,
+        run: () => layout.showPanel(id),
+      })),
+    ),
+    ...group('Window', 'View', [
+      {
+        id: 'layout.welcome',
+        title: 'Samples and Recent Files',
+        keys: ['Mod+Shift+H'],
+        run: () => layout.showWelcome(),
+      },
+      {
+        id: 'layout.sidebar',
+        title: 'Show or Hide the Sidebar',
+        keys: ['Mod+B'],
+        enabled: inWorkspace,
+        run: () => layout.resize({ sidebarOpen: !layout.state.sidebarOpen }),
+      },
+      {
+        id: 'layout.panel',
+        title: 'Show or Hide the Panel',
+        keys: ['Mod+J'],
+        enabled: inWorkspace,
+        run: () => layout.setPanelOpen(!layout.isPanelOpen),
+      },
+    ]),
+  ];
+}

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import { Dialog } from '../ui/components/dialog.tsx';
-import { startup } from '../platform/api.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
+import type { Command } from '../model/base/commands.ts';
 import styles from './key-list.module.css';
-import { describeKey } from './commands/keys.ts';
-import { useCommandList, type Command } from '../model/base/commands.ts';
+import { describeKey } from './keys.ts';
 
 function Binding({ title, keys = [], gestures = [] }: Command): ReactNode {
-  const isMac = startup.platform === 'darwin';
+  const isMac = app.startup.platform === 'darwin';
   return (
     <div className={styles.binding}>
       <dt>{title.replace(/…$/, '')}</dt>
@@ -21,7 +22,7 @@ function Binding({ title, keys = [], gestures = [] }: Command): ReactNode {
 }
 
 export default function KeyList({ onClose }: { onClose: () => void }): ReactNode {
-  const commands = useCommandList((state) => state.commands);
+  const commands = useModel(() => app.commands.state.all);
   const bound = commands.filter(({ keys, gestures }) => keys?.length || gestures?.length);
   const sections = [...new Set(bound.map(({ section }) => section))];
   return (

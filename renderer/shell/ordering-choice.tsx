@@ -6,7 +6,9 @@ import {
   type OrderingChoice as Choice,
 } from '#core/workload/ordering/index.ts';
 import { Checkbox, Select } from '../ui/components/inputs.tsx';
-import { chooseOrdering, DEFAULT_ORDERING, useWorkbench } from '../model/workbench/workbench.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
+import { DEFAULT_ORDERING } from '../model/workbench/workbench.ts';
 import styles from './toolbar.module.css';
 
 const QUEUE_COUNTS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64];
@@ -22,8 +24,9 @@ function parseOrDefault(name: string): Choice {
 }
 
 export default function OrderingChoice(): ReactNode {
-  const choice = parseOrDefault(useWorkbench((state) => state.ordering));
-  const change = (part: Partial<Choice>) => chooseOrdering(formatOrdering({ ...choice, ...part }));
+  const choice = parseOrDefault(useModel(() => app.workbench.state.ordering));
+  const change = (part: Partial<Choice>) =>
+    app.workbench.chooseOrdering(formatOrdering({ ...choice, ...part }));
   const counts = [...new Set([...QUEUE_COUNTS, choice.count])].sort((a, b) => a - b);
   return (
     <>

@@ -2,8 +2,9 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { Banner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
 import { onDemand } from '../ui/components/on-demand.tsx';
-import { closeDialog, useDialog } from '../model/app/dialog.ts';
-import { dismissNotice, useNotices, type Notice } from '../model/base/notices.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
+import type { Notice } from '../model/base/notices.ts';
 import styles from './overlays.module.css';
 
 const DIALOGS = {
@@ -23,12 +24,12 @@ function NoticeBanner({ id, tone, message, hint, action }: Notice): ReactNode {
     <Banner
       tone={TONES[tone]}
       title={message}
-      onDismiss={tone === 'progress' ? undefined : () => dismissNotice(id)}
+      onDismiss={tone === 'progress' ? undefined : () => app.notices.dismiss(id)}
       actions={
         action && (
           <Button
             onClick={() => {
-              dismissNotice(id);
+              app.notices.dismiss(id);
               action.run();
             }}
           >
@@ -65,8 +66,8 @@ function DropTarget(): ReactNode {
 
 /** What floats above the workbench. */
 export function Overlays(): ReactNode {
-  const notices = useNotices((state) => state.notices);
-  const shown = useDialog((state) => state.shown);
+  const notices = useModel(() => app.notices.state.all);
+  const shown = useModel(() => app.layout.state.dialog);
   const Dialog = shown && DIALOGS[shown];
   return (
     <>
@@ -75,7 +76,7 @@ export function Overlays(): ReactNode {
           <NoticeBanner key={notice.id} {...notice} />
         ))}
       </section>
-      {Dialog && <Dialog onClose={closeDialog} />}
+      {Dialog && <Dialog onClose={() => app.layout.showDialog(null)} />}
       <DropTarget />
     </>
   );

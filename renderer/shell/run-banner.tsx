@@ -2,19 +2,24 @@ import { useState, type ReactNode } from 'react';
 import type { Failure } from '#core/base/errors.ts';
 import { FailureBanner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
-import { showView, useLayout } from '../model/base/layout.ts';
-import { activeRun, useRuns } from '../model/activities/runs.ts';
-import { showSource, useWorkbench } from '../model/workbench/workbench.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
 
 /** Why the active run failed, with a button for the next step where there is one. */
 export function RunBanner(): ReactNode {
-  const failure = useRuns((state) => activeRun(state)?.failure);
-  const view = useLayout((state) => state.view);
+  const failure = useModel(() => app.run?.state.failure);
+  const view = useModel(() => app.layout.state.view);
+  const isInSight = useModel(() => app.onScreen === app.run);
+  const isOfOpenFile = useModel(() => {
+    const source = app.run?.state.source;
+    return source?.kind === 'run' && source.request.target.path === app.workbench.state.path;
+  });
   const [dismissed, setDismissed] = useState<Failure | null>(null);
   if (!failure || failure === dismissed || failure.kind === 'cancelled') return null;
   // These two views show their own, current account of such a failure.
-  if (view === 'source' && (failure.kind === 'build' || failure.diagnostics)) return null;
-  if (view === 'devices') return null;
+  if (view === 'source' && isOfOpenFile && (failure.kind === 'build' || failure.diagnostics))
+    return null;
+  if (view === 'devices' || !isInSight) return null;
   return (
     <FailureBanner
       failure={failure}
@@ -25,11 +30,12 @@ export function RunBanner(): ReactNode {
 }
 
 function NextStep({ failure }: { failure: Failure }): ReactNode {
-  const hasTarget = useWorkbench((state) => state.path !== null);
+  const source = useModel(() => app.run?.state.source);
   const error = failure.diagnostics?.find(({ severity }) => severity === 'error');
-  if (error && hasTarget) {
-    return <Button onClick={() => showSource(error)}>Go to line {error.line}</Button>;
+  if (error && source?.kind === 'run') {
+    const show = () => app.workbench.showPlace(error, source.request.target.path);
+    return <Button onClick={() => app.notices.attempt(show())}>Go to line {error.line}</Button>;
   }
   if (failure.kind !== 'no-driver' && failure.kind !== 'unsupported') return null;
-  return <Button onClick={() => showView('devices')}>Show devices</Button>;
+  return <Button onClick={() => app.layout.showView('devices')}>Show devices</Button>;
 }

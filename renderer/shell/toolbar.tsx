@@ -1,24 +1,19 @@
 import { CircleDot, FolderOpen, House, Keyboard, PanelLeft, Play, Square } from 'lucide-react';
 import { type ReactNode } from 'react';
-import { runCommand } from '../model/base/commands.ts';
 import { Button, IconButton } from '../ui/components/button.tsx';
 import { Select } from '../ui/components/inputs.tsx';
 import { onDemand } from '../ui/components/on-demand.tsx';
 import { Progress } from '../ui/components/progress.tsx';
-import { chooseDevice, useDevices } from '../model/workbench/devices.ts';
-import { showView, showWelcome, useLayout } from '../model/base/layout.ts';
-import { canStop, useIsRunning, useRuns } from '../model/activities/runs.ts';
-import { useWorkbench } from '../model/workbench/workbench.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
 import styles from './toolbar.module.css';
 
 const OrderingChoice = onDemand(() => import('./ordering-choice.tsx'));
-const ExportMenu = onDemand(async () => ({
-  default: (await import('../features/activities/export-menu.tsx')).ExportMenu,
-}));
+const ExportMenu = onDemand(() => import('./export-menu.tsx'));
 
 export function Toolbar(): ReactNode {
-  const { welcome, view, sidebarOpen } = useLayout();
-  const hasTarget = useWorkbench((state) => state.path !== null);
+  const { welcome, view, sidebarOpen } = useModel(() => app.layout.state);
+  const hasTarget = useModel(() => app.workbench.state.path !== null);
   return (
     <header className={styles.toolbar}>
       <h1 className={styles.name}>clscope</h1>
@@ -26,16 +21,16 @@ export function Toolbar(): ReactNode {
         icon={House}
         label="Samples and recent files"
         aria-pressed={welcome}
-        onClick={() => (welcome ? showView(view) : showWelcome())}
+        onClick={() => (welcome ? app.layout.showView(view) : app.layout.showWelcome())}
       />
       <DeviceChoice />
       {hasTarget && <OrderingChoice />}
       <RunControls hasTarget={hasTarget} />
       <div className={styles.group}>
-        <Button variant="quiet" icon={FolderOpen} onClick={() => runCommand('file.open')}>
+        <Button variant="quiet" icon={FolderOpen} onClick={() => app.commands.run('file.open')}>
           Open
         </Button>
-        <Button variant="quiet" icon={CircleDot} onClick={() => runCommand('run.record')}>
+        <Button variant="quiet" icon={CircleDot} onClick={() => app.commands.run('run.record')}>
           Record
         </Button>
         {!welcome && <ExportMenu />}
@@ -46,17 +41,21 @@ export function Toolbar(): ReactNode {
           <IconButton
             icon={PanelLeft}
             label={sidebarOpen ? 'Hide the sidebar' : 'Show the sidebar'}
-            onClick={() => runCommand('layout.sidebar')}
+            onClick={() => app.commands.run('layout.sidebar')}
           />
         )}
-        <IconButton icon={Keyboard} label="List the keys" onClick={() => runCommand('help.keys')} />
+        <IconButton
+          icon={Keyboard}
+          label="List the keys"
+          onClick={() => app.commands.run('help.keys')}
+        />
       </div>
     </header>
   );
 }
 
 function DeviceChoice(): ReactNode {
-  const { devices, chosen, listing } = useDevices();
+  const { devices, chosen, listing } = useModel(() => app.devices.state);
   const options = devices.map(({ index, name, type }) => ({
     value: String(index),
     label: `${type === 'cpu' || type === 'gpu' ? type.toUpperCase() : 'Device'} ${index} · ${name}`,
@@ -70,15 +69,17 @@ function DeviceChoice(): ReactNode {
       disabled={!chosen}
       value={String(chosen?.index ?? '')}
       options={chosen ? options : [{ value: '', label: absence }]}
-      onChange={(index) => chooseDevice(devices[Number(index)])}
+      onChange={(index) => app.devices.choose(devices[Number(index)])}
     />
   );
 }
 
 function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
-  const running = useIsRunning();
-  const stoppable = useRuns(canStop);
-  const progress = useRuns(({ runs }) => runs.find((run) => run.progress)?.progress);
+  const running = useModel(() => app.activities.isMeasuring);
+  const stoppable = useModel(() => app.activities.canStop);
+  const progress = useModel(
+    () => app.activities.state.all.findLast(({ state }) => state.progress)?.state.progress,
+  );
   return (
     <>
       <Button
@@ -87,7 +88,7 @@ function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
         className={styles.solid}
         title={hasTarget ? 'Run and profile (Ctrl+Enter)' : 'Open a kernel or a workload first'}
         disabled={!hasTarget || running}
-        onClick={() => runCommand('run.start')}
+        onClick={() => app.commands.run('run.start')}
       >
         Run
       </Button>
@@ -96,7 +97,7 @@ function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
         className={styles.solid}
         title="Stop, and keep the commands that have finished (Ctrl+.)"
         disabled={!stoppable}
-        onClick={() => runCommand('run.stop')}
+        onClick={() => app.commands.run('run.stop')}
       >
         Stop
       </Button>

@@ -1,24 +1,51 @@
-import { ChevronDown, ChevronUp } from 'lucide-react';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import {
+  ChartGantt,
+  ChevronDown,
+  ChevronUp,
+  Code,
+  Cpu,
+  Gauge,
+  GitCompareArrows,
+  Grid3x3,
+  type LucideIcon,
+} from 'lucide-react';
+import { useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
 import { IconButton } from '../ui/components/button.tsx';
 import { Badge } from '../ui/components/layout.tsx';
 import { Tabs } from '../ui/components/tabs.tsx';
-import { PANELS, type PanelId } from './panels.ts';
+import { onDemand } from '../ui/components/on-demand.tsx';
 import { Sidebar } from '../features/sidebar/sidebar.tsx';
-import {
-  changeLayout,
-  isPanelOpen,
-  setPanelOpen,
-  showPanel,
-  showView,
-  useLayout,
-} from '../model/base/layout.ts';
-import { activeRun, useRuns } from '../model/activities/runs.ts';
-import { VIEWS } from './views.ts';
+import { app } from '../model/app.ts';
+import { useModel } from '../ui/host.ts';
+import { VIEWS, PANELS, type ViewId, type PanelId } from '../model/base/layout.ts';
+import { ErrorBoundary } from '../ui/components/error-boundary.tsx';
 import { Dock } from './dock.tsx';
-import { Region } from './region.tsx';
 import { RunBanner } from './run-banner.tsx';
 import styles from './workspace.module.css';
+
+/** Each is loaded when first shown, which keeps the start fast. */
+const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
+  timeline: onDemand(() => import('../features/timeline/timeline-view.tsx')),
+  compare: onDemand(() => import('../features/compare/compare-view.tsx')),
+  'work-groups': onDemand(() => import('../features/work-groups/work-groups-view.tsx')),
+  bandwidth: onDemand(() => import('../features/bandwidth/bandwidth-view.tsx')),
+  source: onDemand(() => import('../features/source/source-view.tsx')),
+  devices: onDemand(() => import('../features/devices/devices-view.tsx')),
+  selection: onDemand(() => import('../features/timeline/panels/selection/selection-panel.tsx')),
+  statistics: onDemand(() => import('../features/timeline/panels/statistics/statistics-panel.tsx')),
+  findings: onDemand(() => import('../features/timeline/panels/findings/findings-panel.tsx')),
+  output: onDemand(() => import('../features/output/output-panel.tsx')),
+  tune: onDemand(() => import('../features/tune/tune-panel.tsx')),
+};
+const ICONS: Record<ViewId, LucideIcon> = {
+  timeline: ChartGantt,
+  compare: GitCompareArrows,
+  'work-groups': Grid3x3,
+  bandwidth: Gauge,
+  source: Code,
+  devices: Cpu,
+};
+const VIEW_TABS = VIEWS.map((view) => ({ ...view, icon: ICONS[view.id] }));
 
 const TAB_BAR_HEIGHT = 32;
 const PANEL_SHARE = 0.3;
@@ -28,9 +55,19 @@ function onWindowResize(listener: () => void): () => void {
   return () => removeEventListener('resize', listener);
 }
 
+/** A part of the window that fails alone, and tries again when something else is chosen. */
+function Region({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  const shown = useModel(() => app.onScreen?.id);
+  return (
+    <ErrorBoundary name={name} resetKey={shown}>
+      {children}
+    </ErrorBoundary>
+  );
+}
+
 export default function Workspace(): ReactNode {
-  const { sidebarOpen, sidebarWidth, panelHeight } = useLayout();
-  const panelOpen = useLayout(isPanelOpen);
+  const { sidebarOpen, sidebarWidth, panelHeight } = useModel(() => app.layout.state);
+  const panelOpen = useModel(() => app.layout.isPanelOpen);
   const windowHeight = useSyncExternalStore(onWindowResize, () => innerHeight);
   return (
     <main className={styles.workspace}>
@@ -43,7 +80,7 @@ export default function Workspace(): ReactNode {
         open={sidebarOpen}
         closedSize={0}
         onResize={(width) =>
-          changeLayout({ sidebarOpen: width !== null, sidebarWidth: width ?? sidebarWidth })
+          app.layout.resize({ sidebarOpen: width !== null, sidebarWidth: width ?? sidebarWidth })
         }
         docked={
           sidebarOpen && (
@@ -62,8 +99,8 @@ export default function Workspace(): ReactNode {
           minSize={110}
           maxSize="75%"
           onResize={(height) => {
-            setPanelOpen(height !== null);
-            changeLayout({ panelHeight: height ?? panelHeight });
+            app.layout.setPanelOpen(height !== null);
+            app.layout.resize({ panelHeight: height ?? panelHeight });
           }}
           docked={<Panels open={panelOpen} />}
         >
@@ -75,10 +112,11 @@ export default function Workspace(): ReactNode {
 }
 
 function Views(): ReactNode {
-  const view = useLayout((state) => state.view);
-  const { title, Content } = VIEWS.find(({ id }) => id === view) ?? VIEWS[0];
+  const view = useModel(() => app.layout.state.view);
+  const { title } = VIEWS.find(({ id }) => id === view) ?? VIEWS[0];
+  const Content = CONTENTS[view];
   return (
-    <Tabs label="Views" tabs={VIEWS} value={view} onChange={showView}>
+    <Tabs label="Views" tabs={VIEW_TABS} value={view} onChange={(id) => app.layout.showView(id)}>
       <div className={styles.view}>
         <RunBanner />
         <div className={styles.content}>
@@ -92,10 +130,8 @@ function Views(): ReactNode {
 }
 
 function usePanelBadges(): Partial<Record<PanelId, ReactNode>> {
-  const findings = useRuns((state) => activeRun(state)?.analysis?.findings) ?? [];
-  const printed = useRuns((state) =>
-    activeRun(state)?.output.some(({ stream }) => stream === 'stdout'),
-  );
+  const findings = useModel(() => app.run?.state.analysis?.findings) ?? [];
+  const printed = useModel(() => app.run?.state.output.some(({ stream }) => stream === 'stdout'));
   const hasProblem = findings.some(({ severity }) => severity === 'problem');
   return {
     findings: findings.length > 0 && (
@@ -106,20 +142,21 @@ function usePanelBadges(): Partial<Record<PanelId, ReactNode>> {
 }
 
 function Panels({ open }: { open: boolean }): ReactNode {
-  const panel = useLayout((state) => state.panel);
+  const panel = useModel(() => app.layout.state.panel);
   const badges = usePanelBadges();
-  const { title, Content } = PANELS.find(({ id }) => id === panel) ?? PANELS[0];
+  const { title } = PANELS.find(({ id }) => id === panel) ?? PANELS[0];
+  const Content = CONTENTS[panel];
   return (
     <Tabs
       label="Panels"
       tabs={PANELS.map((tab) => ({ ...tab, badge: badges[tab.id] }))}
       value={open ? panel : null}
-      onChange={showPanel}
+      onChange={(id) => app.layout.showPanel(id)}
       actions={
         <IconButton
           icon={open ? ChevronDown : ChevronUp}
           label={open ? 'Hide the panel' : 'Show the panel'}
-          onClick={() => setPanelOpen(!open)}
+          onClick={() => app.layout.setPanelOpen(!open)}
         />
       }
     >

@@ -1,20 +1,14 @@
 import { ArrowDownUp, FolderOpen, Gauge, Play, Save, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { directionOf } from '#core/analysis/transfer.ts';
-import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { FailureBanner } from '../../ui/components/banner.tsx';
 import { Button, IconButton } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar, Spacer } from '../../ui/components/layout.tsx';
-import { Progress } from '../../ui/components/progress.tsx';
 import { Segmented } from '../../ui/components/segmented.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { useCurrentDevice } from '../../model/workbench/devices.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { useActiveRun, useIsRunning, type Run } from '../../model/activities/runs.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './bandwidth.module.css';
 import { SweepPage } from './sweep-page.tsx';
-import { measureDevice, openSweep, saveSweep, useSweep } from './sweep-state.ts';
 import { TracePage } from './trace-page.tsx';
 
 const PAGES = [
@@ -22,27 +16,16 @@ const PAGES = [
   { value: 'device', label: 'Device' },
 ] as const;
 
-function hasTransfers(run: Run | null): boolean {
-  const present = run?.index?.typesPresent ?? 0;
-  return COMMAND_TYPES.some(
-    (_, code) => directionOf(code) !== null && (present & (1 << code)) !== 0,
-  );
-}
-
-function attempt(work: Promise<void>): void {
-  whileBusy(work).catch(reportError);
-}
-
 function MeasureButton({ primary }: { primary?: boolean }): ReactNode {
-  const device = useCurrentDevice();
-  const isRunning = useIsRunning();
+  const device = useModel(() => app.devices.state.chosen);
+  const isRunning = useModel(() => app.activities.isMeasuring);
   return (
     <Button
       variant={primary ? 'primary' : 'plain'}
       icon={Play}
       title={device ? `Measure the transfer rates of ${device.name}` : 'There is no OpenCL device'}
       disabled={!device || isRunning}
-      onClick={() => attempt(measureDevice())}
+      onClick={() => app.notices.attempt(app.measure.sweep())}
     >
       {primary ? 'Start the sweep' : 'Measure device'}
     </Button>
@@ -50,11 +33,12 @@ function MeasureButton({ primary }: { primary?: boolean }): ReactNode {
 }
 
 function RunPage(): ReactNode {
-  const run = useActiveRun();
-  const sweep = useSweep((state) => state.sweep);
+  const run = useModel(() => app.run?.state ?? null);
+  const viewport = useModel(() => (app.run?.hasTransfers ? app.run.viewport : null));
+  const sweep = useModel(() => app.sweepOfRun?.state.sweep ?? null);
   if (run?.progress) return <EmptyState busy title={run.progress.label} />;
-  if (run?.trace && hasTransfers(run))
-    return <TracePage runId={run.id} trace={run.trace} sweep={sweep} />;
+  if (run?.trace && viewport)
+    return <TracePage viewport={viewport} trace={run.trace} sweep={sweep} />;
   return (
     <EmptyState icon={ArrowDownUp} title={run ? 'This run has no transfers' : 'No run is open'}>
       Run a workload with write or read steps, or open a trace, to see its transfers here.
@@ -63,9 +47,17 @@ function RunPage(): ReactNode {
 }
 
 function DevicePage(): ReactNode {
-  const { sweep, running } = useSweep();
-  if (sweep) return <SweepPage sweep={sweep} isGrowing={running !== null} />;
-  if (running) return <EmptyState busy title={running.progress.label} />;
+  const { sweep, progress, failure } = useModel(() => app.sweep?.state) ?? {};
+  const banner = failure && <FailureBanner failure={failure} />;
+  if (sweep)
+    return (
+      <>
+        {banner}
+        <SweepPage sweep={sweep} isGrowing={Boolean(progress)} />
+      </>
+    );
+  if (progress) return <EmptyState busy title={progress.label} />;
+  if (banner) return banner;
   return (
     <EmptyState
       icon={Gauge}
@@ -79,9 +71,11 @@ function DevicePage(): ReactNode {
 }
 
 export default function BandwidthView(): ReactNode {
-  const run = useActiveRun();
-  const { page: chosen, sweep, running, failure } = useSweep();
-  const page = chosen ?? (hasTransfers(run) ? 'trace' : 'device');
+  const page = useModel(() => app.bandwidthPage);
+  const progress = useModel(() =>
+    app.sweep?.state.status === 'running' ? app.sweep.state.progress : null,
+  );
+  const canSave = useModel(() => app.onScreen === app.sweep && Boolean(app.sweep?.saved));
   return (
     <div className={styles.view}>
       <Bar>
@@ -89,12 +83,11 @@ export default function BandwidthView(): ReactNode {
           label="Show"
           value={page}
           options={PAGES}
-          onChange={(value) => useSweep.setState({ page: value })}
+          onChange={(value) => app.layout.showBandwidthOf(value)}
         />
-        {running && <Progress {...running.progress} />}
         <Spacer />
-        {running ? (
-          <Button icon={Square} onClick={running.stop}>
+        {progress ? (
+          <Button icon={Square} onClick={() => app.sweep?.stop()}>
             Stop the sweep
           </Button>
         ) : (
@@ -103,19 +96,15 @@ export default function BandwidthView(): ReactNode {
         <IconButton
           icon={FolderOpen}
           label="Open a sweep"
-          disabled={running !== null}
-          onClick={() => attempt(openSweep())}
+          onClick={() => app.commands.run('file.open')}
         />
         <IconButton
           icon={Save}
           label="Save the sweep"
-          disabled={!sweep || running !== null}
-          onClick={() => sweep && attempt(saveSweep(sweep))}
+          disabled={!canSave}
+          onClick={() => app.commands.run('file.export-json')}
         />
       </Bar>
-      {failure && (
-        <FailureBanner failure={failure} onDismiss={() => useSweep.setState({ failure: null })} />
-      )}
       {page === 'trace' ? <RunPage /> : <DevicePage />}
     </div>
   );

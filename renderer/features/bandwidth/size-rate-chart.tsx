@@ -19,8 +19,9 @@ import { Facts } from '../../ui/components/layout.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import { useCanvas, type Draw } from '../../ui/components/use-canvas.ts';
 import type { Size } from '../../ui/components/use-size.ts';
-import { selectInView, useSelection } from '../../ui/timeline/scene/selection.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './bandwidth.module.css';
 import { colorOf, Curve, curveLegend, RateAxes, rateScales } from './rate-axes.tsx';
 
@@ -85,7 +86,7 @@ function Marks({ trace, dots, curves, width, height }: SizeRateProps & Size): Re
   const [pointer, pointerHandlers] = usePointer();
   const hovered = pointer && markAt(pointer);
   const best = hovered && bestFor(hovered.dot, curves);
-  const selection = useSelection();
+  const selection = useModel(() => app.run?.state.selection ?? null);
   const selectedRate = selection?.kind === 'command' && transferRate(trace, selection.row);
   const { commands, names } = trace;
   return (
@@ -109,7 +110,7 @@ function Marks({ trace, dots, curves, width, height }: SizeRateProps & Size): Re
         label="Each transfer’s rate against its size, on logarithmic axes"
         onClick={(event) => {
           const mark = markAt(pointerOf(event));
-          if (mark) selectInView({ kind: 'command', row: mark.dot.row });
+          if (mark) app.run?.selectInView({ kind: 'command', row: mark.dot.row });
         }}
         {...pointerHandlers}
       >

@@ -8,8 +8,9 @@ import { IconButton } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { Swatch } from '../../ui/components/legend.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
-import { selectInView, useSelection } from '../../ui/timeline/scene/selection.ts';
 import { useTheme, type Theme } from '../../ui/styles/theme.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './bandwidth.module.css';
 import { colorOf } from './rate-axes.tsx';
 
@@ -80,7 +81,7 @@ function* totalsCsv(totals: BufferTotal[]): CsvRows {
 export function TotalsTable({ totals, moreTotals }: TransferIndex): ReactNode {
   const theme = useTheme();
   const columns = useMemo(() => columnsFor(theme), [theme]);
-  const selection = useSelection();
+  const selection = useModel(() => app.run?.state.selection ?? null);
   return (
     <div className={styles.totals}>
       <div className={styles.heading}>
@@ -91,7 +92,7 @@ export function TotalsTable({ totals, moreTotals }: TransferIndex): ReactNode {
         <IconButton
           icon={Download}
           label={`Export ${TITLE} as CSV`}
-          onClick={() => exportCsv(TITLE, () => totalsCsv(totals))}
+          onClick={() => exportCsv(app, TITLE, () => totalsCsv(totals))}
         />
       </div>
       <Table
@@ -99,7 +100,7 @@ export function TotalsTable({ totals, moreTotals }: TransferIndex): ReactNode {
         rows={totals}
         columns={columns}
         isSelected={({ row }) => selection?.kind === 'command' && selection.row === row}
-        onSelect={({ row }) => selectInView({ kind: 'command', row })}
+        onSelect={({ row }) => app.run?.selectInView({ kind: 'command', row })}
       />
     </div>
   );

@@ -1,39 +1,26 @@
 import { ArrowDownUp } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { seriesOf, type Sweep } from '#core/studies/bandwidth/sweep.ts';
-import type { TransferIndex } from '#core/studies/bandwidth/transfers.ts';
 import { countOf } from '#core/base/units.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { workerHook } from '../../ui/charts/use-worker-result.ts';
 import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
-import { viewportOf } from '../../ui/timeline/scene/viewport.ts';
+import { useAnswer } from '../../ui/host.ts';
+import type { Viewport } from '../../ui/timeline/scene/viewport.ts';
 import styles from './bandwidth.module.css';
 import { SizeRateChart } from './size-rate-chart.tsx';
 import { ThroughputChart } from './throughput-chart.tsx';
 import { TotalsTable } from './totals-table.tsx';
 
-const useTransfers = workerHook<Trace, TransferIndex>(
-  () => new Worker(new URL('./transfers.worker.ts', import.meta.url), { type: 'module' }),
-);
-
-function noteOnCurves(trace: Trace, sweep: Sweep | null): string {
-  if (!sweep) return 'Measure the device to see its limits here';
-  const isOwn = trace.devices.some(({ name }) => name === sweep.device.name);
-  return isOwn
-    ? 'Lines are the device’s measured rates'
-    : `Lines are another device’s: ${sweep.device.name}`;
-}
-
 interface TracePageProps {
-  runId: string;
+  viewport: Viewport;
   trace: Trace;
+  /** Of the device that the trace ran on. */
   sweep: Sweep | null;
 }
 
-export function TracePage({ runId, trace, sweep }: TracePageProps): ReactNode {
-  const outcome = useTransfers(trace);
-  const index = outcome?.ok ? outcome.result : null;
+export function TracePage({ viewport, trace, sweep }: TracePageProps): ReactNode {
+  const { answer: index, failure } = useAnswer('transfers', trace);
   const curves = useMemo(
     () =>
       (sweep ? seriesOf(sweep) : []).filter(
@@ -42,7 +29,7 @@ export function TracePage({ runId, trace, sweep }: TracePageProps): ReactNode {
       ),
     [sweep, index],
   );
-  if (outcome && !outcome.ok) return <FailureBanner failure={outcome.failure} />;
+  if (failure) return <FailureBanner failure={failure} />;
   if (!index) return <EmptyState busy title="Gathering the transfers" />;
   if (index.totals.length === 0) {
     return (
@@ -61,9 +48,7 @@ export function TracePage({ runId, trace, sweep }: TracePageProps): ReactNode {
         />
       )}
       <div className={styles.page}>
-        {index.flows.length > 0 && (
-          <ThroughputChart flows={index.flows} viewport={viewportOf(runId)} />
-        )}
+        {index.flows.length > 0 && <ThroughputChart flows={index.flows} viewport={viewport} />}
         <div className={styles.split}>
           {index.flows.length > 0 ? (
             <SizeRateChart
@@ -71,7 +56,9 @@ export function TracePage({ runId, trace, sweep }: TracePageProps): ReactNode {
               dots={index.dots}
               curves={curves}
               note={
-                noteOnCurves(trace, sweep) +
+                (sweep
+                  ? `Lines are the measured rates of ${sweep.device.name}`
+                  : 'Measure this run’s device to see its limits here') +
                 (index.zeroCopyCount > 0 ? `; ${zeroCopy} left out` : '')
               }
             />

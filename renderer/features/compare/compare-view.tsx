@@ -1,19 +1,17 @@
 import { Code, GitCompareArrows, Hourglass, Square, Trophy } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { distinctNames } from '#core/studies/compare/wording.ts';
-import { FailureBanner } from '../../ui/components/banner.tsx';
+import { FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar } from '../../ui/components/layout.tsx';
-import { Progress } from '../../ui/components/progress.tsx';
-import { useIsRunning } from '../../model/activities/runs.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useModelParts } from '../../ui/host.ts';
 import styles from './compare.module.css';
 import { HostCodeDialog } from './host-code-dialog.tsx';
 import { OrderingsDialog } from './orderings-dialog.tsx';
 import { Results } from './results.tsx';
 import { RunsDialog } from './runs-dialog.tsx';
-import { compareOrderings, stopComparing, useCompare } from './store.ts';
 
 function NothingCompared({ busy, hasTarget }: { busy: boolean; hasTarget: boolean }): ReactNode {
   // No spinner: without a GPU, drawing one takes cores from the device that is being timed.
@@ -35,13 +33,21 @@ function NothingCompared({ busy, hasTarget }: { busy: boolean; hasTarget: boolea
 }
 
 export default function CompareView(): ReactNode {
-  const { compared, focus, progress, failure } = useCompare();
-  const hasTarget = useWorkbench(({ path }) => path !== null);
+  const {
+    id,
+    compared,
+    focus = 0,
+    progress,
+    failure,
+    provenance = null,
+  } = useModel(() => app.activities.shown('compare')?.state) ?? {};
+  const changes = useModelParts(() => app.workbench.changesSince(provenance));
+  const hasTarget = useModel(() => app.workbench.state.path !== null);
   // Two jobs at once would spoil each other's timings.
-  const canRun = !useIsRunning() && hasTarget && !progress;
+  const canRun = !useModel(() => app.activities.isMeasuring) && hasTarget && !progress;
   const [dialog, setDialog] = useState<'orderings' | 'runs' | 'code' | null>(null);
   const close = (): void => setDialog(null);
-  const code = compared?.hostCode?.[focus];
+  const code = compared?.hostCode.at(focus);
 
   return (
     <div className={styles.view}>
@@ -50,7 +56,7 @@ export default function CompareView(): ReactNode {
           variant="primary"
           icon={Trophy}
           disabled={!canRun}
-          onClick={() => void compareOrderings()}
+          onClick={() => app.notices.attempt(app.measure.compare())}
         >
           Find the best ordering
         </Button>
@@ -62,10 +68,7 @@ export default function CompareView(): ReactNode {
         </Button>
         <span className={styles.subject}>{!progress && compared?.title}</span>
         {progress && (
-          <Progress label={progress.label} done={progress.done} total={progress.total} />
-        )}
-        {progress && (
-          <Button icon={Square} onClick={stopComparing}>
+          <Button icon={Square} onClick={() => app.activities.shown('compare')?.stop()}>
             Stop comparing
           </Button>
         )}
@@ -75,17 +78,16 @@ export default function CompareView(): ReactNode {
           </Button>
         )}
       </Bar>
-      {failure && (
-        <FailureBanner failure={failure} onDismiss={() => useCompare.setState({ failure: null })} />
-      )}
+      {failure && <FailureBanner failure={failure} />}
+      {compared && <StaleBanner changes={changes} />}
       {compared && !progress ? (
-        <Results compared={compared} />
+        <Results key={id} compared={compared} focus={focus} />
       ) : (
         <NothingCompared busy={!!progress} hasTarget={hasTarget} />
       )}
       {dialog === 'orderings' && <OrderingsDialog onClose={close} />}
       {dialog === 'runs' && <RunsDialog onClose={close} />}
-      {dialog === 'code' && code && (
+      {dialog === 'code' && compared && code && (
         <HostCodeDialog
           name={distinctNames(compared.comparison)[focus]}
           code={code}

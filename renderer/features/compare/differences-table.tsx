@@ -5,8 +5,8 @@ import { formatCount, formatDuration } from '#core/base/units.ts';
 import { Swatch } from '../../ui/components/legend.tsx';
 import { type Column, Table } from '../../ui/components/table.tsx';
 import { KIND_OF_TYPE, kindColor } from '../../ui/styles/kinds.ts';
+import type { ComparedRun } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
-import type { ComparedRun } from './store.ts';
 
 function totalColumn(title: string, side: 'before' | 'after'): Column<NameDifference> {
   return {

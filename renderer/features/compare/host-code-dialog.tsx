@@ -2,8 +2,7 @@ import { Check, Copy } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
-import { api } from '../../platform/api.ts';
-import { reportError } from '../../model/base/notices.ts';
+import { app } from '../../model/app.ts';
 import styles from './compare.module.css';
 
 interface HostCodeProps {
@@ -15,7 +14,7 @@ interface HostCodeProps {
 export function HostCodeDialog({ name, code, onClose }: HostCodeProps): ReactNode {
   const [copied, setCopied] = useState(false);
   const copy = (): void =>
-    void api.copyText({ text: code }).then(() => setCopied(true), reportError);
+    void app.api.copyText({ text: code }).then(() => setCopied(true), app.notices.reportError);
   return (
     <Dialog
       open

@@ -1,6 +1,5 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { create } from 'zustand';
 import { toFailure } from '#core/base/errors.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
 import { ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
@@ -9,16 +8,9 @@ import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { Checkbox, TextInput } from '../../ui/components/inputs.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './compare.module.css';
-import { compareOrderings } from './store.ts';
-
-/** Outlives the dialog, so that a comparison is easily varied and run again. */
-const useDraft = create(() => ({
-  list: 'in-order, out-of-order',
-  rounds: '',
-  pinned: false,
-  breadth: false,
-}));
 
 function problemOf(names: string[]): string | undefined {
   if (names.length < 2 || names.length > MAX_ORDERINGS)
@@ -33,7 +25,7 @@ function problemOf(names: string[]): string | undefined {
 }
 
 export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
-  const draft = useDraft();
+  const draft = useModel(() => app.views.orderings.state);
   const names = draft.list
     .split(',')
     .map((name) => name.trim())
@@ -46,7 +38,7 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
 
   function start(): void {
     onClose();
-    void compareOrderings(names, rounds);
+    app.notices.attempt(app.measure.compare({ orderings: names, rounds }));
   }
 
   return (
@@ -77,7 +69,7 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
               {...control}
               mono
               value={draft.list}
-              onChange={(list) => useDraft.setState({ list })}
+              onChange={(list) => app.views.orderings.change({ list })}
             />
           )}
         </Field>
@@ -86,12 +78,12 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
           <Checkbox
             label="pinned host memory"
             checked={draft.pinned}
-            onChange={(pinned) => useDraft.setState({ pinned })}
+            onChange={(pinned) => app.views.orderings.change({ pinned })}
           />
           <Checkbox
             label="commands issued level by level"
             checked={draft.breadth}
-            onChange={(breadth) => useDraft.setState({ breadth })}
+            onChange={(breadth) => app.views.orderings.change({ breadth })}
           />
         </div>
         <div className={styles.choices}>
@@ -101,7 +93,7 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
               <Button
                 key={name}
                 icon={Plus}
-                onClick={() => useDraft.setState({ list: [...names, added].join(', ') })}
+                onClick={() => app.views.orderings.change({ list: [...names, added].join(', ') })}
               >
                 {added}
               </Button>,
@@ -122,7 +114,7 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
               placeholder="20"
               inputMode="numeric"
               value={draft.rounds}
-              onChange={(text) => useDraft.setState({ rounds: text })}
+              onChange={(text) => app.views.orderings.change({ rounds: text })}
             />
           )}
         </Field>

@@ -10,8 +10,8 @@ import { Axis, type Plot, plotWithin, ticksAt } from '../../ui/charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
 import { type Theme, useTheme } from '../../ui/styles/theme.ts';
+import { app } from '../../model/app.ts';
 import styles from './compare.module.css';
-import { focusOn } from './store.ts';
 
 const ROW_HEIGHT = 19;
 /** The heading, the axis and the legend. */
@@ -156,7 +156,7 @@ function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): Re
             key={index}
             className={styles.rank}
             transform={`translate(0,${(rank + 0.5) * pitch})`}
-            onClick={() => focusOn(index)}
+            onClick={() => app.activities.shown('compare')?.focusOn(index)}
           >
             <title>
               {`${names[index]}: ${result.verdict}\n${result.fault ?? `median ${formatDuration(result.medianNs)} of ${countOf(result.samplesNs.length, 'sample')}\n95% interval of the ratio: ${formatInterval(result)}`}`}

@@ -3,10 +3,10 @@ import type { NameDifference } from '#core/studies/compare/differences.ts';
 import { distinctNames } from '#core/studies/compare/wording.ts';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Tabs } from '../../ui/components/tabs.tsx';
+import type { Compared } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
 import { DifferencesTable } from './differences-table.tsx';
 import { RankingChart } from './ranking-chart.tsx';
-import { type Compared, useCompare } from './store.ts';
 import { TimelineStack } from './timeline-stack.tsx';
 import { VerdictBanner } from './verdict.tsx';
 
@@ -25,9 +25,8 @@ function Method({ compared: { comparison } }: { compared: Compared }): ReactNode
   );
 }
 
-export function Results({ compared }: { compared: Compared }): ReactNode {
+export function Results({ compared, focus }: { compared: Compared; focus: number }): ReactNode {
   const { comparison, runs } = compared;
-  const focus = useCompare((state) => state.focus);
   const [tab, setTab] = useState<(typeof TABS)[number]['id']>('differences');
   const [litName, setLitName] = useState<NameDifference | null>(null);
   const [before, after] = [runs[comparison.baseline ?? 0], runs[focus]];
@@ -36,7 +35,10 @@ export function Results({ compared }: { compared: Compared }): ReactNode {
     before && after ? (
       <DifferencesTable before={before} after={after} onPoint={setLitName} />
     ) : (
-      <EmptyState title={`${name} did not run`}>{comparison.results[focus].fault}</EmptyState>
+      <EmptyState title={`${name} has no timeline`}>
+        {comparison.results[focus].fault ??
+          'The traces were too large to keep. Compare the runs again.'}
+      </EmptyState>
     );
 
   return (

@@ -1,26 +1,24 @@
 import { FolderOpen } from 'lucide-react';
 import { Fragment, useState, type ReactNode } from 'react';
+import { extensionsOf } from '#core/base/file-kinds.ts';
 import { formatDuration } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
 import { Checkbox } from '../../ui/components/inputs.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { api } from '../../platform/api.ts';
-import { openTrace } from '../../model/activities/open-files.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { type Run, useRuns } from '../../model/activities/runs.ts';
+import { app } from '../../model/app.ts';
+import { useModelParts } from '../../ui/host.ts';
+import type { Run } from '../../model/activities/run.ts';
 import styles from './compare.module.css';
-import { compareRuns } from './store.ts';
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
-function hasTimes({ status, elapsedNs }: Run): boolean {
+function hasTimes({ state: { status, elapsedNs } }: Run): boolean {
   return status !== 'running' && elapsedNs !== null;
 }
 
 export function RunsDialog({ onClose }: { onClose(): void }): ReactNode {
-  const runs = useRuns((state) => state.runs).filter(hasTimes);
+  const runs = useModelParts(() => app.activities.ofKind('trace').filter(hasTimes));
   // Before and after an edit is the usual question, so the last two are ticked, older first.
   const [ticked, setTicked] = useState(() =>
     runs
@@ -31,16 +29,18 @@ export function RunsDialog({ onClose }: { onClose(): void }): ReactNode {
   const chosen = ticked.filter((id) => runs.some((run) => run.id === id));
 
   async function addFiles(): Promise<void> {
-    const filters = [{ name: 'Traces', extensions: ['json', 'gz'] }];
-    for (const path of await api.chooseFiles({ title: 'Add traces', kind: 'files', filters })) {
-      const run = await openTrace(path);
+    const filters = [{ name: 'Traces', extensions: extensionsOf('json') }];
+    for (const path of await app.api.chooseFiles({ title: 'Add traces', kind: 'files', filters })) {
+      const run = await app.activities.open(path);
       if (run) setTicked((ids) => [...ids, run.id]);
     }
   }
 
   function start(): void {
     onClose();
-    void compareRuns(chosen);
+    app.notices.attempt(
+      app.activities.compareRuns(chosen.flatMap((id) => runs.filter((run) => run.id === id))),
+    );
   }
 
   return (
@@ -52,7 +52,7 @@ export function RunsDialog({ onClose }: { onClose(): void }): ReactNode {
       onClose={onClose}
       actions={
         <>
-          <Button icon={FolderOpen} onClick={() => void whileBusy(addFiles()).catch(reportError)}>
+          <Button icon={FolderOpen} onClick={() => app.notices.attempt(addFiles())}>
             Add trace files…
           </Button>
           <Button variant="primary" disabled={chosen.length < 2} onClick={start}>
@@ -63,7 +63,7 @@ export function RunsDialog({ onClose }: { onClose(): void }): ReactNode {
     >
       {runs.length === 0 && <p>There are no runs yet. Run a kernel twice, or add saved traces.</p>}
       <div className={styles.runList}>
-        {runs.map(({ id, title, createdAt, elapsedNs }) => (
+        {runs.map(({ state: { id, title, createdAt, elapsedNs } }) => (
           <Fragment key={id}>
             <Checkbox
               label={title}

@@ -11,16 +11,13 @@ import type { CommandRow } from '#core/trace/model.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { useSize } from '../../ui/components/use-size.ts';
-import { activateRun, addRun } from '../../model/activities/actions.ts';
-import { showView } from '../../model/base/layout.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { findRun } from '../../model/activities/runs.ts';
-import { select, type Selection } from '../../ui/timeline/scene/selection.ts';
+import type { Selection } from '../../ui/timeline/scene/selection.ts';
 import { timelineHeight } from '../../ui/timeline/scene/layout.ts';
 import { TimelineLegend } from '../../ui/timeline/legend.tsx';
 import { Timeline } from '../../ui/timeline/timeline.tsx';
+import { app } from '../../model/app.ts';
+import type { Compared, ComparedRun } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
-import { type Compared, type ComparedRun, focusOn } from './store.ts';
 import { VerdictBadge } from './verdict-badge.tsx';
 
 const MAX_COMPACT_HEIGHT = 208;
@@ -54,13 +51,11 @@ function selectionIn(run: ComparedRun, pointed: Pointed): Selection | null {
   return row === null ? null : { kind: 'command', row };
 }
 
-async function openInTimeline(title: string, run: ComparedRun, selection: Selection | null) {
-  const { runId = null, trace, index, analysis } = run;
-  const listed = findRun(runId);
-  if (listed) activateRun(listed.id);
-  else await addRun(title, { trace, index, analysis });
-  select(selection);
-  showView('timeline');
+async function openInTimeline(place: number, selection: Selection | null): Promise<void> {
+  const comparison = app.activities.shown('compare');
+  const run = comparison && (await app.activities.chooseCompared(comparison, place));
+  run?.select(selection);
+  app.layout.showView('timeline');
 }
 
 function captionOf({ trace, analysis }: ComparedRun, selection: Selection | null): string {
@@ -110,8 +105,7 @@ function StackedRun(props: StackedRunProps): ReactNode {
       onHover(row === null ? null : { run, selection: { kind: 'command', row } }),
     [run, onHover],
   );
-  const isOrdering = Boolean(compared.hostCode);
-  const title = isOrdering ? `${trace.meta.title} · ${name}` : name;
+  const isOrdering = compared.hostCode.length > 0;
 
   return (
     <section aria-label={name} className={styles.run} data-focus={index === focus}>
@@ -120,7 +114,7 @@ function StackedRun(props: StackedRunProps): ReactNode {
           type="button"
           aria-pressed={index === focus}
           title="Set it against the baseline"
-          onClick={() => focusOn(index)}
+          onClick={() => app.activities.shown('compare')?.focusOn(index)}
         >
           {name}
         </button>
@@ -134,7 +128,7 @@ function StackedRun(props: StackedRunProps): ReactNode {
         <IconButton
           icon={ExternalLink}
           label={`Open ${name} in the Timeline`}
-          onClick={() => void openInTimeline(title, run, selection).catch(reportError)}
+          onClick={() => app.notices.attempt(openInTimeline(index, selection))}
         />
       </header>
       <div className={styles.tracks} style={{ height }}>

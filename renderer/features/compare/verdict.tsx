@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeVerdict } from '#core/studies/compare/wording.ts';
 import { Banner } from '../../ui/components/banner.tsx';
-import type { Compared } from './store.ts';
+import type { Compared } from '../../model/activities/comparison.ts';
 
 export function VerdictBanner({
   compared: { comparison, runs },

@@ -7,17 +7,17 @@ import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Checkbox, SearchInput } from '../../ui/components/inputs.tsx';
 import { Badge, Bar, Spacer } from '../../ui/components/layout.tsx';
-import { startup } from '../../platform/api.ts';
-import { chooseDevice, listDevicesAgain, useDevices } from '../../model/workbench/devices.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './devices-view.module.css';
 import { compareDevices, type PropertyGroup } from './properties.ts';
 
 export default function DevicesView(): ReactNode {
-  const { devices, problems, failure, listing } = useDevices();
+  const { devices, problems, failure, listing } = useModel(() => app.devices.state);
   const [query, setQuery] = useState('');
   const [differencesOnly, setDifferencesOnly] = useState(false);
   const several = devices.length > 1;
-  const groups = compareDevices(devices, startup.architecture, {
+  const groups = compareDevices(devices, app.startup.architecture, {
     query,
     differencesOnly: differencesOnly && several,
   });
@@ -48,7 +48,11 @@ export default function DevicesView(): ReactNode {
         <span className={styles.muted}>
           {countOf(devices.length, 'device')} on {countOf(platforms.size, 'platform')}
         </span>
-        <Button icon={RefreshCw} disabled={listing} onClick={() => void listDevicesAgain()}>
+        <Button
+          icon={RefreshCw}
+          disabled={listing}
+          onClick={() => app.notices.attempt(app.devices.listAgain())}
+        >
           Look again
         </Button>
       </Bar>
@@ -93,7 +97,7 @@ function NoDevices({ listing }: { listing: boolean }): ReactNode {
 
 function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }): ReactNode {
   const { devices, groups } = props;
-  const chosen = useDevices((state) => state.chosen);
+  const chosen = useModel(() => app.devices.state.chosen);
   return (
     <table className={styles.table} style={{ minWidth: 260 + devices.length * 200 }}>
       <thead>
@@ -113,7 +117,7 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
                 {device === chosen ? (
                   <Badge tone="info">In use</Badge>
                 ) : (
-                  <Button variant="link" onClick={() => chooseDevice(device)}>
+                  <Button variant="link" onClick={() => app.devices.choose(device)}>
                     Use this device
                   </Button>
                 )}

@@ -1,22 +1,19 @@
 import { Copy, Terminal } from 'lucide-react';
 import { useLayoutEffect, useMemo, useRef, type ReactNode } from 'react';
-import { create } from 'zustand';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatDuration } from '#core/base/units.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Tabs, type Tab } from '../../ui/components/tabs.tsx';
-import { api } from '../../platform/api.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { useActiveRun, type Run } from '../../model/activities/runs.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import type { RunState } from '../../model/activities/run.ts';
 import { BufferPreviewPane } from './buffer-preview.tsx';
 import styles from './output-panel.module.css';
 
-const useChoice = create<{ id: string | null }>(() => ({ id: null }));
-
 export default function OutputPanel(): ReactNode {
-  const run = useActiveRun();
-  const chosenId = useChoice((state) => state.id);
+  const run = useModel(() => app.run?.state ?? null);
+  const chosenId = useModel(() => app.views.output.state.tab);
   if (!run || run.source.kind === 'file') {
     return (
       <EmptyState icon={Terminal} title={run ? 'A trace file holds no output' : 'No output yet'}>
@@ -34,7 +31,7 @@ export default function OutputPanel(): ReactNode {
       label="Outputs"
       tabs={parts}
       value={shown.id}
-      onChange={(id) => useChoice.setState({ id })}
+      onChange={(tab) => app.views.output.change({ tab })}
     >
       {shown.content}
     </Tabs>
@@ -46,7 +43,7 @@ interface Part extends Tab<string> {
   content: ReactNode;
 }
 
-function partsOf(run: Run): Part[] {
+function partsOf(run: RunState): Part[] {
   const recorded = run.source.kind === 'record';
   const printed: Part = {
     id: 'printed',
@@ -55,7 +52,7 @@ function partsOf(run: Run): Part[] {
     content: <Printed run={run} />,
   };
   if (recorded) return [printed];
-  const buffers = (run.result?.previews ?? []).map((preview): Part => ({
+  const buffers = run.previews.map((preview): Part => ({
     id: `buffer-${encodeURIComponent(preview.name)}`,
     title: preview.name,
     badge: <code className={styles.type}>{preview.typeName}</code>,
@@ -81,7 +78,7 @@ function buildLog(programs: ProgramInfo[]): string {
     .join('\n\n');
 }
 
-function Printed({ run }: { run: Run }): ReactNode {
+function Printed({ run }: { run: RunState }): ReactNode {
   const text = useMemo(() => run.output.map((chunk) => chunk.text).join(''), [run.output]);
   if (text) return <Text label="Printed text" text={text} follow={run.status === 'running'} />;
   return (
@@ -121,7 +118,7 @@ function Text(props: { label: string; text: string; follow?: boolean }): ReactNo
         icon={Copy}
         label="Copy the text"
         className={styles.copy}
-        onClick={() => void api.copyText({ text }).catch(reportError)}
+        onClick={() => void app.api.copyText({ text }).catch(app.notices.reportError)}
       />
     </>
   );

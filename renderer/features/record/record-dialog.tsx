@@ -7,13 +7,9 @@ import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { api, startup } from '../../platform/api.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { readSetting, writeSetting } from '../../model/base/settings.ts';
+import { app } from '../../model/app.ts';
 import { splitArguments } from './arguments.ts';
 import styles from './record-dialog.module.css';
-import { startRecording } from './start-recording.ts';
 
 const formSchema = z.object({
   program: z.string(),
@@ -27,7 +23,7 @@ type Form = z.infer<typeof formSchema>;
 const EMPTY_FORM: Form = { program: '', args: '', folder: '', kernel: '', captureFolder: '' };
 
 function defaultFolder(program: string): string {
-  return /^(\/|[a-z]:\\)/i.test(program) ? folderOf(program) : startup.homeFolder;
+  return /^(\/|[a-z]:\\)/i.test(program) ? folderOf(program) : app.startup.homeFolder;
 }
 
 function requestOf(form: Form): JobRequest<'record'> {
@@ -39,15 +35,15 @@ function requestOf(form: Form): JobRequest<'record'> {
 }
 
 export default function RecordDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [form, setForm] = useState(() => readSetting('record', formSchema) ?? EMPTY_FORM);
+  const [form, setForm] = useState(() => app.settings.read('record', formSchema) ?? EMPTY_FORM);
   const [argumentsError, setArgumentsError] = useState<string>();
   const formId = useId();
   const folder = form.folder.trim() || defaultFolder(form.program.trim());
 
   function submit(): void {
     try {
-      whileBusy(startRecording(requestOf(form))).catch(reportError);
-      writeSetting('record', form);
+      app.notices.attempt(app.measure.record(requestOf(form)));
+      app.settings.write('record', form);
       onClose();
     } catch (error) {
       setArgumentsError(toFailure(error).message);
@@ -65,7 +61,7 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
       setArgumentsError(undefined);
     };
     const choose = async (): Promise<void> =>
-      (await api.chooseFiles({ title: label, kind: browse })).forEach(change);
+      (await app.api.chooseFiles({ title: label, kind: browse })).forEach(change);
     return (
       <Field label={label} hint={hint} error={name === 'args' ? argumentsError : undefined}>
         {(control) => (
@@ -80,7 +76,7 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
             {browse && (
               <Button
                 aria-label={`Browse: ${label.toLowerCase()}`}
-                onClick={() => void whileBusy(choose()).catch(reportError)}
+                onClick={() => app.notices.attempt(choose())}
               >
                 Browse…
               </Button>

@@ -9,10 +9,8 @@ import { samplerSchema } from '#core/workload/file/schema.ts';
 import { Button, IconButton } from '../../ui/components/button.tsx';
 import { Field, type ControlProps } from '../../ui/components/field.tsx';
 import { Checkbox, Select, type Option } from '../../ui/components/inputs.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { api } from '../../platform/api.ts';
-import { reportError } from '../../model/base/notices.ts';
-import { updateForm, useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import {
   joinMemoryText,
@@ -51,14 +49,12 @@ interface EditorProps {
 
 export function ArgumentField({ argument }: { argument: FilledArgument }): ReactNode {
   const { info, guessed, error } = argument;
-  const typed = useWorkbench(({ form: { args = {} } }) =>
-    Object.hasOwn(args, info.name) ? args[info.name] : '',
-  );
+  const typed = useModel(() => {
+    const { args = {} } = app.workbench.state.form;
+    return Object.hasOwn(args, info.name) ? args[info.name] : '';
+  });
   function onChange(text: string) {
-    const others = Object.entries(useWorkbench.getState().form.args ?? {}).filter(
-      ([name]) => name !== info.name,
-    );
-    updateForm({ args: Object.fromEntries(text ? [...others, [info.name, text]] : others) });
+    app.workbench.setArgument(info.name, text);
   }
   const Editor = EDITORS[info.kind];
   return (
@@ -112,12 +108,12 @@ function MemoryEditor({ argument, typed, control, onChange }: EditorProps): Reac
     onChange(joinMemoryText({ ...shown, size, ...part }));
 
   async function chooseFile() {
-    const [path] = await api.chooseFiles({ title: `Contents of ${name}` });
+    const [path] = await app.api.chooseFiles({ title: `Contents of ${name}` });
     if (path) change({ contents: `@${path}` });
   }
 
   function chooseContents(chosen: ContentsKind) {
-    if (chosen === 'file') whileBusy(chooseFile()).catch(reportError);
+    if (chosen === 'file') app.notices.attempt(chooseFile());
     else
       change({
         contents: chosen === 'range' ? 'random(0,100)' : chosen === 'list' ? '[1,2,3]' : chosen,

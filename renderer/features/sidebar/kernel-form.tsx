@@ -17,18 +17,8 @@ import { Button } from '../../ui/components/button.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { Select, TextInput } from '../../ui/components/inputs.tsx';
 import { Section } from '../../ui/components/layout.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { api } from '../../platform/api.ts';
-import { confirmLeavingEdits } from '../../model/workbench/unsaved.ts';
-import { useCurrentDevice } from '../../model/workbench/devices.ts';
-import { useDocuments } from '../../model/workbench/documents.ts';
-import { reportError } from '../../model/base/notices.ts';
-import {
-  chooseKernel,
-  openTarget,
-  updateForm,
-  useWorkbench,
-} from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { ArgumentField } from './argument-field.tsx';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import { KernelLimitsList } from './kernel-limits.tsx';
@@ -37,13 +27,11 @@ import styles from './sidebar.module.css';
 
 /** One launch of one kernel of a program. */
 export function KernelForm({ path }: { path: string }): ReactNode {
-  const form = useWorkbench((state) => state.form);
-  const program = useWorkbench((state) => state.inspection?.programs.at(0));
-  const source = useDocuments(
-    ({ documents }) => documents.find((file) => file.path === path)?.text,
-  );
-  const fileShapes = useWorkbench((state) => state.inspection?.fileShapes);
-  const device = useCurrentDevice();
+  const form = useModel(() => app.workbench.state.form);
+  const program = useModel(() => app.workbench.state.inspection?.programs.at(0));
+  const source = useModel(() => app.workbench.documents.find(path)?.text);
+  const fileShapes = useModel(() => app.workbench.state.inspection?.fileShapes);
+  const device = useModel(() => app.devices.state.chosen);
   const filled = useMemo(() => {
     if (!device || !program?.kernels.length) return null;
     const known = program.kernels.some(({ name }) => name === form.kernel);
@@ -72,7 +60,7 @@ export function KernelForm({ path }: { path: string }): ReactNode {
               title="Build options, such as -DTILE=16 or -cl-std=CL2.0"
               placeholder="none"
               value={form.options ?? ''}
-              onChange={(options) => updateForm({ options })}
+              onChange={(options) => app.workbench.updateForm({ options })}
             />
           )}
         </Field>
@@ -95,7 +83,7 @@ export function KernelForm({ path }: { path: string }): ReactNode {
               icon={Workflow}
               className={styles.saveAs}
               title="Write this launch as a file, to which more steps can be added"
-              onClick={() => void whileBusy(saveAsWorkload(filled, path)).catch(reportError)}
+              onClick={() => app.notices.attempt(saveAsWorkload(filled, path))}
             >
               Save as workload…
             </Button>
@@ -109,12 +97,11 @@ export function KernelForm({ path }: { path: string }): ReactNode {
 async function saveAsWorkload(filled: FilledForm, programPath: string): Promise<void> {
   // A fault in the form should be told before a dialog is opened.
   formToWorkloadText(filled, programPath);
-  if (!(await confirmLeavingEdits())) return;
   const name = `${filled.kernel.name}.workload.json`;
-  const path = await api.chooseSavePath({ title: 'Save as workload', name });
+  const path = await app.api.chooseSavePath({ title: 'Save as workload', name });
   if (path === null) return;
-  await api.writeFile({ path, contents: formToWorkloadText(filled, programPath, path) });
-  await openTarget(path);
+  await app.api.writeFile({ path, contents: formToWorkloadText(filled, programPath, path) });
+  await app.workbench.open(path);
 }
 
 function rangeOf({ global, local, offset }: FilledForm): NDRange | null {
@@ -151,7 +138,7 @@ function LaunchFields(props: {
             {...control}
             value={filled.kernel.name}
             options={program.kernels.map(({ name }) => ({ value: name, label: name }))}
-            onChange={(name) => chooseKernel(name, filled.kernel.name)}
+            onChange={(name) => app.workbench.chooseKernel(name)}
           />
         )}
       </Field>
@@ -202,7 +189,7 @@ function RangeField({
             placeholder={placeholder}
             guessed={field.guessed}
             value={field.text}
-            onChange={(text) => updateForm({ [name]: text })}
+            onChange={(text) => app.workbench.updateForm({ [name]: text })}
           />
           {field.guessed && field.text && <span className={styles.mark}>guess</span>}
         </span>

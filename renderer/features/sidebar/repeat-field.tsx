@@ -3,7 +3,8 @@ import { toFailure } from '#core/base/errors.ts';
 import { parseSize } from '#core/workload/file/sizes.ts';
 import { Field } from '../../ui/components/field.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { sentenceOf } from './guess-input.tsx';
 
 function faultOf(repeat: string): string | undefined {
@@ -16,7 +17,7 @@ function faultOf(repeat: string): string | undefined {
 }
 
 export function RepeatField(): ReactNode {
-  const repeat = useWorkbench((state) => state.repeat);
+  const repeat = useModel(() => app.workbench.state.repeat);
   return (
     <Field label="Repeat" layout="row" error={faultOf(repeat)}>
       {(control) => (
@@ -26,7 +27,7 @@ export function RepeatField(): ReactNode {
           title="How many timed runs follow the warm-up. Buffers are restored before each."
           placeholder="once"
           value={repeat}
-          onChange={(text) => useWorkbench.setState({ repeat: text })}
+          onChange={(text) => app.workbench.setRepeat(text)}
         />
       )}
     </Field>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Facts, Section } from '../../ui/components/layout.tsx';
-import { useActiveRun } from '../../model/activities/runs.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './sidebar.module.css';
 
 function dateOf(iso: string | undefined): string | undefined {
@@ -15,7 +16,7 @@ function dateOf(iso: string | undefined): string | undefined {
 
 /** A file's or a recording's device need not be the one in the toolbar. */
 export function RunOrigin(): ReactNode {
-  const run = useActiveRun();
+  const run = useModel(() => app.run?.state ?? null);
   if (!run?.trace || run.source.kind === 'run') return null;
   const { devices, meta } = run.trace;
   const facts = Object.entries({

@@ -4,10 +4,9 @@ import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Section } from '../../ui/components/layout.tsx';
 import { Progress } from '../../ui/components/progress.tsx';
-import { RunsList } from '../activities/runs-list.tsx';
-import { showView } from '../../model/base/layout.ts';
-import { useIsRunning } from '../../model/activities/runs.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import { RunsList } from './runs-list.tsx';
 import { OpenSomething } from '../../ui/components/open-something.tsx';
 import { KernelForm } from './kernel-form.tsx';
 import { RunOrigin } from './run-origin.tsx';
@@ -15,7 +14,7 @@ import styles from './sidebar.module.css';
 import { WorkloadForm } from './workload-form.tsx';
 
 export function Sidebar(): ReactNode {
-  const path = useWorkbench((state) => state.path);
+  const path = useModel(() => app.workbench.state.path);
   return (
     <div className={styles.sidebar} data-target={path !== null}>
       {path === null ? (
@@ -45,11 +44,15 @@ export function Sidebar(): ReactNode {
 }
 
 function TargetHeading({ path }: { path: string }): ReactNode {
-  const building = useWorkbench((state) => state.building);
-  const running = useIsRunning();
+  const building = useModel(() => app.workbench.state.building);
+  const running = useModel(() => app.activities.isMeasuring);
   return (
     <div className={styles.target}>
-      <button type="button" title={`Show the source of ${path}`} onClick={() => showView('source')}>
+      <button
+        type="button"
+        title={`Show the source of ${path}`}
+        onClick={() => app.layout.showView('source')}
+      >
         {fileName(path)}
       </button>
       {building && !running && <Progress label="Building" />}
@@ -58,13 +61,13 @@ function TargetHeading({ path }: { path: string }): ReactNode {
 }
 
 function BuildProblem(): ReactNode {
-  const failure = useWorkbench((state) => state.failure);
+  const failure = useModel(() => app.workbench.state.failure);
   if (!failure) return null;
   const noDriver = failure.kind === 'no-driver';
   return (
     <p className={styles.problem}>
       <span>{failure.message}</span>
-      <Button variant="link" onClick={() => showView(noDriver ? 'devices' : 'source')}>
+      <Button variant="link" onClick={() => app.layout.showView(noDriver ? 'devices' : 'source')}>
         {noDriver ? 'See why' : 'Show in Source'}
       </Button>
     </p>

@@ -9,9 +9,8 @@ import type { WorkloadDocument } from '#core/workload/file/schema.ts';
 import { Field } from '../../ui/components/field.tsx';
 import { Select } from '../../ui/components/inputs.tsx';
 import { Section } from '../../ui/components/layout.tsx';
-import { isBundled } from '../../model/workbench/files.ts';
-import { useCurrentDevice } from '../../model/workbench/devices.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useModelParts } from '../../ui/host.ts';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import { KernelLimitsList } from './kernel-limits.tsx';
 import { RepeatField } from './repeat-field.tsx';
@@ -20,9 +19,9 @@ import styles from './sidebar.module.css';
 const CHARACTER_WIDTH = 7;
 
 export function WorkloadForm(): ReactNode {
-  const document = useWorkbench((state) => state.workload?.document);
-  const path = useWorkbench((state) => state.path ?? '');
-  const sample = isBundled(path)
+  const document = useModel(() => app.workbench.state.workload?.document);
+  const path = useModel(() => app.workbench.state.path ?? '');
+  const sample = app.workbench.documents.isBundled(path)
     ? SAMPLES.find(({ file }) => fileName(file) === fileName(path))
     : undefined;
   const description = document?.description ?? sample?.sentence;
@@ -62,8 +61,8 @@ function evaluate(
 }
 
 function Parameters({ document }: { document: WorkloadDocument }): ReactNode {
-  const given = useWorkbench((state) => state.parameters);
-  const device = useCurrentDevice();
+  const given = useModelParts(() => app.workbench.state.parameters);
+  const device = useModel(() => app.devices.state.chosen);
   const { values, fault } = useMemo(
     () => (device ? evaluate(document, device, given) : {}),
     [document, device, given],
@@ -91,7 +90,7 @@ function Parameters({ document }: { document: WorkloadDocument }): ReactNode {
             title={`In the file: ${written}`}
             guessed={typed === ''}
             value={text}
-            onChange={(text) => useWorkbench.setState({ parameters: { ...given, [name]: text } })}
+            onChange={(text) => app.workbench.setParameter(name, text)}
           />
         )}
       </Field>
@@ -100,7 +99,7 @@ function Parameters({ document }: { document: WorkloadDocument }): ReactNode {
 }
 
 function Limits(): ReactNode {
-  const programs = useWorkbench((state) => state.inspection?.programs) ?? [];
+  const programs = useModel(() => app.workbench.state.inspection?.programs) ?? [];
   const [chosen, setChosen] = useState('');
   const kernels = programs.flatMap((program) =>
     program.kernels.map(({ name, limits }) => {

@@ -5,16 +5,16 @@ import type { Diagnostic, Failure } from '#core/base/errors.ts';
 import { countOf, formatBytes, formatDuration } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Spinner } from '../../ui/components/progress.tsx';
-import { showSource, useWorkbench } from '../../model/workbench/workbench.ts';
-import { buildAgain } from '../../model/workbench/build.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './source-view.module.css';
 
 const ICONS = { error: CircleAlert, warning: TriangleAlert, note: Info };
 const MOST_LISTED = 100;
 
 export function useDiagnostics(): Diagnostic[] {
-  const failure = useWorkbench((state) => state.failure);
-  const inspection = useWorkbench((state) => state.inspection);
+  const failure = useModel(() => app.workbench.state.failure);
+  const inspection = useModel(() => app.workbench.state.inspection);
   return useMemo(() => {
     if (failure) return failure.diagnostics ?? [];
     return inspection?.programs.flatMap((program) => program.diagnostics) ?? [];
@@ -23,7 +23,7 @@ export function useDiagnostics(): Diagnostic[] {
 
 /** Below the editor: what the last build said, each message leading to its line. */
 export function BuildStatus(): ReactNode {
-  const { building, failure, inspection } = useWorkbench();
+  const { building, failure, inspection } = useModel(() => app.workbench.state);
   const diagnostics = useDiagnostics();
   const programs = inspection?.programs ?? [];
   const total = (of: (program: (typeof programs)[number]) => number) =>
@@ -50,7 +50,7 @@ export function BuildStatus(): ReactNode {
             <CircleAlert aria-hidden className={styles.error} />
             {failure.kind === 'input' ? 'Cannot run' : 'Not built'}
             {errors.length > 0 && `: ${countOf(errors.length, 'error')}`}
-            <Button variant="link" onClick={buildAgain}>
+            <Button variant="link" onClick={() => app.workbench.build()}>
               Build again
             </Button>
           </>
@@ -74,7 +74,11 @@ function Message({ diagnostic }: { diagnostic: Diagnostic }): ReactNode {
   const { file, line, column, severity, message } = diagnostic;
   const Icon = ICONS[severity];
   return (
-    <button type="button" className={styles.message} onClick={() => showSource(diagnostic)}>
+    <button
+      type="button"
+      className={styles.message}
+      onClick={() => app.notices.attempt(app.workbench.showPlace(diagnostic))}
+    >
       <Icon role="img" aria-label={severity} className={styles[severity]} />
       <span>{message}</span>
       <code>

@@ -4,10 +4,10 @@ import { EditorView, keymap } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
 import type { Diagnostic } from '#core/base/errors.ts';
-import { runCommand } from '../../model/base/commands.ts';
-import { changeDocument, findDocument, useDocuments } from '../../model/workbench/documents.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { lineNotes, offsetOf, showDiagnostics } from './editor-diagnostics.ts';
 import { editorTheme } from './editor-theme.ts';
 import { openclLanguage } from './opencl-language.ts';
@@ -17,16 +17,12 @@ import { workloadLanguage } from './workload-language.ts';
 type Scroll = ReturnType<EditorView['scrollSnapshot']>;
 
 /** The undo history, cursor and scroll position of each open file, while its editor is hidden. */
-const resting = new Map<string, { state: EditorState; scrollTo: Scroll }>();
-
-useDocuments.subscribe(() => {
-  for (const path of resting.keys()) if (!findDocument(path)) resting.delete(path);
-});
+const resting = new WeakMap<object, { state: EditorState; scrollTo: Scroll }>();
 
 /** The editor would otherwise insert a line here, and the window would never see the key. */
 const runKey = Prec.highest(
   keymap.of([
-    { key: 'Mod-Enter', stopPropagation: true, run: () => (runCommand('run.start'), true) },
+    { key: 'Mod-Enter', stopPropagation: true, run: () => (app.commands.run('run.start'), true) },
   ]),
 );
 
@@ -37,14 +33,14 @@ function editing(path: string): Extension {
     lineNotes,
     runKey,
     keymap.of([indentWithTab]),
-    path.toLowerCase().endsWith('.json') ? workloadLanguage : openclLanguage,
+    kindOfTarget(path) === 'workload' ? workloadLanguage : openclLanguage,
     EditorView.contentAttributes.of({
       'aria-label': fileName(path),
       'aria-description': 'Tab indents. Press Escape and then Tab to leave the editor.',
       tabindex: '0',
     }),
     EditorView.updateListener.of(({ docChanged, state }) => {
-      if (docChanged) changeDocument(path, { text: state.doc.toString() });
+      if (docChanged) app.workbench.documents.edit(path, state.doc.toString());
     }),
   ];
 }
@@ -71,24 +67,28 @@ interface EditorProps {
 export function Editor({ path, text, diagnostics }: EditorProps): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
-  const reveal = useWorkbench((state) => state.reveal);
+  const reveal = useModel(() => app.workbench.state.reveal);
 
   useEffect(() => {
-    const start = resting.get(path) ?? { doc: findDocument(path)?.text, extensions: editing(path) };
+    const opening = app.workbench.documents.openingOf(path) ?? {};
+    const start = resting.get(opening) ?? {
+      doc: app.workbench.documents.find(path)?.text,
+      extensions: editing(path),
+    };
     const view = new EditorView({ ...start, parent: parent.current ?? undefined });
     editor.current = view;
     // Once the view is out of the page, it no longer knows where it was scrolled to.
     let scrollTo = view.scrollSnapshot();
     view.scrollDOM.addEventListener('scroll', () => (scrollTo = view.scrollSnapshot()));
     return () => {
-      if (findDocument(path)) resting.set(path, { state: view.state, scrollTo });
+      resting.set(opening, { state: view.state, scrollTo });
       view.destroy();
     };
   }, [path]);
 
   useEffect(() => {
     // The store's text, not the prop: typing may have gone on since this render.
-    const current = findDocument(path);
+    const current = app.workbench.documents.find(path);
     if (editor.current && current) replaceText(editor.current, current.text);
   }, [path, text]);
 
@@ -105,7 +105,7 @@ export function Editor({ path, text, diagnostics }: EditorProps): ReactNode {
       effects: EditorView.scrollIntoView(anchor, { y: 'center' }),
     });
     view.focus();
-    useWorkbench.setState({ reveal: null });
+    app.workbench.showTab(path);
   }, [path, reveal]);
 
   return <div ref={parent} className={styles.editor} />;

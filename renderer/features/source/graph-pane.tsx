@@ -1,17 +1,13 @@
 import { curveBasis, line } from 'd3';
 import { Workflow } from 'lucide-react';
-import { useId, useMemo, useState, type ReactNode } from 'react';
-import type { Failure } from '#core/base/errors.ts';
+import { useId, useMemo, type ReactNode } from 'react';
 import { countOf, formatCount } from '#core/base/units.ts';
-import type { WorkloadGraph } from '#core/workload/file/graph.ts';
 import type { WorkloadFile } from '#core/workload/file/parse.ts';
-import { workerHook } from '../../ui/charts/use-worker-result.ts';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { kindLegendItems, Legend } from '../../ui/components/legend.tsx';
-import { useCurrentDevice } from '../../model/workbench/devices.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
 import { COMMAND_KINDS, KIND_OF_TYPE, kindColor } from '../../ui/styles/kinds.ts';
-import { startGraphWorker, type GraphQuestion } from './graph.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useModelParts, useAnswer } from '../../ui/host.ts';
 import { layOut, NODE_HEIGHT, type GraphLayout, type Point } from './graph-layout.ts';
 import styles from './graph-pane.module.css';
 
@@ -25,25 +21,20 @@ const curveThrough = line<Point>(
   ({ y }) => y,
 ).curve(curveBasis);
 
-const useGraph = workerHook<GraphQuestion, WorkloadGraph | Failure>(startGraphWorker);
-
 export default function GraphPane({ workload }: { workload: WorkloadFile }): ReactNode {
-  const device = useCurrentDevice() ?? undefined;
-  const parameters = useWorkbench((state) => state.parameters);
-  const programs = useWorkbench((state) => state.inspection?.programs);
+  const device = useModel(() => app.devices.state.chosen) ?? undefined;
+  const parameters = useModelParts(() => app.workbench.state.parameters);
+  const programs = useModel(() => app.workbench.state.inspection?.programs);
   const question = useMemo(
     () => ({ workload, device, programs, parameters, maxNodes: MOST_NODES }),
     [workload, device, programs, parameters],
   );
   // The last graph stays until the next is ready, so that the pane does not blink with each edit.
-  const outcome = useGraph(question);
-  const [shown, setShown] = useState(outcome);
-  if (outcome && outcome !== shown) setShown(outcome);
-  const drawn = useMemo(() => {
-    const answer = shown?.ok ? shown.result : shown?.failure;
-    if (!answer || 'message' in answer) return answer;
-    return { ...layOut(answer), stepCount: answer.stepCount };
-  }, [shown]);
+  const { answer, failure } = useAnswer('graph', question).last ?? {};
+  const drawn = useMemo(
+    () => (answer ? { ...layOut(answer), stepCount: answer.stepCount } : failure),
+    [answer, failure],
+  );
 
   if (!drawn) return <EmptyState busy title="Working out the steps" />;
   if ('message' in drawn) {

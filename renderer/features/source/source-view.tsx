@@ -1,35 +1,25 @@
 import { Binary, Code, FileCode, FileX, Save, Workflow } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { create } from 'zustand';
 import { fileName } from '#core/base/paths.ts';
 import type { Diagnostic } from '#core/base/errors.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatBytes } from '#core/base/units.ts';
-import { Region } from '../../shell/region.tsx';
-import { runCommand } from '../../model/base/commands.ts';
 import { Banner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { onDemand } from '../../ui/components/on-demand.tsx';
 import { Tabs, type Tab } from '../../ui/components/tabs.tsx';
-import { isBundled } from '../../model/workbench/files.ts';
-import {
-  changeDocument,
-  isEdited,
-  revertDocument,
-  useDocuments,
-  type Document,
-} from '../../model/workbench/documents.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
 import { OpenSomething } from '../../ui/components/open-something.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import { isEdited, isUnsaved, type Document } from '../../model/workbench/documents.ts';
+import { ErrorBoundary } from '../../ui/components/error-boundary.tsx';
 import { BuildStatus, useDiagnostics } from './build-status.tsx';
 import { Editor, TextViewer } from './editor.tsx';
 import styles from './source-view.module.css';
 
 const GraphPane = onDemand(() => import('./graph-pane.tsx'));
-
-const useGraph = create(() => ({ shown: true }));
 
 interface SourceTab extends Tab<string> {
   /** What `sourceTab` holds while this tab is chosen. */
@@ -38,10 +28,10 @@ interface SourceTab extends Tab<string> {
 }
 
 export default function SourceView(): ReactNode {
-  const { path, inspection, sourceTab, workload } = useWorkbench();
-  const documents = useDocuments((state) => state.documents);
+  const { path, inspection, sourceTab, workload } = useModel(() => app.workbench.state);
+  const documents = useModel(() => app.workbench.documents.state.all);
   const diagnostics = useDiagnostics();
-  const graphShown = useGraph((state) => state.shown);
+  const graphShown = useModel(() => app.views.source.state.graph);
   if (path === null) {
     return (
       <EmptyState icon={Code} title="No source is open" actions={<OpenSomething />}>
@@ -79,7 +69,7 @@ export default function SourceView(): ReactNode {
           label="Files"
           tabs={tabs}
           value={shown.id}
-          onChange={(id) => useWorkbench.setState({ sourceTab: tabs[Number(id)].key })}
+          onChange={(id) => app.workbench.showTab(tabs[Number(id)].key)}
           actions={
             <>
               {showsWorkload && (
@@ -87,7 +77,7 @@ export default function SourceView(): ReactNode {
                   variant="quiet"
                   icon={Workflow}
                   aria-pressed={graphShown}
-                  onClick={() => useGraph.setState({ shown: !graphShown })}
+                  onClick={() => app.views.source.change({ graph: !graphShown })}
                 >
                   Graph
                 </Button>
@@ -100,9 +90,9 @@ export default function SourceView(): ReactNode {
             {shown.content}
             {showsWorkload && graphShown && (
               <div className={styles.graph}>
-                <Region name="The graph">
+                <ErrorBoundary name="The graph">
                   <GraphPane workload={workload} />
-                </Region>
+                </ErrorBoundary>
               </div>
             )}
           </div>
@@ -118,13 +108,13 @@ export default function SourceView(): ReactNode {
 }
 
 function SaveButton({ path, documents }: { path: string; documents: Document[] }): ReactNode {
-  const sample = isBundled(path);
+  const sample = app.workbench.documents.isBundled(path);
   return (
     <Button
       icon={Save}
       title={sample ? 'Samples are never overwritten (Ctrl+S)' : 'Save every edited file (Ctrl+S)'}
-      disabled={!sample && !documents.some((file) => isEdited(file) || (file.failure && file.text))}
-      onClick={() => runCommand('file.save-source')}
+      disabled={!sample && !documents.some(isUnsaved)}
+      onClick={() => app.commands.run('file.save-source')}
     >
       {sample ? 'Save a copy…' : 'Save'}
     </Button>
@@ -168,9 +158,10 @@ function DocumentPane({ document, diagnostics }: DocumentProps): ReactNode {
 
 function DocumentBanner({ document }: { document: Document }): ReactNode {
   const { path, conflict, failure } = document;
-  const sources = useWorkbench(({ inspection, path: target }) =>
-    path === target ? undefined : inspection?.sources,
-  );
+  const sources = useModel(() => {
+    const { inspection, path: target } = app.workbench.state;
+    return path === target ? undefined : inspection?.sources;
+  });
   if (failure) {
     return (
       <Banner tone="warning" title={failure.message}>
@@ -185,8 +176,8 @@ function DocumentBanner({ document }: { document: Document }): ReactNode {
         title={`${fileName(path)} changed on disk while you were editing it.`}
         actions={
           <>
-            <Button onClick={() => changeDocument(path, { conflict: false })}>Keep mine</Button>
-            <Button onClick={() => revertDocument(path)}>Load from disk</Button>
+            <Button onClick={() => app.workbench.documents.keepMine(path)}>Keep mine</Button>
+            <Button onClick={() => app.workbench.documents.revert(path)}>Load from disk</Button>
           </>
         }
       />

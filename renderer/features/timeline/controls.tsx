@@ -10,11 +10,14 @@ import {
 import type { ReactNode } from 'react';
 import { formatCount } from '#core/base/units.ts';
 import { EXPORTS } from '../../ui/charts/export-chart.ts';
-import { runCommand } from '../../model/base/commands.ts';
 import { Button, IconButton } from '../../ui/components/button.tsx';
 import { Menu } from '../../ui/components/menu.tsx';
-import { MOST_STAGED_COMMANDS, toggleOption } from './options.ts';
+import { app } from '../../model/app.ts';
+import { toggleOption } from './navigation.ts';
 import styles from './view.module.css';
+
+/** Lanes for stages are packed in the window, which takes a frame or two at this size. */
+export const MOST_STAGED_COMMANDS = 100_000;
 
 interface LayerTogglesProps {
   /** Null where the layer cannot be shown. */
@@ -74,12 +77,20 @@ export function ViewButtons({ onExport }: { onExport(extension: 'png' | 'svg'): 
   );
   return (
     <div className={styles.buttons}>
-      <IconButton icon={ZoomIn} label="Zoom in (W)" onClick={() => runCommand('time.zoom-in')} />
-      <IconButton icon={ZoomOut} label="Zoom out (S)" onClick={() => runCommand('time.zoom-out')} />
+      <IconButton
+        icon={ZoomIn}
+        label="Zoom in (W)"
+        onClick={() => app.commands.run('time.zoom-in')}
+      />
+      <IconButton
+        icon={ZoomOut}
+        label="Zoom out (S)"
+        onClick={() => app.commands.run('time.zoom-out')}
+      />
       <IconButton
         icon={Maximize2}
         label="Show all (0)"
-        onClick={() => runCommand('time.show-all')}
+        onClick={() => app.commands.run('time.show-all')}
       />
       <Menu items={items}>
         <IconButton icon={ImageDown} label="Save the timeline as a picture" />

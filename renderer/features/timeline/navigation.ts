@@ -8,30 +8,25 @@ import {
 } from '#core/timeline/neighbours.ts';
 import { trackOf } from '#core/trace/tracks.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
-import { activeRun, type Run } from '../../model/activities/runs.ts';
-import {
-  currentSelection,
-  rangeOfSelection,
-  select,
-  selectInView,
-} from '../../ui/timeline/scene/selection.ts';
-import { fitRange, viewportOf } from '../../ui/timeline/scene/viewport.ts';
+import { rangeOfSelection } from '../../ui/timeline/scene/selection.ts';
+import { fitRange } from '../../ui/timeline/scene/viewport.ts';
 import type { KeyActions } from '../../ui/timeline/keys.ts';
 import { layOut } from '../../ui/timeline/scene/layout.ts';
-import { toggleOption } from './options.ts';
-import { preferSelectionPanel } from './reveal.ts';
+import { app } from '../../model/app.ts';
+import type { Run } from '../../model/activities/run.ts';
 
 function goTo(row: CommandRow | undefined): void {
   if (row === undefined || row === NONE) return;
-  selectInView({ kind: 'command', row });
-  preferSelectionPanel();
+  app.run?.selectInView({ kind: 'command', row });
+  app.layout.preferPanel('selection');
 }
 
 /** Along the selection's track; with nothing selected, to the first command in sight. */
-function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
+function stepAlongTrack(run: Run, step: Step): void {
+  const { trace, index } = run.state;
   if (!trace || !index) return;
   const { commands, hostCalls } = trace;
-  const selection = currentSelection();
+  const { selection } = run.state;
   if (selection?.kind === 'call') {
     const call = neighbourOnTrack(
       index.calls,
@@ -40,11 +35,11 @@ function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
       selection.call,
       step,
     );
-    if (call !== NONE) selectInView({ kind: 'call', call });
+    if (call !== NONE) run.selectInView({ kind: 'call', call });
   } else if (selection?.kind !== 'command') {
     const range = selection
       ? rangeOfSelection(trace, index, selection)
-      : viewportOf(id).getState().range;
+      : run.viewport.getState().range;
     const row = firstStartingFrom(index.commands, commands, range.start);
     goTo(row === NONE ? index.timeless.commands.at(0) : row);
   } else if (Number.isNaN(commands.start[selection.row])) {
@@ -63,8 +58,8 @@ function stepAlongTrack({ id, trace, index }: Run, step: Step): void {
 
 /** To what is nearest in time on the next track that holds anything. */
 function stepAcrossTracks(run: Run, step: Step): void {
-  const { trace, index } = run;
-  const selection = currentSelection();
+  const { trace, index } = run.state;
+  const { selection } = run.state;
   if (!trace || !index) return;
   if (selection?.kind !== 'command' && selection?.kind !== 'call') return stepAlongTrack(run, step);
   const { tracks, threadTracks, commandTracks: queues } = layOut(trace, index, { compact: true });
@@ -79,25 +74,24 @@ function stepAcrossTracks(run: Run, step: Step): void {
   const { start } = rangeOfSelection(trace, index, selection);
   if (to.kind !== 'thread')
     return goTo(nearestOnTrack(index.commands, trace.commands, to.number, start));
-  selectInView({
+  run.selectInView({
     kind: 'call',
     call: nearestOnTrack(index.calls, trace.hostCalls, to.number, start),
   });
 }
 
-function selectVisible({ id }: Run): void {
-  const { range, extent } = viewportOf(id).getState();
+function selectVisible(run: Run): void {
+  const { range, extent } = run.viewport.getState();
   const start = Math.max(extent.start, Math.floor(range.start));
-  select({
+  run.select({
     kind: 'range',
     range: { start, end: Math.max(start + 1, Math.min(extent.end, Math.ceil(range.end))) },
   });
-  preferSelectionPanel();
+  app.layout.preferPanel('selection');
 }
 
 /** Back to the awaited command that ended last, or on to the waiting one that started first. */
-function followDependency({ trace }: Run, step: Step): void {
-  const selection = currentSelection();
+function followDependency({ state: { trace, selection } }: Run, step: Step): void {
   if (!trace || !selection) return;
   if (selection.kind === 'call' && step > 0) return goTo(trace.hostCalls.command[selection.call]);
   if (selection.kind !== 'command') return;
@@ -107,17 +101,21 @@ function followDependency({ trace }: Run, step: Step): void {
   goTo(rows.sort((a, b) => (step < 0 ? end[b] - end[a] : start[a] - start[b]) || 0).at(0));
 }
 
-function fitSelection({ id, trace, index }: Run): void {
-  const selection = currentSelection();
+function fitSelection(run: Run): void {
+  const { trace, index, selection } = run.state;
   if (trace && index && selection)
-    fitRange(viewportOf(id), rangeOfSelection(trace, index, selection));
+    fitRange(run.viewport, rangeOfSelection(trace, index, selection));
 }
 
 function onActiveRun(action: (run: Run) => void): () => void {
   return () => {
-    const run = activeRun();
+    const { run } = app;
     if (run) action(run);
   };
+}
+
+export function toggleOption(option: 'stages' | 'arrows' | 'criticalPath'): void {
+  app.views.timeline.change({ [option]: !app.views.timeline.state[option] });
 }
 
 export const NAVIGATION: KeyActions = {
@@ -134,5 +132,5 @@ export const WITH_A_SELECTION: KeyActions = {
   'time.fit': onActiveRun(fitSelection),
   'timeline.dependency': onActiveRun((run) => followDependency(run, -1)),
   'timeline.dependent': onActiveRun((run) => followDependency(run, 1)),
-  'timeline.deselect': () => select(null),
+  'timeline.deselect': () => app.run?.select(null),
 };

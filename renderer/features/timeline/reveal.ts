@@ -1,15 +1,13 @@
 import type { CommandRow } from '#core/trace/model.ts';
-import { showPanel, showView, useLayout } from '../../model/base/layout.ts';
-import { selectInView, type Selection } from '../../ui/timeline/scene/selection.ts';
-import { useTimelineOptions } from './options.ts';
+import type { Selection } from '../../ui/timeline/scene/selection.ts';
+import { app } from '../../model/app.ts';
 
 /** Selects within the active run, and shows the selection on the timeline. */
 export function reveal(selection: Selection): void {
   // Several commands are shown by lighting them, which another highlight would override.
-  if (selection.kind === 'commands')
-    useTimelineOptions.setState({ query: '', criticalPath: false });
-  selectInView(selection);
-  showView('timeline');
+  if (selection.kind === 'commands') app.views.timeline.change({ query: '', criticalPath: false });
+  app.run?.selectInView(selection);
+  app.layout.showView('timeline');
 }
 
 /** `title` says what several commands have in common. */
@@ -23,10 +21,5 @@ export function selectionOfRows(rows: readonly CommandRow[], title: string): Sel
 export function revealCommands(rows: readonly CommandRow[], title = 'Commands'): void {
   if (rows.length === 0) return;
   reveal(selectionOfRows(rows, title));
-  showPanel('selection');
-}
-
-/** Turns to the selection's details, but leaves a hidden panel hidden. */
-export function preferSelectionPanel(): void {
-  useLayout.setState({ panel: 'selection' });
+  app.layout.showPanel('selection');
 }

@@ -7,12 +7,11 @@ import { firstFrom } from '#core/base/sorted-rows.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { SearchInput } from '../../ui/components/inputs.tsx';
-import { selectInView, useSelection, type Selection } from '../../ui/timeline/scene/selection.ts';
+import type { Selection } from '../../ui/timeline/scene/selection.ts';
 import type { Viewport } from '../../ui/timeline/scene/viewport.ts';
 import { useKeyActions } from '../../ui/timeline/keys.ts';
-import { useTimelineOptions } from './options.ts';
-import { preferSelectionPanel } from './reveal.ts';
-import type { Search } from './use-search.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useAnswer } from '../../ui/host.ts';
 import styles from './view.module.css';
 
 /** Matches are numbered commands first, then calls. -1 if the selection is none of them. */
@@ -28,6 +27,24 @@ function matchAt({ commands, calls }: SearchResult, at: number): Selection {
     : { kind: 'call', call: calls[at - commands.length] };
 }
 
+interface Search {
+  /** Null while there is no query, or no answer yet. */
+  matches: SearchResult | null;
+  pending: boolean;
+}
+
+export function useSearch(trace: Trace): Search {
+  const query = useModel(() => app.views.timeline.state.query.trim());
+  const question = useMemo(() => (query === '' ? null : { trace, query }), [trace, query]);
+  const { input, last } = useAnswer('search', question);
+  // While a run grows, the matches in its last snapshot stand in for a moment.
+  const stillFits =
+    last !== null &&
+    last.input.trace.commands.count <= trace.commands.count &&
+    last.input.trace.hostCalls.count <= trace.hostCalls.count;
+  return { matches: (stillFits && last.answer) || null, pending: query !== '' && !input };
+}
+
 interface SearchBoxProps extends Search {
   trace: Trace;
   viewport: Viewport;
@@ -35,8 +52,8 @@ interface SearchBoxProps extends Search {
 
 export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
-  const query = useTimelineOptions((options) => options.query);
-  const selection = useSelection();
+  const query = useModel(() => app.views.timeline.state.query);
+  const selection = useModel(() => app.run?.state.selection ?? null);
   const count = matches ? matches.commands.length + matches.calls.length : 0;
   const position = useMemo(
     () => (matches ? positionOf(matches, selection) : -1),
@@ -55,8 +72,8 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
         ? firstFrom(matches.commands, trace.commands.start, start)
         : firstFrom(matches.calls, trace.hostCalls.start, start);
     const next = position >= 0 ? position + wanted : firstInSight + Math.min(0, wanted);
-    selectInView(matchAt(matches, (next + count) % count));
-    preferSelectionPanel();
+    app.run?.selectInView(matchAt(matches, (next + count) % count));
+    app.layout.preferPanel('selection');
   }, [wanted, pending, matches, count, position, trace, viewport]);
 
   const hasQuery = query !== '';
@@ -80,7 +97,7 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
     if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey)
       setWanted(event.shiftKey ? -1 : 1);
     if (event.key !== 'Escape') return;
-    useTimelineOptions.setState({ query: '' });
+    app.views.timeline.change({ query: '' });
     event.currentTarget.blur();
   }
 
@@ -97,7 +114,7 @@ export function SearchBox({ trace, viewport, matches, pending }: SearchBoxProps)
         title="A part of a name, a type such as kernel, a status such as failed, or an id such as #12"
         placeholder="Search"
         value={query}
-        onChange={(query) => useTimelineOptions.setState({ query })}
+        onChange={(query) => app.views.timeline.change({ query })}
         onKeyDown={onKeyDown}
       />
       {hasQuery && (

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
 import { summaryPhrases } from '#core/analysis/summary.ts';
 import { countOf, formatDuration } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
-import { showPanel } from '../../model/base/layout.ts';
 import { spanOf } from '../../ui/timeline/scene/viewport.ts';
+import { app } from '../../model/app.ts';
+import type { AnalysedTrace } from '../../platform/worker/tasks.ts';
 import styles from './view.module.css';
 
 export function summaryOf({ trace, index, analysis }: AnalysedTrace): string[] {
@@ -28,12 +28,12 @@ export function Summary(analysed: AnalysedTrace): ReactNode {
         {findings && ' ·'}
       </span>
       {findings && (
-        <Button variant="link" onClick={() => showPanel('findings')}>
+        <Button variant="link" onClick={() => app.layout.showPanel('findings')}>
           {findings}
         </Button>
       )}
       {warnings.length > 0 && (
-        <button type="button" onClick={() => showPanel('findings')}>
+        <button type="button" onClick={() => app.layout.showPanel('findings')}>
           <Badge tone="warning" title={warnings.map(({ message }) => message).join('\n')}>
             {countOf(warnings.length, 'warning')}
           </Badge>

@@ -3,36 +3,42 @@ import { useMemo, useRef, type ReactNode } from 'react';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar } from '../../ui/components/layout.tsx';
 import { Legend } from '../../ui/components/legend.tsx';
-import { isBusy, useActiveRun, type Run } from '../../model/activities/runs.ts';
-import { select, useSelection, type Selection } from '../../ui/timeline/scene/selection.ts';
-import { viewportOf } from '../../ui/timeline/scene/viewport.ts';
+import type { Selection } from '../../ui/timeline/scene/selection.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
-import type { AnalysedTrace } from '../../platform/worker/analysed-trace.ts';
-import { LayerToggles, ViewButtons } from './controls.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import { isBusy } from '../../model/activities/activity.ts';
+import type { RunState } from '../../model/activities/run.ts';
+import type { AnalysedTrace } from '../../platform/worker/tasks.ts';
+import type { Viewport } from '../../ui/timeline/scene/viewport.ts';
+import { LayerToggles, MOST_STAGED_COMMANDS, ViewButtons } from './controls.tsx';
 import { exportPicture } from '../../ui/timeline/export-picture.ts';
 import { useKeyActions } from '../../ui/timeline/keys.ts';
 import { timelineLegendItems } from '../../ui/timeline/legend.tsx';
 import { Minimap } from './minimap.tsx';
 import { NAVIGATION, WITH_A_SELECTION } from './navigation.ts';
-import { MOST_STAGED_COMMANDS, useTimelineOptions } from './options.ts';
-import { preferSelectionPanel } from './reveal.ts';
 import type { Frame } from '../../ui/timeline/scene/scene.ts';
-import { SearchBox } from './search-box.tsx';
+import { SearchBox, useSearch } from './search-box.tsx';
 import { Summary, summaryOf } from './summary.tsx';
 import { Timeline } from '../../ui/timeline/timeline.tsx';
-import { useSearch } from './use-search.ts';
 import styles from './view.module.css';
 
 export default function TimelineView(): ReactNode {
-  const run = useActiveRun();
-  if (!run?.trace || !run.index || run.trace.commands.count + run.trace.hostCalls.count === 0) {
+  const run = useModel(() => app.run?.state ?? null);
+  const viewport = useModel(() => app.run?.viewport);
+  if (
+    !viewport ||
+    !run?.trace ||
+    !run.index ||
+    run.trace.commands.count + run.trace.hostCalls.count === 0
+  ) {
     return <NoTimeline run={run} />;
   }
   const { id, title, trace, index, analysis } = run;
-  return <RunTimeline key={id} {...{ id, title, trace, index, analysis }} />;
+  return <RunTimeline key={id} {...{ viewport, title, trace, index, analysis }} />;
 }
 
-function NoTimeline({ run }: { run: Run | null }): ReactNode {
+function NoTimeline({ run }: { run: RunState | null }): ReactNode {
   if (run && (run.progress || isBusy(run))) {
     return (
       <EmptyState busy title={run.progress?.label ?? 'Starting'}>
@@ -60,19 +66,18 @@ function NoTimeline({ run }: { run: Run | null }): ReactNode {
 }
 
 function selectWithDetails(selection: Selection | null): void {
-  select(selection);
-  if (selection) preferSelectionPanel();
+  app.run?.select(selection);
+  if (selection) app.layout.preferPanel('selection');
 }
 
 function RunTimeline({
-  id,
+  viewport,
   title,
   ...analysed
-}: AnalysedTrace & { id: string; title: string }): ReactNode {
+}: AnalysedTrace & { viewport: Viewport; title: string }): ReactNode {
   const { trace, index, analysis } = analysed;
-  const viewport = viewportOf(id);
-  const options = useTimelineOptions();
-  const selection = useSelection();
+  const options = useModel(() => app.views.timeline.state);
+  const selection = useModel(() => app.run?.state.selection ?? null);
   const search = useSearch(trace);
   const currentFrame = useRef<() => Frame>(null);
   useKeyActions(NAVIGATION);
@@ -94,7 +99,7 @@ function RunTimeline({
   function onExport(extension: 'png' | 'svg'): void {
     const note = summaryOf(analysed).join(' · ');
     if (currentFrame.current)
-      exportPicture(extension, currentFrame.current(), { title, note, legend });
+      exportPicture(app, extension, currentFrame.current(), { title, note, legend });
   }
 
   return (

@@ -5,14 +5,15 @@ import {
   describeConfiguration,
   describeGain,
   rankTrials,
-  type Subject,
+  type Tuning,
   type Trial,
 } from '#core/studies/tune/model.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
-import { applyTrial } from './apply-trial.ts';
-import { useTune } from './tune-state.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import type { TuningActivity } from '../../model/activities/tuning.ts';
 import styles from './tune.module.css';
 
 const COLUMNS: Column<Trial>[] = [
@@ -32,8 +33,15 @@ const COLUMNS: Column<Trial>[] = [
   },
 ];
 
-export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[] }): ReactNode {
-  const { selected, tuning } = useTune();
+interface RankingProps {
+  activity: TuningActivity;
+  tuning: Tuning;
+  canApply: boolean;
+}
+
+export function Ranking({ activity, tuning, canApply }: RankingProps): ReactNode {
+  const { subject, trials } = tuning;
+  const selected = useModel(() => activity.state.selected);
   const rows = useMemo(
     () => [...rankTrials(trials), ...trials.filter(({ status }) => status !== 'ok')],
     [trials],
@@ -48,7 +56,7 @@ export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[]
           <strong>{describeConfiguration(chosen)}</strong>
           <span>
             {chosen.problem ??
-              (isBest && tuning?.gain
+              (isBest && tuning.gain
                 ? `${describeGain(tuning.gain)}; was ${formatDuration(subject.medianNs)}`
                 : against)}
           </span>
@@ -56,8 +64,8 @@ export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[]
         <Button
           variant="primary"
           icon={Check}
-          disabled={chosen.status !== 'ok'}
-          onClick={() => applyTrial(subject, chosen)}
+          disabled={!canApply || chosen.status !== 'ok'}
+          onClick={() => app.measure.applyTrial(activity, chosen)}
         >
           {isBest ? 'Apply best' : 'Apply'}
         </Button>
@@ -67,7 +75,7 @@ export function Ranking({ subject, trials }: { subject: Subject; trials: Trial[]
         rows={rows}
         columns={COLUMNS}
         isSelected={(trial) => trial === chosen}
-        onSelect={(trial) => useTune.setState({ selected: trial })}
+        onSelect={(trial) => activity.select(trial)}
       />
     </div>
   );

@@ -16,7 +16,8 @@ import { usePointer } from '../../ui/charts/use-pointer.ts';
 import { Facts } from '../../ui/components/layout.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
-import { useTune } from './tune-state.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './tune.module.css';
 
 const LEAST_ROW_HEIGHT = 12;
@@ -31,7 +32,7 @@ function Cells({
   trials,
   ...size
 }: { grid: TrialGrid; trials: Trial[] } & Size): ReactNode {
-  const selected = useTune((state) => state.selected);
+  const selected = useModel(() => app.activities.shown('tune')?.state.selected);
   const left = 12 + CHARACTER_WIDTH * Math.max(...rows.map(({ label }) => label.length));
   const room = plotWithin(size, { left, top: 2, right: 72, bottom: 20 });
   const width = (room.right - room.left) / columns.length;
@@ -66,7 +67,7 @@ function Cells({
         key={column}
         data-status={trial.status}
         className={styles.cell}
-        onClick={() => useTune.setState({ selected: trial })}
+        onClick={() => app.activities.shown('tune')?.select(trial)}
       >
         <rect {...box} fill={fill} />
         <text

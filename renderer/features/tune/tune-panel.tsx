@@ -1,17 +1,18 @@
 import { Play, SlidersHorizontal, Square } from 'lucide-react';
-import type { FormEvent, ReactNode } from 'react';
-import { DEFAULT_REPEATS } from '#core/studies/tune/model.ts';
-import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
+import { useState, type FormEvent, type ReactNode } from 'react';
+import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
+import { fileName } from '#core/base/paths.ts';
+import { parseDefines } from '#core/studies/tune/space.ts';
+import { DEFAULT_REPEATS, type Subject } from '#core/studies/tune/model.ts';
+import { Banner, FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { Select, TextInput } from '../../ui/components/inputs.tsx';
-import { Progress } from '../../ui/components/progress.tsx';
-import { useIsRunning } from '../../model/activities/runs.ts';
-import { useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useModelParts } from '../../ui/host.ts';
 import { Ranking } from './ranking.tsx';
 import { TrialMap } from './trial-map.tsx';
-import { editFields, tune, useTune } from './tune-state.ts';
 import styles from './tune.module.css';
 
 const TEXT_FIELDS = [
@@ -20,12 +21,53 @@ const TEXT_FIELDS = [
   { name: 'tolerance', label: 'Tolerance', placeholder: '0, or such as 1e-5' },
 ] as const;
 
-function Controls(): ReactNode {
-  const { fields, running, subject } = useTune();
-  const isRunning = useIsRunning();
+function numberIn(
+  text: string,
+  isValid: (value: number) => boolean,
+  rule: string,
+): number | undefined {
+  if (text.trim() === '') return undefined;
+  if (!isValid(Number(text))) throw inputError(rule);
+  return Number(text);
+}
+
+function tune(): Promise<void> {
+  const { kernel, defines, repeat, tolerance } = app.views.tune.state;
+  return app.measure.tune({
+    kernel: kernel || undefined,
+    defines: parseDefines(defines.replace(/\s*([=,])\s*/g, '$1').match(/(?:-D\s*)?\S+/g) ?? []),
+    repeat: numberIn(
+      repeat,
+      (count) => Number.isInteger(count) && count > 0,
+      'Repeats must be a whole number of 1 or more.',
+    ),
+    tolerance: numberIn(
+      tolerance,
+      (error) => error >= 0,
+      'The tolerance must be a number such as 1e-5.',
+    ),
+  });
+}
+
+interface ControlsProps {
+  /** The last tuning of the open file. */
+  subject: Subject | undefined;
+  onRefusal(failure: Failure | null): void;
+}
+
+function Controls({ subject, onRefusal }: ControlsProps): ReactNode {
+  const fields = useModel(() => app.views.tune.state);
+  const progress = useModel(() => app.activities.shown('tune')?.state.progress);
+  const canStart = useModel(() => app.workbench.state.path !== null && !app.activities.isMeasuring);
   function submit(event: FormEvent): void {
     event.preventDefault();
-    if (!running) void tune();
+    if (!canStart) return;
+    try {
+      app.notices.attempt(tune());
+      onRefusal(null);
+    } catch (error) {
+      onRefusal(toFailure(error));
+    }
   }
   return (
     <form aria-label="Tuning" className={styles.controls} onSubmit={submit}>
@@ -36,7 +78,7 @@ function Controls(): ReactNode {
               {...control}
               value={fields.kernel || subject.kernel}
               options={subject.kernels.map((value) => ({ value, label: value }))}
-              onChange={(kernel) => editFields({ kernel })}
+              onChange={(kernel) => app.views.tune.change({ kernel })}
             />
           )}
         </Field>
@@ -48,57 +90,75 @@ function Controls(): ReactNode {
               {...control}
               placeholder={placeholder}
               value={fields[name]}
-              onChange={(text) => editFields({ [name]: text })}
+              onChange={(text) => app.views.tune.change({ [name]: text })}
             />
           )}
         </Field>
       ))}
       <div className={styles.actions}>
-        {running ? (
-          <Button key="stop" icon={Square} onClick={running.stop}>
+        {progress ? (
+          <Button key="stop" icon={Square} onClick={() => app.activities.shown('tune')?.stop()}>
             Stop tuning
           </Button>
         ) : (
-          <Button key="start" type="submit" icon={Play} disabled={isRunning}>
+          <Button key="start" type="submit" icon={Play} disabled={!canStart}>
             Start tuning
           </Button>
         )}
-        {running && <Progress {...running.progress} />}
       </div>
     </form>
   );
 }
 
 export default function TunePanel(): ReactNode {
-  const hasTarget = useWorkbench((state) => state.path !== null);
-  const { running, subject, trials, tuning, failure } = useTune();
-  if (!hasTarget) {
+  const hasTarget = useModel(() => app.workbench.state.path !== null);
+  const activity = useModel(() => app.activities.shown('tune'));
+  const { tuning, progress, provenance, failure: fault } = useModel(() => activity?.state) ?? {};
+  const changes = useModelParts(() => activity && app.measure.changesSinceTuning(activity));
+  const [refusal, setRefusal] = useState<Failure | null>(null);
+  const failure = refusal ?? (fault?.kind === 'cancelled' ? null : fault);
+  if (!hasTarget && !activity) {
     return (
       <EmptyState icon={SlidersHorizontal} title="Nothing to tune">
         Open a kernel or a sample to find its best local size and -D values.
       </EmptyState>
     );
   }
-  const hasResults = subject && trials.length > 0;
+  const hasResults = activity && tuning && tuning.trials.length > 0;
   return (
     <div className={styles.panel}>
-      <Controls />
+      <Controls subject={changes ? tuning?.subject : undefined} onRefusal={setRefusal} />
       <div className={styles.results}>
-        {failure && (
-          <FailureBanner failure={failure} onDismiss={() => useTune.setState({ failure: null })} />
+        {failure && <FailureBanner failure={failure} />}
+        <StaleBanner changes={changes} />
+        {provenance && !changes && (
+          <Banner
+            tone="info"
+            title={`This tuned ${fileName(provenance.path)} on ${provenance.device.name}.`}
+            actions={
+              <Button
+                onClick={() =>
+                  app.notices.attempt(app.workbench.open(provenance.path, app.layout.state.view))
+                }
+              >
+                Open it
+              </Button>
+            }
+          />
         )}
-        {tuning?.notes.map((note) => (
-          <Banner key={note} tone="warning" title={note} />
-        ))}
-        {hasResults && <TrialMap subject={subject} trials={trials} />}
-        {!hasResults && running && <EmptyState busy title="Timing the kernel as it is" />}
-        {!hasResults && !running && !failure && (
+        {!progress &&
+          tuning?.notes.map((note) => <Banner key={note} tone="warning" title={note} />)}
+        {hasResults && <TrialMap subject={tuning.subject} trials={tuning.trials} />}
+        {!hasResults && progress && <EmptyState busy title="Timing the kernel as it is" />}
+        {!hasResults && !progress && !failure && (
           <EmptyState title="Which local size is fastest?">
             Tuning times the legal local sizes with each of the -D values, and checks every output.
           </EmptyState>
         )}
       </div>
-      {hasResults && <Ranking subject={subject} trials={trials} />}
+      {hasResults && (
+        <Ranking activity={activity} tuning={tuning} canApply={changes?.length === 0} />
+      )}
     </div>
   );
 }

@@ -3,71 +3,71 @@ import type { ReactNode } from 'react';
 import { fileName, folderOf } from '#core/base/paths.ts';
 import { countOf } from '#core/base/units.ts';
 import { SAMPLES, type Sample } from '#core/workload/file/samples.ts';
-import { runCommand } from '../../model/base/commands.ts';
 import { Banner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
-import { whileBusy } from '../../platform/busy.ts';
-import { startup } from '../../platform/api.ts';
-import { stopRuns } from '../../model/activities/actions.ts';
-import { openFiles } from '../../model/activities/open-files.ts';
-import { useDevices } from '../../model/workbench/devices.ts';
-import { recoveredDrafts } from '../../model/workbench/documents.ts';
-import { showView } from '../../model/base/layout.ts';
-import { notify, reportError } from '../../model/base/notices.ts';
-import { useRecentFiles } from '../../model/app/recent-files.ts';
-import { isRunning, useRuns } from '../../model/activities/runs.ts';
-import { openTarget, runTarget, useWorkbench } from '../../model/workbench/workbench.ts';
-import { EXAMPLES } from './examples.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
+import type { ViewId } from '../../model/base/layout.ts';
 import styles from './welcome.module.css';
 
 const MOST_RECENT_FILES = 6;
 
-function act(work: Promise<unknown>): void {
-  whileBusy(work).catch(reportError);
+interface Example {
+  /** In the examples folder. */
+  file: string;
+  title: string;
+  sentence: string;
+  view: ViewId;
 }
+
+/** Real runs of two samples, so that a user without a GPU can see what one looks like. */
+const EXAMPLES: Example[] = [
+  {
+    file: 'pipeline-h100.json',
+    title: 'Pipeline on an H100',
+    sentence: 'Three queues and pinned memory.',
+    view: 'timeline',
+  },
+  {
+    file: 'mandelbrot-h100.json',
+    title: 'Mandelbrot on an H100',
+    sentence: 'The times of 12,288 work-groups.',
+    view: 'work-groups',
+  },
+];
 
 function pathIn(folder: string, file: string): string {
-  return [folder, ...file.split('/')].join(startup.platform === 'win32' ? '\\' : '/');
-}
-
-function stopRunsAndWait(): Promise<void> {
-  return new Promise((resolve) => {
-    const check = (): void => {
-      if (isRunning()) return;
-      unsubscribe();
-      resolve();
-    };
-    const unsubscribe = useRuns.subscribe(check);
-    stopRuns();
-    check();
-  });
+  return [folder, ...file.split('/')].join(app.startup.platform === 'win32' ? '\\' : '/');
 }
 
 /** Without a device the sample can still be read. */
 async function runSample({ file, title, view }: Sample): Promise<void> {
-  const path = pathIn(startup.samplesFolder, file);
-  await openTarget(path, 'timeline');
-  if (useWorkbench.getState().path !== path) return;
-  if (!useDevices.getState().chosen) return showView('source');
-  const run = () => runTarget({ workGroups: view === 'work-groups' || undefined });
-  if (!isRunning()) return run();
-  notify({
+  const path = pathIn(app.startup.samplesFolder, file);
+  if (!(await app.workbench.open(path, 'timeline'))) return;
+  if (!app.devices.state.chosen) return app.layout.showView('source');
+  const run = () => app.measure.run(view === 'work-groups' || undefined);
+  if (!app.activities.isMeasuring) return run();
+  function stopAndRun(): void {
+    app.activities.stopAll();
+    app.notices.attempt(run());
+  }
+  app.notices.show({
     tone: 'warning',
     message: `${title} is open, but another run is under way.`,
     hint: 'Two at once would spoil each other’s times.',
-    action: { label: 'Stop it and run', run: () => act(stopRunsAndWait().then(run)) },
+    action: { label: 'Stop it and run', run: stopAndRun },
   });
 }
 
 function shortFolder(path: string): string {
   const folder = folderOf(path);
-  const { homeFolder } = startup;
+  const { homeFolder } = app.startup;
   return `${folder}/`.startsWith(`${homeFolder}/`) ? `~${folder.slice(homeFolder.length)}` : folder;
 }
 
 export function Welcome(): ReactNode {
-  const recent = useRecentFiles((state) => state.paths).slice(0, MOST_RECENT_FILES);
-  const runCount = useRuns((state) => state.runs.length);
+  const recent = useModel(() => app.recentFiles.state.paths).slice(0, MOST_RECENT_FILES);
+  const runCount = useModel(() => app.activities.state.all.length);
   return (
     <main className={styles.welcome}>
       <Notices />
@@ -80,18 +80,26 @@ export function Welcome(): ReactNode {
             <p className={styles.muted}>See where an OpenCL program’s time goes.</p>
           </div>
           <Group title="Start">
-            <Entry icon={FolderOpen} title="Open a file…" onClick={() => runCommand('file.open')}>
+            <Entry
+              icon={FolderOpen}
+              title="Open a file…"
+              onClick={() => app.commands.run('file.open')}
+            >
               A kernel, a workload or a trace.
             </Entry>
             <Entry
               icon={CircleDot}
               title="Record a program…"
-              onClick={() => runCommand('run.record')}
+              onClick={() => app.commands.run('run.record')}
             >
               Any OpenCL program, unchanged.
             </Entry>
             {runCount > 0 && (
-              <Entry icon={ChartGantt} title="Earlier runs" onClick={() => showView('timeline')}>
+              <Entry
+                icon={ChartGantt}
+                title="Earlier runs"
+                onClick={() => app.show(app.onScreen ?? app.activities.state.all[0])}
+              >
                 {countOf(runCount, 'run')} kept.
               </Entry>
             )}
@@ -104,7 +112,7 @@ export function Welcome(): ReactNode {
                     type="button"
                     className={styles.file}
                     title={path}
-                    onClick={() => act(openFiles([path]))}
+                    onClick={() => app.notices.attempt(app.openFiles([path]))}
                   >
                     <FileText aria-hidden />
                     <span>{fileName(path)}</span>
@@ -121,7 +129,11 @@ export function Welcome(): ReactNode {
                 icon={ChartGantt}
                 title={title}
                 onClick={() =>
-                  act(openFiles([pathIn(startup.examplesFolder, file)]).then(() => showView(view)))
+                  app.notices.attempt(
+                    app
+                      .openFiles([pathIn(app.startup.examplesFolder, file)])
+                      .then(() => app.layout.showView(view)),
+                  )
                 }
               >
                 {sentence}
@@ -139,7 +151,7 @@ export function Welcome(): ReactNode {
               key={sample.name}
               icon={Play}
               title={sample.title}
-              onClick={() => act(runSample(sample))}
+              onClick={() => app.notices.attempt(runSample(sample))}
             >
               {sample.sentence}
             </Entry>
@@ -151,7 +163,7 @@ export function Welcome(): ReactNode {
 }
 
 function Notices(): ReactNode {
-  const { listing, chosen, problems, failure } = useDevices();
+  const { listing, chosen, problems, failure } = useModel(() => app.devices.state);
   const [problem] = problems;
   return (
     <>
@@ -159,17 +171,21 @@ function Notices(): ReactNode {
         <Banner
           tone="warning"
           title="No OpenCL device was found, so kernels cannot run yet. Traces still open."
-          actions={<Button onClick={() => showView('devices')}>Show devices</Button>}
+          actions={<Button onClick={() => app.layout.showView('devices')}>Show devices</Button>}
         >
           {problem ? `${problem.message} ${problem.fix}` : failure?.message}
         </Banner>
       )}
-      {recoveredDrafts().map((path) => (
+      {app.workbench.documents.recoveredDrafts.map((path) => (
         <Banner
           key={path}
           tone="info"
           title={`Your unsaved edits to ${fileName(path)} were kept.`}
-          actions={<Button onClick={() => act(openTarget(path))}>Continue editing</Button>}
+          actions={
+            <Button onClick={() => app.notices.attempt(app.workbench.open(path))}>
+              Continue editing
+            </Button>
+          }
         />
       ))}
     </>

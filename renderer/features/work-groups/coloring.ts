@@ -5,8 +5,9 @@ import { ORDER_ONLY } from '#core/studies/work-groups/clocks.ts';
 import { shadeGroups, type Interval } from '#core/studies/work-groups/shades.ts';
 import { MEASURES, type GroupStudy, type Measure } from '#core/studies/work-groups/study.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { paletteFor } from './shade-painter.ts';
-import { useViewState } from './view-state.ts';
 
 export interface Quantity {
   title: string;
@@ -38,9 +39,9 @@ export interface Coloring extends Quantity {
 }
 
 export function useColoring(times: WorkGroupTimes, { spreads }: GroupStudy): Coloring {
-  const chosen = useViewState((state) => state.measure);
-  const clipOutliers = useViewState((state) => state.clipOutliers);
-  const filter = useViewState((state) => state.filter);
+  const chosen = useModel(() => app.views.workGroups.state.measure);
+  const clipOutliers = useModel(() => app.views.workGroups.state.clipOutliers);
+  const filter = useModel(() => app.views.workGroups.state.filter);
   const theme = useTheme();
   return useMemo(() => {
     const measure = [chosen, ...MEASURES].find((each) => spreads[each]) ?? 'duration';

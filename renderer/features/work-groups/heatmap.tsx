@@ -11,11 +11,12 @@ import { pointerOf, usePointer, type Pointer } from '../../ui/charts/use-pointer
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import { useCanvas, type Draw } from '../../ui/components/use-canvas.ts';
 import type { Size } from '../../ui/components/use-size.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import type { Coloring } from './coloring.ts';
 import { GroupFacts } from './group-facts.tsx';
 import { paintShades, type Placement } from './shade-painter.ts';
 import { useMapZoom } from './use-map-zoom.ts';
-import { selectGroup, useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 
 const MAP_MARGINS = { left: 66, top: 4, right: 84, bottom: 34 };
@@ -130,7 +131,7 @@ export function Heatmap({ launch, layout, coloring, width, height }: HeatmapProp
 
   const [pointer, pointerHandlers] = usePointer();
   const hovered = pointer && cellAt(pointer);
-  const group = useViewState((state) => state.group);
+  const group = useModel(() => app.views.workGroups.state.group);
   const selected = useMemo(() => (group === null ? -1 : groups.indexOf(group)), [groups, group]);
   useEffect(() => {
     if (selected < 0) return;
@@ -139,14 +140,14 @@ export function Heatmap({ launch, layout, coloring, width, height }: HeatmapProp
   }, [selected, reveal, map, columns, cellWidth, cellHeight]);
 
   function moveSelection(event: KeyboardEvent): void {
-    if (event.key === 'Escape') selectGroup(null);
+    if (event.key === 'Escape') app.views.workGroups.change({ group: null });
     const step = ARROWS[event.key];
     if (!step) return;
     event.preventDefault();
     const column = (selected % columns) + step[0];
     const next = selected < 0 ? 0 : selected + step[0] + step[1] * columns;
     if ((selected < 0 || (column >= 0 && column < columns)) && groups[next] >= 0)
-      selectGroup(groups[next]);
+      app.views.workGroups.change({ group: groups[next] });
   }
 
   function outline(cell: number): ReactNode {
@@ -177,7 +178,7 @@ export function Heatmap({ launch, layout, coloring, width, height }: HeatmapProp
         onDoubleClick={reset}
         onClick={(event) => {
           const cell = cellAt(pointerOf(event));
-          selectGroup(cell === null ? null : groups[cell]);
+          app.views.workGroups.change({ group: cell === null ? null : groups[cell] });
         }}
         {...pointerHandlers}
       >

@@ -8,8 +8,9 @@ import { ramp } from '../../ui/charts/color-bar.tsx';
 import { pointerOf } from '../../ui/charts/use-pointer.ts';
 import { Button } from '../../ui/components/button.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import type { Coloring } from './coloring.ts';
-import { useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 
 const MARGINS = { left: 38, top: 6, right: 22, bottom: 20 };
@@ -25,7 +26,7 @@ function edgeOf({ whole: [low, high], histogram }: Spread, bin: number): number 
 }
 
 function useChosenBins(spread: Spread): [first: number, last: number] | null {
-  const filter = useViewState((state) => state.filter);
+  const filter = useModel(() => app.views.workGroups.state.filter);
   if (!filter) return null;
   const first = spread.histogram.findIndex((_, bin) => edgeOf(spread, bin) >= filter[0]);
   return [first, spread.histogram.findLastIndex((_, bin) => edgeOf(spread, bin + 1) <= filter[1])];
@@ -48,13 +49,13 @@ function Bars({ spread, coloring, ...size }: HistogramProps & Size): ReactNode {
       edgeOf(spread, Math.min(...within)),
       edgeOf(spread, Math.max(...within) + 1),
     ] as const;
-    if (String(filter) !== String(useViewState.getState().filter))
-      useViewState.setState({ filter });
+    if (String(filter) !== String(app.views.workGroups.state.filter))
+      app.views.workGroups.change({ filter });
   }
   const binAt = (event: PointerEvent) => Math.floor(x.invert(pointerOf(event).x));
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === 'Escape') useViewState.setState({ filter: null });
+    if (event.key === 'Escape') app.views.workGroups.change({ filter: null });
     if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
     const step = event.key === 'ArrowLeft' ? -1 : 1;
     const [first, last] = chosen ?? [0, histogram.length - 1];
@@ -133,7 +134,7 @@ export function Histogram(props: HistogramProps): ReactNode {
           <Button
             variant="link"
             aria-label="Clear the filter"
-            onClick={() => useViewState.setState({ filter: null })}
+            onClick={() => app.views.workGroups.change({ filter: null })}
           >
             Clear
           </Button>

@@ -15,6 +15,8 @@ import type { GroupStudy } from '#core/studies/work-groups/study.ts';
 import { ChartFrame } from '../../ui/charts/chart-frame.tsx';
 import { Banner } from '../../ui/components/banner.tsx';
 import { Bar, Section, Spacer } from '../../ui/components/layout.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { useColoring } from './coloring.ts';
 import { GroupFacts, groupsCsv } from './group-facts.tsx';
 import { Heatmap } from './heatmap.tsx';
@@ -23,7 +25,6 @@ import { ColorControls, CutControls } from './map-controls.tsx';
 import { OutputPicture } from './output-picture.tsx';
 import { ScheduleChart } from './schedule-chart.tsx';
 import { Figures, MethodFacts, SlowestGroups } from './side-facts.tsx';
-import { useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 
 function describeLayout({ axes, columns }: MapLayout, cut: Cut | null): string {
@@ -49,8 +50,8 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
   const { times } = launch;
   const { summary, schedule, spreads } = study;
   const coloring = useColoring(times, study);
-  const cut = useViewState((state) => state.cut) ?? study.firstCut;
-  const group = useViewState((state) => state.group);
+  const cut = useModel(() => app.views.workGroups.state.cut) ?? study.firstCut;
+  const group = useModel(() => app.views.workGroups.state.group);
   const layout = useMemo(
     () => layOutGroups(times.shape, cut, coloring.values),
     [times.shape, cut, coloring.values],

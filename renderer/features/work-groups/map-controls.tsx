@@ -4,8 +4,9 @@ import { AXIS_NAMES, type Cut } from '#core/studies/work-groups/map-layout.ts';
 import { MEASURES, type GroupStudy, type Measure } from '#core/studies/work-groups/study.ts';
 import { Checkbox, Select } from '../../ui/components/inputs.tsx';
 import { Segmented } from '../../ui/components/segmented.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import { quantityOf } from './coloring.ts';
-import { useViewState } from './view-state.ts';
 import styles from './work-groups.module.css';
 
 interface ColorControlsProps {
@@ -15,7 +16,7 @@ interface ColorControlsProps {
 }
 
 export function ColorControls({ times, study, measure }: ColorControlsProps): ReactNode {
-  const clipOutliers = useViewState((state) => state.clipOutliers);
+  const clipOutliers = useModel(() => app.views.workGroups.state.clipOutliers);
   return (
     <>
       <Segmented
@@ -26,14 +27,14 @@ export function ColorControls({ times, study, measure }: ColorControlsProps): Re
           label: quantityOf(times, value).title,
           disabled: !study.spreads[value],
         }))}
-        onChange={(chosen) => useViewState.setState({ measure: chosen })}
+        onChange={(chosen) => app.views.workGroups.change({ measure: chosen })}
       />
       <Checkbox
         label="Clip outliers"
         title="Spread the colours from the 1st to the 99th percentile"
         checked={clipOutliers}
         disabled={measure !== 'duration'}
-        onChange={(checked) => useViewState.setState({ clipOutliers: checked })}
+        onChange={(checked) => app.views.workGroups.change({ clipOutliers: checked })}
       />
     </>
   );
@@ -49,7 +50,7 @@ const CUTS = ([2, 1, 0] as const).flatMap((axis) =>
 
 export function CutControls(props: { shape: WorkGroupTimes['shape']; cut: Cut }): ReactNode {
   const { axis, at } = props.cut;
-  const setCut = (cut: Cut | undefined) => cut && useViewState.setState({ cut });
+  const setCut = (cut: Cut | undefined) => cut && app.views.workGroups.change({ cut });
   return (
     <>
       <Select

@@ -13,10 +13,10 @@ import { pointerOf, usePointer, type Pointer } from '../../ui/charts/use-pointer
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import { useCanvas, type Draw } from '../../ui/components/use-canvas.ts';
 import type { Size } from '../../ui/components/use-size.ts';
+import { app } from '../../model/app.ts';
 import type { Coloring } from './coloring.ts';
 import { GroupFacts } from './group-facts.tsx';
 import { paintShades } from './shade-painter.ts';
-import { selectGroup } from './view-state.ts';
 import styles from './work-groups.module.css';
 
 const MARGINS = { left: 58, top: 7, right: 24, bottom: 20 };
@@ -77,7 +77,7 @@ function Marks({
       <canvas ref={canvas.ref} aria-hidden />
       <ChartSvg
         label={`Work-groups on compute units over ${formatDuration(schedule.spanNs)}`}
-        onClick={(event) => selectGroup(groupAt(pointerOf(event)))}
+        onClick={(event) => app.views.workGroups.change({ group: groupAt(pointerOf(event)) })}
         {...pointerHandlers}
       >
         <Axis

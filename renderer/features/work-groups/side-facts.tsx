@@ -7,7 +7,8 @@ import type { GroupStudy } from '#core/studies/work-groups/study.ts';
 import type { GroupSummary } from '#core/analysis/work-groups/summary.ts';
 import { Facts, Section } from '../../ui/components/layout.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
-import { useViewState } from './view-state.ts';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './work-groups.module.css';
 
 function timesOver(ns: number, meanNs: number): string {
@@ -48,7 +49,7 @@ export function SlowestGroups({
   launch: MeasuredLaunch;
   summary: GroupSummary;
 }): ReactNode {
-  const selected = useViewState((state) => state.group);
+  const selected = useModel(() => app.views.workGroups.state.group);
   const { duration, shape } = launch.times;
   const columns = useMemo(
     (): Column<number>[] => [
@@ -70,10 +71,11 @@ export function SlowestGroups({
   );
   /** A slice moves to the layer that holds the group. */
   function show(group: number): void {
-    useViewState.setState(({ cut }) => ({
+    const { cut } = app.views.workGroups.state;
+    app.views.workGroups.change({
       group,
       cut: !cut || cut.at === null ? cut : { ...cut, at: groupIdOf(group, shape)[cut.axis] },
-    }));
+    });
   }
   return (
     <Section title="Slowest groups">

@@ -8,7 +8,8 @@ import {
 } from 'd3';
 import { useEffect, useMemo, useState } from 'react';
 import type { Plot } from '../../ui/charts/axis.tsx';
-import { useCommands, type Command } from '../../model/base/commands.ts';
+import { app } from '../../model/app.ts';
+import type { Command } from '../../model/base/commands.ts';
 
 const KEY_ZOOM = 1.5;
 const KEY_PAN_SHARE = 0.2;
@@ -98,7 +99,7 @@ export function useMapZoom(plot: Plot, map: Plot, mostZoom: number): MapZoom {
     }));
     return { commands, reveal, reset };
   }, [control, element, plot]);
-  useCommands(actions.commands);
+  useEffect(() => app.commands.register(actions.commands), [actions.commands]);
 
   return { ref: setElement, transform, reveal: actions.reveal, reset: actions.reset };
 }

@@ -1,28 +1,24 @@
 import { Grid3x3, Play, TriangleAlert } from 'lucide-react';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
-import type { WorkGroupTimes } from '#core/trace/model.ts';
 import { measuredLaunches, NOT_MEASURED } from '#core/analysis/work-groups/launch.ts';
-import type { GroupStudy } from '#core/studies/work-groups/study.ts';
-import { workerHook } from '../../ui/charts/use-worker-result.ts';
 import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Select } from '../../ui/components/inputs.tsx';
-import { reportError } from '../../model/base/notices.ts';
-import { useActiveRun, useIsRunning, type Run } from '../../model/activities/runs.ts';
-import { select, useSelection } from '../../ui/timeline/scene/selection.ts';
-import { runTarget, useWorkbench } from '../../model/workbench/workbench.ts';
+import { app } from '../../model/app.ts';
+import { useModel, useAnswer } from '../../ui/host.ts';
+import type { RunState } from '../../model/activities/run.ts';
+import { FIRST_LAUNCH } from '../../model/view-options.ts';
 import { LaunchView } from './launch-view.tsx';
-import { showLaunch, useViewState } from './view-state.ts';
 
-const useStudy = workerHook<WorkGroupTimes, GroupStudy>(
-  () => new Worker(new URL('./study.worker.ts', import.meta.url), { type: 'module' }),
-);
+function showLaunch(launch: number): void {
+  app.views.workGroups.change({ ...FIRST_LAUNCH, launch });
+}
 
 function MeasureButton({ again }: { again?: boolean }): ReactNode {
-  const path = useWorkbench((state) => state.path);
-  const isRunning = useIsRunning();
+  const path = useModel(() => app.workbench.state.path);
+  const isRunning = useModel(() => app.activities.isMeasuring);
   if (path === null) return null;
   return (
     <Button
@@ -30,15 +26,21 @@ function MeasureButton({ again }: { again?: boolean }): ReactNode {
       icon={Play}
       title={`Run ${fileName(path)}, then time each of its work-groups`}
       disabled={isRunning}
-      onClick={() => void runTarget({ workGroups: true }).catch(reportError)}
+      onClick={() => app.notices.attempt(app.measure.run(true))}
     >
       {again ? 'Measure' : 'Measure work-groups'}
     </Button>
   );
 }
 
-function NothingMeasured({ run, problems }: { run: Run | null; problems: string[] }): ReactNode {
-  const path = useWorkbench((state) => state.path);
+function NothingMeasured({
+  run,
+  problems,
+}: {
+  run: RunState | null;
+  problems: string[];
+}): ReactNode {
+  const path = useModel(() => app.workbench.state.path);
   if (run?.progress) return <EmptyState busy title={run.progress.label} />;
   if (problems.length > 0) {
     return (
@@ -73,34 +75,34 @@ function NothingMeasured({ run, problems }: { run: Run | null; problems: string[
 }
 
 export default function WorkGroupsView(): ReactNode {
-  const run = useActiveRun();
+  const run = useModel(() => app.run?.state ?? null);
   const trace = run?.progress ? null : run?.trace;
   const launches = useMemo(() => (trace ? measuredLaunches(trace) : []), [trace]);
-  const index = useViewState((state) => state.launch);
+  const index = useModel(() => app.views.workGroups.state.launch);
   const launch = launches.at(index);
-  const study = useStudy(launch?.times ?? null);
+  const study = useAnswer('groups', launch?.times ?? null);
 
-  const selection = useSelection();
+  const selection = useModel(() => app.run?.state.selection ?? null);
   useEffect(() => {
     if (!trace || selection?.kind !== 'command') return;
     const name = trace.names[trace.commands.name[selection.row]];
     const selected = launches.findIndex((each) => each.name === name);
-    if (selected >= 0 && selected !== useViewState.getState().launch) showLaunch(selected);
+    if (selected >= 0 && selected !== app.views.workGroups.state.launch) showLaunch(selected);
   }, [trace, launches, selection]);
 
   const problems = (trace?.warnings ?? [])
     .filter(({ code }) => code === NOT_MEASURED)
     .map(({ message }) => message);
   if (!trace || !launch) return <NothingMeasured run={run} problems={problems} />;
-  if (!study) return <EmptyState busy title="Sorting the work-groups" />;
-  if (!study.ok) return <FailureBanner failure={study.failure} />;
+  if (study.failure) return <FailureBanner failure={study.failure} />;
+  if (!study.answer) return <EmptyState busy title="Sorting the work-groups" />;
   return (
     <LaunchView
       key={`${run?.id} ${index}`}
       trace={trace}
       launch={launch}
-      study={study.result}
-      previews={run?.result?.previews ?? []}
+      study={study.answer}
+      previews={run?.previews ?? []}
       actions={<MeasureButton again />}
       notices={problems.length > 0 && <Banner tone="warning" title={problems.join(' ')} />}
       chooser={
@@ -111,7 +113,7 @@ export default function WorkGroupsView(): ReactNode {
             options={launches.map(({ name }, place) => ({ value: String(place), label: name }))}
             onChange={(place) => {
               showLaunch(Number(place));
-              select({ kind: 'command', row: launches[Number(place)].row });
+              app.run?.select({ kind: 'command', row: launches[Number(place)].row });
             }}
           />
         )

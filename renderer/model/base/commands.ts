@@ -1,9 +1,6 @@
-/** The one list of commands, from which the native menu, the keys and the key list are made. */
-import { useEffect } from 'react';
-import { create } from 'zustand';
 import type { MenuItem } from '#core/protocol/app/menu.ts';
-import { whileBusy } from '../../platform/busy.ts';
-import { reportError } from './notices.ts';
+import type { Notices } from './notices.ts';
+import { Store, type Changes } from './store.ts';
 
 export interface Command {
   id: string;
@@ -15,36 +12,44 @@ export interface Command {
    * Such as `Mod+Enter`, `Shift+Enter`, `W` or `[`; Mod is Ctrl, or Command on macOS. Keys without
    * Mod rest while the user types. Of two enabled commands with one key, the later registered runs.
    */
-  keys?: string[];
+  keys?: readonly string[];
   /** The same with the mouse, for the key list: `Shift+drag`. */
-  gestures?: string[];
+  gestures?: readonly string[];
   enabled?(): boolean;
-  /** Absent for an entry that only documents a gesture, or a key that a control handles. */
-  run?(): unknown;
+  /** Absent where a view offers the action, or where the entry only documents a key or a gesture. */
+  run?: () => unknown;
 }
 
-export const useCommandList = create<{ commands: Command[] }>(() => ({ commands: [] }));
+type Actions = Partial<Record<string, () => unknown>>;
 
-/** Returns the function that removes them again. */
-export function registerCommands(added: Command[]): () => void {
-  useCommandList.setState(({ commands }) => ({ commands: [...commands, ...added] }));
-  return () =>
-    useCommandList.setState(({ commands }) => ({
-      commands: commands.filter((command) => !added.includes(command)),
-    }));
-}
+/** The one list of commands, from which the native menu, the keys and the key list are made. */
+export class Commands extends Store<{ all: Command[]; offered: Actions[] }> {
+  constructor(
+    changes: Changes,
+    private readonly notices: Notices,
+  ) {
+    super(changes, { all: [], offered: [] });
+  }
 
-/** Registers them while the component is mounted. The list should keep its identity. */
-export function useCommands(commands: Command[]): void {
-  useEffect(() => registerCommands(commands), [commands]);
-}
+  /** Returns the function that removes them again. */
+  register(added: Command[]): () => void {
+    this.set({ all: [...this.state.all, ...added] });
+    return () => this.set({ all: this.state.all.filter((command) => !added.includes(command)) });
+  }
 
-export function isEnabled(command: Command): boolean {
-  return command.run !== undefined && (command.enabled?.() ?? true);
-}
+  /** Gives registered commands their effect, until the returned function is called. */
+  offer(actions: Actions): () => void {
+    this.set({ offered: [...this.state.offered, actions] });
+    return () => this.set({ offered: this.state.offered.filter((other) => other !== actions) });
+  }
 
-export function runCommand(id: string): void {
-  const { commands } = useCommandList.getState();
-  const command = commands.findLast((command) => command.id === id && isEnabled(command));
-  if (command) whileBusy((async () => command.run?.())()).catch(reportError);
+  actionOf(command: Command): Command['run'] {
+    if (command.enabled?.() === false) return undefined;
+    return command.run ?? this.state.offered.findLast((offer) => offer[command.id])?.[command.id];
+  }
+
+  run(id: string): void {
+    const command = this.state.all.findLast((each) => each.id === id && this.actionOf(each));
+    if (command) this.notices.attempt((async () => this.actionOf(command)?.())());
+  }
 }

@@ -1,8 +1,26 @@
 import * as z from 'zod/mini';
-import { create } from 'zustand';
-import type { PanelId } from '../../shell/panels.ts';
-import type { ViewId } from '../../shell/views.ts';
-import { readSetting, writeSetting } from './settings.ts';
+import type { Settings } from './settings.ts';
+import { Store, type Changes } from './store.ts';
+
+/** The tabs of the main area, and those below it. */
+export const VIEWS = [
+  { id: 'timeline', title: 'Timeline' },
+  { id: 'compare', title: 'Compare' },
+  { id: 'work-groups', title: 'Work-groups' },
+  { id: 'bandwidth', title: 'Bandwidth' },
+  { id: 'source', title: 'Source' },
+  { id: 'devices', title: 'Devices' },
+] as const;
+export const PANELS = [
+  { id: 'selection', title: 'Selection' },
+  { id: 'statistics', title: 'Statistics' },
+  { id: 'findings', title: 'Findings' },
+  { id: 'output', title: 'Output' },
+  { id: 'tune', title: 'Tune' },
+] as const;
+export type ViewId = (typeof VIEWS)[number]['id'];
+export type PanelId = (typeof PANELS)[number]['id'];
+export type DialogId = 'keys' | 'record';
 
 const rememberedLayout = z.object({
   sidebarWidth: z.number(),
@@ -12,49 +30,75 @@ const rememberedLayout = z.object({
   /** The views in which the panel is open. Most need all the height that they can get. */
   panelOpenIn: z.array(z.string()),
 });
+type Sizes = z.infer<typeof rememberedLayout>;
 
-interface Layout extends z.infer<typeof rememberedLayout> {
+interface LayoutState extends Sizes {
   /** The first screen stands in place of the sidebar, the views and the panels. */
   welcome: boolean;
   view: ViewId;
   panel: PanelId;
+  dialog: DialogId | null;
+  /** The Bandwidth view's page. Null until the user chooses. */
+  bandwidthOf: 'trace' | 'device' | null;
 }
 
-export const useLayout = create<Layout>(() => ({
-  welcome: true,
-  view: 'timeline',
-  panel: 'statistics',
-  sidebarWidth: 272,
-  panelHeight: null,
-  sidebarOpen: true,
-  panelOpenIn: ['timeline'],
-  ...readSetting('layout', rememberedLayout),
-}));
+export class Layout extends Store<LayoutState> {
+  constructor(
+    changes: Changes,
+    private readonly settings: Settings,
+  ) {
+    super(changes, {
+      welcome: true,
+      view: 'timeline',
+      panel: 'statistics',
+      dialog: null,
+      bandwidthOf: null,
+      sidebarWidth: 272,
+      panelHeight: null,
+      sidebarOpen: true,
+      panelOpenIn: ['timeline'],
+      ...settings.read('layout', rememberedLayout),
+    });
+  }
 
-export function changeLayout(change: Partial<Layout>): void {
-  useLayout.setState(change);
-  writeSetting('layout', rememberedLayout.parse(useLayout.getState()));
-}
+  get isPanelOpen(): boolean {
+    return this.state.panelOpenIn.includes(this.state.view);
+  }
 
-export function showWelcome(): void {
-  useLayout.setState({ welcome: true });
-}
+  resize(change: Partial<Sizes>): void {
+    this.set(change);
+    this.settings.write('layout', rememberedLayout.parse(this.state));
+  }
 
-export function showView(view: ViewId): void {
-  useLayout.setState({ view, welcome: false });
-}
+  showWelcome(): void {
+    this.set({ welcome: true });
+  }
 
-export function isPanelOpen({ view, panelOpenIn } = useLayout.getState()): boolean {
-  return panelOpenIn.includes(view);
-}
+  showView(view: ViewId): void {
+    this.set({ view, welcome: false });
+  }
 
-export function setPanelOpen(open: boolean): void {
-  const { view, panelOpenIn } = useLayout.getState();
-  const others = panelOpenIn.filter((id) => id !== view);
-  if (open !== isPanelOpen()) changeLayout({ panelOpenIn: open ? [...others, view] : others });
-}
+  showBandwidthOf(bandwidthOf: 'trace' | 'device'): void {
+    this.set({ bandwidthOf, view: 'bandwidth', welcome: false });
+  }
 
-export function showPanel(panel: PanelId): void {
-  useLayout.setState({ panel });
-  setPanelOpen(true);
+  showDialog(dialog: DialogId | null): void {
+    this.set({ dialog });
+  }
+
+  setPanelOpen(open: boolean): void {
+    const { view, panelOpenIn } = this.state;
+    const others = panelOpenIn.filter((id) => id !== view);
+    if (open !== this.isPanelOpen) this.resize({ panelOpenIn: open ? [...others, view] : others });
+  }
+
+  /** Turns to a panel, but leaves a hidden one hidden. */
+  preferPanel(panel: PanelId): void {
+    this.set({ panel });
+  }
+
+  showPanel(panel: PanelId): void {
+    this.preferPanel(panel);
+    this.setPanelOpen(true);
+  }
 }

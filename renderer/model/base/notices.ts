@@ -1,5 +1,6 @@
-import { create } from 'zustand';
 import { toFailure, type Failure } from '#core/base/errors.ts';
+import { whileBusy } from '../../platform/busy.ts';
+import { Store, type Changes } from './store.ts';
 
 export interface Notice {
   id: number;
@@ -13,39 +14,45 @@ export interface Notice {
 const SUCCESS_SHOWN_MS = 4000;
 const MOST_PROBLEMS = 4;
 
-export const useNotices = create<{ notices: Notice[] }>(() => ({ notices: [] }));
-let lastId = 0;
+export class Notices extends Store<{ all: Notice[] }> {
+  private lastId = 0;
 
-export function notify(notice: Omit<Notice, 'id'>): number {
-  const id = ++lastId;
-  useNotices.setState(({ notices }) => {
-    const problems = notices.filter(({ tone }) => tone === 'problem' || tone === 'warning');
+  constructor(changes: Changes) {
+    super(changes, { all: [] });
+  }
+
+  show(notice: Omit<Notice, 'id'>): number {
+    const id = ++this.lastId;
+    const { all } = this.state;
+    const problems = all.filter(({ tone }) => tone === 'problem' || tone === 'warning');
     const outdated = (old: Notice): boolean =>
       (old.tone !== 'progress' && old.message === notice.message) ||
       problems.slice(0, 1 - MOST_PROBLEMS).includes(old);
-    return { notices: [...notices.filter((old) => !outdated(old)), { ...notice, id }] };
-  });
-  if (notice.tone === 'success') setTimeout(() => dismissNotice(id), SUCCESS_SHOWN_MS);
-  return id;
-}
+    this.set({ all: [...all.filter((old) => !outdated(old)), { ...notice, id }] });
+    if (notice.tone === 'success') setTimeout(() => this.dismiss(id), SUCCESS_SHOWN_MS);
+    return id;
+  }
 
-export function updateNotice(id: number, change: Partial<Notice>): void {
-  useNotices.setState(({ notices }) => ({
-    notices: notices.map((notice) => (notice.id === id ? { ...notice, ...change } : notice)),
-  }));
-}
+  update(id: number, change: Partial<Notice>): void {
+    this.set({ all: this.state.all.map((old) => (old.id === id ? { ...old, ...change } : old)) });
+  }
 
-export function dismissNotice(id: number): void {
-  useNotices.setState(({ notices }) => ({ notices: notices.filter((notice) => notice.id !== id) }));
-}
+  dismiss(id: number): void {
+    this.set({ all: this.state.all.filter((notice) => notice.id !== id) });
+  }
 
-export function reportFailure({ kind, message, hint }: Failure): void {
-  if (kind !== 'cancelled') notify({ tone: 'problem', message, hint });
-}
+  reportFailure({ kind, message, hint }: Failure): void {
+    if (kind !== 'cancelled') this.show({ tone: 'problem', message, hint });
+  }
 
-/** For `promise.catch(reportError)`. */
-export function reportError(error: unknown): void {
-  const failure = toFailure(error);
-  if (failure.kind === 'internal') console.error(error);
-  reportFailure(failure);
+  readonly reportError = (error: unknown): void => {
+    const failure = toFailure(error);
+    if (failure.kind === 'internal') console.error(error);
+    this.reportFailure(failure);
+  };
+
+  /** For work that nobody awaits: the page is busy meanwhile, and a failure is shown. */
+  attempt(work: Promise<unknown>): void {
+    whileBusy(work).catch(this.reportError);
+  }
 }

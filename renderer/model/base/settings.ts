@@ -1,22 +1,29 @@
 import type { RequestOf } from '#core/protocol/app/service.ts';
-import { api, startup } from '../../platform/api.ts';
-import { reportError } from './notices.ts';
 
 interface Schema<Value> {
   safeParse(value: unknown): { success: true; data: Value } | { success: false };
 }
 
-const settings = new Map(Object.entries(startup.settings));
+export class Settings {
+  private readonly values: Map<string, unknown>;
 
-/** Undefined where nothing is stored, or what is stored does not fit the schema. */
-export function readSetting<Value>(key: string, schema: Schema<Value>): Value | undefined {
-  const parsed = schema.safeParse(settings.get(key));
-  return parsed.success ? parsed.data : undefined;
-}
+  constructor(
+    stored: Record<string, unknown>,
+    private readonly store: (setting: RequestOf<'writeSetting'>) => void,
+  ) {
+    this.values = new Map(Object.entries(stored));
+  }
 
-/** Cheap enough for every keystroke: the main process gathers changes before it writes. */
-export function writeSetting(key: string, value: unknown): void {
-  const json = JSON.parse(JSON.stringify(value ?? null)) as RequestOf<'writeSetting'>['value'];
-  settings.set(key, json);
-  api.writeSetting({ key, value: json }).catch(reportError);
+  /** Undefined where nothing is stored, or what is stored does not fit the schema. */
+  read<Value>(key: string, schema: Schema<Value>): Value | undefined {
+    const parsed = schema.safeParse(this.values.get(key));
+    return parsed.success ? parsed.data : undefined;
+  }
+
+  /** Cheap enough for every keystroke: the main process gathers changes before it writes. */
+  write(key: string, value: unknown): void {
+    const json = JSON.parse(JSON.stringify(value ?? null)) as RequestOf<'writeSetting'>['value'];
+    this.values.set(key, json);
+    this.store({ key, value: json });
+  }
 }

@@ -1,73 +1,74 @@
 import * as z from 'zod/mini';
-import { create } from 'zustand';
+import type { Failure } from '#core/base/errors.ts';
 import { defaultDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
-import type { Failure } from '#core/base/errors.ts';
-import { startJob } from '../activities/jobs.ts';
-import { readSetting, writeSetting } from '../base/settings.ts';
+import type { Context } from '../base/context.ts';
+import { Store } from '../base/store.ts';
 
-interface Devices extends DeviceListing {
+interface DevicesState extends DeviceListing {
   listing: boolean;
   /** The listing as a whole went wrong, as opposed to one driver. */
   failure: Failure | null;
   chosen: DeviceInfo | null;
 }
 
-export const useDevices = create<Devices>(() => ({
-  listing: true,
-  devices: [],
-  problems: [],
-  failure: null,
-  chosen: null,
-}));
-
-let listed: Promise<void> | undefined;
-
 /** An index shifts when a driver is installed, so a choice is remembered by name. */
-export function deviceKey(device: DeviceInfo): string {
-  const earlierTwins = useDevices
-    .getState()
-    .devices.filter(
-      ({ index, name, platform }) =>
-        index < device.index && name === device.name && platform === device.platform,
-    );
-  return `${device.platform}/${device.name}/${earlierTwins.length}`;
+function keyOf(device: DeviceInfo, all: DeviceInfo[]): string {
+  const twins = all.filter(
+    ({ name, platform }) => name === device.name && platform === device.platform,
+  );
+  return `${device.platform}/${device.name}/${twins.indexOf(device)}`;
 }
 
-export function findDevice(key: string | undefined): DeviceInfo | undefined {
-  return useDevices.getState().devices.find((device) => deviceKey(device) === key);
-}
+export class Devices extends Store<DevicesState> {
+  private listing: Promise<void> | undefined;
 
-export function chooseDevice(chosen: DeviceInfo): void {
-  useDevices.setState({ chosen });
-  writeSetting('device', deviceKey(chosen));
-}
+  constructor(private readonly context: Context) {
+    super(context.changes, {
+      listing: true,
+      devices: [],
+      problems: [],
+      failure: null,
+      chosen: null,
+    });
+  }
 
-async function list(): Promise<void> {
-  const before = useDevices.getState().chosen;
-  const wanted = before ? deviceKey(before) : readSetting('device', z.string());
-  useDevices.setState({ listing: true });
-  const outcome = await startJob('devices', {}).outcome;
-  const { devices, problems } = outcome.ok ? outcome.result : { devices: [], problems: [] };
-  useDevices.setState({ devices, problems, failure: outcome.ok ? null : outcome.failure });
-  const chosen = findDevice(wanted) ?? defaultDevice(devices) ?? null;
-  useDevices.setState({ chosen, listing: false });
-}
+  /** The chosen device, as a job's `device` takes it. */
+  get choice(): string | undefined {
+    return this.state.chosen?.index.toString();
+  }
 
-export function listDevicesAgain(): Promise<void> {
-  return (listed = list());
-}
+  choose(chosen: DeviceInfo): void {
+    this.set({ chosen });
+    this.context.settings.write('device', keyOf(chosen, this.state.devices));
+  }
 
-/** Settles once the devices are known. The first call starts the listing. */
-export function devicesListed(): Promise<void> {
-  return listed ?? listDevicesAgain();
-}
+  /** Settles once the devices are known. The first call starts the listing. */
+  listed(): Promise<void> {
+    return (this.listing ??= this.list());
+  }
 
-export function useCurrentDevice(): DeviceInfo | null {
-  return useDevices((state) => state.chosen);
-}
+  listAgain(): Promise<void> {
+    return (this.listing = this.list());
+  }
 
-/** The chosen device, as a job's `device` takes it. */
-export function currentDevice(): string | undefined {
-  return useDevices.getState().chosen?.index.toString();
+  private async list(): Promise<void> {
+    const { jobs, settings } = this.context;
+    this.set({ listing: true });
+    const outcome = await jobs.run('devices', {});
+    const before = this.state;
+    const wanted = before.chosen
+      ? keyOf(before.chosen, before.devices)
+      : settings.read('device', z.string());
+    const { devices, problems } = outcome.ok ? outcome.result : { devices: [], problems: [] };
+    const chosen =
+      devices.find((device) => keyOf(device, devices) === wanted) ?? defaultDevice(devices) ?? null;
+    this.set({
+      devices,
+      problems,
+      chosen,
+      listing: false,
+      failure: outcome.ok ? null : outcome.failure,
+    });
+  }
 }

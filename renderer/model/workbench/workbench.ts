@@ -1,29 +1,44 @@
-/** The file that Run runs, and the user's choices for it. `renderer/target/` keeps it current. */
-import { create } from 'zustand';
-import type { Diagnostic, Failure } from '#core/base/errors.ts';
+import { toFailure, type Diagnostic, type Failure } from '#core/base/errors.ts';
+import { fileName } from '#core/base/paths.ts';
 import type { Inspection } from '#core/protocol/jobs/inspect.ts';
+import { changesSince, type Provenance } from '#core/protocol/provenance.ts';
+import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
+import { kindOfTarget, pathBeside } from '#core/workload/file/paths.ts';
+import { sourcePathsOf } from '#core/workload/file/programs.ts';
+import { defaultOrdering } from '#core/workload/file/resolve.ts';
+import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
 import type { KernelForm, Target } from '#core/workload/form/target.ts';
-import type { WorkloadFile } from '#core/workload/file/parse.ts';
-import { whileBusy } from '../../platform/busy.ts';
-import type { ViewId } from '../../shell/views.ts';
-import { isEdited, useDocuments } from './documents.ts';
-import { showView } from '../base/layout.ts';
+import type { KernelInfo, ProgramInfo } from '#core/workload/program/model.ts';
+import type { Context } from '../base/context.ts';
+import type { ViewId } from '../base/layout.ts';
+import { Store } from '../base/store.ts';
+import {
+  followKernel,
+  formFor,
+  NO_CHOICES,
+  onlyNamed,
+  recall,
+  remember,
+  withKernel,
+  type Choices,
+} from './choices.ts';
+import type { Devices } from './devices.ts';
+import { Documents, isEdited, isUnsaved } from './documents.ts';
 
-export interface Choices {
-  /** Only what the user has typed. The rest is guessed. */
-  form: KernelForm;
-  /** The forms of the program's other kernels, kept for when one is chosen again. */
-  otherForms: Record<string, KernelForm>;
-  parameters: Record<string, string>;
-  /** Null for the workload's own. */
-  chosenOrdering: string | null;
-  repeat: string;
-}
+export const DEFAULT_ORDERING = 'in-order';
+/** Long enough that a build does not start between two keys of one word. */
+const TYPING_PAUSE_MS = 450;
+const MOST_DOCUMENTS = 64;
+/** Only for opening headers beside the source: what a build includes is the compiler's business. */
+const LIKELY_INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"/gm;
 
-export interface Workbench extends Choices {
+interface WorkbenchState {
   path: string | null;
-  /** The ordering that a run will use. */
+  /** Of what was typed, the part that fits the source as it stands. A run uses these four. */
+  form: KernelForm;
+  parameters: Record<string, string>;
   ordering: string;
+  repeat: string;
   /** The last text of a workload that could be read, and the last build that worked. */
   workload: WorkloadFile | null;
   inspection: Inspection | null;
@@ -35,16 +50,12 @@ export interface Workbench extends Choices {
   reveal: Diagnostic | null;
 }
 
-export const DEFAULT_ORDERING = 'in-order';
-
-export const NO_TARGET: Workbench = {
+const NO_TARGET: WorkbenchState = {
   path: null,
   form: {},
-  otherForms: {},
   parameters: {},
-  chosenOrdering: null,
-  repeat: '',
   ordering: DEFAULT_ORDERING,
+  repeat: '',
   workload: null,
   inspection: null,
   building: false,
@@ -53,50 +64,292 @@ export const NO_TARGET: Workbench = {
   reveal: null,
 };
 
-export const useWorkbench = create<Workbench>(() => NO_TARGET);
-
-export function currentTarget(): Target | null {
-  const { path, form, parameters, workload } = useWorkbench.getState();
-  if (path === null) return null;
-  const edited = useDocuments.getState().documents.filter(isEdited);
-  const edits = Object.fromEntries(edited.map((document) => [document.path, document.text]));
-  return workload ? { path, edits, parameters } : { path, edits, form };
+function kernelsOf(inspection: Inspection | null): KernelInfo[] {
+  return inspection?.programs.flatMap(({ kernels }) => kernels) ?? [];
 }
 
-export function updateForm(change: KernelForm): void {
-  useWorkbench.setState(({ form }) => ({ form: { ...form, ...change } }));
-}
+/** The file that Run runs, with the user's choices for it. It is built again as they change. */
+export class Workbench extends Store<WorkbenchState> {
+  readonly documents: Documents;
+  private typed = NO_CHOICES;
+  /** While a target opens, its half-set state is not built. */
+  private opening = 0;
+  private attempt = new AbortController();
 
-/** Sizes and arguments belong to a kernel, and build options to the whole program. */
-export function chooseKernel(kernel: string, previous: string): void {
-  useWorkbench.setState(({ form, otherForms }) => ({
-    form: { ...otherForms[kernel], kernel, options: form.options },
-    otherForms: { ...otherForms, [previous]: form },
-  }));
-}
+  constructor(
+    private readonly context: Context,
+    private readonly devices: Devices,
+  ) {
+    super(context.changes, NO_TARGET);
+    this.documents = new Documents(context);
+  }
 
-export function chooseOrdering(ordering: string): void {
-  useWorkbench.setState({ ordering, chosenOrdering: ordering });
-}
+  start(): void {
+    const { changes, api, notices } = this.context;
+    changes.watch(
+      () => this.buildInputs(),
+      () => this.opening === 0 && this.build(TYPING_PAUSE_MS),
+    );
+    // So that closing the window asks first.
+    changes.watch(
+      () => this.documents.unsavedNames,
+      () => void api.setUnsavedFiles(this.documents.unsavedNames).catch(notices.reportError),
+    );
+  }
 
-export function showSource(reveal: Diagnostic): void {
-  useWorkbench.setState({ sourceTab: reveal.file, reveal });
-  showView('source');
-}
+  get target(): Target | null {
+    const { path, form, parameters, workload } = this.state;
+    if (path === null) return null;
+    const edited = this.documents.state.all.filter(isEdited);
+    const edits = Object.fromEntries(edited.map((document) => [document.path, document.text]));
+    return workload ? { path, edits, parameters } : { path, edits, form };
+  }
 
-/** The first screen has no use for the workload parser, so it is loaded with the first target. */
-const loadActions = () => whileBusy(import('./actions.ts'));
+  /** What a job that started now would measure. */
+  get present(): Provenance | null {
+    const { target } = this;
+    const { chosen } = this.devices.state;
+    if (!target || !chosen) return null;
+    const { path, form, parameters } = target;
+    const readable = this.documents.state.all.filter(({ failure }) => !failure);
+    return {
+      measuredAt: '',
+      device: { name: chosen.name, platform: chosen.platform, driver: chosen.driver },
+      sources: Object.fromEntries(readable.map(({ path, text }) => [path, text])),
+      ...{ path, form, parameters },
+    };
+  }
 
-/** Builds it, but runs nothing. Unsaved edits to another target are asked about first. */
-export async function openTarget(path: string, view: ViewId = 'source'): Promise<void> {
-  return (await loadActions()).open(path, view);
-}
+  /** What has changed since a result was measured. Null if its file is not the one that is open. */
+  changesSince(then: Provenance | null): string[] | null {
+    const now = this.present;
+    if (!then || now?.path !== then.path) return null;
+    // A job that began before the first build names no kernel, and takes the one that is pinned next.
+    const form = now.form && { ...now.form, kernel: then.form?.kernel && now.form.kernel };
+    return changesSince(then, { ...now, form }).map(({ text }) => text);
+  }
 
-export interface RunOptions {
-  /** Measure work-group times too. The default is to do so while their view is showing. */
-  workGroups?: boolean | string;
-}
+  /** Builds it, but runs nothing. False if the user would rather keep the edits to another. */
+  async open(path: string, view: ViewId = 'source'): Promise<boolean> {
+    const { layout, settings, api } = this.context;
+    const isOpen = path === this.state.path;
+    if (!isOpen && !(await this.confirmLeaving())) return false;
+    const opened = isOpen ? undefined : this.switchTo(path, recall(settings, path));
+    layout.showView(view);
+    await opened;
+    if (!this.documents.isBundled(path)) await api.addRecentFile({ path });
+    return this.state.path === path;
+  }
 
-export async function runTarget(options: RunOptions = {}): Promise<void> {
-  return (await loadActions()).run(options);
+  /** Shows a place in one of the files of `target`, which is opened if another is open. */
+  async showPlace(place: Diagnostic, target = this.state.path): Promise<void> {
+    if (target === null || (target !== this.state.path && !(await this.open(target)))) return;
+    this.set({ sourceTab: place.file, reveal: place });
+    this.context.layout.showView('source');
+  }
+
+  showTab(sourceTab: string): void {
+    this.set({ sourceTab, reveal: null });
+  }
+
+  updateForm(change: KernelForm): void {
+    this.choose({ form: { ...this.typed.form, ...change } });
+  }
+
+  /** An empty text leaves the argument to be guessed. */
+  setArgument(name: string, text: string): void {
+    const args = Object.entries({ ...this.typed.form.args, [name]: text });
+    this.updateForm({ args: Object.fromEntries(args.filter(([, typed]) => typed !== '')) });
+  }
+
+  chooseKernel(kernel: string): void {
+    this.choose(withKernel(this.typed, kernel));
+  }
+
+  chooseOrdering(chosenOrdering: string): void {
+    this.choose({ chosenOrdering });
+  }
+
+  setParameter(name: string, text: string): void {
+    this.choose({ parameters: { ...this.typed.parameters, [name]: text } });
+  }
+
+  setRepeat(repeat: string): void {
+    this.choose({ repeat });
+  }
+
+  /** A run builds the target too, so the sidebar need not wait for the build that follows it. */
+  adoptPrograms(path: string, programs: ProgramInfo[]): void {
+    if (path === this.state.path && !this.state.inspection && programs.length > 0)
+      this.adopt({ programs, sources: [], fileShapes: {} });
+  }
+
+  /** False if anything is left unsaved. A sample is never overwritten: work goes on in its copy. */
+  async save(): Promise<boolean> {
+    const { documents } = this;
+    const { layout, notices } = this.context;
+    const target = documents.find(this.state.path);
+    const isSample = target !== undefined && documents.isBundled(target.path);
+    for (const { path } of documents.state.all.filter(isUnsaved)) {
+      if ((isSample && documents.isBundled(path)) || (await documents.save(path))) continue;
+      if (!documents.find(path)?.conflict) return false;
+      this.showTab(path);
+      layout.showView('source');
+      const hint = 'Choose above the editor which version to keep, and save again.';
+      notices.show({ tone: 'problem', message: `${fileName(path)} has changed on disk.`, hint });
+      return false;
+    }
+    if (!isSample) return true;
+    const copy = await documents.saveSample(target);
+    if (copy === null) return false;
+    await this.switchTo(copy, this.typed);
+    this.choose({});
+    notices.show({ tone: 'success', message: `Now editing your copy, ${fileName(copy)}.` });
+    return true;
+  }
+
+  /** Acts on the user's answer. True once the edits are out of the way. */
+  async settleEdits(answer: 'save' | 'discard' | 'cancel'): Promise<boolean> {
+    if (answer === 'save') return this.save();
+    if (answer === 'cancel') return false;
+    for (const { path } of this.documents.state.all) this.documents.revert(path);
+    return true;
+  }
+
+  /** Replaces the build that is under way, and takes its turn after any measurement. */
+  build(delayMs = 0): void {
+    if (this.state.path === null) return;
+    this.attempt.abort();
+    this.attempt = new AbortController();
+    this.context.notices.attempt(this.inspect(this.attempt.signal, delayMs));
+    if (!this.state.building) this.set({ building: true });
+  }
+
+  /** False if it is a workload whose text has a fault. */
+  readWorkload(): boolean {
+    const document = this.documents.find(this.state.path);
+    if (!document || kindOfTarget(document.path) !== 'workload') return true;
+    if (document.failure && !isEdited(document)) return true;
+    try {
+      this.derive({ workload: parseWorkload(document.text, document.path) });
+      return true;
+    } catch (error) {
+      this.set({ failure: toFailure(error) });
+      return false;
+    }
+  }
+
+  private async confirmLeaving(): Promise<boolean> {
+    const names = this.documents.unsavedNames;
+    return (
+      names.length === 0 || this.settleEdits(await this.context.api.askAboutUnsavedFiles(names))
+    );
+  }
+
+  private async switchTo(path: string, typed: Choices): Promise<void> {
+    this.opening++;
+    try {
+      this.attempt.abort();
+      this.documents.close();
+      this.typed = typed;
+      this.derive({ ...NO_TARGET, path, building: true });
+      if (['spirv', 'binary'].includes(kindOfTarget(path)))
+        this.documents.watch(path, () => this.build());
+      else await this.documents.open(path);
+      this.readWorkload();
+      await Promise.all([this.openNamedFiles(), this.devices.listed()]);
+    } finally {
+      this.opening--;
+    }
+    this.build();
+  }
+
+  private choose(change: Partial<Choices>): void {
+    this.typed = { ...this.typed, ...change };
+    if (this.state.path !== null) remember(this.context.settings, this.state.path, this.typed);
+    this.derive({});
+  }
+
+  private derive(change: Partial<WorkbenchState>): void {
+    const { workload, inspection } = { ...this.state, ...change };
+    const { parameters, chosenOrdering, repeat } = this.typed;
+    this.set({
+      ...change,
+      form: formFor(this.typed, kernelsOf(inspection)),
+      parameters: onlyNamed(parameters, Object.keys(workload?.document.parameters ?? {})),
+      ordering:
+        chosenOrdering ?? (workload ? defaultOrdering(workload.document) : DEFAULT_ORDERING),
+      repeat,
+    });
+  }
+
+  private adopt(inspection: Inspection, change: Partial<WorkbenchState> = {}): void {
+    const [before, after] = [this.state.inspection, inspection].map((each) =>
+      kernelsOf(each).map(({ name }) => name),
+    );
+    const typed = this.state.workload ? this.typed : followKernel(this.typed, before, after);
+    const hasMoved = typed !== this.typed;
+    this.typed = typed;
+    this.derive({ ...change, inspection });
+    if (hasMoved) this.choose({});
+  }
+
+  private buildInputs(): unknown[] {
+    const { form, parameters } = this.typed;
+    const texts = this.documents.state.all.flatMap(({ text, saved, failure }) => [
+      text,
+      saved,
+      failure?.message,
+    ]);
+    const files = Object.values(form.args ?? {}).flatMap((text) => fileInArgument(text) ?? []);
+    return [form.options, files.join(), parameters, this.devices.choice, ...texts];
+  }
+
+  /** Opens the files that the target names, and closes those that it no longer does. */
+  private async openNamedFiles(): Promise<void> {
+    const { documents } = this;
+    const { path, workload } = this.state;
+    if (path === null || !documents.find(path)) return;
+    const named = new Set([path, ...(workload ? sourcePathsOf(workload) : [])]);
+    // A set's loop also visits what is added during it.
+    for (const file of named) {
+      await documents.open(file);
+      if (this.state.path !== path) return;
+      for (const [, name] of documents.find(file)?.text.matchAll(LIKELY_INCLUDE) ?? [])
+        if (named.size < MOST_DOCUMENTS) named.add(pathBeside(file, name));
+    }
+    const unnamed = documents.state.all.filter((each) => !named.has(each.path) && !isEdited(each));
+    documents.close(unnamed.map((each) => each.path));
+  }
+
+  private async inspect(signal: AbortSignal, delayMs: number): Promise<void> {
+    const isOver = (): boolean => signal.aborted;
+    await new Promise((resolve) => setTimeout(resolve, delayMs));
+    if (isOver()) return;
+    const isReadable = this.readWorkload();
+    await Promise.all([this.openNamedFiles(), this.devices.listed()]);
+    const { target } = this;
+    if (isOver() || !target) return;
+    if (!isReadable) return this.set({ building: false });
+
+    const request = { device: this.devices.choice, target };
+    const built = await this.context.jobs.run('inspect', request, { signal });
+    if (isOver()) return;
+    if (!built.ok) return this.set({ building: false, failure: built.failure });
+    const failure = await this.faultInSteps(built.result.programs, signal);
+    if (!isOver()) this.adopt(built.result, { building: false, failure });
+  }
+
+  /** A workload whose programs build may still name a buffer or an argument that does not exist. */
+  private async faultInSteps(
+    programs: ProgramInfo[],
+    signal: AbortSignal,
+  ): Promise<Failure | null> {
+    const { workload, parameters } = this.state;
+    if (!workload) return null;
+    const device = this.devices.state.chosen ?? undefined;
+    const question = { workload, programs, device, parameters, maxNodes: 0 };
+    const outcome = await this.context.runTask('graph', question, { signal });
+    return outcome.ok ? null : outcome.failure;
+  }
 }

@@ -1,28 +1,42 @@
-/** A worker's tasks. A worker does one and is then ended, which is also how a task is cancelled. */
+/** All that is done off the window's thread. A task takes one input, and returns or throws. */
 import { analyse } from '#core/analysis/analyse.ts';
 import type { Analysis } from '#core/analysis/model.ts';
-import type { RequestOf } from '#core/protocol/app/service.ts';
-import { toFailure } from '#core/base/errors.ts';
-import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
-import { readTrace } from '#core/formats/read.ts';
-import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
-import type { Outcome } from '#core/protocol/jobs/job.ts';
+import { ClscopeError } from '#core/base/errors.ts';
 import { formatBytes } from '#core/base/units.ts';
+import { JobTraces } from '#core/capture/collector.ts';
+import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
+import type { JobMessage, RequestOf } from '#core/protocol/app/service.ts';
+import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
+import { readSaved, resultToText, type Saved } from '#core/protocol/results.ts';
+import { indexTransfers } from '#core/studies/bandwidth/transfers.ts';
+import { studyGroups } from '#core/studies/work-groups/study.ts';
+import { distributionOf } from '#core/timeline/distribution.ts';
 import { indexTrace, type TimelineIndex } from '#core/timeline/index.ts';
-import { TraceCollector } from '#core/capture/collector.ts';
-import type { Trace } from '#core/trace/model.ts';
-import { connectionOver } from '../connection.ts';
+import { searchTrace } from '#core/timeline/search.ts';
+import { highlightOf } from '#core/timeline/subset.ts';
+import type { CommandType, Trace, WorkGroupTimes } from '#core/trace/model.ts';
+import type { GraphOptions } from '#core/workload/file/graph.ts';
+import type { WorkloadFile } from '#core/workload/file/parse.ts';
+import type { Connection } from '../connection.ts';
 import { followJob } from '../job-stream.ts';
 import { release } from '../memory.ts';
 import { Pacer } from './pacer.ts';
 
+/** A trace with all that the views need of it. The three parts always belong together. */
+export interface AnalysedTrace {
+  trace: Trace;
+  index: TimelineIndex;
+  /** Null while the trace is still growing. */
+  analysis: Analysis | null;
+}
+
+/** A trace is `indexed` again and again as it grows, and `analysed` once it is whole. */
 export type Update<Name extends JobName = JobName> =
   | Exclude<JobEvent<Name>, { kind: 'capture' }>
   | { kind: 'indexed'; number: number; trace: Trace; index: TimelineIndex }
   | { kind: 'analysed'; number: number; analysis: Analysis };
 
-export interface TaskContext {
-  main: MessagePort;
+export interface TaskContext extends Connection {
   report: (update: Update) => void;
 }
 
@@ -38,57 +52,73 @@ function reportWhole(context: TaskContext, number: number, trace: Trace): void {
   context.report({ kind: 'analysed', number, analysis: analyse(trace) });
 }
 
-async function capture(
+async function follow(
+  messages: AsyncIterable<JobMessage[]>,
   context: TaskContext,
-  source: RequestOf<'job'> | RequestOf<'replayJob'>,
-): Promise<Outcome<JobResult<JobName>>> {
-  const { stream } = connectionOver(context.main);
-  const collectors = new Map<number, TraceCollector>();
-  const changed = new Map<number, TraceCollector>();
+): Promise<JobResult<JobName>> {
+  const traces = new JobTraces();
+  const changed = new Set<number>();
   const snapshots = new Pacer(() => {
-    changed.forEach((collector, number) => reportTrace(context, number, collector.snapshot()));
+    for (const number of changed) {
+      const trace = traces.snapshot(number);
+      if (trace) reportTrace(context, number, trace);
+    }
     changed.clear();
   });
-
-  const messages = 'name' in source ? stream('job', source) : stream('replayJob', source);
   const outcome = await followJob<JobName>(messages, (message) => {
     if (message.kind !== 'capture') return context.report(message);
-    const collector = collectors.get(message.trace) ?? new TraceCollector();
-    collectors.set(message.trace, collector);
-    collector.add(message.event);
+    traces.add(message);
     if (message.event.kind === 'describe') return;
-    changed.set(message.trace, collector);
+    changed.add(message.trace);
     snapshots.request();
   });
   snapshots.cancel();
-  collectors.forEach((collector, number) => reportWhole(context, number, collector.finish()));
-  return outcome;
+  traces.finish().forEach((trace, number) => trace && reportWhole(context, number, trace));
+  if (!outcome.ok) throw new ClscopeError(outcome.failure);
+  return outcome.result;
 }
 
-async function read(context: TaskContext, path: string): Promise<Outcome<null>> {
-  async function* chunks(): AsyncGenerator<Uint8Array> {
-    const { stream } = connectionOver(context.main);
-    let done = 0;
-    for await (const { bytes, fileSize } of stream('readFile', { path })) {
-      yield bytes;
-      done += bytes.length;
-      context.report({ kind: 'progress', label: 'Reading', done, total: fileSize });
-    }
+async function* chunksOf(path: string, context: TaskContext): AsyncGenerator<Uint8Array> {
+  let done = 0;
+  for await (const { bytes, fileSize } of context.stream('readFile', { path })) {
+    yield bytes;
+    done += bytes.length;
+    context.report({ kind: 'progress', label: 'Reading', done, total: fileSize });
   }
-  const trace = await readTrace(chunks(), { onPartial: (part) => reportTrace(context, 0, part) });
-  reportWhole(context, 0, trace);
-  return { ok: true, result: null };
+}
+
+/** Reports and returns what the job that made it did. */
+function replaySaved(saved: Saved, context: TaskContext): JobResult<JobName> | null {
+  if (saved.kind === 'trace') {
+    reportWhole(context, 0, saved.trace);
+    return null;
+  }
+  if (saved.kind === 'bandwidth') return saved.sweep;
+  if (saved.provenance) context.report({ kind: 'measuring', provenance: saved.provenance });
+  if (saved.kind === 'tune') return saved.tuning;
+  const { title, comparison, hostCode, traces } = saved;
+  traces.forEach((trace, number) => trace && reportWhole(context, number, trace));
+  return { title, comparison, hostCode };
+}
+
+/** Of a file that holds another kind than was expected, it tells only that kind. */
+async function read(
+  { path, holds }: { path: string; holds: Saved['kind'] },
+  context: TaskContext,
+): Promise<{ holds: Saved['kind']; result: unknown }> {
+  const onPartial = (part: Trace): void => reportTrace(context, 0, part);
+  const saved = await readSaved(chunksOf(path, context), { onPartial });
+  return { holds: saved.kind, result: saved.kind === holds ? replaySaved(saved, context) : null };
 }
 
 async function write(
-  context: TaskContext,
-  trace: Trace,
-  format: ExportFormatName,
-  path: string,
-): Promise<Outcome<null>> {
-  const { api } = connectionOver(context.main);
+  { saved, path, format = 'json' }: { saved: Saved; path: string; format?: ExportFormatName },
+  { api, report }: TaskContext,
+): Promise<null> {
   const writer = await api.beginWrite({ path });
-  const texts = EXPORT_FORMATS[format].write(trace)[Symbol.iterator]();
+  const text =
+    saved.kind === 'trace' ? EXPORT_FORMATS[format].write(saved.trace) : resultToText(saved);
+  const texts = text[Symbol.iterator]();
   const encoded = new ReadableStream<Uint8Array<ArrayBuffer>>({
     pull(controller) {
       const next = texts.next();
@@ -99,7 +129,7 @@ async function write(
   const pieces = /\.gz$/i.test(path) ? encoded.pipeThrough(new CompressionStream('gzip')) : encoded;
   let written = 0;
   const progress = new Pacer(() =>
-    context.report({ kind: 'progress', label: `${formatBytes(written)} written` }),
+    report({ kind: 'progress', label: `${formatBytes(written)} written` }),
   );
   await pieces.pipeTo(
     new WritableStream({
@@ -111,29 +141,29 @@ async function write(
     }),
   );
   await api.endWrite({ writer });
-  return { ok: true, result: null };
+  return null;
 }
 
-const TASKS = { capture, read, write };
-export type Tasks = typeof TASKS;
+type HighlightArguments =
+  Parameters<typeof highlightOf> extends [unknown, ...infer Rest] ? Rest : never;
 
-export interface TaskOrder {
-  task: keyof Tasks;
-  args: unknown[];
-  main: MessagePort;
-}
-/** They share one channel, so that the outcome never overtakes an update. */
-export type TaskMessage = { update: Update } | { outcome: Outcome<unknown> };
-
-const send = (message: TaskMessage): void => postMessage(message);
-
-onmessage = ({ data: { task, args, main } }: MessageEvent<TaskOrder>) => {
-  const run = TASKS[task] as (
-    context: TaskContext,
-    ...args: unknown[]
-  ) => Promise<Outcome<unknown>>;
-  run({ main, report: (update) => send({ update }) }, ...args).then(
-    (outcome) => send({ outcome }),
-    (error: unknown) => send({ outcome: { ok: false, failure: toFailure(error) } }),
-  );
+export const TASKS = {
+  job: (job: RequestOf<'job'>, context: TaskContext) => follow(context.stream('job', job), context),
+  replay: (kept: RequestOf<'replayJob'>, context: TaskContext) =>
+    follow(context.stream('replayJob', kept), context),
+  read,
+  write,
+  transfers: (trace: Trace) => indexTransfers(trace),
+  groups: (times: WorkGroupTimes) => studyGroups(times),
+  graph: async ({ workload, ...options }: GraphOptions & { workload: WorkloadFile }) =>
+    (await import('#core/workload/file/graph.ts')).workloadGraph(workload, options),
+  search: ({ trace, query }: { trace: Trace; query: string }) => searchTrace(trace, query),
+  distribution: ({ trace, entry }: { trace: Trace; entry: { name: number; type: CommandType } }) =>
+    distributionOf(trace, entry.name, entry.type),
+  highlight: ({ trace, given }: { trace: Trace; given: HighlightArguments }) =>
+    highlightOf(trace, ...given),
 };
+
+export type TaskName = keyof typeof TASKS;
+export type InputOf<Task extends TaskName> = Parameters<(typeof TASKS)[Task]>[0];
+export type AnswerOf<Task extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Task]>>;

@@ -5,6 +5,7 @@ import { classNames } from '../components/class-names.ts';
 import { Legend, type LegendItem } from '../components/legend.tsx';
 import { Menu } from '../components/menu.tsx';
 import { useSize, type Size } from '../components/use-size.ts';
+import { useHost } from '../host.ts';
 import { exportChart, EXPORTS, type CsvRows } from './export-chart.ts';
 import styles from './chart.module.css';
 
@@ -22,6 +23,7 @@ interface ChartFrameProps extends Omit<ComponentProps<'figure'>, 'title' | 'chil
 
 /** A chart's title, legend and export menu, around an area that takes the room left. */
 export function ChartFrame(props: ChartFrameProps): ReactNode {
+  const host = useHost();
   const { title, note, legend, actions, csv, children, className, ...rest } = props;
   const id = useId();
   const figure = useRef<HTMLElement>(null);
@@ -31,7 +33,7 @@ export function ChartFrame(props: ChartFrameProps): ReactNode {
     detail: `.${extension}`,
     onSelect: () => {
       const area = figure.current?.querySelector(`.${styles.area}`);
-      if (area) exportChart(extension, { title, note, legend, area, csv });
+      if (area) exportChart(host, extension, { title, note, legend, area, csv });
     },
   }));
   return (

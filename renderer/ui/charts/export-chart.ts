@@ -1,8 +1,6 @@
 import { fileName } from '#core/base/paths.ts';
 import { csvRow } from '#core/formats/csv.ts';
-import { whileBusy } from '../../platform/busy.ts';
-import { api } from '../../platform/api.ts';
-import { notify, reportError } from '../../model/base/notices.ts';
+import type { Host } from '../host.ts';
 import { toPng, toSvg, type PictureSource } from './picture.ts';
 
 export type CsvRows = Iterable<Parameters<typeof csvRow>[0]>;
@@ -17,7 +15,7 @@ type Extension = (typeof EXPORTS)[number]['extension'];
 /** Small enough that the window stays live between two pieces of a million-row table. */
 const PIECE_LENGTH = 256 * 1024;
 
-async function writeCsv(path: string, rows: CsvRows): Promise<void> {
+async function writeCsv({ api }: Host, path: string, rows: CsvRows): Promise<void> {
   const writer = await api.beginWrite({ path });
   let contents = '';
   for (const row of rows) {
@@ -30,7 +28,12 @@ async function writeCsv(path: string, rows: CsvRows): Promise<void> {
   await api.endWrite({ writer });
 }
 
-function save(title: string, extension: Extension, write: (path: string) => Promise<void>): void {
+function save(
+  { api, notices }: Host,
+  title: string,
+  extension: Extension,
+  write: (path: string) => Promise<void>,
+): void {
   async function askAndWrite(): Promise<void> {
     const stem = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
     const path = await api.chooseSavePath({
@@ -40,21 +43,25 @@ function save(title: string, extension: Extension, write: (path: string) => Prom
     });
     if (path === null) return;
     await write(path);
-    notify({ tone: 'success', message: `Exported ${fileName(path)}` });
+    notices.show({ tone: 'success', message: `Exported ${fileName(path)}` });
   }
-  whileBusy(askAndWrite()).catch(reportError);
+  notices.attempt(askAndWrite());
 }
 
-export function exportCsv(title: string, csv: () => CsvRows): void {
-  save(title, 'csv', (path) => writeCsv(path, csv()));
+export function exportCsv(host: Host, title: string, csv: () => CsvRows): void {
+  save(host, title, 'csv', (path) => writeCsv(host, path, csv()));
 }
 
 /** Asks where, writes there, and tells the user how it went. */
-export function exportChart(extension: Extension, chart: PictureSource & { csv(): CsvRows }): void {
-  if (extension === 'csv') return exportCsv(chart.title, chart.csv);
+export function exportChart(
+  host: Host,
+  extension: Extension,
+  chart: PictureSource & { csv(): CsvRows },
+): void {
+  if (extension === 'csv') return exportCsv(host, chart.title, chart.csv);
   // Taken before the dialog opens, while the chart is still what the user saw.
   const svg = toSvg(chart);
-  save(chart.title, extension, async (path) => {
-    await api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
+  save(host, chart.title, extension, async (path) => {
+    await host.api.writeFile({ path, contents: extension === 'png' ? await toPng(svg) : svg });
   });
 }

@@ -31,6 +31,24 @@ export function Banner({ tone, title, children, actions, onDismiss }: BannerProp
   );
 }
 
+/** Marks a result whose source, arguments or device are no longer those in the window. */
+export function StaleBanner({
+  changes,
+  actions,
+}: {
+  changes: string[] | null;
+  actions?: ReactNode;
+}): ReactNode {
+  if (!changes?.length) return null;
+  return (
+    <Banner
+      tone="warning"
+      title={`Out of date. Changed since: ${changes.join('; ')}.`}
+      actions={actions}
+    />
+  );
+}
+
 type FailureBannerProps = { failure: Failure } & Pick<BannerProps, 'actions' | 'onDismiss'>;
 
 /** The cause, the next step, and the evidence folded away. */

@@ -1,17 +1,17 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { runCommand } from '../../model/base/commands.ts';
+import { useHost } from '../host.ts';
 import { Button } from './button.tsx';
-import { showWelcome } from '../../model/base/layout.ts';
 
 /** The next steps for a part of the window that has nothing to show. */
 export function OpenSomething(): ReactNode {
+  const { commands } = useHost();
   return (
     <>
-      <Button icon={FolderOpen} onClick={() => runCommand('file.open')}>
+      <Button icon={FolderOpen} onClick={() => commands.run('file.open')}>
         Open a file…
       </Button>
-      <Button onClick={showWelcome}>Samples</Button>
+      <Button onClick={() => commands.run('layout.welcome')}>Samples</Button>
     </>
   );
 }

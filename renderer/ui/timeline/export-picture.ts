@@ -1,5 +1,6 @@
 import { exportChart } from '../charts/export-chart.ts';
 import type { LegendItem } from '../components/legend.tsx';
+import type { Host } from '../host.ts';
 import { drawTimeline, NOT_POINTING } from './draw/draw-timeline.ts';
 import { svgPainter } from './draw/svg-painter.ts';
 import type { Frame } from './scene/scene.ts';
@@ -9,6 +10,7 @@ const MOST_HEIGHT = 4000;
 
 /** The time on screen, with every track, drawn again as vectors. */
 export function exportPicture(
+  host: Host,
   extension: 'png' | 'svg',
   shown: Frame,
   about: { title: string; note: string; legend: LegendItem[] },
@@ -29,6 +31,6 @@ export function exportPicture(
   const area = document.body.appendChild(document.createElement('div'));
   area.style.cssText = 'position: fixed; top: 0; display: flex';
   area.append(painter.svg);
-  exportChart(extension, { ...about, area, csv: () => [] });
+  exportChart(host, extension, { ...about, area, csv: () => [] });
   area.remove();
 }

@@ -1,12 +1,12 @@
-/** Registered from the start, so that the menu and the key list are whole before any view loads. */
 import { useEffect } from 'react';
-import { registerCommands, type Command } from '../../model/base/commands.ts';
+import { useHost } from '../host.ts';
 
 const axis = { section: 'Time axis', menu: 'View' } as const;
 const timeline = { section: 'Timeline' };
 const search = { section: 'Search' };
 
-const BINDINGS = {
+/** Registered from the start, so that the menu and the key list are whole before any view loads. */
+export const TIMELINE_KEYS = {
   'time.zoom-in': { ...axis, title: 'Zoom in', keys: ['W'], gestures: ['Ctrl+wheel', 'Pinch'] },
   'time.zoom-out': { ...axis, title: 'Zoom out', keys: ['S'] },
   'time.earlier': {
@@ -42,24 +42,12 @@ const BINDINGS = {
   'search.focus': { ...search, menu: 'View', title: 'Search the timeline', keys: ['Mod+F', '/'] },
   'search.next': { ...search, title: 'Next match', keys: ['Enter'] },
   'search.previous': { ...search, title: 'Previous match', keys: ['Shift+Enter'] },
-} satisfies Record<string, Omit<Command, 'id'>>;
+} as const;
 
-export type KeyActions = Partial<Record<keyof typeof BINDINGS, () => unknown>>;
-
-const offered: KeyActions[] = [];
+export type KeyActions = Partial<Record<keyof typeof TIMELINE_KEYS, () => unknown>>;
 
 /** Gives keys their effect while the component is mounted. The object should keep its identity. */
 export function useKeyActions(actions: KeyActions | null): void {
-  useEffect(() => {
-    if (!actions) return undefined;
-    offered.push(actions);
-    return () => void offered.splice(offered.indexOf(actions), 1);
-  }, [actions]);
+  const { commands } = useHost();
+  useEffect(() => (actions ? commands.offer(actions) : undefined), [commands, actions]);
 }
-
-registerCommands(
-  (Object.keys(BINDINGS) as (keyof KeyActions)[]).map((id) => {
-    const action = () => offered.findLast((actions) => actions[id])?.[id];
-    return { id, ...BINDINGS[id], enabled: () => action() !== undefined, run: () => action()?.() };
-  }),
-);

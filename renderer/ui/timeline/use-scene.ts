@@ -8,7 +8,7 @@ import type { Selection } from './scene/selection.ts';
 import { useTheme } from '../styles/theme.ts';
 import { layOut } from './scene/layout.ts';
 import type { Scene } from './scene/scene.ts';
-import { useHighlight, type Lit } from '../../features/timeline/use-highlight.ts';
+import { useHighlight, type Lit } from './use-highlight.ts';
 
 export interface SceneProps {
   trace: Trace;

@@ -1,7 +1,7 @@
 import { useEffect, useMemo } from 'react';
 import { panBy, zoomBy, type Viewport } from './scene/viewport.ts';
 import { useKeyActions } from './keys.ts';
-import { pointerAnchors, zoomActions } from '../../features/timeline/zoom-actions.ts';
+import { pointerAnchors, zoomActions } from './zoom-actions.ts';
 
 /** A mouse's notch is 100 or more and a pinch's step about 3, so small steps count for more. */
 const ZOOM_PER_WHEEL_PIXEL = 0.01;

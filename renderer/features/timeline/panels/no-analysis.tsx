@@ -1,10 +1,11 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '../../../ui/components/empty-state.tsx';
-import { isBusy, type Run } from '../../../model/activities/runs.ts';
+import { isBusy } from '../../../model/activities/activity.ts';
+import type { RunState } from '../../../model/activities/run.ts';
 
 interface NoAnalysisProps {
-  run: Run | null;
+  run: RunState | null;
   icon: LucideIcon;
   /** What the panel would show, in the plural. */
   subject: string;

@@ -1,43 +1,13 @@
-import { create } from 'zustand';
 import type { TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
-import { activeRun, findRun, useRuns } from '../../../model/activities/runs.ts';
-import { bringIntoView, viewportOf } from './viewport.ts';
 
 export type Selection =
   | { kind: 'command'; row: CommandRow }
   | { kind: 'call'; call: number }
   | { kind: 'commands'; rows: CommandRow[]; title: string }
   | { kind: 'range'; range: TimeRange };
-
-/** By run id, so that each run keeps its own. */
-const useSelections = create<Record<string, Selection | null>>(() => ({}));
-
-export function useSelection(): Selection | null {
-  const runId = useRuns(({ activeId }) => activeId);
-  return useSelections((selections) => (runId === null ? null : (selections[runId] ?? null)));
-}
-
-export function currentSelection(): Selection | null {
-  const { activeId } = useRuns.getState();
-  return activeId === null ? null : (useSelections.getState()[activeId] ?? null);
-}
-
-/** Selects within the active run, and moves nothing. */
-export function select(selection: Selection | null): void {
-  const { activeId } = useRuns.getState();
-  if (activeId !== null) useSelections.setState({ [activeId]: selection });
-}
-
-/** Selects, and moves the run's viewport to where the selection can be seen. */
-export function selectInView(selection: Selection): void {
-  const run = activeRun();
-  if (!run?.trace || !run.index) return;
-  select(selection);
-  bringIntoView(viewportOf(run.id), rangeOfSelection(run.trace, run.index, selection));
-}
 
 export function rangeOfSelection(
   trace: Trace,
@@ -59,7 +29,7 @@ export function rangeOfSelection(
 }
 
 /** A growing trace may renumber its rows, as commands arrive that were enqueued earlier. */
-function carriedOver(selection: Selection, before: Trace, after: Trace): Selection | null {
+export function carriedOver(selection: Selection, before: Trace, after: Trace): Selection | null {
   if (selection.kind === 'range') return selection;
   if (selection.kind === 'commands') return null;
   if (selection.kind === 'command') {
@@ -73,14 +43,3 @@ function carriedOver(selection: Selection, before: Trace, after: Trace): Selecti
   const call = after.hostCalls.start.indexOf(start);
   return call < 0 ? null : { kind: 'call', call };
 }
-
-useRuns.subscribe((state, previous) => {
-  for (const [id, selection] of Object.entries(useSelections.getState())) {
-    const before = findRun(id, previous)?.trace;
-    const after = findRun(id, state)?.trace;
-    if (!selection || before === after) continue;
-    useSelections.setState({
-      [id]: before && after ? carriedOver(selection, before, after) : null,
-    });
-  }
-});

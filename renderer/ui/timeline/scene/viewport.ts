@@ -1,6 +1,5 @@
 import { createStore, type StoreApi } from 'zustand';
 import type { TimeRange } from '#core/timeline/detail.ts';
-import { useRuns } from '../../../model/activities/runs.ts';
 
 export interface ViewportState {
   /** All the time that there is to see. */
@@ -39,7 +38,7 @@ export function createViewport(extent: TimeRange = { start: 0, end: 1 }): Viewpo
   return createStore<ViewportState>(() => ({ extent, range: boundsOf(extent), following: true }));
 }
 
-function setExtent(viewport: Viewport, extent: TimeRange): void {
+export function setExtent(viewport: Viewport, extent: TimeRange): void {
   const { following, range } = viewport.getState();
   viewport.setState({ extent });
   if (following) showAll(viewport);
@@ -89,27 +88,3 @@ export function bringIntoView(viewport: Viewport, target: TimeRange): void {
   const start = target.start - (span - size) / 2;
   showRange(viewport, { start, end: start + span });
 }
-
-const viewports = new Map<string, Viewport>();
-
-/** The viewport that every view of the run shares. Its extent keeps up with the run. */
-export function viewportOf(runId: string): Viewport {
-  let viewport = viewports.get(runId);
-  if (!viewport) {
-    viewport = createViewport(
-      useRuns.getState().runs.find(({ id }) => id === runId)?.index?.extent,
-    );
-    viewports.set(runId, viewport);
-  }
-  return viewport;
-}
-
-useRuns.subscribe(({ runs }) => {
-  for (const [id, viewport] of viewports) {
-    const run = runs.find((run) => run.id === id);
-    if (!run) viewports.delete(id);
-    else if (run.index && run.index.extent !== viewport.getState().extent) {
-      setExtent(viewport, run.index.extent);
-    }
-  }
-});

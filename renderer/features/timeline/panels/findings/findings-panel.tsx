@@ -1,13 +1,14 @@
 import { Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useActiveRun } from '../../../../model/activities/runs.ts';
 import { NoAnalysis } from '../no-analysis.tsx';
+import { app } from '../../../../model/app.ts';
+import { useModel } from '../../../../ui/host.ts';
 import { FindingList } from './finding-list.tsx';
 import styles from './findings.module.css';
 import { TimeAccount } from './time-account.tsx';
 
 export default function FindingsPanel(): ReactNode {
-  const run = useActiveRun();
+  const run = useModel(() => app.run?.state ?? null);
   if (!run?.trace || !run.analysis)
     return <NoAnalysis run={run} icon={Lightbulb} subject="findings" />;
   return (

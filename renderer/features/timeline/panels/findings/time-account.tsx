@@ -8,10 +8,9 @@ import { COMMAND_TYPES, type CommandType, type Trace } from '#core/trace/model.t
 import { Button } from '../../../../ui/components/button.tsx';
 import { Section } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
-import { showView } from '../../../../model/base/layout.ts';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { orderName } from '../../../../ui/timeline/facts.ts';
-import { useTimelineOptions } from '../../options.ts';
+import { app } from '../../../../model/app.ts';
 import styles from './findings.module.css';
 
 interface AccountProps {
@@ -57,8 +56,8 @@ function Shares({
 }
 
 function showCriticalPath(): void {
-  useTimelineOptions.setState({ criticalPath: true, query: '' });
-  showView('timeline');
+  app.views.timeline.change({ criticalPath: true, query: '' });
+  app.layout.showView('timeline');
 }
 
 /** The critical path's parts, the floor, the busy shares, and each queue's order. */

@@ -15,11 +15,11 @@ import {
 } from '#core/trace/model.ts';
 import { Button } from '../../../../ui/components/button.tsx';
 import { Badge, Facts, Section } from '../../../../ui/components/layout.tsx';
-import { showView } from '../../../../model/base/layout.ts';
 import { CommandLink } from '../../command-link.tsx';
 import { CommandName } from '../../../../ui/timeline/command-name.tsx';
 import { callDuration } from '../../../../ui/timeline/facts.ts';
 import { reveal } from '../../reveal.ts';
+import { app } from '../../../../model/app.ts';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';
 import { Stamps } from './stamps.tsx';
@@ -85,7 +85,7 @@ function Heading({ trace, analysis, row }: CommandProps): ReactNode {
       {device?.timing === 'host' && <Badge tone="warning">host timing</Badge>}
       {isCritical && <Badge tone="info">on the critical path</Badge>}
       {trace.workGroups.some(({ command }) => command === id[row]) && (
-        <Button variant="link" onClick={() => showView('work-groups')}>
+        <Button variant="link" onClick={() => app.layout.showView('work-groups')}>
           Show its work-groups
         </Button>
       )}

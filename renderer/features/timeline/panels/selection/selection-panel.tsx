@@ -1,16 +1,16 @@
 import { MousePointerClick } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '../../../../ui/components/empty-state.tsx';
-import { useActiveRun } from '../../../../model/activities/runs.ts';
-import { useSelection } from '../../../../ui/timeline/scene/selection.ts';
+import { app } from '../../../../model/app.ts';
+import { useModel } from '../../../../ui/host.ts';
 import { CallDetails } from './call-details.tsx';
 import { CommandDetails } from './command-details.tsx';
 import { CommandList } from './command-list.tsx';
 import { RangeTotals } from './range-totals.tsx';
 
 export default function SelectionPanel(): ReactNode {
-  const run = useActiveRun();
-  const selection = useSelection();
+  const run = useModel(() => app.run?.state ?? null);
+  const selection = useModel(() => app.run?.state.selection ?? null);
   if (!run?.trace || !run.index || !selection) {
     return (
       <EmptyState icon={MousePointerClick} title="Nothing is selected">

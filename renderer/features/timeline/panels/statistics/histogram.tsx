@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { useCallback, useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { NameStatistics } from '#core/analysis/model.ts';
 import { countOf, formatCount, formatDuration } from '#core/base/units.ts';
 import { binOf, type Distribution } from '#core/timeline/distribution.ts';
@@ -8,8 +8,7 @@ import { Button, IconButton } from '../../../../ui/components/button.tsx';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { reveal, revealCommands } from '../../reveal.ts';
-import { useAnswer } from '../../use-answer.ts';
-import { distributionIn } from '../../../../platform/worker/client.ts';
+import { useAnswer } from '../../../../ui/host.ts';
 import styles from './statistics.module.css';
 
 interface HistogramProps {
@@ -31,19 +30,17 @@ function describeBin(distribution: Distribution, bin: number): string {
 
 /** The durations of one name. A bar leads to its slowest command, and arrows to its others. */
 export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps): ReactNode {
-  const { answer } = useAnswer(
-    useCallback(
-      async (signal: AbortSignal) => ({
-        entry: wanted,
-        distribution: await distributionIn(trace, wanted.name, wanted.type, signal),
-      }),
-      [trace, wanted],
-    ),
+  const { last } = useAnswer(
+    'distribution',
+    useMemo(() => ({ trace, entry: wanted }), [trace, wanted]),
   );
   const [hovered, setHovered] = useState<number | null>(null);
-  if (!answer) return <div className={styles.histogram} />;
+  if (!last?.answer) return <div className={styles.histogram} />;
 
-  const { entry, distribution } = answer;
+  const {
+    input: { entry },
+    answer: distribution,
+  } = last;
   const { edges } = distribution;
   const { name, type, start, end } = trace.commands;
   const ns = selectedRow === null ? NaN : end[selectedRow] - start[selectedRow];

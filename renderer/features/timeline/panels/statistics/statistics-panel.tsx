@@ -6,11 +6,11 @@ import { formatCount, formatDuration, formatOperationRate } from '#core/base/uni
 import { TypeCode, type Trace } from '#core/trace/model.ts';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
 import { useSize } from '../../../../ui/components/use-size.ts';
-import { useActiveRun } from '../../../../model/activities/runs.ts';
-import { useSelection } from '../../../../ui/timeline/scene/selection.ts';
 import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { revealCommands } from '../../reveal.ts';
 import { NoAnalysis } from '../no-analysis.tsx';
+import { app } from '../../../../model/app.ts';
+import { useModel } from '../../../../ui/host.ts';
 import { Histogram } from './histogram.tsx';
 import styles from './statistics.module.css';
 
@@ -18,7 +18,7 @@ import styles from './statistics.module.css';
 const WIDE_TABLE = 700;
 
 export default function StatisticsPanel(): ReactNode {
-  const run = useActiveRun();
+  const run = useModel(() => app.run?.state ?? null);
   if (!run?.trace || !run.analysis || run.analysis.statistics.length === 0) {
     return <NoAnalysis run={run} icon={ChartColumn} subject="statistics" />;
   }
@@ -88,7 +88,7 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
   const columns = useMemo(() => columnsOf(trace, wide, statesWork), [trace, wide, statesWork]);
 
   // The name picked here holds until another command is selected, whose name then takes over.
-  const selection = useSelection();
+  const selection = useModel(() => app.run?.state.selection ?? null);
   const [picked, setPicked] = useState({ entry: statistics[0], under: null as typeof selection });
   const { name, type } = trace.commands;
   const row = selection?.kind === 'command' ? selection.row : null;

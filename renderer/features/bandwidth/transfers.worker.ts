@@ -1,4 +1,0 @@
-import { expose } from 'comlink';
-import { indexTransfers } from '#core/studies/bandwidth/transfers.ts';
-
-expose(indexTransfers);

@@ -1,0 +1,140 @@
+import type { Analysis } from '#core/analysis/model.ts';
+import { directionOf } from '#core/analysis/transfer.ts';
+import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import type { RecordResult } from '#core/protocol/jobs/record.ts';
+import type { RunResult } from '#core/protocol/jobs/run.ts';
+import type { Saved } from '#core/protocol/results.ts';
+import type { TimelineIndex } from '#core/timeline/index.ts';
+import { COMMAND_TYPES, type Trace } from '#core/trace/model.ts';
+import type { BufferPreview } from '#core/workload/file/preview.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { release } from '../../platform/memory.ts';
+import type { AnalysedTrace, Update } from '../../platform/worker/tasks.ts';
+import {
+  carriedOver,
+  rangeOfSelection,
+  type Selection,
+} from '../../ui/timeline/scene/selection.ts';
+import { bringIntoView, createViewport, setExtent } from '../../ui/timeline/scene/viewport.ts';
+import type { Context } from '../base/context.ts';
+import { Activity, type Ending } from './activity.ts';
+
+interface RunContents {
+  /** Replaced together with `index`, again and again while the run is running or loading. */
+  trace: Trace | null;
+  index: TimelineIndex | null;
+  /** Null until the trace is whole. */
+  analysis: Analysis | null;
+  selection: Selection | null;
+  output: { stream: 'stdout' | 'stderr'; text: string }[];
+  programs: ProgramInfo[];
+  previews: BufferPreview[];
+  /** The workload that a recording made of a kernel. */
+  capturedPath: string | null;
+}
+export type RunState = Run['state'];
+
+const EMPTY: RunContents = {
+  trace: null,
+  index: null,
+  analysis: null,
+  selection: null,
+  output: [],
+  programs: [],
+  previews: [],
+  capturedPath: null,
+};
+
+/** One trace: of a kernel or a workload that was run, of a recorded program, or from a file. */
+export class Run extends Activity<RunContents> {
+  readonly kind = 'trace';
+  /** Shared by every view of the run. It changes with each frame of a pan, so it is no state. */
+  readonly viewport = createViewport();
+
+  constructor(context: Context, summary: RunSummary) {
+    super(context, summary, EMPTY);
+  }
+
+  get saved(): Saved | null {
+    const { trace, analysis } = this.state;
+    return trace && analysis && { kind: 'trace', trace, isOurs: true };
+  }
+
+  get isEmpty(): boolean {
+    const { source, trace, output } = this.state;
+    return !this.hasBegun || (source.kind === 'record' && !trace && output.length === 0);
+  }
+
+  get hasTransfers(): boolean {
+    const present = this.state.index?.typesPresent ?? 0;
+    return COMMAND_TYPES.some((_, code) => directionOf(code) !== null && present & (1 << code));
+  }
+
+  /** Takes a trace that was made elsewhere, such as one ordering of a comparison. */
+  adopt(analysed: AnalysedTrace): void {
+    this.make('Reading', () => Promise.resolve(this.show(analysed)));
+  }
+
+  select(selection: Selection | null): void {
+    this.update({ selection });
+  }
+
+  /** Selects, and moves the viewport to where the selection can be seen. */
+  selectInView(selection: Selection): void {
+    const { trace, index } = this.state;
+    if (!trace || !index) return;
+    this.select(selection);
+    bringIntoView(this.viewport, rangeOfSelection(trace, index, selection));
+  }
+
+  override unload(): void {
+    release(this.state.trace);
+    super.unload();
+  }
+
+  protected receive(update: Update): void {
+    const { trace, index, output, programs } = this.state;
+    if (update.kind === 'indexed') this.show({ ...update, analysis: null });
+    if (update.kind === 'analysed' && trace && index) this.show({ trace, index, ...update });
+    if (update.kind === 'built') this.grow({ programs: [...programs, update.program] });
+    if (update.kind === 'previews') this.grow({ previews: update.previews });
+    if (update.kind === 'output') {
+      const { stream, text } = update;
+      const last = output.at(-1);
+      this.grow({
+        output:
+          last?.stream === stream
+            ? output.with(-1, { stream, text: last.text + text })
+            : [...output, { stream, text }],
+      });
+    }
+  }
+
+  protected conclude(result: unknown): Ending | undefined {
+    const { source, trace } = this.state;
+    if (source.kind === 'run') this.grow({ previews: (result as RunResult).previews });
+    if (source.kind !== 'record') return undefined;
+    const { exitStatus, workloadPath } = result as RecordResult;
+    this.grow({ capturedPath: workloadPath });
+    // A recording that is stopped ends well, and its program with the signal that we sent.
+    if (this.wasStopped) return { status: 'stopped', failure: null };
+    const empty = trace?.warnings.find(({ code }) => code === 'nothing-recorded');
+    if (empty) return { status: 'failed', failure: { kind: 'input', message: empty.message } };
+    if (exitStatus === 0) return undefined;
+    const message = `The program ended with exit status ${exitStatus}.`;
+    const hint = 'See Output for what it printed.';
+    return { status: 'failed', failure: { kind: 'crash', message, hint } };
+  }
+
+  private show({ trace, index, analysis }: AnalysedTrace): void {
+    let { selection } = this.state;
+    const before = this.state.trace;
+    if (before !== trace) {
+      selection = selection && before && carriedOver(selection, before, trace);
+      release(before);
+      setExtent(this.viewport, index.extent);
+    }
+    const figures = { elapsedNs: analysis?.elapsedNs ?? null, commandCount: trace.commands.count };
+    this.grow({ trace, index, analysis, selection, ...figures });
+  }
+}

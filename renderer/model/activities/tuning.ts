@@ -1,0 +1,54 @@
+import { countOf } from '#core/base/units.ts';
+import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import type { Provenance } from '#core/protocol/provenance.ts';
+import { unfinishedTuning, type Saved } from '#core/protocol/results.ts';
+import type { Trial, Tuning } from '#core/studies/tune/model.ts';
+import type { Update } from '../../platform/worker/tasks.ts';
+import type { Context } from '../base/context.ts';
+import { Activity } from './activity.ts';
+
+interface TuningContents {
+  /** It grows trial by trial. Only one that ran to its end has a `gain`. */
+  tuning: Tuning | null;
+  selected: Trial | null;
+  /** The target as it was after a trial was last applied, which leaves the others as valid. */
+  applied: Provenance | null;
+}
+
+export class TuningActivity extends Activity<TuningContents> {
+  readonly kind = 'tune';
+
+  constructor(context: Context, summary: RunSummary) {
+    super(context, summary, { tuning: null, selected: null, applied: null });
+  }
+
+  get saved(): Saved | null {
+    const { title, provenance, tuning, progress } = this.state;
+    return tuning && !progress ? { kind: 'tune', title, provenance, tuning } : null;
+  }
+
+  get isEmpty(): boolean {
+    return !this.state.tuning?.trials.length;
+  }
+
+  select(selected: Trial): void {
+    this.update({ selected });
+  }
+
+  noteApplied(applied: Provenance): void {
+    this.update({ applied });
+  }
+
+  protected receive(update: Update): void {
+    const { subject, trials = [] } = this.state.tuning ?? {};
+    if (update.kind === 'subject')
+      this.conclude({ subject: update.subject, trials, best: null, gain: null, notes: [] });
+    if (update.kind === 'trial' && subject)
+      this.conclude(unfinishedTuning(subject, [...trials, update.trial]));
+  }
+
+  protected conclude(result: unknown): undefined {
+    const tuning = result as Tuning;
+    this.grow({ tuning, note: countOf(tuning.trials.length, 'trial') });
+  }
+}

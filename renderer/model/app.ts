@@ -1,0 +1,206 @@
+import * as z from 'zod/mini';
+import { extensionsOf, isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
+import type { AppEvent } from '#core/protocol/app/service.ts';
+import { parseSweep } from '#core/studies/bandwidth/sweep.ts';
+import { Activities } from './activities/activities.ts';
+import type { Activity } from './activities/activity.ts';
+import { exportActivity, type EXPORTS } from './activities/export.ts';
+import type { Run } from './activities/run.ts';
+import type { SweepActivity } from './activities/sweep.ts';
+import { Commands } from './base/commands.ts';
+import type { Context, Platform } from './base/context.ts';
+import { Jobs } from './base/jobs.ts';
+import { Layout } from './base/layout.ts';
+import { Notices } from './base/notices.ts';
+import { Settings } from './base/settings.ts';
+import { Changes, Options } from './base/store.ts';
+import { Measurements } from './measurements.ts';
+import { FIRST_LAUNCH, NO_TUNE_FIELDS, viewOptions } from './view-options.ts';
+import { Devices } from './workbench/devices.ts';
+import { Workbench } from './workbench/workbench.ts';
+
+/** The setting in which the first release kept its one sweep. */
+const OLD_SWEEP = 'bandwidth-sweep';
+
+/** All the state of the window. Making it starts nothing: `start` does. */
+export class App implements Context {
+  readonly api;
+  readonly stream;
+  readonly runTask;
+  readonly startup;
+  readonly changes = new Changes();
+  readonly notices = new Notices(this.changes);
+  readonly commands = new Commands(this.changes, this.notices);
+  readonly views = viewOptions(this.changes);
+  readonly settings;
+  readonly layout;
+  readonly jobs;
+  /** Newest first. */
+  readonly recentFiles;
+  readonly devices;
+  readonly workbench;
+  readonly activities;
+  readonly measure;
+
+  constructor(platform: Platform) {
+    this.api = platform.api;
+    this.stream = platform.stream;
+    this.runTask = platform.runTask;
+    this.startup = platform.startup;
+    this.settings = new Settings(this.startup.settings, (setting) => {
+      this.api.writeSetting(setting).catch(this.notices.reportError);
+    });
+    this.layout = new Layout(this.changes, this.settings);
+    this.jobs = new Jobs(platform, this.notices);
+    this.recentFiles = new Options(this.changes, { paths: this.startup.recentFiles });
+    this.devices = new Devices(this);
+    this.workbench = new Workbench(this, this.devices);
+    this.activities = new Activities(this);
+    this.measure = new Measurements(this, this.activities, this.workbench, this.devices);
+  }
+
+  start(): void {
+    const { changes, activities, views } = this;
+    this.workbench.start();
+    changes.watch(
+      () => [this.run],
+      () => views.workGroups.change(FIRST_LAUNCH),
+    );
+    changes.watch(
+      () => [this.workbench.state.path],
+      () => {
+        views.tune.change(NO_TUNE_FIELDS);
+        const tuned = activities.shown('tune')?.state.provenance?.path;
+        if (tuned !== this.workbench.state.path) activities.unchoose('tune');
+      },
+    );
+    changes.watch(
+      () => [this.devices.state.chosen?.name],
+      () => activities.unchoose('bandwidth'),
+    );
+    const sweepsInSight = () =>
+      this.layout.state.view === 'bandwidth' ? [this.sweep, this.sweepOfRun] : [];
+    changes.watch(sweepsInSight, () => {
+      for (const sweep of sweepsInSight()) if (sweep) void activities.load(sweep);
+    });
+    this.notices.attempt(this.listOldSweep());
+    (async () => {
+      for await (const event of this.stream('appEvents', undefined))
+        this.notices.attempt(this.handle(event));
+    })().catch(this.notices.reportError);
+  }
+
+  /** The run that the timeline and the panels show. */
+  get run(): Run | null {
+    return this.activities.shown('trace');
+  }
+
+  /** The sweep that was chosen in the list, or else the chosen device's. */
+  get sweep(): SweepActivity | null {
+    const { activities, devices } = this;
+    return activities.shown('bandwidth') ?? activities.sweepOf(devices.state.chosen?.name);
+  }
+
+  /** A sweep of the very device that the run's commands ran on, if they all ran on one. */
+  get sweepOfRun(): SweepActivity | null {
+    const { devices = [], queues = [] } = this.run?.state.trace ?? {};
+    const used = devices.filter(({ id }) => queues.some(({ device }) => device === id));
+    const [name, ...others] = new Set(used.map((device) => device.name));
+    return others.length === 0 ? this.activities.sweepOf(name) : null;
+  }
+
+  get bandwidthPage(): 'trace' | 'device' {
+    return this.layout.state.bandwidthOf ?? (this.run?.hasTransfers ? 'trace' : 'device');
+  }
+
+  /** What the user is looking at: the list marks it, and Export and Close act on it. */
+  get onScreen(): Activity | null {
+    const { activities, layout } = this;
+    const { view, panel } = layout.state;
+    const inView =
+      view === 'compare'
+        ? activities.shown('compare')
+        : view === 'bandwidth' && this.bandwidthPage === 'device'
+          ? this.sweep
+          : this.run;
+    const inPanel = panel === 'tune' && layout.isPanelOpen ? activities.shown('tune') : null;
+    return activities.state.chosen.find((each) => each === inView || each === inPanel) ?? inView;
+  }
+
+  /** Chooses it, and turns to a view that shows it. */
+  show(activity: Activity): void {
+    const { layout } = this;
+    void this.activities.choose(activity);
+    if (activity.kind === 'bandwidth') return layout.showBandwidthOf('device');
+    if (activity.kind === 'compare') return layout.showView('compare');
+    if (activity.kind === 'tune') {
+      layout.showView(layout.state.view);
+      return layout.showPanel('tune');
+    }
+    if (layout.state.welcome || layout.state.view === 'compare') layout.showView('timeline');
+    else if (this.onScreen !== activity) layout.showBandwidthOf('trace');
+  }
+
+  /** Opens each as what it is, and runs nothing. */
+  async openFiles(paths: string[]): Promise<void> {
+    for (const path of paths) await this.openFile(path).catch(this.notices.reportError);
+  }
+
+  async chooseAndOpenFiles(): Promise<void> {
+    const filters = [
+      {
+        name: 'Kernels, workloads, traces and results',
+        extensions: extensionsOf(...TARGET_KINDS, 'json'),
+      },
+      { name: 'All files', extensions: ['*'] },
+    ];
+    await this.openFiles(await this.api.chooseFiles({ title: 'Open', kind: 'files', filters }));
+  }
+
+  async export(how: (typeof EXPORTS)[number]): Promise<void> {
+    const activity = this.onScreen;
+    const path = activity && (await exportActivity(this, activity, how));
+    if (path) await this.activities.readAgain(path);
+  }
+
+  private async openFile(path: string): Promise<void> {
+    if (isOfKind(path, ...TARGET_KINDS)) return void (await this.workbench.open(path));
+    // A trace is drawn as it is read, and only reading tells it from a saved result.
+    this.layout.showView('timeline');
+    const opened = await this.activities.open(path);
+    if (opened && opened.kind !== 'trace') this.show(opened);
+  }
+
+  private async listOldSweep(): Promise<void> {
+    const text = this.settings.read(OLD_SWEEP, z.string());
+    if (text === undefined) return;
+    this.settings.write(OLD_SWEEP, null);
+    const { isOnDisk } = await this.activities.addSweep(parseSweep(text));
+    if (!isOnDisk) this.settings.write(OLD_SWEEP, text);
+    this.activities.unchoose('bandwidth');
+  }
+
+  private async handle(event: AppEvent): Promise<void> {
+    switch (event.kind) {
+      case 'command':
+        return this.commands.run(event.id);
+      case 'open':
+        return this.openFiles(event.paths);
+      case 'recent-files':
+        return this.recentFiles.change({ paths: event.paths });
+      case 'problem':
+        return this.notices.reportFailure(event.failure);
+      case 'runs-dropped':
+        return this.activities.noteDropped(event.ids);
+      case 'close':
+        if (await this.workbench.settleEdits(event.edits)) await this.api.closeWindow();
+    }
+  }
+}
+
+/** The one that views import. The shell sets it before anything is drawn. */
+export let app: App;
+
+export function createApp(platform: Platform): App {
+  return (app = new App(platform));
+}

@@ -1,0 +1,68 @@
+import {
+  contractOf,
+  type JobName,
+  type JobRequest,
+  type JobResult,
+} from '#core/protocol/jobs/index.ts';
+import type { Outcome } from '#core/protocol/jobs/job.ts';
+import { whileBusy } from '../../platform/busy.ts';
+import type { Connection } from '../../platform/connection.ts';
+import { followJob, STOPPED } from '../../platform/job-stream.ts';
+import type { RunTask, TaskOptions } from '../../platform/worker/client.ts';
+import type { Notices } from './notices.ts';
+
+interface JobOptions extends TaskOptions {
+  /** The activity whose journal gets the job's messages. Only such a job gives updates. */
+  keepAs?: string;
+  /** Called once no other job is in its way. */
+  onTurn?(): void;
+}
+
+/** Starts every job of the window, in order. One that measures has the machine to itself. */
+export class Jobs {
+  private readonly line = new Set<{ alone: boolean; ended: Promise<unknown> }>();
+
+  constructor(
+    private readonly platform: Connection & { runTask: RunTask },
+    private readonly notices: Notices,
+  ) {}
+
+  /** Never rejects. A job that is stopped keeps its turn until it has really ended. */
+  run<Name extends JobName>(
+    name: Name,
+    request: JobRequest<Name>,
+    options: JobOptions = {},
+  ): Promise<Outcome<JobResult<Name>>> {
+    const { signal } = options;
+    const alone = contractOf(name).needsDeviceAlone;
+    const ahead = [...this.line].filter((other) => alone || other.alone).map(({ ended }) => ended);
+    const stopped = new Promise((resolve) => {
+      if (signal?.aborted) resolve(null);
+      signal?.addEventListener('abort', resolve);
+    });
+    const ended = Promise.race([Promise.all(ahead), stopped])
+      .then(() => (signal?.aborted ? STOPPED : this.begin(name, request, options)))
+      .finally(() => this.line.delete(place));
+    const place = { alone, ended };
+    this.line.add(place);
+    return whileBusy(ended);
+  }
+
+  private async begin<Name extends JobName>(
+    name: Name,
+    request: JobRequest<Name>,
+    { signal, keepAs, onTurn, onUpdate }: JobOptions,
+  ): Promise<Outcome<JobResult<Name>>> {
+    const { api, stream, runTask } = this.platform;
+    const job = { name, request, id: keepAs ?? crypto.randomUUID(), keep: keepAs !== undefined };
+    // The job is stopped and its worker is not, so that what has been measured still arrives.
+    const stop = (): void => void api.stopJob({ id: job.id }).catch(this.notices.reportError);
+    signal?.addEventListener('abort', stop);
+    onTurn?.();
+    const outcome = await (job.keep
+      ? runTask('job', job, { onUpdate })
+      : followJob(stream('job', job), () => undefined));
+    signal?.removeEventListener('abort', stop);
+    return outcome as Outcome<JobResult<Name>>;
+  }
+}

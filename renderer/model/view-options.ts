@@ -1,0 +1,31 @@
+/** What the user has set in each view. It lives here, as a view is unmounted while another shows. */
+import type { Cut } from '#core/studies/work-groups/map-layout.ts';
+import type { Interval } from '#core/studies/work-groups/shades.ts';
+import type { Measure } from '#core/studies/work-groups/study.ts';
+import { Options, type Changes } from './base/store.ts';
+
+/** What makes sense for one launch only. */
+export const FIRST_LAUNCH = {
+  /** Index into the run's measured launches. */
+  launch: 0,
+  /** Null until the user chooses. */
+  cut: null as Cut | null,
+  /** The part of the histogram whose groups the map shows. */
+  filter: null as Interval | null,
+  group: null as number | null,
+};
+
+/** As typed. An empty kernel is the one that takes the most time. */
+export const NO_TUNE_FIELDS = { kernel: '', defines: '', repeat: '', tolerance: '' };
+
+export function viewOptions(changes: Changes) {
+  const of = <State extends object>(initial: State) => new Options(changes, initial);
+  return {
+    timeline: of({ stages: false, arrows: true, criticalPath: false, query: '' }),
+    workGroups: of({ measure: 'duration' as Measure, clipOutliers: false, ...FIRST_LAUNCH }),
+    orderings: of({ list: 'in-order, out-of-order', rounds: '', pinned: false, breadth: false }),
+    tune: of(NO_TUNE_FIELDS),
+    source: of({ graph: true }),
+    output: of({ tab: null as string | null }),
+  };
+}
