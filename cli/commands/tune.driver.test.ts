@@ -122,11 +122,17 @@ test('a malformed list is a usage error', async () => {
   });
 });
 
-test('with false timestamps the whole workload is timed, and that is said', async () => {
+test('with false timestamps the whole workload is timed, and that is said', async ({ skip }) => {
+  const env = { RUSTICL_ENABLE: 'llvmpipe' };
+  const devices = (await runCli(['devices', '--json'], { env })).json();
+  skip(
+    devices.find(({ platform }) => platform === 'rusticl').trueTimestamps,
+    'this Rusticl has true timestamps',
+  );
   const path = join(scratchFolder(), 'k.cl');
   writeFileSync(path, 'kernel void k(global int* out) { out[get_global_id(0)] += 1; }');
   const args = ['tune', path, '--device', 'rusticl', '--global', '64', '--try', '8', '--json'];
-  const { best, notes } = (await runCli(args, { env: { RUSTICL_ENABLE: 'llvmpipe' } })).json();
+  const { best, notes } = (await runCli(args, { env })).json();
   expect(best.medianNs).toBeGreaterThan(0);
   expect(notes).toEqual([expect.stringContaining('host’s clock')]);
 });
