@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { median } from '#core/base/quantiles.ts';
 import type { KernelForm } from '#core/workload/form/target.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
@@ -23,12 +23,16 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
     const statuses = () =>
       [...collector.snapshot().commands.status].map((code) => COMMAND_STATUSES[code]);
     let printed = '';
+    let patience;
+    onTestFinished(() => clearTimeout(patience));
     const job = thisMachine.start(
       'run',
       { device: choice, target: { path, form }, repeat: 2 },
       (event) => {
         if (event.kind === 'output' && event.stream === 'stdout') printed += event.text;
         if (event.kind !== 'capture') return;
+        // An endless kernel must not outlive a test that waits in vain.
+        if (stopWhen) patience ??= setTimeout(() => job.stop(), 20_000);
         collector.add(event.event);
         if (event.event.kind === 'finished' && stopWhen?.(statuses())) job.stop();
       },
@@ -52,7 +56,10 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
   );
 
   testDespite(
-    [{ driver: /rusticl/, reason: 'llvmpipe leaves every loop after 65,535 turns' }],
+    [
+      { driver: /rusticl 22/, reason: 'llvmpipe leaves every loop after 65,535 turns' },
+      { driver: /rusticl/, reason: 'the upload is not reported while the kernel behind it runs' },
+    ],
     'keeps what had finished when an endless kernel is stopped',
     async () => {
       const { outcome, statuses } = await runKernel(
