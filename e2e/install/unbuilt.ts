@@ -42,6 +42,18 @@ for (const [name, variables, reason] of [
   });
 }
 
+test('the window blames the build for the lack of devices, and not a driver', async () => {
+  const CLSCOPE_ELECTRON_FLAGS = flagsToAttach(join(checkout, 'devices'));
+  const env = { ...userEnv, CXX: 'no-such-compiler', CLSCOPE_ELECTRON_FLAGS };
+  await withWindow(['npm', ['start']], { cwd: checkout, env }, async (page) => {
+    await expect(page.getByText(/native code was not built.*npm start/)).toBeVisible();
+    await page.getByRole('button', { name: 'Show devices' }).click();
+    const view = page.getByRole('group', { name: 'Devices and drivers' });
+    await expect(view).toContainText('native code was not built');
+    await expect(view).not.toContainText('driver is installed');
+  });
+});
+
 test('without a display it names what works, and keeps no binary of an earlier build', () => {
   const addon = join(checkout, 'out/native/clscope.node');
   mkdirSync(join(addon, '..'), { recursive: true });

@@ -10,6 +10,11 @@ import { thisMachine } from '../../machine/machine.ts';
 import { describeEachDriver } from '../../testing/drivers.ts';
 import { buffer, build, launch, planOf, valuesIn } from '../../testing/plans.ts';
 
+const ENDS_TOGETHER = {
+  driver: /rusticl (?!22)/,
+  reason: 'no command is reported before all of its flush have run',
+};
+
 describeEachDriver('faults', ({ choice, open, testDespite }) => {
   /** Runs an upload, the kernel and a download in an engine process. */
   async function runKernel(
@@ -42,7 +47,7 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
   const form = (n: number) => ({ global: '1', args: { a: '4:ones', n: String(n) } });
 
   testDespite(
-    [{ driver: /Oclgrind/, reason: 'the simulator reports the write and goes on' }],
+    [{ driver: /Oclgrind/, reason: 'the simulator reports the write and goes on' }, ENDS_TOGETHER],
     'keeps what had finished when a kernel writes far out of bounds',
     async () => {
       const { outcome, statuses } = await runKernel('a[n] = 1;', form(2 ** 44));
@@ -58,7 +63,7 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
   testDespite(
     [
       { driver: /rusticl 22/, reason: 'llvmpipe leaves every loop after 65,535 turns' },
-      { driver: /rusticl/, reason: 'the upload is not reported while the kernel behind it runs' },
+      ENDS_TOGETHER,
     ],
     'keeps what had finished when an endless kernel is stopped',
     async () => {

@@ -72,7 +72,7 @@ export default function DevicesView(): ReactNode {
               )}
         </div>
         {devices.length === 0 ? (
-          <NoDevices listing={listing} />
+          (listing || !failure) && <NoDevices listing={listing} />
         ) : groups.length === 0 ? (
           <EmptyState icon={Search} title="Nothing matches">
             No device has such a limit or extension. Try fewer words.

@@ -170,10 +170,12 @@ function Notices(): ReactNode {
       {!listing && !chosen && (
         <Banner
           tone="warning"
-          title="No OpenCL device was found, so kernels cannot run yet. Traces still open."
+          title={`${failure ? 'Devices could not be listed' : 'No OpenCL device was found'}, so kernels cannot run yet. Traces still open.`}
           actions={<Button onClick={() => app.layout.showView('devices')}>Show devices</Button>}
         >
-          {problem ? `${problem.message} ${problem.fix}` : failure?.message}
+          {problem
+            ? `${problem.message} ${problem.fix}`
+            : [failure?.message, failure?.hint].join(' ')}
         </Banner>
       )}
       {app.workbench.documents.recoveredDrafts.map((path) => (
