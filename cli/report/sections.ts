@@ -1,5 +1,5 @@
 import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
-import { commandLabel, queueLabel } from '#core/analysis/commands.ts';
+import { queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
@@ -33,6 +33,7 @@ type Section = (trace: Trace, analysis: Analysis) => string[];
 const MAX_ROWS = 15;
 const MAX_PATH_ROWS = 8;
 const MAX_NAME_LENGTH = 32;
+const MAX_PATH_NAME_LENGTH = 24;
 
 function andMore(total: number, noun: string, plural = `${noun}s`): string[] {
   if (total <= MAX_ROWS) return [];
@@ -162,16 +163,17 @@ const pathParts: Section = (_, analysis) => {
 const pathCommands: Section = (trace, analysis) => {
   const { rows } = analysis.criticalPath;
   if (rows.length === 0) return [];
-  const { start, end } = trace.commands;
+  const { id, name, start, end } = trace.commands;
+  const labelOf = (row: number): string =>
+    `${shortened(trace.names[name[row]], MAX_PATH_NAME_LENGTH)} #${id[row]}`;
   const cellsOf = (row: number): string[] => {
     const { reason, cause } = explainStart(trace, analysis, row);
     const namesCause = cause !== NONE && !(reason in WAIT_LABELS);
     return [
-      shortened(commandLabel(trace, row), MAX_NAME_LENGTH),
+      labelOf(row),
       formatDuration(start[row] - (analysis.startNs ?? 0)),
       formatDuration(end[row] - start[row]),
-      START_REASON_LABELS[reason] +
-        (namesCause ? `: ${shortened(commandLabel(trace, cause), MAX_NAME_LENGTH)}` : ''),
+      START_REASON_LABELS[reason] + (namesCause ? `: ${labelOf(cause)}` : ''),
     ];
   };
   const half = MAX_PATH_ROWS / 2;

@@ -64,8 +64,8 @@ export class Examples {
 /** Counts each moment once, and none that an earlier finding has explained. */
 export class Claim extends Examples {
   readonly spans = new SpanSet();
-  /** Whether some of the time that it asked for was taken. */
-  ceded = false;
+  /** How much of the time that it asked for was taken. */
+  cededNs = 0;
   private readonly cover = this.spans.add.bind(this.spans);
 
   constructor(private readonly taken: SpanSet) {
@@ -81,7 +81,10 @@ export class Claim extends Examples {
   }
 
   private readonly takeFree = (from: number, to: number): void => {
-    this.ceded ||= this.taken.within(from, to) > 0;
-    this.taken.forEachGap(from, to, this.cover);
+    if (to <= from) return;
+    const takenNs = this.taken.within(from, to);
+    if (takenNs === 0) return this.spans.add(from, to);
+    this.cededNs += takenNs;
+    if (takenNs < to - from) this.taken.forEachGap(from, to, this.cover);
   };
 }

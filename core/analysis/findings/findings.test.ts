@@ -85,6 +85,15 @@ test('host-bound gaps, and the builds in them', () => {
   expect(drawn('q0 |aa bb    c').analysis.findings).toEqual([]);
 });
 
+test('a host that is slow to come back from its wait is not sent to look at its own code', () => {
+  const hostCalls = [{ kind: 'finish', queue: 0, start: 0.5, end: 4 }];
+  const run = drawn('q0 |a    b', { b: { queued: 5 } }, { hostCalls });
+  expect(run.finding('host-bound')).toMatchObject({
+    evidence: expect.stringContaining('For 3.00 ms of it the host had not yet come back'),
+    nextStep: expect.stringContaining('Enqueue the next commands before waiting'),
+  });
+});
+
 test('first-launch compilation, before START or after it', () => {
   const same = { name: 'k' };
   const details = { a: same, b: same, c: same };

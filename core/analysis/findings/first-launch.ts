@@ -11,6 +11,15 @@ const MIN_EXCESS_NS = 10_000_000;
 const TIMES_THE_USUAL = 5;
 const MIN_SHARE = 0.02;
 const MOST_COMPARED = 32;
+const REMEMBERED_KINDS = 4096;
+
+interface Kind {
+  name: number;
+  /** Index into `Trace.traits`. */
+  entry: number;
+  device: number;
+  alike: CommandRow[];
+}
 
 /** A part of a launch's life in which a driver may compile. */
 interface Stage {
@@ -54,24 +63,25 @@ function lengthOf(span: Span | null): number {
 function launchesAlike({ trace, scope }: ProcessEvidence): CommandRow[][] {
   const { commands, traits, queues } = trace;
   const { rows } = scope;
+  const uses = new Uint8ClampedArray(trace.names.length);
+  for (let place = 0; place < rows.length; place++) uses[commands.name[rows[place]]]++;
   const byKey = new Map<string, CommandRow[]>();
   // Loops launch the same few again and again, and need no key each time.
-  const latest = new Map<
-    number,
-    { name: number; entry: number; device: number; alike: CommandRow[] }
-  >();
+  const latest = new Array<Kind | undefined>(REMEMBERED_KINDS);
   for (let place = 0; place < rows.length; place++) {
     const row = rows[place];
     if (commands.type[row] !== TypeCode.kernel || commands.queue[row] === NONE) continue;
-    const [name, entry] = [commands.name[row], commands.traits[row]];
+    const name = commands.name[row];
+    if (uses[name] < 2) continue;
+    const entry = commands.traits[row];
     const { device } = queues[commands.queue[row]];
-    const slot = (name * 31 + entry) & 0xffff;
-    let known = latest.get(slot);
+    const slot = (name * 31 + entry) % REMEMBERED_KINDS;
+    let known = latest[slot];
     if (known?.name !== name || known.device !== device || known.entry !== entry) {
       const key = `${name} ${device} ${traits[entry].range?.local?.join()}`;
       known = { name, entry, device, alike: byKey.get(key) ?? [] };
       byKey.set(key, known.alike);
-      latest.set(slot, known);
+      latest[slot] = known;
     }
     if (known.alike.length <= MOST_COMPARED) known.alike.push(row);
   }

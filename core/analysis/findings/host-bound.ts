@@ -1,5 +1,5 @@
 import { countOf, formatDuration } from '../../base/units.ts';
-import { CallCode, StatusCode, TypeCode } from '../../trace/model.ts';
+import { HOST_CALL_KINDS, type HostCallKind, StatusCode, TypeCode } from '../../trace/model.ts';
 import { mayHaveRunUnseen } from '../blind-spots.ts';
 import { commandLabel, doneAt } from '../commands.ts';
 import type { Finding } from '../model.ts';
@@ -8,15 +8,15 @@ import type { Finder, ProcessEvidence } from './evidence.ts';
 
 const MIN_SHARE = 0.2;
 
-function buildSpans({ trace, scope }: ProcessEvidence): SpanSet {
+function spansOfCalls({ trace, scope }: ProcessEvidence, kinds: HostCallKind[]): SpanSet {
   const { kind, start, end } = trace.hostCalls;
-  const builds = new SpanSet();
+  const isWanted = HOST_CALL_KINDS.map((name) => kinds.includes(name));
+  const spans = new SpanSet();
   for (let place = 0; place < scope.calls.length; place++) {
     const call = scope.calls[place];
-    if (kind[call] === CallCode.build && end[call] > start[call])
-      builds.add(start[call], end[call]);
+    if (isWanted[kind[call]] && end[call] > start[call]) spans.add(start[call], end[call]);
   }
-  return builds;
+  return spans;
 }
 
 /** Time in which every command enqueued so far had ended, so that only the host could move things on. */
@@ -25,8 +25,11 @@ function find(evidence: ProcessEvidence): Finding[] {
   const { commands } = trace;
   const { rows } = scope;
   const repeatStarts = new Set(figures.repeatStarts);
-  const builds = buildSpans(evidence);
-  let [buildingNs, afterWaitsNs, drainedAt, mayBeBusy] = [0, 0, NaN, false];
+  const builds = spansOfCalls(evidence, ['build']);
+  const waits = spansOfCalls(evidence, ['finish', 'wait', 'blocking-enqueue']);
+  let [buildingNs, wakingNs, afterWaitsNs] = [0, 0, 0];
+  let drainedAt = NaN;
+  let mayBeBusy = false;
   for (let place = 0; place < rows.length; place++) {
     const row = rows[place];
     if (repeatStarts.size > 0 && repeatStarts.has(row)) drainedAt = NaN;
@@ -43,6 +46,7 @@ function find(evidence: ProcessEvidence): Finding[] {
       claim.take(row, drainedAt, queued, scope.working);
       const gapNs = claim.totalNs - beforeNs;
       buildingNs += Math.min(gapNs, builds.within(drainedAt, queued));
+      wakingNs += Math.min(gapNs, waits.within(drainedAt, queued));
       if (starts.followsHostWait[row]) afterWaitsNs += gapNs;
     }
     mayBeBusy = false;
@@ -55,7 +59,7 @@ function find(evidence: ProcessEvidence): Finding[] {
   let nextStep = 'Enqueue ahead, and do the host’s own work while commands run.';
   if (mostly(buildingNs))
     nextStep = 'Build programs once and ahead of time, or keep their binaries.';
-  else if (mostly(claim.worstNs))
+  else if (mostly(claim.worstNs) && !mostly(wakingNs))
     nextStep = `One gap makes most of it, so see what the program does before it enqueues ${next}.`;
   else if (mostly(afterWaitsNs))
     nextStep =
@@ -72,6 +76,9 @@ function find(evidence: ProcessEvidence): Finding[] {
           : `in ${countOf(claim.count, 'gap')}. The longest, ${formatDuration(claim.worstNs)}, came before ${next}.`) +
         (buildingNs > 0
           ? ` Building programs took ${formatDuration(buildingNs)} of that time.`
+          : '') +
+        (mostly(wakingNs)
+          ? ` For ${formatDuration(wakingNs)} of it the host had not yet come back from its wait, as happens on a busy machine.`
           : ''),
       nextStep,
       rows: claim.rows,

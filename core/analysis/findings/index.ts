@@ -63,7 +63,8 @@ function findInProcesses(
   const [worst, ...others] = found.sort((a, b) => b.claim.totalNs - a.claim.totalNs);
   if (found.length === 0) return [];
   const remarks = [
-    worst.claim.ceded && 'Time that another finding explains is left out.',
+    worst.claim.cededNs > worst.claim.totalNs / 100 &&
+      'Time that another finding explains is left out.',
     others.length > 0 &&
       `It also shows in ${others.length === 1 ? others[0].scope.label : countOf(others.length, 'more process', 'more processes')}.`,
   ].filter((remark) => remark !== false);

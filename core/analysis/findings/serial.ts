@@ -70,36 +70,23 @@ function roomCheck(trace: Trace): (running: CommandRow, ready: CommandRow) => bo
 }
 
 /**
- * Claims the time for which the next to start lay ready while another ran, in each lane where nothing
+ * Claims the time for which the next to start lay ready while another ran, in lanes where nothing
  * ever overlapped. `laneOfQueue` gives NONE for a queue to leave out.
  */
 function claimMissedOverlap(
   { trace, scope, starts, claim }: ProcessEvidence,
-  laneOfQueue: ArrayLike<number>,
+  laneOfQueue: number[],
   counts: (running: CommandRow, ready: CommandRow) => boolean,
 ): boolean {
   const { commands } = trace;
   const { byStart } = scope;
-  const lanes: (Coverage | undefined)[] = [];
-  const laneOf = (row: CommandRow): number =>
-    commands.queue[row] === NONE || isSynchronisation(commands.type[row])
-      ? NONE
-      : laneOfQueue[commands.queue[row]];
-  for (let place = 0; place < byStart.length; place++) {
-    const row = byStart[place];
-    const lane = laneOf(row);
-    if (lane !== NONE)
-      (lanes[lane] ??= new Coverage()).add(commands.start[row], doneAt(commands, row));
-  }
-  const isSerial = lanes.map((lane) => lane && lane.twiceNs <= lane.onceNs * NEGLIGIBLE_OVERLAP);
-  if (!isSerial.includes(true)) return false;
-
+  if (!laneOfQueue.some((lane) => lane !== NONE)) return false;
   const hasRoom = roomCheck(trace);
-  const previous = new Int32Array(lanes.length).fill(NONE);
+  const previous = new Int32Array(trace.queues.length + trace.devices.length).fill(NONE);
   for (let place = 0; place < byStart.length; place++) {
     const row = byStart[place];
-    const lane = laneOf(row);
-    if (lane === NONE || !isSerial[lane]) continue;
+    const lane = commands.queue[row] === NONE ? NONE : laneOfQueue[commands.queue[row]];
+    if (lane === NONE || isSynchronisation(commands.type[row])) continue;
     const ahead = previous[lane];
     previous[lane] = row;
     if (ahead === NONE || Number.isNaN(scope.queuedAt[row]) || starts.followsUnseen[row]) continue;
@@ -110,13 +97,37 @@ function claimMissedOverlap(
   return claim.totalNs >= scope.activeNs * MIN_SHARE;
 }
 
+function isSerial(busyNs: number, overlapNs: number): boolean {
+  return overlapNs <= busyNs * NEGLIGIBLE_OVERLAP;
+}
+
+/** For each queue its device, if the process's commands never overlap there. */
+function serialDevices({ trace, scope }: ProcessEvidence): number[] {
+  const { commands } = trace;
+  const { byStart } = scope;
+  const deviceOfQueue = deviceIndexOfQueues(trace);
+  const covers = trace.devices.map(() => new Coverage());
+  for (let place = 0; place < byStart.length; place++) {
+    const row = byStart[place];
+    const device = commands.queue[row] === NONE ? NONE : deviceOfQueue[commands.queue[row]];
+    if (device === NONE || isSynchronisation(commands.type[row])) continue;
+    covers[device].add(commands.start[row], doneAt(commands, row));
+    if (covers.length === 1 && !isSerial(scope.activeNs, covers[0].twiceNs)) return [];
+  }
+  return Array.from(deviceOfQueue, (device) =>
+    device !== NONE && isSerial(covers[device].onceNs, covers[device].twiceNs) ? device : NONE,
+  );
+}
+
 function missed({ claim, timeAndShare }: ProcessEvidence): string {
   return `${countOf(claim.count, 'command')} lay ready while another ran, for ${timeAndShare(claim.totalNs)}`;
 }
 
 function findOnOneQueue(evidence: ProcessEvidence): Finding[] {
-  const { trace, claim } = evidence;
-  const lanes = trace.queues.map(({ outOfOrder }, queue) => (outOfOrder ? queue : NONE));
+  const { trace, figures, claim } = evidence;
+  const lanes = figures.queues.map(({ busyNs, overlapNs }, queue) =>
+    trace.queues[queue].outOfOrder && busyNs > 0 && isSerial(busyNs, overlapNs) ? queue : NONE,
+  );
   if (!claimMissedOverlap(evidence, lanes, () => true)) return [];
   return [
     {
@@ -135,7 +146,7 @@ function findAcrossQueues(evidence: ProcessEvidence): Finding[] {
   const { trace, claim } = evidence;
   const { queue } = trace.commands;
   const apart = (a: CommandRow, b: CommandRow): boolean => queue[a] !== queue[b];
-  if (!claimMissedOverlap(evidence, deviceIndexOfQueues(trace), apart)) return [];
+  if (!claimMissedOverlap(evidence, serialDevices(evidence), apart)) return [];
   return [
     {
       code: 'queues-serial',

@@ -1,4 +1,4 @@
-import { quantileInPlace } from '../../base/quantiles.ts';
+import { median, quantileInPlace } from '../../base/quantiles.ts';
 import { countOf, formatDuration } from '../../base/units.ts';
 import { type CommandRow, TypeCode } from '../../trace/model.ts';
 import type { Finding } from '../model.ts';
@@ -26,28 +26,32 @@ function find(evidence: ProcessEvidence): Finding[] {
   const { type, start, end } = trace.commands;
   const { byStart } = scope;
   const small = new Uint32Array(byStart.length);
-  const durations = new Float64Array(byStart.length);
-  const costs = new Float64Array(byStart.length);
-  let [count, runningNs, costly] = [0, 0, 0];
+  let count = 0;
+  let runningNs = 0;
   for (let place = 0; place < byStart.length; place++) {
     const row = byStart[place];
-    const ns = end[row] - start[row];
-    if (type[row] !== TypeCode.kernel || ns >= SMALL_NS) continue;
-    runningNs += durations[count] = ns;
-    costs[count] = launchCost(evidence, row);
-    if (costs[count] >= ns / 2) costly++;
+    if (type[row] !== TypeCode.kernel || end[row] - start[row] >= SMALL_NS) continue;
+    runningNs += end[row] - start[row];
     small[count++] = row;
   }
-  if (count < MIN_LAUNCHES || costly < count / 2) return [];
+  if (count < MIN_LAUNCHES) return [];
+  const costs = new Float64Array(count);
+  let costly = 0;
+  for (let at = 0; at < count; at++) {
+    costs[at] = launchCost(evidence, small[at]);
+    if (costs[at] >= (end[small[at]] - start[small[at]]) / 2) costly++;
+  }
+  if (costly < count / 2) return [];
 
-  const typicalCostNs = quantileInPlace(costs.slice(0, count), 0.5);
+  const typicalCostNs = median(costs);
   for (let at = 0; at < count; at++) {
     const ns = costs[at] > typicalCostNs * OUTLIER ? typicalCostNs : costs[at];
     claim.take(small[at], start[small[at]] - Math.round(ns), start[small[at]]);
   }
   if (claim.totalNs < runningNs / 2 || runningNs + claim.totalNs < scope.activeNs * MIN_SHARE)
     return [];
-  const typicalNs = quantileInPlace(durations.subarray(0, count), 0.5);
+  const durations = costs.map((_, at) => end[small[at]] - start[small[at]]);
+  const typicalNs = quantileInPlace(durations, 0.5);
   return [
     {
       code: 'small-launches',

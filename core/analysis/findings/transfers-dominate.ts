@@ -1,6 +1,6 @@
 import { median } from '../../base/quantiles.ts';
 import { formatDuration } from '../../base/units.ts';
-import { type CommandRow, TypeCode } from '../../trace/model.ts';
+import { COMMAND_TYPES, type CommandRow, TypeCode } from '../../trace/model.ts';
 import { deviceOfCommand, doneAt, isTransfer, sharesHostMemory } from '../commands.ts';
 import type { Finding } from '../model.ts';
 import { Coverage } from '../spans.ts';
@@ -76,7 +76,8 @@ function find(evidence: ProcessEvidence): Finding[] {
 
 export const dominantTransfers: Finder = {
   subject: 'dominant transfers',
-  appliesTo: ({ commands }) => commands.type.some(isTransfer),
+  appliesTo: ({ commands }) =>
+    COMMAND_TYPES.some((_, type) => isTransfer(type) && commands.type.includes(type)),
   needs: ['device-times', 'every-command', 'whole-run'],
   find,
 };
