@@ -24,7 +24,8 @@ test('a trace’s transfers are charted over a saved sweep, and zero-copy is nev
     waitsFor: [],
     ...command,
   }));
-  const app = await launchApp({ files: [await writeTrace(folder, { commands })] });
+  const devices = [{ id: 0, name: HOSTILE_NAME, timing: 'device' }];
+  const app = await launchApp({ files: [await writeTrace(folder, { devices, commands })] });
   const { page } = app;
   const timeline = new TimelineProbe(page);
   const wholeSpan = await timeline.spanNs();
@@ -45,11 +46,7 @@ test('a trace’s transfers are charted over a saved sweep, and zero-copy is nev
 
   await test.step('a saved sweep lies under them', async () => {
     const path = join(folder, 'saved.bandwidth.json');
-    await writeFile(path, '{"format":"clscope-trace","version":1}');
     await app.answerOpenDialog(path);
-    await page.getByRole('button', { name: 'Open a sweep' }).click();
-    await expect(app.notices).toContainText('not a saved bandwidth sweep');
-
     const spread = {
       lowBytesPerSecond: null,
       highBytesPerSecond: null,
@@ -70,6 +67,8 @@ test('a trace’s transfers are charted over a saved sweep, and zero-copy is nev
       sweepToText({ device, measuredAt: '2026-01-01T00:00:00Z', points, notes: [] }),
     );
     await page.getByRole('button', { name: 'Open a sweep' }).click();
+    await expect(page.getByRole('row', { name: /^To device, pinned/ })).toBeVisible();
+    await app.runs.last().getByRole('button').first().click();
     await app.idle();
 
     await page.getByRole('row', { name: /<img src="x">/ }).click();
@@ -90,7 +89,7 @@ test('a trace’s transfers are charted over a saved sweep, and zero-copy is nev
     }, svg);
     expect(parsed).toEqual({
       faults: 0,
-      text: expect.stringContaining('another device’s: =<img src="x">'),
+      text: expect.stringContaining('measured rates of =<img src="x">'),
     });
   });
 

@@ -15,7 +15,7 @@ import { Notices } from './base/notices.ts';
 import { Settings } from './base/settings.ts';
 import { Changes, Options } from './base/store.ts';
 import { Measurements } from './measurements.ts';
-import { FIRST_LAUNCH, NO_TUNE_FIELDS, viewOptions } from './view-options.ts';
+import { FIRST_LAUNCH, NO_TUNE_FIELDS, ViewOptions } from './view-options.ts';
 import { Devices } from './workbench/devices.ts';
 import { Workbench } from './workbench/workbench.ts';
 
@@ -31,7 +31,7 @@ export class App implements Context {
   readonly changes = new Changes();
   readonly notices = new Notices(this.changes);
   readonly commands = new Commands(this.changes, this.notices);
-  readonly views = viewOptions(this.changes);
+  readonly views = new ViewOptions(this.changes);
   readonly settings;
   readonly layout;
   readonly jobs;
@@ -174,9 +174,8 @@ export class App implements Context {
   private async listOldSweep(): Promise<void> {
     const text = this.settings.read(OLD_SWEEP, z.string());
     if (text === undefined) return;
-    this.settings.write(OLD_SWEEP, null);
     const { isOnDisk } = await this.activities.addSweep(parseSweep(text));
-    if (!isOnDisk) this.settings.write(OLD_SWEEP, text);
+    if (isOnDisk) this.settings.write(OLD_SWEEP, null);
     this.activities.unchoose('bandwidth');
   }
 

@@ -18,14 +18,26 @@ export const FIRST_LAUNCH = {
 /** As typed. An empty kernel is the one that takes the most time. */
 export const NO_TUNE_FIELDS = { kernel: '', defines: '', repeat: '', tolerance: '' };
 
-export function viewOptions(changes: Changes) {
-  const of = <State extends object>(initial: State) => new Options(changes, initial);
-  return {
-    timeline: of({ stages: false, arrows: true, criticalPath: false, query: '' }),
-    workGroups: of({ measure: 'duration' as Measure, clipOutliers: false, ...FIRST_LAUNCH }),
-    orderings: of({ list: 'in-order, out-of-order', rounds: '', pinned: false, breadth: false }),
-    tune: of(NO_TUNE_FIELDS),
-    source: of({ graph: true }),
-    output: of({ tab: null as string | null }),
-  };
+export class ViewOptions {
+  readonly timeline;
+  readonly workGroups;
+  readonly orderings;
+  readonly tune;
+  readonly source;
+  readonly output;
+
+  constructor(changes: Changes) {
+    const of = <State extends object>(initial: State) => new Options(changes, initial);
+    this.timeline = of({ stages: false, arrows: true, criticalPath: false, query: '' });
+    this.workGroups = of({ measure: 'duration' as Measure, clipOutliers: false, ...FIRST_LAUNCH });
+    this.orderings = of({
+      list: 'in-order, out-of-order',
+      rounds: '',
+      pinned: false,
+      breadth: false,
+    });
+    this.tune = of(NO_TUNE_FIELDS);
+    this.source = of({ graph: true });
+    this.output = of({ tab: null as string | null });
+  }
 }

@@ -9,13 +9,13 @@ import type { JobMessage, RequestOf } from '#core/protocol/app/service.ts';
 import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
 import { readSaved, resultToText, type Saved } from '#core/protocol/results.ts';
 import { indexTransfers } from '#core/studies/bandwidth/transfers.ts';
-import { studyGroups } from '#core/studies/work-groups/study.ts';
-import { distributionOf } from '#core/timeline/distribution.ts';
+import { studyGroups, type GroupStudy } from '#core/studies/work-groups/study.ts';
+import { distributionOf, type Distribution } from '#core/timeline/distribution.ts';
 import { indexTrace, type TimelineIndex } from '#core/timeline/index.ts';
-import { searchTrace } from '#core/timeline/search.ts';
-import { highlightOf } from '#core/timeline/subset.ts';
+import { searchTrace, type SearchResult } from '#core/timeline/search.ts';
+import { highlightOf, type Highlight } from '#core/timeline/subset.ts';
 import type { CommandType, Trace, WorkGroupTimes } from '#core/trace/model.ts';
-import type { GraphOptions } from '#core/workload/file/graph.ts';
+import type { GraphOptions, WorkloadGraph } from '#core/workload/file/graph.ts';
 import type { WorkloadFile } from '#core/workload/file/parse.ts';
 import type { Connection } from '../connection.ts';
 import { followJob } from '../job-stream.ts';
@@ -148,19 +148,29 @@ type HighlightArguments =
   Parameters<typeof highlightOf> extends [unknown, ...infer Rest] ? Rest : never;
 
 export const TASKS = {
-  job: (job: RequestOf<'job'>, context: TaskContext) => follow(context.stream('job', job), context),
-  replay: (kept: RequestOf<'replayJob'>, context: TaskContext) =>
+  job: (job: RequestOf<'job'>, context: TaskContext): Promise<JobResult<JobName>> =>
+    follow(context.stream('job', job), context),
+  replay: (kept: RequestOf<'replayJob'>, context: TaskContext): Promise<JobResult<JobName>> =>
     follow(context.stream('replayJob', kept), context),
   read,
   write,
-  transfers: (trace: Trace) => indexTransfers(trace),
-  groups: (times: WorkGroupTimes) => studyGroups(times),
-  graph: async ({ workload, ...options }: GraphOptions & { workload: WorkloadFile }) =>
+  transfers: indexTransfers,
+  groups: (times: WorkGroupTimes): GroupStudy => studyGroups(times),
+  graph: async ({
+    workload,
+    ...options
+  }: GraphOptions & { workload: WorkloadFile }): Promise<WorkloadGraph> =>
     (await import('#core/workload/file/graph.ts')).workloadGraph(workload, options),
-  search: ({ trace, query }: { trace: Trace; query: string }) => searchTrace(trace, query),
-  distribution: ({ trace, entry }: { trace: Trace; entry: { name: number; type: CommandType } }) =>
-    distributionOf(trace, entry.name, entry.type),
-  highlight: ({ trace, given }: { trace: Trace; given: HighlightArguments }) =>
+  search: ({ trace, query }: { trace: Trace; query: string }): SearchResult =>
+    searchTrace(trace, query),
+  distribution: ({
+    trace,
+    entry,
+  }: {
+    trace: Trace;
+    entry: { name: number; type: CommandType };
+  }): Distribution => distributionOf(trace, entry.name, entry.type),
+  highlight: ({ trace, given }: { trace: Trace; given: HighlightArguments }): Highlight =>
     highlightOf(trace, ...given),
 };
 
