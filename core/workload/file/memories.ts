@@ -1,7 +1,7 @@
 import { inputError } from '../../base/errors.ts';
 import type { Contents, MemoryRange, MemorySpec } from '../plan/model.ts';
 import { IMAGE_TYPES, imageFormat } from '../plan/images.ts';
-import { builtinLayout } from '../program/layout.ts';
+import { builtinLayout, vectorLayout } from '../program/layout.ts';
 import type { TypeLayout } from '../program/model.ts';
 import { encodeValue } from '../program/values.ts';
 import { formatCount } from '../../base/units.ts';
@@ -141,13 +141,15 @@ export class MemoryTable {
     written: Extract<WrittenBuffer, { type: string }>,
     scope: Scope,
   ): BufferSpec {
-    const { type, count } = written;
+    const { type, bytes } = written;
     const first = Array.isArray(written.contents) ? written.contents[0] : undefined;
     const programs = this.environment.programs?.map((program) => program.name) ?? [];
-    const element = inField(
+    const stated = inField(
       'type',
       () => builtinLayout(type) ?? this.environment.layoutOf(programs, type, fieldNamesOf(first)),
     );
+    const element = (bytes ?? 0) % stated.bytes === 0 ? stated : vectorLayout('uchar');
+    const count = written.count ?? (bytes && bytes / element.bytes);
     const contents = inField('contents', () =>
       this.contents(name, written.contents, scope, element),
     );

@@ -67,6 +67,11 @@ const buffer = z
     z.strictObject({
       type: z.string().describe('A built-in type, or a typedef or struct of the program.'),
       count: quantity.optional().describe('In elements. A list or a file gives its own.'),
+      bytes: z
+        .int()
+        .positive()
+        .optional()
+        .describe('In place of a count. Where whole elements do not fill it, the type is uchar.'),
       contents: contents.optional(),
       ...expected,
     }),
