@@ -47,6 +47,44 @@ test('an interrupt ends the program and its children, and keeps the trace', asyn
   expect(statusCounts(await here.trace()).complete).toBe(12);
 });
 
+test.for([
+  ['tmp', 'layer'],
+  ['with space', 'loader'],
+  ['with:colon', 'loader'],
+])('a TMPDIR of %j serves the %s route', async ([name, route]) => {
+  const { cwd, trace } = place();
+  mkdirSync(join(cwd, name));
+  const script = ['sh', '-c', 'cd /; "$0" plain', scenarios];
+  const { stderr } = await runCli([...RECORD, '--route', route, ...script], {
+    cwd,
+    env: { ...ON_POCL, TMPDIR: name },
+  });
+  expect(stderr).toBe('clscope: Recorded 12 commands in trace.json.\n');
+  expect(statusCounts(await trace())).toEqual({ complete: 12 });
+  expect(readdirSync(join(cwd, name))).toEqual([]);
+});
+
+test('the next recording removes the folder of one that was killed, and of no other', async () => {
+  const here = place();
+  const start = async () => {
+    const started = startCli([...RECORD, 'sh', '-c', 'echo $$; exec sleep 60'], here);
+    const [pid] = (await once(started.child.stdout, 'data')) as unknown[];
+    return { ...started, pid: Number(String(pid)) };
+  };
+  const living = await start();
+  const kept = readdirSync(here.env.TMPDIR);
+  const killed = await start();
+  killed.child.kill('SIGKILL');
+  process.kill(killed.pid);
+  await killed.ended;
+  expect(readdirSync(here.env.TMPDIR)).toHaveLength(2);
+
+  await runCli([...RECORD, 'true'], here);
+  expect(readdirSync(here.env.TMPDIR)).toEqual(kept);
+  process.kill(living.pid);
+  await living.ended;
+});
+
 test('a program that ignores signals is ended by the timeout all the same', async () => {
   const script = ['sh', '-c', 'trap "" INT TERM; sleep 100'];
   expect((await runCli([...RECORD, '--timeout', '1', ...script], place())).status).toBe(137);

@@ -18,11 +18,15 @@ export interface HostCall {
 }
 
 type Lists = Required<
-  Pick<Description, 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes'>
+  Pick<
+    Description,
+    'processes' | 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes'
+  >
 > & { warnings: Warning[] };
 
 function emptyLists(): Lists {
   return {
+    processes: [],
     devices: [],
     queues: [],
     buffers: [],
@@ -68,6 +72,7 @@ function emptyFinished() {
 /** Gathers what all the processes of a recording did into one stream of capture events. */
 export class Batches {
   readonly counts = {
+    processes: 0,
     devices: 0,
     queues: 0,
     buffers: 0,
@@ -84,6 +89,8 @@ export class Batches {
   private calls: HostCall[] = [];
   private readonly callShapes = new Map<string, number>();
   private readonly warned = new Set<string>();
+  private namedBuffers = 0;
+  private hardwareQueues: number | undefined;
 
   /** Gives the entry's number, which is also its `id` if it has one. */
   describe<List extends keyof Lists>(
@@ -95,6 +102,11 @@ export class Batches {
     return this.counts[list]++;
   }
 
+  /** Counts the program's own objects alone, so that `buffer 2` is the third that it made. */
+  bufferName(kind: string): string {
+    return `${kind} ${this.namedBuffers++}`;
+  }
+
   commandShape(shape: CommandShape): number {
     return this.describe('commandShapes', () => shape);
   }
@@ -104,6 +116,11 @@ export class Batches {
     const index = this.callShapes.get(key) ?? this.describe('callShapes', () => shape);
     this.callShapes.set(key, index);
     return index;
+  }
+
+  /** Comes with a device. Of several processes' limits the highest counts, which claims the least. */
+  limitQueues(limit: number): void {
+    this.hardwareQueues = Math.max(this.hardwareQueues ?? 0, limit);
   }
 
   warn(warning: Warning): void {
@@ -135,8 +152,13 @@ export class Batches {
   /** What has been gathered since the last time. No event refers to a later one. */
   take(): CaptureEvent[] {
     const events: CaptureEvent[] = [];
+    const { hardwareQueues } = this;
     if (Object.values(this.lists).some((list) => list.length > 0))
-      events.push({ kind: 'describe', ...this.lists });
+      events.push({
+        kind: 'describe',
+        ...this.lists,
+        ...(hardwareQueues && { meta: { hardwareQueues } }),
+      });
     if (this.enqueued.length > 0) {
       const { start, end, ...columns } = columnsOf(this.enqueued);
       const blocking = new Uint8Array(this.blocking);

@@ -18,7 +18,18 @@ const NOTICES: ((detail: string) => Warning)[] = [
       'Profiling could not be turned on for a queue, which an extension made or the driver refused. Its commands have no times from the device.',
   }),
   launchNotSaved,
+  (): Warning => ({
+    code: 'unknown-memory',
+    message:
+      'A command used memory that clscope did not see allocated, such as a pipe or the program’s own. Hazards on that memory were not checked.',
+  }),
 ];
+
+export const HOST_RANGES_DROPPED: Warning = {
+  code: 'host-ranges-dropped',
+  message:
+    'The program’s transfers used too many different addresses to keep. Hazards on the host’s memory were checked for the earlier ones only.',
+};
 
 export function noticeOf(code: number, detail: string): Warning {
   return entryOf(NOTICES, code)(detail);

@@ -7,6 +7,7 @@ import { Batches } from './batches.ts';
 import { launchWorkload } from '../../workload/recorded/launch-workload.ts';
 import { ProcessDecoder } from './process-decoder.ts';
 import {
+  downloadShape,
   enqueued,
   finishCall,
   finished,
@@ -51,8 +52,33 @@ test('processes that take turns keep their own commands, queues and buffers', ()
   const { commands, traits } = trace;
   expect([...commands.queue]).toEqual([0, 1, 1, 0]);
   expect([2, 3].map((row) => [...listAt(commands.waitsFor, row)])).toEqual([[1], [0]]);
-  expect([...commands.traits].map((index) => traits[index].reads![0].buffer)).toEqual([0, 1, 1, 0]);
+  expect([...commands.traits].map((index) => traits[index].reads![0].buffer)).toEqual([0, 2, 2, 0]);
+  expect([...commands.traits].map((index) => traits[index].writes![0].buffer)).toEqual([
+    1, 3, 3, 1,
+  ]);
   expect(commands.status.indexOf(StatusCode.complete)).toBe(3);
+});
+
+test.each([
+  ['NVIDIA CUDA', [''], 8],
+  ['NVIDIA CUDA', ['32', '4'], 32],
+  ['Other', ['32'], undefined],
+])('on %s, with connections %j, %s queues run at once', (platform, settings, limit) => {
+  const turns = settings.map((connections, pid): [number, number[][]] => [
+    pid,
+    [opening(pid, { platform, connections })],
+  ]);
+  expect(decode(...turns).meta.hardwareQueues).toBe(limit);
+});
+
+test('downloads to ever new addresses do not use up the trace’s shapes', () => {
+  const batches = new Batches();
+  const decoder = new ProcessDecoder(batches);
+  decoder.read(Uint8Array.from(opening(1)));
+  batches.counts.commandShapes = 1e6;
+  for (let i = 0n; i < 100n; i++) decoder.read(Uint8Array.from(downloadShape(64n * i)));
+  expect(batches.counts.commandShapes).toBe(1e6 + 1);
+  expect(batches.take()).toMatchObject([{ warnings: [{ code: 'host-ranges-dropped' }] }]);
 });
 
 test('a blocking enqueue that is refused is a call, not a command', () => {

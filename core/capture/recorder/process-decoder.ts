@@ -1,14 +1,27 @@
 import { STAMPS_PER_COMMAND, type CallShape } from '../events.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
-import { HOST_CALL_KINDS, NONE, type TraceBuffer, type TraceDevice } from '../../trace/model.ts';
+import {
+  HOST_CALL_KINDS,
+  NONE,
+  type TraceBuffer,
+  type TraceDevice,
+  type TraceProcess,
+} from '../../trace/model.ts';
 import type { Batches, HostCall } from './batches.ts';
 import { CommandNumbers } from './command-numbers.ts';
-import { readLaunch, type Launch } from '../../workload/recorded/launch.ts';
-import { noticeOf } from './notices.ts';
+import { Kernels } from './kernels.ts';
+import { readLaunch, type Launch } from './launch.ts';
+import { HOST_RANGES_DROPPED, noticeOf } from './notices.ts';
 import { DamagedRecord, entryOf, RecordKind, RecordReader } from './records.ts';
 import { readCommandShape } from './shapes.ts';
 
-const BUFFER_NAMES = ['buffer', 'image', 'SVM'];
+const BUFFER_NAMES = ['buffer', 'image', 'SVM', 'USM'];
+/** `kHostBuffer` in native/opencl/recorder/records.h. */
+const HOST_BUFFER = 0xffff_ffff;
+/** Each new address makes a shape, and a loop that fills an array must not use up the trace's. */
+const MOST_SHAPES_WITH_HOST_RANGES = 250_000;
+const NVIDIA_PLATFORM = 'NVIDIA CUDA';
+const NVIDIA_CONNECTIONS = { usual: 8, most: 32 };
 const REMEMBERED_SHAPES = 65_536;
 const latin1 = new TextDecoder('latin1');
 
@@ -24,6 +37,10 @@ function deviceType(bits: number): TraceDevice['type'] {
   return bits & 8 ? 'accelerator' : 'other';
 }
 
+function wholeNumber(text: string): number | undefined {
+  return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+}
+
 /** Decodes the records of one process, and renumbers what they name as the whole trace does. */
 export class ProcessDecoder {
   /** The launch that this process saved, and whether its files are whole. */
@@ -31,12 +48,15 @@ export class ProcessDecoder {
   readonly kernelNames = new Set<string>();
 
   private readonly batches: Batches;
-  private label = 'a process';
+  private facts: Omit<TraceProcess, 'id'> | null = null;
+  private id: number | undefined;
   private isDamaged = false;
   private readonly threads = new Map<number, number>();
   private readonly devices: number[] = [];
   private readonly queues: number[] = [];
   private readonly buffers: TraceBuffer[] = [];
+  private hostBuffer: TraceBuffer | undefined;
+  private readonly kernels = new Kernels();
   private readonly commands = new CommandNumbers();
   private readonly commandSlots: (CommandSlot | undefined)[] = [];
   private readonly callSlots: ((CallShape & { index: number }) | undefined)[] = [];
@@ -66,9 +86,10 @@ export class ProcessDecoder {
 
   giveUp(): void {
     this.isDamaged = true;
+    const label = this.facts ? `${this.facts.name} (process ${this.facts.pid})` : 'a process';
     this.batches.warn({
       code: 'damaged-records',
-      message: `The records of ${this.label} are damaged, perhaps by a stray write in the program. What it did after that point is missing.`,
+      message: `The records of ${label} are damaged, perhaps by a stray write in the program. What it did after that point is missing.`,
     });
   }
 
@@ -102,6 +123,10 @@ export class ProcessDecoder {
         return this.readQueue(fields);
       case RecordKind.buffer:
         return this.readBuffer(fields);
+      case RecordKind.source:
+        return this.kernels.readSource(fields);
+      case RecordKind.kernel:
+        return this.kernels.readKernel(fields);
       case RecordKind.notice:
         return this.batches.warn(noticeOf(fields.u8(), fields.text()));
       case RecordKind.launch:
@@ -113,8 +138,16 @@ export class ProcessDecoder {
   }
 
   private readProcess(fields: RecordReader): void {
-    const pid = fields.u32();
-    this.label = `${fields.text()} (process ${pid})`;
+    const [pid, name, host] = [fields.u32(), fields.text(), fields.text()];
+    const rank = wholeNumber(fields.text());
+    this.facts = { name, pid, ...(rank !== undefined && { rank }), ...(host && { host }) };
+  }
+
+  /** Its number in the trace. One that only lists the devices never gets one. */
+  private process(): number {
+    const { facts } = this;
+    if (!facts) throw new DamagedRecord();
+    return (this.id ??= this.batches.describe('processes', (id) => ({ id, ...facts })));
   }
 
   private readThread(fields: RecordReader): void {
@@ -122,8 +155,8 @@ export class ProcessDecoder {
     const name = `${fields.text()} ${tid}`;
     const last = TRACE_LIMITS.threads - 1;
     const { threads } = this.batches.counts;
-    if (threads <= last)
-      this.batches.describe('threads', (id) => ({ id, name: id < last ? name : 'later threads' }));
+    const thread = threads < last ? { name, process: this.process() } : { name: 'later threads' };
+    if (threads <= last) this.batches.describe('threads', (id) => ({ id, ...thread }));
     this.threads.set(tid, Math.min(threads, last));
   }
 
@@ -136,6 +169,9 @@ export class ProcessDecoder {
       computeUnits: fields.u32(),
       unifiedMemory: fields.flag(),
     };
+    const connections = wholeNumber(fields.text()) || NVIDIA_CONNECTIONS.usual;
+    if (device.platform === NVIDIA_PLATFORM)
+      this.batches.limitQueues(Math.min(connections, NVIDIA_CONNECTIONS.most));
     this.devices.push(this.batches.describe('devices', (id) => ({ id, ...device })));
   }
 
@@ -144,23 +180,41 @@ export class ProcessDecoder {
       device: entryOf(this.devices, fields.u32()),
       outOfOrder: fields.flag(),
       outOfOrderAsked: fields.flag(),
+      process: this.process(),
     };
     this.queues.push(this.batches.describe('queues', (id) => ({ id, ...queue })));
   }
 
   private readBuffer(fields: RecordReader): void {
-    const id = this.batches.counts.buffers;
-    const buffer = { id, name: `${entryOf(BUFFER_NAMES, fields.u8())} ${id}`, bytes: fields.u64() };
+    const name = this.batches.bufferName(entryOf(BUFFER_NAMES, fields.u8()));
+    this.buffers.push(this.describeBuffer({ name, bytes: fields.u64() }));
+  }
+
+  private describeBuffer(facts: Omit<TraceBuffer, 'id'>): TraceBuffer {
+    const buffer = { id: this.batches.counts.buffers, ...facts };
     this.batches.describe('buffers', () => buffer);
-    this.buffers.push(buffer);
+    return buffer;
+  }
+
+  private bufferOf(number: number, keepsHostRanges: boolean): TraceBuffer | null {
+    if (number !== HOST_BUFFER) return entryOf(this.buffers, number);
+    if (keepsHostRanges)
+      return (this.hostBuffer ??= this.describeBuffer({ name: 'host memory', host: true }));
+    this.batches.warn(HOST_RANGES_DROPPED);
+    return null;
   }
 
   private readCommandSlot(fields: RecordReader): void {
     const slot = fields.u16();
-    const key = latin1.decode(fields.rest());
+    const keepsHostRanges = this.batches.counts.commandShapes < MOST_SHAPES_WITH_HOST_RANGES;
+    const read = () =>
+      readCommandShape(fields, this.kernels, (number) => this.bufferOf(number, keepsHostRanges));
+    // Without their host ranges, shapes whose bytes differ can be the same.
+    const stripped = keepsHostRanges ? null : read();
+    const key = stripped ? JSON.stringify(stripped) : latin1.decode(fields.rest());
     let known = this.knownShapes.get(key);
     if (!known) {
-      const shape = readCommandShape(fields, this.buffers);
+      const shape = stripped ?? read();
       const index = this.batches.commandShape(shape);
       known = { index, call: shape.call, isUserEvent: shape.type === 'user' };
       if (shape.type === 'kernel') this.kernelNames.add(shape.name);

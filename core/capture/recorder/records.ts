@@ -3,11 +3,11 @@
  * and the fields. A list or a text begins with its length (u32); times are f64.
  */
 export const RecordKind = {
-  /** pid u32, name */
+  /** pid u32, name, host, rank (a text, as the environment gave it) */
   process: 1,
   /** tid u32, name */
   thread: 2,
-  /** name, platform, driver, cl_device_type u32, compute units u32, unified memory u8 */
+  /** name, platform, driver, cl_device_type u32, compute units u32, unified memory u8, CUDA_DEVICE_MAX_CONNECTIONS */
   device: 3,
   /** device u32, out of order u8, out of order asked u8 */
   queue: 4,
@@ -29,6 +29,10 @@ export const RecordKind = {
   notice: 12,
   /** What launch.ts reads */
   launch: 13,
+  /** text, build options */
+  source: 14,
+  /** name, arguments u32, has qualifiers u8, the sources of its program */
+  kernel: 15,
 } as const;
 
 /** The records lie in the recorded program's memory, where a stray write can reach them. */

@@ -1,13 +1,16 @@
 import type { CommandShape } from '../events.ts';
 import {
   COMMAND_TYPES,
+  NONE,
   type BufferAccess,
   type NDRange,
   type TraceBuffer,
 } from '../../trace/model.ts';
+import type { Kernels } from './kernels.ts';
 import { entryOf, type RecordReader } from './records.ts';
 
 const HOST_MEMORIES = [null, 'pageable', 'pinned'] as const;
+const MAP_ACCESSES = [null, 'read', 'write'] as const;
 
 export function readRange(fields: RecordReader): NDRange | null {
   const [global, local, offset] = [0, 1, 2].map(() => fields.list(() => fields.u64()));
@@ -19,10 +22,17 @@ export function readRange(fields: RecordReader): NDRange | null {
   };
 }
 
-/** `buffers` are those of the process that wrote the record. */
-export function readCommandShape(fields: RecordReader, buffers: TraceBuffer[]): CommandShape {
+/** `bufferOf` takes the process's own number for a buffer, and gives null for one to leave out. */
+export function readCommandShape(
+  fields: RecordReader,
+  kernels: Kernels,
+  bufferOf: (number: number) => TraceBuffer | null,
+): CommandShape {
   const type = entryOf(COMMAND_TYPES, fields.u8());
   const hostMemory = entryOf(HOST_MEMORIES, fields.u8());
+  const mapAccess = entryOf(MAP_ACCESSES, fields.u8());
+  const kernelNumber = fields.i32();
+  const kernel = kernelNumber === NONE ? null : kernels.get(kernelNumber);
   const hasBytes = fields.flag();
   const bytes = fields.u64();
   const call = fields.text();
@@ -32,18 +42,25 @@ export function readCommandShape(fields: RecordReader, buffers: TraceBuffer[]): 
   const reads: BufferAccess[] = [];
   const writes: BufferAccess[] = [];
   const names = { read: '', written: '' };
+  let qualifiersUnknown = false;
   for (let left = fields.u32(); left > 0; left--) {
-    const { id, name } = entryOf(buffers, fields.u32());
-    const access: BufferAccess = { buffer: id, offset: fields.u64(), bytes: fields.u64() };
-    if (fields.flag()) {
+    const buffer = bufferOf(fields.u32());
+    const place = { offset: fields.u64(), bytes: fields.u64() };
+    const [mayRead, mayWrite, assumed] = [fields.flag(), fields.flag(), fields.flag()];
+    const argument = fields.i32();
+    if (!buffer) continue;
+    const access: BufferAccess = { buffer: buffer.id, ...place, ...(assumed && { assumed }) };
+    const isWritten = mayWrite && !kernel?.onlyReads[argument];
+    const name = buffer.host ? '' : buffer.name;
+    if (mayRead || !isWritten) {
       reads.push(access);
       names.read ||= name;
     }
-    if (fields.flag()) {
+    if (isWritten) {
       writes.push(access);
       names.written ||= name;
     }
-    if (fields.flag()) access.assumed = true;
+    qualifiersUnknown ||= mayRead && isWritten && kernel?.hasQualifiers === false;
   }
 
   const buffersName = [...new Set([names.read, names.written])].filter(Boolean).join(' → ');
@@ -56,5 +73,7 @@ export function readCommandShape(fields: RecordReader, buffers: TraceBuffer[]): 
     ...(hasBytes && { bytes }),
     ...(range && { range }),
     ...(hostMemory && { hostMemory }),
+    ...(mapAccess && { mapAccess }),
+    ...(qualifiersUnknown && { qualifiersUnknown }),
   };
 }

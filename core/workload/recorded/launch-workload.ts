@@ -10,7 +10,8 @@ import {
   type WrittenBuffer,
   type WrittenValue,
 } from '../file/schema.ts';
-import type { Launch, LaunchArgument, LaunchMemory } from './launch.ts';
+import type { Launch, LaunchArgument, LaunchMemory } from '../../capture/recorder/launch.ts';
+import { outlineOf, underlyingType } from '../../capture/recorder/source/outline.ts';
 
 const CODE_SUFFIXES = { source: 'cl', spirv: 'spv', binary: 'bin' };
 
@@ -53,12 +54,26 @@ function writtenImage(image: NonNullable<LaunchMemory['image']>, file: string): 
   };
 }
 
-/** The type that the arguments point to, if all of them cover whole elements of it. */
-function elementOf(memory: LaunchMemory, users: MemoryArgument[]): { name: string; bytes: number } {
+/**
+ * The type that the arguments point to, if all of them cover whole elements of it. Outputs are
+ * compared by it, so a typedef or a struct keeps its name even where only the compiler knows its size.
+ */
+function elementOf(
+  { codeKind, code, options }: Launch,
+  memory: LaunchMemory,
+  users: MemoryArgument[],
+): { name: string; bytes: number | null } {
   const name = users[0].typeName.replace(/\s*\*$/, '');
-  const bytes = builtinLayout(name)?.bytes ?? NaN;
+  const isProgramsOwn =
+    codeKind === 'source' && !builtinLayout(name) && /^(?!void$)[\w ]+$/.test(name);
+  const outline = isProgramsOwn ? outlineOf(new TextDecoder().decode(code), options) : null;
+  const bytes = builtinLayout(outline ? underlyingType(outline, name) : name)?.bytes;
+  if (!bytes && isProgramsOwn && users.every((user) => user.bytes === memory.bytes))
+    return { name, bytes: null };
   const edges = [memory.bytes, ...users.flatMap((user) => [user.offset, user.bytes])];
-  return edges.every((edge) => edge % bytes === 0) ? { name, bytes } : { name: 'uchar', bytes: 1 };
+  return bytes && edges.every((edge) => edge % bytes === 0)
+    ? { name, bytes }
+    : { name: 'uchar', bytes: 1 };
 }
 
 /** A workload that repeats the launch. Its files lie beside it, and their names begin with `stem`. */
@@ -87,10 +102,11 @@ export function launchWorkload(kernel: string, stem: string, launch: Launch): La
     if (memory.image) {
       images[name] = writtenImage(memory.image, file);
     } else if (users.length > 0) {
-      const element = elementOf(memory, users);
-      buffers[name] = { type: element.name, contents: { file } };
+      const { name: type, bytes: each } = elementOf(launch, memory, users);
+      buffers[name] = { type, ...(each === null && { bytes: memory.bytes }), contents: { file } };
+      if (each === null) return file;
       for (const { name: part, offset, bytes } of users.filter((user) => !coversAll(user))) {
-        const [from, to] = [offset / element.bytes, (offset + bytes) / element.bytes];
+        const [from, to] = [offset / each, (offset + bytes) / each];
         buffers[part] = { part: `${name}[${from}:${to}]` };
       }
     }

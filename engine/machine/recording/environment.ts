@@ -4,6 +4,7 @@ import { ClscopeError } from '#core/base/errors.ts';
 import type { RecordRequest, Route } from '#core/protocol/jobs/record.ts';
 import { installation } from '#system/installation/index.ts';
 import { findLoader, LOADER_NAME, type Loader } from './find-loader.ts';
+import { pidNamespace, suitsLinker, type Folders } from './folders.ts';
 
 export const FOLDER_VARIABLE = 'CLSCOPE_RECORD_FOLDER';
 
@@ -17,7 +18,10 @@ function joined(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join(':');
 }
 
-/** Links, because these variables cannot carry the path of an installation with a space or colon. */
+/**
+ * Gives the paths for the program's environment. A link serves only where the library's own path
+ * cannot: the linker would complain of it in a child that outlives the recording.
+ */
 async function linkLibraries(folder: string): Promise<{ layer: string; standIn: string }> {
   const standIn = join(dirname(installation.recorder), 'libclscope-loader.so');
   await Promise.all([access(installation.recorder), access(standIn)]).catch(() => {
@@ -32,17 +36,18 @@ async function linkLibraries(folder: string): Promise<{ layer: string; standIn: 
   await symlink(installation.recorder, links.layer);
   await symlink(standIn, links.standIn);
   await symlink(standIn, join(folder, 'libOpenCL.so'));
-  return links;
+  return suitsLinker(standIn) ? { layer: installation.recorder, standIn } : links;
 }
 
-/** The environment in which the program, and all that it starts, writes records into `spool`. */
+/** The environment in which the program, and all that it starts, writes records into the spool. */
 export async function prepareInjection(
   request: RecordRequest,
   base: NodeJS.ProcessEnv,
-  spool: string,
+  { spool, links }: Folders,
   origin: bigint,
 ): Promise<Injection> {
-  const { layer, standIn } = await linkLibraries(join(spool, 'lib'));
+  const libraries = join(links, 'lib');
+  const { layer, standIn } = await linkLibraries(libraries);
   const loader = await findLoader(request.program, request.folder, base);
   // The layer is named on both routes, for a child that brings a loader of its own.
   const env = {
@@ -51,6 +56,8 @@ export async function prepareInjection(
     [FOLDER_VARIABLE]: spool,
     CLSCOPE_RECORD_ORIGIN: String(origin),
     CLSCOPE_RECORD_READER: String(process.pid),
+    CLSCOPE_RECORD_NAMESPACE: await pidNamespace(),
+    CLSCOPE_RECORD_LAYER: layer,
     CLSCOPE_RECORD_KERNEL: request.capture?.kernel,
   };
   const route = request.route ?? (loader?.supportsLayers ? 'layer' : 'loader');
@@ -63,10 +70,9 @@ export async function prepareInjection(
       ...env,
       // Under another recording, the loader that was found is that one's stand-in.
       CLSCOPE_RECORD_LOADER: base.CLSCOPE_RECORD_LOADER ?? loader.path,
-      CLSCOPE_RECORD_LAYER: layer,
       // Preloading beats a program's own search path; the folder serves dlopen("libOpenCL.so").
       LD_PRELOAD: joined(standIn, base.LD_PRELOAD),
-      LD_LIBRARY_PATH: joined(dirname(standIn), base.LD_LIBRARY_PATH),
+      LD_LIBRARY_PATH: joined(libraries, base.LD_LIBRARY_PATH),
       // A program built with AddressSanitizer would otherwise refuse to start.
       ASAN_OPTIONS: joined(base.ASAN_OPTIONS, 'verify_asan_link_order=0'),
     },

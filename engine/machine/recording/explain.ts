@@ -3,8 +3,11 @@ import type { Warning } from '#core/trace/model.ts';
 import type { Injection } from './environment.ts';
 import type { Ending } from './program.ts';
 
-function whyNothing({ route, loader }: Injection, processCount: number, queues: number): string {
-  if (queues > 0) return 'the program made a command queue, and enqueued nothing on it.';
+function whyNothing({ injection, counts, processCount, survivors }: Aftermath): string {
+  const { route, loader } = injection;
+  if (survivors.length > 0)
+    return 'the program ended before any of its processes had enqueued a command.';
+  if (counts.queues > 0) return 'the program made a command queue, and enqueued nothing on it.';
   if (processCount > 0)
     return 'the program called OpenCL, and made no command queue. If it found no device, "clscope doctor" says why.';
   if (!loader)
@@ -13,28 +16,30 @@ function whyNothing({ route, loader }: Injection, processCount: number, queues: 
     return `the program's loader, ${loader.path}, has no support for layers. Leave out --route.`;
   const unseen =
     route === 'layer'
-      ? 'or it, or a program that it starts, uses another loader that has no layers: try "clscope record --route loader"'
+      ? 'or it, or a program that it starts, resets OPENCL_LAYERS or uses a loader that ignores the layer: try "clscope record --route loader"'
       : 'or it opens a loader or a driver by its full path, is linked statically, or clears its environment';
-  return `no OpenCL call came through ${loader.path}. Either the program made none or found no driver, ${unseen}.`;
+  return `no OpenCL call came through ${loader.path}, and clscope’s layer was never loaded. Either the program made none or found no driver, ${unseen}.`;
 }
 
 export interface Aftermath {
   injection: Injection;
   ending: Ending;
   wasStopped: boolean;
+  /** The recording ended before the program, for a reason that has been given. */
+  wasCutShort: boolean;
   counts: Batches['counts'];
   processCount: number;
-  /** Recorded processes that are still running. */
-  survivors: number[];
+  /** The processes that are still running. */
+  survivors: { pid: number; usedOpenCl: boolean }[];
 }
 
 /** What a reader of the trace should know about how the recording ended. */
 export function explainEnding(aftermath: Aftermath): Warning[] {
-  const { injection, ending, wasStopped, counts, processCount, survivors } = aftermath;
+  const { ending, wasStopped, counts, survivors } = aftermath;
   const warnings: Warning[] = [];
-  if (counts.commands === 0) {
-    const why = whyNothing(injection, processCount, counts.queues);
-    warnings.push({ code: 'nothing-recorded', message: `Nothing was recorded: ${why}` });
+  if (counts.commands === 0 && !aftermath.wasCutShort) {
+    const message = `Nothing was recorded: ${whyNothing(aftermath)}`;
+    warnings.push({ code: 'nothing-recorded', message });
   }
   if (ending.signal && !wasStopped)
     warnings.push({
@@ -42,9 +47,11 @@ export function explainEnding(aftermath: Aftermath): Warning[] {
       message: `The program was ended by ${ending.signal}.`,
     });
   if (survivors.length > 0) {
+    // A helper that never used OpenCL, such as an agent or a bus, does not make the trace partial.
+    const isPartial = counts.commands === 0 || survivors.some(({ usedOpenCl }) => usedOpenCl);
     warnings.push({
-      code: 'still-running',
-      message: `The recording ended with the program, which left a process running (${survivors.join(', ')}). What that does from now on is missing.`,
+      code: isPartial ? 'still-running' : 'left-running',
+      message: `The recording ended with the program, which left a process running (${survivors.map(({ pid }) => pid).join(', ')}). What that does from now on is missing.`,
     });
   }
   return warnings;

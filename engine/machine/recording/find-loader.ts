@@ -4,7 +4,8 @@ import { access, readFile, stat } from 'node:fs/promises';
 import { delimiter, resolve } from 'node:path';
 
 export const LOADER_NAME = 'libOpenCL.so.1';
-const LOADER_LINE = /^\s*(?:libOpenCL\.so\S* => (.+)|(.*\/libOpenCL\.so[.\d]*)) \(0x/m;
+const LOADER_LINE =
+  /^\s*(?:libOpenCL\.so\S* => (.+)|(.*\/lib(?:OpenCL|clscope-loader)\.so[.\d]*)) \(0x/m;
 const LDD_TIMEOUT_MS = 10_000;
 
 export interface Loader {

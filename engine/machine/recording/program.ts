@@ -15,6 +15,8 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGKILL'] as const;
 const SIGNAL_PATIENCE_MS = 3000;
 /** A child that outlives the program keeps its pipes open. */
 const OUTPUT_PATIENCE_MS = 500;
+/** Helpers, such as those of Python's multiprocessing, end just after the program. */
+const STRAGGLER_PATIENCE_MS = 500;
 
 export type OutputListener = (stream: 'stdout' | 'stderr', text: string) => void;
 
@@ -57,6 +59,7 @@ export async function checkFolder(folder: string): Promise<void> {
 /** The recorded program, with all that it starts. */
 export class RecordedProgram {
   readonly ended: Promise<Ending>;
+  hasEnded = false;
   private readonly child: ChildProcess;
   private readonly mark: string;
   private readonly sharesTerminal: boolean;
@@ -90,7 +93,7 @@ export class RecordedProgram {
     for (const stream of ['stdout', 'stderr'] as const) {
       if (child[stream]) forwardCapped(child[stream], (text) => onOutput?.(stream, text));
     }
-    this.ended = this.awaitEnd();
+    this.ended = this.awaitEnd().finally(() => (this.hasEnded = true));
   }
 
   /** Every living process of this recording: they are known by the variable that they inherit. */
@@ -117,11 +120,9 @@ export class RecordedProgram {
   private async awaitEnd(): Promise<Ending> {
     const closed = once(this.child, 'close');
     const [code, signal] = (await once(this.child, 'exit')) as [number, NodeJS.Signals | null];
-    while (
-      this.signalsSent > 0 &&
-      this.signalsSent < STOP_SIGNALS.length &&
-      this.family().length > 0
-    )
+    const deadline = performance.now() + STRAGGLER_PATIENCE_MS;
+    const isStopping = () => this.signalsSent > 0 && this.signalsSent < STOP_SIGNALS.length;
+    while ((isStopping() || performance.now() < deadline) && this.family().length > 0)
       await delay(50);
     clearTimeout(this.timer);
     await Promise.race([closed, delay(OUTPUT_PATIENCE_MS, undefined, { ref: false })]);

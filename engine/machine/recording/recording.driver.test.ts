@@ -1,13 +1,14 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
 import { ROUTES } from '#core/protocol/jobs/record.ts';
-import { describeEachDriver } from '../../testing/drivers.ts';
+import { TRACE_LIMITS } from '#core/trace/limits.ts';
+import { installation } from '#system/installation/index.ts';
+import { findLoader } from './find-loader.ts';
 import { compile } from './testing/compile.ts';
 import {
-  callNames,
   expectNoOverlap,
   layerlessLoader,
   ON_POCL,
@@ -20,29 +21,12 @@ const folder = suiteFolder();
 const scenarios = compile('scenarios', folder);
 const launches = compile('launches', folder);
 const opener = compile('opener', folder, ['-ldl']);
+const observer = compile('observer', folder);
+const strict = { ...ON_POCL, OPENCL_LAYERS: compile('strict-layer', folder, ['-shared', '-fPIC']) };
 const layerless = await layerlessLoader(folder);
 
 describe.each(ROUTES)('by the %s route', (route) => {
   const env = { ...ON_POCL, ...(route === 'loader' && { LD_LIBRARY_PATH: layerless }) };
-  const run = (scenario: string, options = {}) =>
-    record([scenarios, scenario], { env, ...options });
-
-  test('a linked program, with its host calls', async () => {
-    const recorded = await run('plain');
-    expect(recorded).toMatchObject({ route, exitStatus: 0, stdout: 'last 105\n', stderr: '' });
-    const { trace } = recorded;
-    expect(trace.warnings).toEqual([]);
-    expect(statusCounts(trace)).toEqual({ complete: 12 });
-    expect(callNames(trace).filter((name) => !name.startsWith('clscope'))).toEqual([
-      'clBuildProgram',
-      'clEnqueueWriteBuffer',
-      ...Array<string>(10).fill('clEnqueueNDRangeKernel'),
-      'clFlush',
-      'clFinish',
-      'clEnqueueReadBuffer',
-    ]);
-    expectNoOverlap(trace);
-  });
 
   test.each(['libOpenCL.so.1', 'libOpenCL.so'])('a program that opens %s', async (name) => {
     const recorded = await record([opener, name], { env });
@@ -50,37 +34,9 @@ describe.each(ROUTES)('by the %s route', (route) => {
     expect(statusCounts(recorded.trace)).toEqual({ complete: 2 });
   });
 
-  test('threads that share a queue', async () => {
-    const { trace } = await run('threaded');
-    expect(statusCounts(trace)).toEqual({ complete: 1600 });
-    expect([trace.threads.length, trace.queues.length]).toEqual([5, 5]);
-    expect(trace.commands.waitsFor.values).toHaveLength(800);
-    expect(analyse(trace).hazards).toEqual([]);
-    expectNoOverlap(trace);
-  });
-
-  test.each(['polling', 'callback'])('%s orders commands, and survives SIGKILL', async (way) => {
-    const { trace, exitStatus } = await run(way);
-    expect(exitStatus).toBe(137);
-    expect(statusCounts(trace)).toEqual({ complete: 20 });
-    expect(analyse(trace).hazards).toEqual([]);
-  });
-
-  test.each([
-    ['killed', 'SIGKILL', 137],
-    ['crashing', 'SIGSEGV', 139],
-  ])('a %s program keeps all that its last wait implied', async (scenario, signal, status) => {
-    const { trace, exitStatus, warning } = await run(scenario);
-    expect(exitStatus).toBe(status);
-    expect(statusCounts(trace)).toEqual({ complete: 301, unfinished: 2 });
-    expect(warning('program-killed')).toContain(signal);
-  });
-
-  test('child processes, forked before and after the first call', async () => {
-    const { trace, stdout } = await run('forking');
-    expect(stdout).toBe('last 105\nlast 105\nlast 1023\n');
-    expect(statusCounts(trace)).toEqual({ complete: 25 });
-    expect(trace.queues).toHaveLength(3);
+  test('a child is recorded though the program has a layer of its own', async () => {
+    const { trace } = await record([scenarios, 'spawning'], { route, env: strict });
+    expect(statusCounts(trace)).toEqual({ complete: 24 });
   });
 
   test('programs that a script runs at once', async () => {
@@ -112,47 +68,51 @@ describe('the choice of route', () => {
 
   test('a script that changes loaders is explained, and the advice works', async () => {
     const command = ['env', `LD_LIBRARY_PATH=${layerless}`, scenarios, 'plain'];
-    expect((await record(command)).warning('nothing-recorded')).toContain('--route loader');
+    expect((await record(command)).warning('nothing-recorded')).toMatch(
+      /layer was never loaded.*--route loader/,
+    );
     expect((await record(command, { route: 'loader' })).trace.commands.count).toBe(12);
   });
 });
 
-describeEachDriver('a recorded program', ({ device }) => {
-  const env = { TEST_PLATFORM: device.platform };
+describe('what loaders and programs ask of the libraries', () => {
+  const exportsOf = (path: string): string[] =>
+    execFileSync('nm', ['-D', '--defined-only', '-j', path], { encoding: 'utf8' })
+      .split('\n')
+      .filter((name) => name.startsWith('cl'));
 
-  test('sees what it would have seen, and its refused calls are no commands', async () => {
-    const bare = spawnSync(scenarios, ['curious'], {
-      env: { ...process.env, ...env },
-      encoding: 'utf8',
-    });
-    const { trace, stdout, stderr, exitStatus } = await record([scenarios, 'curious'], { env });
-    expect([stdout, stderr, exitStatus]).toEqual([bare.stdout, bare.stderr, 7]);
-    expect(statusCounts(trace)).toEqual({ complete: 4 });
-    expect(callNames(trace).filter((name) => name.includes('error'))).toHaveLength(8);
-    expect(trace.devices[0].timing).toBe(device.trueTimestamps ? 'device' : 'host');
+  test('the layer has the entry points of old loaders and of new ones', () => {
+    expect(exportsOf(installation.recorder)).toEqual([
+      'clDeinitLayer',
+      'clGetLayerInfo',
+      'clInitLayer',
+      'clInitLayerWithProperties',
+    ]);
+  });
+
+  test('the stand-in has all that the system’s loader has, and OpenCL 3.1', async () => {
+    const system = exportsOf((await findLoader('sh', folder, process.env))!.path);
+    expect(system.length).toBeGreaterThan(100);
+    expect(exportsOf(join(dirname(installation.recorder), 'libclscope-loader.so'))).toEqual(
+      expect.arrayContaining([
+        ...system.filter((name) => name.includes('@OPENCL_')),
+        'clGetKernelSuggestedLocalWorkSize@@OPENCL_3.1',
+      ]),
+    );
   });
 });
 
-test('queues with nothing between them do show a hazard', async () => {
-  const { trace } = await record([scenarios, 'racing']);
-  expect(analyse(trace).hazardCount).toBeGreaterThan(0);
+test('the recorder asks the driver nothing that could flush a queue, or deadlock', async () => {
+  const gated = await record([scenarios, 'gated'], { env: strict });
+  expect([gated.stderr, statusCounts(gated.trace)]).toEqual(['', { complete: 2 }]);
+  const called = await record([observer, 'callbacks'], { env: strict });
+  expect([called.stderr, statusCounts(called.trace)]).toEqual(['on stderr\n', { complete: 4 }]);
 });
 
-test('a hanging program streams live, and stopping it shows where it hung', async () => {
-  const { trace, exitStatus } = await record([scenarios, 'hanging'], {
-    stopWhen: ({ commands }) => commands.count === 15,
-  });
-  expect(exitStatus).toBe(130);
-  expect(statusCounts(trace)).toEqual({ complete: 12, unfinished: 3 });
-  expect(callNames(trace).at(-1)).toBe('clEnqueueReadBuffer');
-  expect(trace.hostCalls.end.at(-1)).toBeNaN();
-});
-
-test('commands for which nothing waits are collected', async () => {
-  const { trace } = await record([scenarios, 'idle'], {
-    stopWhen: (live) => statusCounts(live).complete === 5,
-  });
-  expect(statusCounts(trace)).toEqual({ complete: 5 });
+test('a rank is taken from the environment', async () => {
+  const script = 'PMI_RANK=3 "$0" plain; "$0" plain';
+  const { trace } = await record(['sh', '-c', script, scenarios]);
+  expect(trace.processes.map(({ rank }) => rank).sort()).toEqual([3, undefined]);
 });
 
 test('two devices, each in its own context', async () => {
@@ -160,11 +120,6 @@ test('two devices, each in its own context', async () => {
   const { trace } = await record([scenarios, 'two-devices'], { env });
   expect(trace.queues.map(({ device }) => device)).toEqual([0, 1]);
   expect(statusCounts(trace)).toEqual({ complete: 2 });
-});
-
-test('a user event set to an error fails its waiter alone', async () => {
-  const { trace } = await record([scenarios, 'failing']);
-  expect(statusCounts(trace)).toEqual({ complete: 12, failed: 2 });
 });
 
 test('looking up an extension that enqueues raises a warning', async () => {
@@ -183,6 +138,44 @@ test.each([
   expect(warning('recording-stopped')).toContain('The program ran on');
   expect(trace.commands.count).toBeLessThan(2 * 3001);
   expect(trace.commands.count > 3001).toBe(some);
+});
+
+test('losing its folder stops the recording, and not the program', async () => {
+  const script =
+    '"$0" plain; sleep 2; rm -r "$CLSCOPE_RECORD_FOLDER"; sleep 0.5; "$0" plain; exit 3';
+  const { trace, stdout, exitStatus, warning } = await record(['sh', '-c', script, scenarios]);
+  expect([stdout, exitStatus]).toEqual(['last 105\nlast 105\n', 3]);
+  expect(warning('recording-stopped')).toContain('deleted');
+  expect(statusCounts(trace)).toEqual({ complete: 12 });
+});
+
+test('at the limit of a trace the recording stops, and the program goes on', async () => {
+  const { commands } = TRACE_LIMITS;
+  onTestFinished(() => void (TRACE_LIMITS.commands = commands));
+  TRACE_LIMITS.commands = 20_000;
+  const { trace, stdout, exitStatus, warning } = await record([opener, 'libOpenCL.so.1', '60000']);
+  expect([stdout, exitStatus]).toEqual(['42\n', 0]);
+  expect(warning('recording-stopped')).toContain('more than 20,000 commands');
+  expect(trace.commands.count).toBeGreaterThan(0);
+});
+
+test.each([
+  ['true', 'still-running'],
+  ['"$0" plain', 'left-running'],
+])('a process that outlives %j is named', async (first, code) => {
+  const { trace, stdout } = await record([
+    'sh',
+    '-c',
+    `${first}; sleep 60 >&- 2>&- & echo $!`,
+    scenarios,
+  ]);
+  const pid = Number(stdout.trim().split('\n').at(-1));
+  process.kill(pid);
+  expect(trace.warnings.at(-1)).toMatchObject({
+    code,
+    message: expect.stringContaining(`(${pid})`) as string,
+  });
+  expect(JSON.stringify(trace.warnings)).not.toContain('--route');
 });
 
 test("the program's memory does not grow with the number of commands", async () => {

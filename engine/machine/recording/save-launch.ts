@@ -3,7 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { inputError } from '#core/base/errors.ts';
 import { launchWorkload } from '#core/workload/recorded/launch-workload.ts';
-import type { Launch } from '#core/workload/recorded/launch.ts';
+import type { Launch } from '#core/capture/recorder/launch.ts';
 import type { ProcessDecoder } from '#core/capture/recorder/process-decoder.ts';
 import { formatWorkload } from '#core/workload/form/to-workload.ts';
 import { fileError } from '#system/file-errors.ts';

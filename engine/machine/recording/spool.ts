@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type { Batches } from '#core/capture/recorder/batches.ts';
 import { ProcessDecoder } from '#core/capture/recorder/process-decoder.ts';
+import { checkLimit, TRACE_LIMITS } from '#core/trace/limits.ts';
+import { errorCode } from '#system/file-errors.ts';
 
 const SEGMENT_NAME = /^((\d+)-\d+)\.(?:(\d+)|next)$/;
 const HEADER_BYTES = 8;
@@ -17,6 +19,7 @@ interface Series {
   heardAt: number;
   /** -1 while the first segment is being made, and for ever if that failed. */
   newest: number;
+  isLost?: boolean;
 }
 
 /**
@@ -39,6 +42,12 @@ function stopReason(errno: number): string {
     : `its records could not be written (${description})`;
 }
 
+function whyUnreadable(error: unknown): string {
+  const code = errorCode(error);
+  if (!code) throw error;
+  return code === 'ENOENT' ? 'its records were deleted' : `its records could not be read (${code})`;
+}
+
 export class SpoolReader {
   private readonly folder: string;
   private readonly batches: Batches;
@@ -56,14 +65,20 @@ export class SpoolReader {
     return [...this.series.values()];
   }
 
-  /** Reads what is new, except for each process's latest `leave` segments. */
+  /** Reads what is new, except for each process's latest `leave` segments. Throws at a trace's limit. */
   async read(leave = 0): Promise<void> {
     await this.list();
     for (const [name, series] of this.series) {
       for (; series.segment <= series.newest - leave; series.segment++) {
         const path = join(this.folder, `${name}.${series.segment}`);
-        await this.readSegment(path, series);
+        try {
+          if (!series.isLost) await this.readSegment(path, series);
+        } catch (error) {
+          this.warnStopped(series.pid, whyUnreadable(error));
+          series.isLost = true;
+        }
         await this.deliver();
+        checkLimit(this.batches.counts.commands, TRACE_LIMITS.commands, 'commands');
         if (series.segment === series.newest) break;
         await rm(path, { force: true });
         series.offset = HEADER_BYTES;
@@ -71,8 +86,8 @@ export class SpoolReader {
     }
   }
 
+  /** Delivers what the decoders were holding back. */
   async finish(): Promise<void> {
-    await this.read();
     for (const { decoder, newest, pid } of this.series.values()) {
       decoder.end();
       if (newest < 0) this.warnStopped(pid, 'there was no room for its records');

@@ -1,6 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
 import type { RecordRequest, RecordResult } from '#core/protocol/jobs/record.ts';
@@ -8,9 +6,10 @@ import { Batches } from '#core/capture/recorder/batches.ts';
 import { launchNotSaved } from '#core/capture/recorder/notices.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 import type { EventHandler, JobOptions, JobStarter } from '../job-starter.ts';
-import { fileError } from '#system/file-errors.ts';
-import { prepareInjection } from './environment.ts';
+import { errorCode } from '#system/file-errors.ts';
+import { prepareInjection, type Injection } from './environment.ts';
 import { explainEnding } from './explain.ts';
+import { withFolders, type Folders } from './folders.ts';
 import { checkFolder, RecordedProgram, type OutputListener } from './program.ts';
 import { saveLaunch } from './save-launch.ts';
 import { SpoolReader } from './spool.ts';
@@ -21,7 +20,14 @@ const POLL_MS = 50;
  * wait until the program has ended, and decoding them takes no processor time from it.
  */
 const UNWATCHED_SEGMENTS = 32;
-const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
+
+interface Recorded {
+  injection: Injection;
+  program: RecordedProgram;
+  /** The processes that called OpenCL. */
+  pids: number[];
+  workloadPath: string | null;
+}
 
 class Recording {
   private readonly request: RecordRequest;
@@ -29,7 +35,9 @@ class Recording {
   private readonly options: JobOptions;
   private readonly batches = new Batches();
   private program: RecordedProgram | null = null;
+  private deadline = Infinity;
   private wasStopped = false;
+  private wasCutShort = false;
 
   constructor(request: RecordRequest, onEvent: EventHandler<'record'>, options: JobOptions) {
     this.request = request;
@@ -46,23 +54,31 @@ class Recording {
     if (process.platform !== 'linux')
       throw new ClscopeError({ kind: 'unsupported', message: 'Recording works only on Linux.' });
     await checkFolder(this.request.folder);
-    const spool = await mkdtemp(join(tmpdir(), 'clscope-record-')).catch((error: unknown) => {
-      throw fileError(error, 'write', tmpdir());
+    // Without its folder the recorder stops, so whatever ends the recording leaves the program running.
+    const { injection, program, pids, workloadPath } = await withFolders((folders) =>
+      this.recordInto(folders),
+    ).finally(() => this.awaitEnd());
+
+    const ending = await program.ended;
+    const warnings = explainEnding({
+      injection,
+      ending,
+      wasStopped: this.wasStopped,
+      wasCutShort: this.wasCutShort,
+      counts: this.batches.counts,
+      processCount: pids.length,
+      survivors: program.family().map((pid) => ({ pid, usedOpenCl: pids.includes(pid) })),
     });
-    try {
-      return await this.recordInto(spool);
-    } finally {
-      // Without its folder the recorder stops, so a fault of ours leaves the program running.
-      await rm(spool, REMOVAL);
-      await this.program?.ended;
-    }
+    for (const warning of warnings) this.batches.warn(warning);
+    await this.deliver();
+    return { exitStatus: ending.exitStatus, workloadPath, route: injection.route };
   }
 
-  private async recordInto(spool: string): Promise<RecordResult> {
+  private async recordInto(folders: Folders): Promise<Recorded> {
     const { request, options, batches } = this;
     const hostOrigin = process.hrtime.bigint();
     const base = { ...process.env, ...options.env };
-    const injection = await prepareInjection(request, base, spool, hostOrigin);
+    const injection = await prepareInjection(request, base, folders, hostOrigin);
     const meta = {
       title: basename(request.program),
       source: [request.program, ...request.args].join(' '),
@@ -80,36 +96,31 @@ class Recording {
     );
     this.program = program;
     if (this.wasStopped) program.stop();
-    const reader = new SpoolReader(spool, batches, () => this.deliver());
-    await this.follow(program, reader);
-
-    const family = program.family();
-    const { processes } = reader;
-    const warnings = explainEnding({
-      injection,
-      ending: await program.ended,
-      wasStopped: this.wasStopped,
-      counts: batches.counts,
-      processCount: processes.length,
-      survivors: processes.map(({ pid }) => pid).filter((pid) => family.includes(pid)),
-    });
-    for (const warning of warnings) batches.warn(warning);
-    const workloadPath = await this.saveLaunch(reader, spool);
-    await this.deliver();
-    return { exitStatus: (await program.ended).exitStatus, workloadPath, route: injection.route };
-  }
-
-  private async follow(program: RecordedProgram, reader: SpoolReader): Promise<void> {
-    const { terminal, timeoutSeconds = Infinity } = this.options;
-    const deadline = performance.now() + timeoutSeconds * 1000;
-    const state = { hasEnded: false };
-    void program.ended.then(() => (state.hasEnded = true));
-    while (!state.hasEnded) {
-      if (!this.wasStopped && performance.now() > deadline) this.stop();
-      await reader.read(terminal ? UNWATCHED_SEGMENTS : 0);
-      await delay(POLL_MS);
+    this.deadline = performance.now() + (options.timeoutSeconds ?? Infinity) * 1000;
+    const reader = new SpoolReader(folders.spool, batches, () => this.deliver());
+    try {
+      await this.awaitEnd(() => reader.read(options.terminal ? UNWATCHED_SEGMENTS : 0));
+      await reader.read();
+    } catch (error) {
+      this.wasCutShort = true;
+      const reason =
+        errorCode(error) === 'ENOENT'
+          ? `Its folder, ${folders.spool}, was deleted.`
+          : toFailure(error).message;
+      const message = `The recording stopped early, and the program ran on. ${reason}`;
+      batches.warn({ code: 'recording-stopped', message });
     }
     await reader.finish();
+    const workloadPath = await this.saveLaunch(reader, folders.spool);
+    return { injection, program, pids: reader.processes.map(({ pid }) => pid), workloadPath };
+  }
+
+  private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {
+    while (this.program?.hasEnded === false) {
+      if (!this.wasStopped && performance.now() > this.deadline) this.stop();
+      await meanwhile?.();
+      await delay(POLL_MS);
+    }
   }
 
   private async saveLaunch({ processes }: SpoolReader, spool: string): Promise<string | null> {

@@ -14,7 +14,7 @@ add_library(clscope-recorder SHARED
   settings.cc spool.cc sweeper.cc
   hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
   hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
-  hooks/queues.cc hooks/svm-commands.cc)
+  hooks/extensions.cc hooks/queues.cc hooks/shared-memory.cc)
 target_link_libraries(clscope-recorder PRIVATE clscope-shared)
 target_link_options(clscope-recorder PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,nodelete")
@@ -23,6 +23,8 @@ target_link_options(clscope-recorder PRIVATE
 set(LOADER_EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${LOADER_EXPORTS}")
 file(READ "${LOADER_EXPORTS}" LOADER_FUNCTIONS)
+# Those of OpenCL 3.1 are written out in stand-in.cc.
+string(REGEX REPLACE "OPENCL_3\\.1.*" "" LOADER_FUNCTIONS "${LOADER_FUNCTIONS}")
 string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]+" LOADER_FUNCTIONS "${LOADER_FUNCTIONS}")
 list(TRANSFORM LOADER_FUNCTIONS REPLACE "(.+)" "CLSCOPE_FUNCTION(\\1)\n")
 string(JOIN "" LOADER_FUNCTIONS ${LOADER_FUNCTIONS})

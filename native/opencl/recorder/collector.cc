@@ -55,6 +55,14 @@ void releaseRetired(Lock& lock, Queue& queue) {
   }
 }
 
+// Asked for the status of an unfinished event, AMD's driver flushes its queue. Asked for a time, it
+// does not. A command that failed has no times either, and is found by the program's next wait.
+bool mayHaveFinished(cl_event event) {
+  cl_ulong end = 0;
+  return driver.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(end), &end,
+                                        nullptr) == CL_SUCCESS;
+}
+
 }  // namespace
 
 void Collector::add(const std::shared_ptr<Queue>& queue, PendingCommand command) {
@@ -71,10 +79,22 @@ void Collector::resolve(Queue& queue, CommandId id, cl_event event) {
 
 void Collector::collect(Lock& lock, const CommandSpan& span) {
   if (span.queue) {
-    read(lock, span, kTireless);
+    read(lock, span, Expecting::kFinished, kTireless);
     span.queue->wasEmptied |= span.queue->pending.empty();
   }
   readImplied(lock);
+}
+
+void Collector::announce(const CommandSpan& span, cl_int status, HostTime seenAt) {
+  if (!span.queue) return;
+  // A failed command tells nothing of the others.
+  const auto first = firstFrom(*span.queue, status == CL_COMPLETE ? span.first : span.last);
+  for (auto command = firstFrom(*span.queue, span.last + 1); command != first;) {
+    if ((--command)->announcedAt > 0) return;
+    command->announcedAt = seenAt;
+    if (command->done || command->event == nullptr) continue;
+    journal_.finished(command->id, {.status = status}, seenAt);
+  }
 }
 
 void Collector::sweep(Lock& lock, bool thorough) {
@@ -93,19 +113,23 @@ void Collector::sweepQueue(Lock& lock, const std::shared_ptr<Queue>& queue, bool
   if (queue->pending.empty()) return;
   // What is enqueued from now on is left to the next sweep, so that this one ends.
   const CommandId last = queue->pending.back().id;
-  read(lock, {queue, 0, last}, 0);
+  read(lock, {queue, 0, last}, Expecting::kAnything, 0);
   if (queue->outOfOrder && thorough) {
-    read(lock, {queue, 0, last}, kTireless);
+    read(lock, {queue, 0, last}, Expecting::kAnything, kTireless);
   } else if (queue->outOfOrder) {
-    queue->sweepFrom = read(lock, {queue, queue->sweepFrom, last}, kOutOfOrderPatience).value_or(0);
+    queue->sweepFrom =
+        read(lock, {queue, queue->sweepFrom, last}, Expecting::kAnything, kOutOfOrderPatience)
+            .value_or(0);
   }
   readImplied(lock);
 }
 
-std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, size_t patience) {
+std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, Expecting expecting,
+                                         size_t patience) {
   struct Reading {
     CommandId id;
     cl_event event;
+    bool isSafeToAsk;
     EventOutcome result;
   };
   std::array<Reading, kBatch> batch;
@@ -118,6 +142,8 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, si
          command != queue.pending.end() && command->id <= span.last && count < kBatch; ++command) {
       if (command->done || command->event == nullptr) continue;
       batch[count].id = command->id;
+      batch[count].isSafeToAsk =
+          expecting == Expecting::kFinished || command->announcedAt > 0 || !queue.isProfiled;
       batch[count++].event = command->event;
     }
     if (count == 0) break;
@@ -128,7 +154,10 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, si
     lock.unlock();
     size_t finishedCount = 0;
     for (size_t i = 0; i < count && !gaveUpAt; ++i) {
-      if (const auto result = readOutcome(driver, batch[i].event, queue.stamps)) {
+      const auto result = batch[i].isSafeToAsk || mayHaveFinished(batch[i].event)
+                              ? readOutcome(driver, batch[i].event, queue.stamps)
+                              : std::nullopt;
+      if (result) {
         batch[finishedCount].id = batch[i].id;
         batch[finishedCount++].result = *result;
       } else if (patience-- == 0) {
@@ -142,12 +171,18 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, si
     for (size_t i = 0; i < finishedCount; ++i) {
       PendingCommand* command = findPending(queue, batch[i].id);
       if (command == nullptr) continue;
-      journal_.finished(command->id, batch[i].result, seenAt);
+      journal_.finished(command->id, batch[i].result,
+                        command->announcedAt > 0 ? command->announcedAt : seenAt);
       for (CommandSpan& before : std::exchange(command->after, {})) {
         // A failed command tells nothing of the others.
         if (batch[i].result.status == CL_COMPLETE) implied_.push_back(std::move(before));
       }
       markDone(queue, *command);
+      // Rusticl can report a command complete a moment before those ahead of it.
+      if (!queue.outOfOrder && batch[i].result.status == CL_COMPLETE &&
+          firstFrom(queue, 0) != firstFrom(queue, batch[i].id)) {
+        announce({span.queue, 0, batch[i].id}, CL_COMPLETE, seenAt);
+      }
     }
     releaseRetired(lock, queue);
   }
@@ -157,7 +192,7 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, si
 void Collector::readImplied(Lock& lock) {
   while (!implied_.empty()) {
     const uint64_t position = impliedRead_;
-    read(lock, CommandSpan(implied_.front()), kTireless);
+    read(lock, CommandSpan(implied_.front()), Expecting::kFinished, kTireless);
     if (position == impliedRead_) {
       implied_.pop_front();
       ++impliedRead_;

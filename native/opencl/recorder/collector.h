@@ -30,13 +30,19 @@ class Collector {
   // for, before returning. Its cost does not depend on what else is pending.
   void collect(Lock& lock, const CommandSpan& span);
 
+  // The same without a call into the driver, and so without their times, which a sweep adds.
+  void announce(const CommandSpan& span, cl_int status, HostTime seenAt);
+
   // Writes what has finished unnoticed. Unless `thorough`, it gives up on a queue early.
   void sweep(Lock& lock, bool thorough);
   void sweepQueue(Lock& lock, const std::shared_ptr<Queue>& queue, bool thorough);
 
  private:
+  enum class Expecting { kFinished, kAnything };
+
   // Returns the id at which it met more than `patience` unfinished commands, if it did.
-  std::optional<CommandId> read(Lock& lock, const CommandSpan& span, size_t patience);
+  std::optional<CommandId> read(Lock& lock, const CommandSpan& span, Expecting expecting,
+                                size_t patience);
   void readImplied(Lock& lock);
 
   Journal& journal_;

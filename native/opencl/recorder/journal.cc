@@ -5,12 +5,24 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <functional>
+
+#include "settings.h"
 
 namespace clscope::recorder {
 namespace {
 
 constexpr size_t kShapeSlots = 1024;
+
+// As Open MPI, MPICH and Intel MPI, MVAPICH, PMIx and Slurm tell it.
+std::string_view rank() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    if (const std::string_view value = variable(name); !value.empty()) return value;
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -18,6 +30,10 @@ Journal::Journal(std::string spoolPrefix, pid_t reader)
     : spool_(std::move(spoolPrefix), reader), shapeSlots_(kShapeSlots) {
   fields_.put(static_cast<uint32_t>(getpid()));
   fields_.putText(program_invocation_short_name);
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  fields_.putText(host.data());
+  fields_.putText(rank());
   commit(RecordKind::kProcess);
 }
 
@@ -26,6 +42,7 @@ uint32_t Journal::device(const DeviceFacts& facts) {
   fields_.putText(facts.platform);
   fields_.putText(facts.driver);
   fields_.put(static_cast<uint32_t>(facts.type), facts.computeUnits, facts.unifiedMemory);
+  fields_.putText(variable("CUDA_DEVICE_MAX_CONNECTIONS"));
   commit(RecordKind::kDevice);
   return deviceCount_++;
 }
@@ -42,16 +59,34 @@ uint32_t Journal::buffer(BufferKind kind, uint64_t bytes) {
   return bufferCount_++;
 }
 
+uint32_t Journal::source(std::string_view text, std::string_view options) {
+  fields_.putText(text);
+  fields_.putText(options);
+  commit(RecordKind::kSource);
+  return sourceCount_++;
+}
+
+int32_t Journal::kernel(std::string_view name, uint32_t argumentCount, bool hasQualifiers,
+                        std::span<const uint32_t> sources) {
+  fields_.putText(name);
+  fields_.put(argumentCount, hasQualifiers, static_cast<uint32_t>(sources.size()));
+  for (const uint32_t source : sources) fields_.put(source);
+  commit(RecordKind::kKernel);
+  return kernelCount_++;
+}
+
 CommandId Journal::enqueued(const HostCall& call, CommandType type, const Shape& shape,
                             std::span<const CommandId> waits) {
-  shape_.put(type, shape.hostMemory, shape.bytes.has_value(), shape.bytes.value_or(0));
+  if (shape.usesUnknownMemory) notice(Notice::kUnknownMemory);
+  shape_.put(type, shape.hostMemory, shape.mapAccess, shape.kernel, shape.bytes.has_value(),
+             shape.bytes.value_or(0));
   shape_.putText(call.function);
   shape_.putText(shape.name);
   shape.range.writeTo(shape_);
   shape_.put(static_cast<uint32_t>(shape.accesses.size()));
   for (const Access& access : shape.accesses) {
     shape_.put(access.buffer, access.offset, access.bytes, access.reads, access.writes,
-               access.assumed);
+               access.assumed, access.argument);
   }
   putCall(slotOfShape(RecordKind::kCommandShape), call, waits);
   commit(RecordKind::kEnqueued);

@@ -41,6 +41,12 @@ class Journal {
   uint32_t device(const DeviceFacts& facts);
   int32_t queue(uint32_t device, bool outOfOrder, bool outOfOrderAsked);
   uint32_t buffer(BufferKind kind, uint64_t bytes);
+  uint32_t source(std::string_view text, std::string_view options);
+  [[nodiscard]] bool isRecent(uint32_t source) const {
+    return sourceCount_ - source <= kRememberedSources / 2;
+  }
+  int32_t kernel(std::string_view name, uint32_t argumentCount, bool hasQualifiers,
+                 std::span<const uint32_t> sources);
 
   // A call that may block is written before it begins, with `end` kNotReturned.
   CommandId enqueued(const HostCall& call, CommandType type, const Shape& shape,
@@ -73,6 +79,8 @@ class Journal {
   uint32_t deviceCount_ = 0;
   int32_t queueCount_ = 0;
   uint32_t bufferCount_ = 0;
+  uint32_t sourceCount_ = 0;
+  int32_t kernelCount_ = 0;
 };
 
 }  // namespace clscope::recorder

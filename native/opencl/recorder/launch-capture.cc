@@ -14,7 +14,7 @@
 namespace clscope::recorder {
 namespace {
 
-// core/workload/recorded/launch.ts reads these.
+// core/capture/recorder/launch.ts reads these.
 enum class CodeKind : uint8_t { kSource, kSpirv, kBinary };
 enum class ArgumentKind : uint8_t { kValue, kLocal, kMemory, kSampler, kNull };
 
@@ -41,6 +41,16 @@ std::string binaryOf(cl_program program, cl_device_id device) {
   return status == CL_SUCCESS && index < binaries.size() ? binaries[index] : "";
 }
 
+std::string optionsOf(cl_program handle, cl_device_id device) {
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  const auto program = recorder.programs.find(handle);
+  if (program && program->isFromSource && !program->sources.empty())
+    return program->sources[0]->options;
+  lock.unlock();
+  return infoText(driver.clGetProgramBuildInfo, handle, device, CL_PROGRAM_BUILD_OPTIONS);
+}
+
 }  // namespace
 
 std::unique_ptr<LaunchCapture> LaunchCapture::begin(cl_command_queue queue, cl_kernel kernel,
@@ -52,6 +62,8 @@ std::unique_ptr<LaunchCapture> LaunchCapture::begin(cl_command_queue queue, cl_k
   const Kernel* known = recorder.kernels.find(kernel);
   if (known == nullptr || !known->isWanted || isSettled.exchange(true)) return nullptr;
   const std::vector<KernelArgument> arguments = known->arguments;
+  const bool followsPointers = std::ranges::any_of(
+      known->indirect, [](const auto& listed) { return !listed.second.empty(); });
   lock.unlock();
   // Only one process can make the folder.
   if (mkdir(launchFolder().c_str(), S_IRWXU) != 0) return nullptr;
@@ -61,6 +73,7 @@ std::unique_ptr<LaunchCapture> LaunchCapture::begin(cl_command_queue queue, cl_k
   range.writeTo(capture->launch_);
   capture->launch_.put(static_cast<uint32_t>(arguments.size()));
   for (cl_uint i = 0; i < arguments.size(); ++i) capture->describeArgument(kernel, i, arguments[i]);
+  if (followsPointers) capture->problem_ = "it follows pointers that are stored in shared memory";
   return capture;
 }
 
@@ -100,40 +113,46 @@ void LaunchCapture::describeProgram(cl_kernel kernel) {
   std::error_code ignored;
   launch_.put(kind);
   launch_.putText(code);
-  launch_.putText(Recorder::instance().askedOptions(program).value_or(
-      infoText(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS)));
+  launch_.putText(optionsOf(program, device));
   launch_.putText(std::filesystem::current_path(ignored).string());
 }
 
 void LaunchCapture::describeArgument(cl_kernel kernel, cl_uint index,
                                      const KernelArgument& argument) {
-  const auto text = [&](cl_kernel_arg_info name) {
-    return argument.addressSpace != 0 ? infoText(driver.clGetKernelArgInfo, kernel, index, name)
+  const auto text = [&](cl_kernel_arg_info key) {
+    return argument.addressSpace != 0 ? infoText(driver.clGetKernelArgInfo, kernel, index, key)
                                       : "";
   };
   const std::string type = text(CL_KERNEL_ARG_TYPE_NAME);
-  launch_.putText(text(CL_KERNEL_ARG_NAME));
+  const std::string name = text(CL_KERNEL_ARG_NAME);
+  launch_.putText(name);
   launch_.putText(type);
 
   const GivenArgument& given = argument.given;
-  const bool isPointer = argument.addressSpace == CL_KERNEL_ARG_ADDRESS_GLOBAL ||
-                         argument.addressSpace == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  const auto refuse = [&](const char* reason) {
+    problem_ = "its argument " + (name.empty() ? std::to_string(index) : name) + ' ' + reason;
+  };
   if (argument.memory) {
     const Memory& memory = *argument.memory;
-    const uint32_t saved = given.svm != nullptr
-                               ? saveSvm(static_cast<const char*>(given.svm) - memory.offset,
-                                         memory.offset + memory.bytes)
+    const uint32_t saved = given.pointer != nullptr
+                               ? saveShared(given.pointer, memory)
                                : saveObject(handleIn<cl_mem>(given.bytes.value_or("")));
     launch_.put(ArgumentKind::kMemory, saved, memory.offset, memory.bytes);
-  } else if (given.svm != nullptr) {
-    problem_ = "an argument points to memory that OpenCL did not allocate";
-  } else if (isPointer || given.size == 0) {
+  } else if (!given.isSet) {
+    refuse("was set by an extension that clscope does not know");
+  } else if (argument.isUnknownMemory) {
+    refuse("is memory that clscope did not see allocated");
+  } else if (given.holdsPointer) {
+    refuse("holds an address in shared memory");
+  } else if (type == "queue_t") {
+    refuse("is a queue on the device");
+  } else if (argument.isPointer() || given.size == 0) {
     launch_.put(ArgumentKind::kNull);
   } else if (!given.bytes) {
     launch_.put(ArgumentKind::kLocal, uint64_t{given.size});
-  } else if (type == "sampler_t") {
-    const auto setting = [&](cl_sampler_info name) {
-      return info<cl_uint>(driver.clGetSamplerInfo, handleIn<cl_sampler>(*given.bytes), name);
+  } else if (given.isSampler || type == "sampler_t") {
+    const auto setting = [&](cl_sampler_info key) {
+      return info<cl_uint>(driver.clGetSamplerInfo, handleIn<cl_sampler>(*given.bytes), key);
     };
     launch_.put(ArgumentKind::kSampler, setting(CL_SAMPLER_NORMALIZED_COORDS),
                 setting(CL_SAMPLER_ADDRESSING_MODE), setting(CL_SAMPLER_FILTER_MODE));
@@ -186,12 +205,21 @@ uint32_t LaunchCapture::saveObject(cl_mem object) {
   });
 }
 
-uint32_t LaunchCapture::saveSvm(const void* start, size_t bytes) {
+uint32_t LaunchCapture::saveShared(const void* pointer, const Memory& rest) {
+  const void* start = static_cast<const char*>(pointer) - rest.offset;
+  const size_t bytes = rest.offset + rest.bytes;
   if (const auto known = saved_.find(start); known != saved_.end()) return known->second;
+  auto copy = driver.clEnqueueSVMMemcpy;
+  if (rest.isUsm) {
+    auto* const device = info<cl_device_id>(driver.clGetCommandQueueInfo, queue_, CL_QUEUE_DEVICE);
+    copy = reinterpret_cast<decltype(copy)>(driver.clGetExtensionFunctionAddressForPlatform(
+        info<cl_platform_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PLATFORM),
+        "clEnqueueMemcpyINTEL"));
+  }
   memories_.put(cl_mem_object_type{CL_MEM_OBJECT_BUFFER}, uint64_t{bytes});
   return save(start, bytes, [&](void* to, cl_event* event) {
-    return driver.clEnqueueSVMMemcpy(queue_, CL_FALSE, to, start, bytes, ownWaitCount_, ownWaits(),
-                                     event);
+    if (copy == nullptr) return CL_INVALID_OPERATION;
+    return copy(queue_, CL_FALSE, to, start, bytes, ownWaitCount_, ownWaits(), event);
   });
 }
 

@@ -33,7 +33,7 @@ class LaunchCapture {
   void describeProgram(cl_kernel kernel);
   void describeArgument(cl_kernel kernel, cl_uint index, const KernelArgument& argument);
   uint32_t saveObject(cl_mem object);
-  uint32_t saveSvm(const void* start, size_t bytes);
+  uint32_t saveShared(const void* pointer, const Memory& rest);
   template <typename Copy>
   uint32_t save(const void* key, size_t bytes, Copy copy);
   cl_int readBuffer(cl_mem buffer, size_t bytes, void* to, cl_event* event) const;

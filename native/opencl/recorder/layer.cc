@@ -1,10 +1,12 @@
-// The two functions by which a loader, or our stand-in for one, takes the recorder on as a layer.
+// The functions by which a loader, or our stand-in for one, takes the recorder on as a layer.
 #include "layer.h"
 
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
+#include <string>
 #include <string_view>
 
 #include "hooks/hooks.h"
@@ -14,38 +16,29 @@ namespace {
 
 constexpr cl_uint kEntryCount = sizeof(OpenClApi) / sizeof(void*);
 
-// A program calls these functions in the driver directly, past every layer.
-void* noteExtension(const char* name, void* function) {
-  if (function != nullptr && std::string_view(name).starts_with("clEnqueue")) {
-    Recorder& recorder = Recorder::instance();
-    const Lock lock = recorder.lock();
-    recorder.journal.notice(Notice::kExtension, name);
+// The sweeper's thread may be in the loader, or in a layer beneath, when the program closes it.
+void keepOpen(const void* code) {
+  Dl_info library{};
+  if (dladdr(code, &library) != 0) {
+    dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   }
-  return function;
 }
 
-void* findExtension(const char* name) {
-  return noteExtension(name, driver.clGetExtensionFunctionAddress(name));
-}
-
-void* findPlatformExtension(cl_platform_id platform, const char* name) {
-  return noteExtension(name, driver.clGetExtensionFunctionAddressForPlatform(platform, name));
-}
-
-// The sweeper's thread may be in the loader when the program closes it.
-void keepLoaderOpen() {
-  Dl_info loader{};
-  if (dladdr(reinterpret_cast<void*>(driver.clGetEventInfo), &loader) != 0) {
-    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+// Debian's loader cuts OPENCL_LAYERS at its first colon, in the environment itself. A child would
+// inherit the program's first layer, and not the recorder.
+void stayInEnvironment() {
+  const std::string layers = variable("OPENCL_LAYERS");
+  const std::string own = variable("CLSCOPE_RECORD_LAYER");
+  if (!layers.empty() && layers.find(own) == std::string::npos) {
+    setenv("OPENCL_LAYERS", (layers + ':' + own).c_str(), 1);
   }
 }
 
 void startRecording(OpenClApi& table) {
   driver = table;
-  keepLoaderOpen();
+  keepOpen(reinterpret_cast<void*>(driver.clGetEventInfo));
   Recorder::instance();
-  install(table.clGetExtensionFunctionAddress, findExtension);
-  install(table.clGetExtensionFunctionAddressForPlatform, findPlatformExtension);
+  hookExtensions(table);
   hookQueues(table);
   hookEvents(table);
   hookMemoryObjects(table);
@@ -53,8 +46,27 @@ void startRecording(OpenClApi& table) {
   hookKernels(table);
   hookBufferCommands(table);
   hookImageCommands(table);
-  hookSvmCommands(table);
+  hookSharedMemory(table);
   hookOrderingCommands(table);
+}
+
+cl_int initLayer(cl_uint entryCount, const OpenClApi* target, cl_uint* entryCountOut,
+                 const OpenClApi** tableOut) {
+  if (target == nullptr || entryCountOut == nullptr || tableOut == nullptr) return CL_INVALID_VALUE;
+  stayInEnvironment();
+  // The stand-in may have a loader with layers beneath it, and nothing must be recorded twice.
+  static std::atomic<bool> isTaken = false;
+  if (settings().folder.empty() || isTaken.exchange(true)) {
+    *entryCountOut = entryCount;
+    *tableOut = target;
+    return CL_SUCCESS;
+  }
+  static OpenClApi table{};
+  *entryCountOut = std::min(entryCount, kEntryCount);
+  std::memcpy(&table, target, *entryCountOut * sizeof(void*));
+  startRecording(table);
+  *tableOut = &table;
+  return CL_SUCCESS;
 }
 
 }  // namespace
@@ -73,19 +85,21 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entryCount,
                                                              const OpenClApi* target,
                                                              cl_uint* entryCountOut,
                                                              const OpenClApi** tableOut) {
-  if (target == nullptr || entryCountOut == nullptr || tableOut == nullptr) return CL_INVALID_VALUE;
-  // The stand-in may have a loader with layers beneath it, and nothing must be recorded twice.
-  static std::atomic<bool> isTaken = false;
-  if (settings().folder.empty() || isTaken.exchange(true)) {
-    *entryCountOut = entryCount;
-    *tableOut = target;
-    return CL_SUCCESS;
-  }
-  static OpenClApi table{};
-  *entryCountOut = std::min(entryCount, kEntryCount);
-  std::memcpy(&table, target, *entryCountOut * sizeof(void*));
-  startRecording(table);
-  *tableOut = &table;
+  keepOpen(__builtin_return_address(0));
+  return initLayer(entryCount, target, entryCountOut, tableOut);
+}
+
+// Khronos' loaders since 2026 ignore a layer without this. No properties are defined yet.
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayerWithProperties(
+    cl_uint entryCount, const OpenClApi* target, cl_uint* entryCountOut, const OpenClApi** tableOut,
+    const cl_ulong* /*properties*/) {
+  keepOpen(__builtin_return_address(0));
+  return initLayer(entryCount, target, entryCountOut, tableOut);
+}
+
+// They unload the drivers after this.
+extern "C" [[gnu::visibility("default")]] cl_int clDeinitLayer() {
+  Recorder::finishSweeping();
   return CL_SUCCESS;
 }
 

@@ -9,8 +9,6 @@ namespace {
 // A box with more separate rows than this is recorded as the range around it.
 constexpr uint64_t kMostRows = 256;
 
-uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
 // The entry with the highest address at or below the pointer, if its bytes reach the pointer.
 template <typename Ranges>
 const typename Ranges::value_type* rangeAround(const Ranges& ranges, const void* pointer) {
@@ -27,30 +25,68 @@ auto findIn(Multimap& entries, const typename Multimap::key_type& key, Matches m
   return entry == end ? entries.end() : entry;
 }
 
+void addAccess(Shape& shape, const Memory& memory, Use use, Access access) {
+  access.buffer = memory.buffer;
+  access.offset += memory.offset;
+  access.reads = use != Use::kWrite;
+  access.writes = use != Use::kRead;
+  shape.accesses.push_back(access);
+  if (memory.hostAddress == 0) return;
+  // Assumed, because the driver may work on a copy.
+  access.buffer = kHostBuffer;
+  access.offset += memory.hostAddress;
+  access.assumed = true;
+  shape.accesses.push_back(access);
+}
+
+// `unit` is the bytes of one step along x. Returns the bytes in the box.
+uint64_t touchBox(Shape& shape, const Memory& memory, Use use, const Box& box, uint64_t unit) {
+  if (box.origin == nullptr || box.region == nullptr) return 0;
+  uint64_t width = box.region[0] * unit;
+  uint64_t rows = box.region[1];
+  uint64_t slices = box.region[2];
+  const uint64_t rowPitch = box.rowPitch != 0 ? box.rowPitch : width;
+  const uint64_t slicePitch = box.slicePitch != 0 ? box.slicePitch : rows * rowPitch;
+  const uint64_t start =
+      box.origin[0] * unit + box.origin[1] * rowPitch + box.origin[2] * slicePitch;
+  const uint64_t bytes = width * rows * slices;
+  if (bytes == 0) return 0;
+
+  if (width == rowPitch) width *= std::exchange(rows, 1);
+  if (rows == 1 && width == slicePitch) width *= std::exchange(slices, 1);
+  if (rows > kMostRows || slices > kMostRows || rows * slices > kMostRows) {
+    const uint64_t extent = (slices - 1) * slicePitch + (rows - 1) * rowPitch + width;
+    addAccess(shape, memory, use, {.offset = start, .bytes = extent, .assumed = true});
+    return bytes;
+  }
+  for (uint64_t slice = 0; slice < slices; ++slice) {
+    for (uint64_t row = 0; row < rows; ++row) {
+      memory.touch(shape, use, start + slice * slicePitch + row * rowPitch, width);
+    }
+  }
+  return bytes;
+}
+
+bool isInHostMemory(const Memory& memory) { return (memory.flags & CL_MEM_ALLOC_HOST_PTR) != 0; }
+
 }  // namespace
 
-Access Memory::access(Use use, uint64_t from, uint64_t count) const {
-  return {.buffer = buffer,
-          .offset = offset + from,
-          .bytes = count,
-          .reads = use == Use::kRead || use == Use::kReadWrite,
-          .writes = use == Use::kWrite || use == Use::kReadWrite};
+void Memory::touch(Shape& shape, Use use, uint64_t from, uint64_t count) const {
+  addAccess(shape, *this, use, {.offset = from, .bytes = count});
 }
 
-Access Memory::assumedAccess(Use use) const {
-  Access whole = access(use, 0, bytes);
-  whole.assumed = true;
-  return whole;
+void Memory::assume(Shape& shape, Use use, int32_t argument) const {
+  addAccess(shape, *this, use, {.bytes = bytes, .assumed = true, .argument = argument});
 }
 
-void Memories::addSvm(const void* pointer, const Memory& memory) {
-  svm_.insert_or_assign(addressOf(pointer), memory);
+void Memories::addShared(const void* pointer, const Memory& memory) {
+  shared_.insert_or_assign(addressOf(pointer), memory);
 }
 
-void Memories::removeSvm(const void* pointer) { svm_.erase(addressOf(pointer)); }
+void Memories::removeShared(const void* pointer) { shared_.erase(addressOf(pointer)); }
 
-std::optional<Memory> Memories::findSvm(const void* pointer) const {
-  const auto* allocation = rangeAround(svm_, pointer);
+std::optional<Memory> Memories::findShared(const void* pointer) const {
+  const auto* allocation = rangeAround(shared_, pointer);
   if (allocation == nullptr) return std::nullopt;
   Memory rest = allocation->second;
   rest.offset = addressOf(pointer) - allocation->first;
@@ -58,76 +94,106 @@ std::optional<Memory> Memories::findSvm(const void* pointer) const {
   return rest;
 }
 
-void Memories::touch(Shape& shape, Use use, cl_mem memory, size_t offset, size_t bytes) {
+CommandType Memories::typeOfCopy(const void* to, const void* from) const {
+  const auto isOnDevice = [&](const void* pointer) {
+    const auto memory = findShared(pointer);
+    return memory && !isInHostMemory(*memory);
+  };
+  if (isOnDevice(to) == isOnDevice(from)) return CommandType::kCopy;
+  return isOnDevice(to) ? CommandType::kWrite : CommandType::kRead;
+}
+
+std::shared_ptr<const Memory> Memories::objectFor(Shape& shape, cl_mem handle) const {
+  auto known = objects.find(handle);
+  shape.usesUnknownMemory |= !known;
+  return known;
+}
+
+void Memories::touch(Shape& shape, Use use, cl_mem memory, size_t offset, size_t bytes) const {
   shape.bytes = bytes;
-  if (const Memory* known = objects.find(memory)) {
-    shape.accesses.push_back(known->access(use, offset, bytes));
-  }
+  if (const auto known = objectFor(shape, memory)) known->touch(shape, use, offset, bytes);
 }
 
-void Memories::touch(Shape& shape, Use use, cl_mem memory, const Box& box) {
-  const Memory* known = objects.find(memory);
-  if (known == nullptr || box.origin == nullptr || box.region == nullptr) return;
-  const bool isImage = known->pixelBytes > 0;
-  const uint64_t unit = isImage ? known->pixelBytes : 1;
-  uint64_t width = box.region[0] * unit;
-  uint64_t rows = box.region[1];
-  uint64_t slices = box.region[2];
-  uint64_t rowPitch = isImage ? known->rowPitch : box.rowPitch;
-  if (rowPitch == 0) rowPitch = width;
-  uint64_t slicePitch = isImage ? known->slicePitch : box.slicePitch;
-  if (slicePitch == 0) slicePitch = rows * rowPitch;
-  const uint64_t start =
-      box.origin[0] * unit + box.origin[1] * rowPitch + box.origin[2] * slicePitch;
-  shape.bytes = width * rows * slices;
-  if (shape.bytes == 0) return;
-
-  if (width == rowPitch) width *= std::exchange(rows, 1);
-  if (rows == 1 && width == slicePitch) width *= std::exchange(slices, 1);
-  if (rows > kMostRows || slices > kMostRows || rows * slices > kMostRows) {
-    const uint64_t extent = (slices - 1) * slicePitch + (rows - 1) * rowPitch + width;
-    shape.accesses.emplace_back(known->access(use, start, extent)).assumed = true;
-    return;
-  }
-  for (uint64_t slice = 0; slice < slices; ++slice) {
-    for (uint64_t row = 0; row < rows; ++row) {
-      shape.accesses.push_back(
-          known->access(use, start + slice * slicePitch + row * rowPitch, width));
-    }
-  }
+void Memories::touch(Shape& shape, Use use, cl_mem memory, const Box& box) const {
+  const auto known = objectFor(shape, memory);
+  if (!known) return;
+  shape.bytes = known->pixelBytes == 0
+                    ? touchBox(shape, *known, use, box, 1)
+                    : touchBox(shape, *known, use,
+                               {box.origin, box.region, known->rowPitch, known->slicePitch},
+                               known->pixelBytes);
 }
 
-void Memories::touchSvm(Shape& shape, Use use, const void* pointer, size_t bytes) const {
+void Memories::touchPointer(Shape& shape, Use use, const void* pointer, size_t bytes) const {
   shape.bytes = bytes;
-  if (const auto known = findSvm(pointer)) shape.accesses.push_back(known->access(use, 0, bytes));
+  findShared(pointer).value_or(hostSide(pointer)).touch(shape, use, 0, bytes);
 }
 
-uint64_t Memories::assume(Shape& shape, Use use, std::span<const cl_mem> memories) {
+void Memories::copyPointers(Shape& shape, const void* to, const void* from, size_t bytes) const {
+  touchPointer(shape, Use::kRead, from, bytes);
+  touchPointer(shape, Use::kWrite, to, bytes);
+  const CommandType type = typeOfCopy(to, from);
+  if (type == CommandType::kCopy) return;
+  shape.hostMemory = kindOfHost(type == CommandType::kWrite ? from : to);
+}
+
+uint64_t Memories::assume(Shape& shape, Use use, std::span<const cl_mem> memories) const {
   uint64_t bytes = 0;
   for (cl_mem memory : memories) {
-    if (const Memory* known = objects.find(memory)) {
-      shape.accesses.push_back(known->assumedAccess(use));
+    if (const auto known = objectFor(shape, memory)) {
+      known->assume(shape, use);
       bytes += known->bytes;
     }
   }
   return bytes;
 }
 
-void Memories::useHost(Shape& shape, const void* pointer) const {
+HostMemory Memories::kindOfHost(const void* pointer) const {
   const auto* mapping = rangeAround(mappings_, pointer);
-  const bool isPinned = mapping != nullptr && mapping->second.isPinned;
-  shape.hostMemory = isPinned ? HostMemory::kPinned : HostMemory::kPageable;
+  const auto shared = findShared(pointer);
+  const bool isPinned =
+      (mapping != nullptr && mapping->second.isPinned) || (shared && isInHostMemory(*shared));
+  return isPinned ? HostMemory::kPinned : HostMemory::kPageable;
+}
+
+Memory Memories::hostSide(const void* pointer) const {
+  // What is mapped belongs to the host for now, and a transfer may use it as such.
+  const auto shared = findShared(pointer);
+  if (shared && rangeAround(mappings_, pointer) == nullptr) return *shared;
+  return {.buffer = kHostBuffer, .offset = addressOf(pointer)};
+}
+
+void Memories::touchHost(Shape& shape, Use use, const void* pointer, size_t bytes) const {
+  shape.hostMemory = kindOfHost(pointer);
+  hostSide(pointer).touch(shape, use, 0, bytes);
+}
+
+void Memories::touchHost(Shape& shape, Use use, const void* pointer, const Box& box) const {
+  shape.hostMemory = kindOfHost(pointer);
+  touchBox(shape, hostSide(pointer), use, box, 1);
+}
+
+void Memories::touchHost(Shape& shape, Use use, const void* pointer, cl_mem image, Box box) const {
+  static constexpr std::array<size_t, 3> kCorner{};
+  shape.hostMemory = kindOfHost(pointer);
+  const auto known = objects.find(image);
+  if (!known) return;
+  box.origin = kCorner.data();
+  // The rows of an array of one-dimensional images are its slices.
+  if (known->isRowArray && box.slicePitch != 0) box.rowPitch = box.slicePitch;
+  touchBox(shape, hostSide(pointer), use, box, known->pixelBytes);
 }
 
 void Memories::addMapping(cl_mem memory, const void* pointer, cl_map_flags flags,
                           const Shape& map) {
-  const Memory* known = objects.find(memory);
+  const auto known = objects.find(memory);
   Mapping mapping{.memory = memory,
                   .bytes = map.bytes.value_or(0),
-                  .isPinned = known != nullptr && (known->flags & CL_MEM_ALLOC_HOST_PTR) != 0,
+                  .isPinned = known && isInHostMemory(*known),
+                  .access = map.mapAccess,
                   .writtenBack = map.accesses};
   for (Access& access : mapping.writtenBack) {
-    access.writes = flags != CL_MAP_READ;
+    access.writes = accessOfMap(flags) == MapAccess::kWrite;
     access.reads = !access.writes;
   }
   mappings_.emplace(addressOf(pointer), std::move(mapping));
@@ -140,15 +206,14 @@ void Memories::endMapping(Shape& unmap, cl_mem memory, const void* pointer) {
       findIn(mappings_, address, [&](const Mapping& each) { return each.memory == memory; });
   if (mapping == mappings_.end()) return;
   unmap.bytes = mapping->second.bytes;
+  unmap.mapAccess = mapping->second.access;
   unmap.accesses = mapping->second.writtenBack;
   mappings_.erase(mapping);
   mappedAt_.erase(findIn(mappedAt_, memory, [&](uintptr_t each) { return each == address; }));
 }
 
 void Memories::releaseObject(cl_mem memory) {
-  if (objects.find(memory) == nullptr) return;
-  objects.release(memory);
-  if (objects.find(memory) != nullptr) return;
+  if (!objects.release(memory)) return;
   // Programs often release a pinned buffer without unmapping it.
   Shape unused;
   for (auto left = mappedAt_.find(memory); left != mappedAt_.end(); left = mappedAt_.find(memory)) {

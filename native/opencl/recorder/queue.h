@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,6 +10,13 @@
 #include "shared/pending-events.h"
 
 namespace clscope::recorder {
+
+struct Device {
+  uint32_t id = 0;
+  bool runsChildKernels = false;
+  // Whether it refuses times on a queue without profiling. Found out when that first matters.
+  std::optional<bool> hidesTimes;
+};
 
 struct Queue;
 
@@ -23,17 +31,19 @@ struct PendingCommand {
   CommandId id = 0;
   cl_event event = nullptr;  // Null while a blocking call has not returned.
   bool done = false;
+  HostTime announcedAt = 0;  // When it was known to have finished, if that was before its times.
   // What must have finished once this has.
   std::vector<CommandSpan> after;
 };
 
 struct Queue {
   int32_t id = 0;
+  Device* device = nullptr;
   bool outOfOrder = false;
+  bool isProfiled = false;
   Stamps stamps = Stamps::kUntilEnd;
   // The recorder turned profiling on, which the program must not notice.
-  bool profilingAdded = false;
-  std::optional<bool> hidesTimes;  // Found out when the program first asks for one.
+  std::atomic<bool> profilingAdded = false;
   std::vector<cl_queue_properties> askedProperties;
   std::optional<CommandId> lastBarrier;
 

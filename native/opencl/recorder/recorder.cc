@@ -52,12 +52,6 @@ std::span<const CommandId> Recorder::commandsOf(WaitList waits) {
   return waitedCommands_;
 }
 
-std::optional<std::string> Recorder::askedOptions(cl_program program) {
-  const Lock held = lock();
-  const SourceProgram* known = programs.find(program);
-  return known != nullptr ? known->askedOptions : std::nullopt;
-}
-
 CommandId Recorder::addCommand(const HostCall& call, CommandType type,
                                const std::shared_ptr<Queue>& queue, WaitList waits,
                                cl_event event) {
@@ -88,11 +82,13 @@ void Recorder::startSweeping() {
     collector.sweep(held, isLast);
   });
   // Exit handlers run last first. The driver has registered its own by now, so it is still whole.
-  std::atexit([] {
-    const Recorder* recorder = current;
-    Sweeper* sweeper = recorder != nullptr ? recorder->sweeper_.load() : nullptr;
-    if (sweeper != nullptr) sweeper->finish();
-  });
+  std::atexit(finishSweeping);
+}
+
+void Recorder::finishSweeping() {
+  const Recorder* recorder = current;
+  Sweeper* sweeper = recorder != nullptr ? recorder->sweeper_.load() : nullptr;
+  if (sweeper != nullptr) sweeper->finish();
 }
 
 }  // namespace clscope::recorder

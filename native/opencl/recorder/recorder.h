@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 #include <unordered_map>
+#include <variant>
 #include <vector>
 
 #include "collector.h"
@@ -22,20 +23,13 @@ struct ProgramEvent {
   std::shared_ptr<Queue> queue;  // Null for a user event.
   CommandId command = 0;
   bool seenFinished = false;
+  bool timesUnasked = false;
+  bool isSet = false;  // Of a user event.
 
   // The commands of its queue that have certainly finished once it has.
   [[nodiscard]] CommandSpan span() const {
     return {queue, queue && !queue->outOfOrder ? 0 : command, command};
   }
-};
-
-struct SourceProgram {
-  std::optional<std::string> askedOptions;
-};
-
-struct Device {
-  uint32_t id = 0;
-  bool runsChildKernels = false;
 };
 
 using WaitList = std::span<const cl_event>;
@@ -61,16 +55,17 @@ class Recorder {
   // The commands behind the events; valid until the next call.
   std::span<const CommandId> commandsOf(WaitList waits);
 
-  // What the program passed to its build, where the recorder added to that. Takes the lock itself.
-  std::optional<std::string> askedOptions(cl_program program);
+  // Sweeps once more, if the recorder has swept at all. It takes no lock.
+  static void finishSweeping();
 
   Journal journal;
   Collector collector{journal};
   Memories memories;
-  HandleTable<cl_command_queue, std::shared_ptr<Queue>> queues;
+  SharedHandleTable<cl_command_queue, Queue> queues;
+  SharedHandleTable<cl_program, Program> programs;
   HandleTable<cl_event, ProgramEvent> events;
   HandleTable<cl_kernel, Kernel> kernels;
-  HandleTable<cl_program, SourceProgram> programs;
+  HandleTable<cl_sampler, std::monostate> samplers;
   std::unordered_map<cl_device_id, Device> devices;
   // Of the command being described.
   Shape shape;

@@ -25,6 +25,8 @@ enum class RecordKind : uint8_t {
   kCall,
   kNotice,
   kLaunch,
+  kSource,
+  kKernel,
 };
 
 // In the order of COMMAND_TYPES and HOST_CALL_KINDS in core/trace/model.ts.
@@ -44,14 +46,27 @@ enum class CommandType : uint8_t {
 };
 enum class CallKind : uint8_t { kFinish = 2, kWait, kFlush, kBuild, kOther = 7 };
 
-enum class BufferKind : uint8_t { kBuffer, kImage, kSvm };
+enum class BufferKind : uint8_t { kBuffer, kImage, kSvm, kUsm };
 enum class HostMemory : uint8_t { kNone, kPageable, kPinned };
-enum class Notice : uint8_t { kExtension, kForeignEvent, kUnprofiledQueue, kCaptureFailed };
+enum class MapAccess : uint8_t { kNone, kRead, kWrite };
+enum class Notice : uint8_t {
+  kExtension,
+  kForeignEvent,
+  kUnprofiledQueue,
+  kCaptureFailed,
+  kUnknownMemory,
+};
 
 // Commands, queues and buffers are each numbered from 0 in a process, in the order of their
 // records.
 using CommandId = uint32_t;
 constexpr int32_t kNoQueue = -1;
+constexpr int32_t kNoKernel = -1;
+constexpr int32_t kNoArgument = -1;
+// The process's own memory, in which an offset is an address.
+constexpr uint32_t kHostBuffer = UINT32_MAX;
+// The reader remembers this many of the latest sources.
+constexpr uint32_t kRememberedSources = 64;
 
 // Nanoseconds of the monotonic clock since the recording began.
 using HostTime = double;

@@ -1,5 +1,8 @@
 #include "settings.h"
 
+#include <unistd.h>
+
+#include <array>
 #include <cstdlib>
 
 #include "shared/platform.h"
@@ -7,12 +10,21 @@
 namespace clscope::recorder {
 namespace {
 
+// A process id means nothing in another namespace, as in a container or a sandbox.
+pid_t visibleReader() {
+  std::array<char, 64> ours{};
+  const bool isShared = readlink("/proc/self/ns/pid", ours.data(), ours.size() - 1) > 0 &&
+                        std::string_view(ours.data()) == variable("CLSCOPE_RECORD_NAMESPACE");
+  return isShared ? static_cast<pid_t>(std::strtol(variable("CLSCOPE_RECORD_READER"), nullptr, 10))
+                  : 0;
+}
+
+}  // namespace
+
 const char* variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
-
-}  // namespace
 
 const Settings& settings() {
   // Never destroyed: a program's own destructors may call OpenCL after ours have run.
@@ -20,7 +32,7 @@ const Settings& settings() {
       .folder = variable("CLSCOPE_RECORD_FOLDER"),
       .captureKernel = variable("CLSCOPE_RECORD_KERNEL"),
       .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10),
-      .reader = static_cast<pid_t>(std::strtol(variable("CLSCOPE_RECORD_READER"), nullptr, 10)),
+      .reader = visibleReader(),
   };
   return *values;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "records.h"
@@ -17,6 +18,8 @@ struct Access {
   bool writes = false;
   // The command may touch less than this.
   bool assumed = false;
+  // Where the kernel's source may show that it only reads this argument.
+  int32_t argument = kNoArgument;
 };
 
 // An NDRange. A part that the program left out is empty.
@@ -38,16 +41,16 @@ struct Shape {
   std::string_view name;
   std::optional<uint64_t> bytes;
   HostMemory hostMemory = HostMemory::kNone;
+  MapAccess mapAccess = MapAccess::kNone;
+  int32_t kernel = kNoKernel;
   Range range;
   std::vector<Access> accesses;
+  bool usesUnknownMemory = false;
 
   // Keeps the memory of `accesses`.
   void clear() {
-    name = {};
-    bytes.reset();
-    hostMemory = HostMemory::kNone;
-    range = {};
     accesses.clear();
+    *this = {.accesses = std::move(accesses)};
   }
 };
 

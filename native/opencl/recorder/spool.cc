@@ -52,16 +52,21 @@ std::string Spool::pathOf(uint32_t segment) const {
   return prefix_ + '.' + std::to_string(segment);
 }
 
+bool Spool::readerIsGone() const { return reader_ != 0 && kill(reader_, 0) != 0 && errno == ESRCH; }
+
 bool Spool::awaitReader() const {
-  if (segmentCount_ < kBacklog) return true;
-  const std::string oldest = pathOf(segmentCount_ - kBacklog);
   const auto deadline = std::chrono::steady_clock::now() + kReaderPatience;
-  while (access(oldest.c_str(), F_OK) == 0) {
-    const bool readerIsGone = kill(reader_, 0) != 0 && errno == ESRCH;
-    if (readerIsGone || std::chrono::steady_clock::now() > deadline) return false;
+  while (!readerIsGone()) {
+    if (segmentCount_ < kBacklog || access(pathOf(segmentCount_ - kBacklog).c_str(), F_OK) != 0) {
+      return true;
+    }
+    if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(2ms);
   }
-  return true;
+  // Nobody else would delete the unread segments.
+  uint32_t left = segmentCount_;
+  while (left > 0 && unlink(pathOf(left - 1).c_str()) == 0) --left;
+  return false;
 }
 
 void Spool::beginSegment(size_t recordBytes) {

@@ -23,7 +23,8 @@ class Spool {
     int32_t error;  // The errno that ended the recording after this segment, or 0.
   };
 
-  // Segments are named `prefix.0`, `prefix.1`…
+  // Segments are named `prefix.0`, `prefix.1`… The writer stops once `reader`, unless it is 0, has
+  // ended.
   Spool(std::string prefix, pid_t reader);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
@@ -37,6 +38,7 @@ class Spool {
  private:
   [[nodiscard]] Header& header() const { return *reinterpret_cast<Header*>(segment_.data()); }
   [[nodiscard]] std::string pathOf(uint32_t segment) const;
+  [[nodiscard]] bool readerIsGone() const;
   [[nodiscard]] bool awaitReader() const;
   void beginSegment(size_t recordBytes);
   void close();

@@ -69,12 +69,17 @@ void stopsWhenThereIsNoRoom(const std::string& prefix) {
   CHECK(headerOf(prefix + ".0").error == EFBIG);
 }
 
-void stopsAtTheBacklogWhenTheReaderIsGone(const std::string& prefix) {
-  Spool spool(prefix, inChild([] {}));
+void clearsUpWhenTheReaderIsGone(const std::string& prefix) {
+  const pid_t reader = fork();
+  if (reader == 0) pause();
+  Spool spool(prefix, reader);
   const std::string record(Spool::kSegmentBytes / 2, 'x');
-  for (uint32_t i = 0; i < 2 * Spool::kBacklog; ++i) spool.write(RecordKind::kLaunch, record);
-  CHECK(headerOf(prefix + '.' + std::to_string(Spool::kBacklog - 1)).error == ETIMEDOUT);
-  CHECK(!std::filesystem::exists(prefix + '.' + std::to_string(Spool::kBacklog)));
+  for (int i = 0; i < 3; ++i) spool.write(RecordKind::kLaunch, record);
+  CHECK(spool.isOpen());
+  CHECK(kill(reader, SIGKILL) == 0 && waitpid(reader, nullptr, 0) == reader);
+  spool.write(RecordKind::kLaunch, record);
+  CHECK(!spool.isOpen());
+  CHECK(!std::filesystem::exists(prefix + ".0") && !std::filesystem::exists(prefix + ".3"));
 }
 
 }  // namespace
@@ -85,6 +90,6 @@ int main() {
   keepsRecordsThroughSigkill(folder + "/killed");
   givesALargeRecordASegmentOfItsOwn(folder + "/large");
   stopsWhenThereIsNoRoom(folder + "/full");
-  stopsAtTheBacklogWhenTheReaderIsGone(folder + "/unread");
+  clearsUpWhenTheReaderIsGone(folder + "/unread");
   std::filesystem::remove_all(folder);
 }

@@ -15,28 +15,44 @@ function record(kind: number, ...fields: (number | number[])[]): number[] {
 const [READ_SLOT, FINISH_SLOT] = [7, 9];
 
 /** A process with a thread, a queue, a buffer, and the shapes of a download and a clFinish. */
-export function opening(pid: number): number[] {
-  const access = [u32(1, 0), u64(0n, 64n), [1, 0, 0]].flat();
+export function opening(
+  pid: number,
+  { platform = 'Platform', connections = '', rank = '' } = {},
+): number[] {
   return [
-    record(RecordKind.process, u32(pid), text('app')),
+    record(RecordKind.process, u32(pid), text('app'), text('node1'), text(rank)),
     record(RecordKind.thread, u32(1), text('app')),
-    record(RecordKind.device, text('GPU'), text('Platform'), text('1.0'), u32(4, 8), 0),
+    record(
+      RecordKind.device,
+      text('GPU'),
+      text(platform),
+      text('1.0'),
+      u32(4, 8),
+      0,
+      text(connections),
+    ),
     record(RecordKind.queue, u32(0), 0, 0),
     record(RecordKind.buffer, 0, u64(64n)),
-    record(
-      RecordKind.commandShape,
-      u16(READ_SLOT),
-      2,
-      1,
-      1,
-      u64(64n),
-      text('clEnqueueReadBuffer'),
-      text(''),
-      u32(0, 0, 0),
-      access,
-    ),
+    downloadShape(4096n),
     record(RecordKind.callShape, u16(FINISH_SLOT), 2, text('clFinish')),
   ].flat();
+}
+
+/** The shape that `enqueued` names. */
+export function downloadShape(address: bigint): number[] {
+  const fromDevice = [u32(0), u64(0n, 64n), [1, 0, 0], u32(-1)].flat();
+  const toHost = [u32(-1), u64(address, 64n), [0, 1, 0], u32(-1)].flat();
+  const kind = [[2, 1, 0], u32(-1), [1], u64(64n)].flat();
+  const names = [text('clEnqueueReadBuffer'), text('')].flat();
+  return record(
+    RecordKind.commandShape,
+    u16(READ_SLOT),
+    kind,
+    names,
+    u32(0, 0, 0, 2),
+    fromDevice,
+    toHost,
+  );
 }
 
 export function enqueued(start: number, end: number, waits: number[] = []): number[] {

@@ -5,12 +5,23 @@ import { afterAll, expect } from 'vitest';
 import { ClscopeError } from '#core/base/errors.ts';
 import type { RecordRequest } from '#core/protocol/jobs/record.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
-import { COMMAND_STATUSES, NONE, type Trace } from '#core/trace/model.ts';
+import {
+  COMMAND_STATUSES,
+  COMMAND_TYPES,
+  listAt,
+  NONE,
+  type BufferAccess,
+  type Trace,
+} from '#core/trace/model.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { thisMachine } from '../../machine.ts';
 import { findLoader } from '../find-loader.ts';
 
 /** Confines a program to the driver whose behaviour the tests know exactly. */
 export const ON_POCL = { OCL_ICD_VENDORS: 'pocl.icd' };
+
+/** `kUnsupported` in native/opencl/recorder/testing/setup.h. */
+export const UNSUPPORTED = 97;
 
 /** A folder that is removed after the file's tests. */
 export function suiteFolder(): string {
@@ -52,7 +63,7 @@ export async function record([program, ...args]: string[], options: Options = {}
       isStopping = true;
       job.stop();
     },
-    { env, timeoutSeconds: 240 },
+    { env, timeoutSeconds: 100 },
   );
   const outcome = await job.outcome;
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
@@ -66,6 +77,33 @@ export function statusCounts({ commands }: Trace): Record<string, number> {
   for (const code of commands.status)
     counts[COMMAND_STATUSES[code]] = (counts[COMMAND_STATUSES[code]] ?? 0) + 1;
   return counts;
+}
+
+/**
+ * A line for each command. `r0@16+64` reads 64 bytes at 16 in the program's first buffer, and `?`
+ * marks an assumed access. Addresses vary, so the host's memory shows as `wHost+64`.
+ */
+export function commandLines({ commands, traits, names, buffers }: Trace): string[] {
+  const access = (sign: string) => (each: BufferAccess) => {
+    const { host, name } = buffers[each.buffer];
+    const place = host ? 'Host' : `${name.split(' ')[1]}@${each.offset}`;
+    return `${sign}${place}+${each.bytes}${each.assumed ? '?' : ''}`;
+  };
+  return Array.from(commands.type, (type, row) => {
+    const { reads = [], writes = [], hostMemory, mapAccess } = traits[commands.traits[row]];
+    return [
+      COMMAND_TYPES[type],
+      `"${names[commands.name[row]]}"`,
+      commands.bytes[row] || '',
+      ...reads.map(access('r')),
+      ...writes.map(access('w')),
+      hostMemory,
+      mapAccess && `to ${mapAccess}`,
+      ...Array.from(listAt(commands.waitsFor, row), (other) => `after ${other}`),
+    ]
+      .filter(Boolean)
+      .join(' ');
+  });
 }
 
 export function callNames({ hostCalls, names }: Trace): string[] {
@@ -84,4 +122,14 @@ export function expectNoOverlap({ commands, queues }: Trace): void {
     return overlaps;
   });
   expect(overlapping).toEqual([]);
+}
+
+export function hasExtension({ extensions }: DeviceInfo, name: string): boolean {
+  return extensions.includes(name);
+}
+
+export function hasSvm({ details }: DeviceInfo): boolean {
+  return details.some(
+    ({ label, value }) => /shared virtual|SVM/i.test(label) && /coarse/i.test(value),
+  );
 }

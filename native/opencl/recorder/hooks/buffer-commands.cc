@@ -14,7 +14,7 @@ cl_int readBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kRead, buffer, offset, bytes);
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kWrite, host, bytes);
       });
 }
 
@@ -29,7 +29,7 @@ cl_int writeBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kWrite, buffer, offset, bytes);
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kRead, host, bytes);
       });
 }
 
@@ -46,7 +46,8 @@ cl_int readRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, const s
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kRead, buffer, {origin, region, rowPitch, slicePitch});
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kWrite, host,
+                                    {hostOrigin, region, hostRowPitch, hostSlicePitch});
       });
 }
 
@@ -63,7 +64,8 @@ cl_int writeRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking, const 
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kWrite, buffer, {origin, region, rowPitch, slicePitch});
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kRead, host,
+                                    {hostOrigin, region, hostRowPitch, hostSlicePitch});
       });
 }
 
@@ -125,6 +127,7 @@ void* mapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_
                                          waits, out, status);
       },
       [&](Shape& shape, Recorder& recorder) {
+        shape.mapAccess = accessOfMap(flags);
         recorder.memories.touch(shape, useOfMap(flags), buffer, offset, bytes);
       });
 }

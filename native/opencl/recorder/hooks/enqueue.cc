@@ -3,7 +3,14 @@
 namespace clscope::recorder {
 
 EnqueueInProgress::EnqueueInProgress(const Enqueue& enqueue)
-    : enqueue_(enqueue), queue_(queueOf(enqueue.queue)) {
+    : enqueue_(enqueue),
+      queue_(queueOf(enqueue.queue)),
+      waits_(waitListOf(enqueue.waitCount, enqueue.waits)) {
+  // Programs often have the new event replace the one that it waits for.
+  if (addressOf(enqueue.event) - addressOf(waits_.data()) < waits_.size_bytes()) {
+    copiedWaits_.assign(waits_.begin(), waits_.end());
+    waits_ = copiedWaits_;
+  }
   if (queue_) call_ = {.function = enqueue.function, .start = now(), .queue = queue_->id};
 }
 
@@ -17,13 +24,13 @@ void EnqueueInProgress::returned(cl_int status) {
 }
 
 void EnqueueInProgress::add() {
-  command_ = recorder_.addCommand(call_, enqueue_.type, queue_,
-                                  waitListOf(enqueue_.waitCount, enqueue_.waits), event_);
+  command_ = recorder_.addCommand(call_, enqueue_.type, queue_, waits_, event_);
 }
 
 void EnqueueInProgress::finish(Lock& lock) {
   const bool blocked = enqueue_.blocking != CL_FALSE;
-  if (enqueue_.event != nullptr) recorder_.events.add(event_, {queue_, command_, blocked});
+  if (enqueue_.event != nullptr)
+    recorder_.events.add(event_, {queue_, command_, blocked, queue_->profilingAdded});
   if (!blocked) return;
   recorder_.journal.returned(command_, CL_SUCCESS, call_.end);
   recorder_.collector.resolve(*queue_, command_, event_);

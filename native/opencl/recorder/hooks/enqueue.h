@@ -36,6 +36,8 @@ class EnqueueInProgress {
   const Enqueue& enqueue_;
   Recorder& recorder_ = Recorder::instance();
   std::shared_ptr<Queue> queue_;
+  WaitList waits_;
+  std::vector<cl_event> copiedWaits_;
   HostCall call_;
   cl_event event_ = nullptr;
   CommandId command_ = 0;

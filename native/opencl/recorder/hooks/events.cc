@@ -14,15 +14,13 @@ struct Callback {
   EventCallback function;
   void* data;
   // The program may have released the event by the time of the call.
-  ProgramEvent event;
+  std::optional<ProgramEvent> event;
+  bool awaitsEnd;
 };
 
-void noteSeenFinished(Lock& lock, std::string_view how, HostTime start, ProgramEvent event) {
+void noteWait(std::string_view how, HostTime start, CommandId command) {
   Recorder::instance().journal.call(
-      {.function = how, .kind = CallKind::kWait, .start = start, .end = now()},
-      {&event.command, 1});
-  const CommandSpan span = event.span();
-  collectAfterWait(lock, {&span, 1});
+      {.function = how, .kind = CallKind::kWait, .start = start, .end = now()}, {&command, 1});
 }
 
 // Only the first answer is written: a program may ask millions of times.
@@ -31,7 +29,9 @@ void notePoll(std::string_view function, HostTime start, cl_event handle) {
   Lock lock = recorder.lock();
   ProgramEvent* event = recorder.events.find(handle);
   if (event == nullptr || event->seenFinished) return;
-  noteSeenFinished(lock, function, start, *event);
+  noteWait(function, start, event->command);
+  const CommandSpan span = event->span();
+  collectAfterWait(lock, {&span, 1});
   // Set last, so that no other thread goes on before the command has been written.
   event = recorder.events.find(handle);
   if (event != nullptr) event->seenFinished = true;
@@ -87,33 +87,47 @@ bool refusesTimesUnasked(cl_event event) {
   return refuses;
 }
 
-bool hidesTimes(Lock& lock, Queue& queue, cl_event event) {
-  if (queue.profilingAdded && !queue.hidesTimes.has_value()) {
+bool hidesTimes(Lock& lock, Device& device, cl_event event) {
+  if (!device.hidesTimes.has_value() && !InCallback::now()) {
     lock.unlock();
     const bool refuses = refusesTimesUnasked(event);
     lock.lock();
-    queue.hidesTimes = refuses;
+    device.hidesTimes = refuses;
   }
-  return queue.hidesTimes.value_or(false);
+  return device.hidesTimes.value_or(true);
 }
 
-cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t room, void* value,
-                             size_t* sizeOut) {
+// The event whose callback is running on this thread.
+thread_local std::pair<cl_event, const ProgramEvent*> calledFor;
+
+// For an event that an extension made, or that the program has released, its queue must tell.
+ProgramEvent eventBehind(Lock& lock, cl_event handle) {
   Recorder& recorder = Recorder::instance();
-  Lock lock = recorder.lock();
-  const ProgramEvent* event = recorder.events.find(handle);
-  const bool isNews = event != nullptr && !event->seenFinished;
-  std::shared_ptr<Queue> queue = event != nullptr ? event->queue : nullptr;
-  if (event == nullptr) {
+  if (const ProgramEvent* known = recorder.events.find(handle)) return *known;
+  ProgramEvent event{.seenFinished = true};
+  if (handle == calledFor.first && calledFor.second != nullptr) {
+    event.queue = calledFor.second->queue;
+  } else if (!InCallback::now()) {
     lock.unlock();
     auto* const owner =
         info<cl_command_queue>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE);
     lock.lock();
-    if (const auto* known = recorder.queues.find(owner)) queue = *known;
+    event.queue = recorder.queues.find(owner);
   }
-  if (queue && hidesTimes(lock, *queue, handle)) return CL_PROFILING_INFO_NOT_AVAILABLE;
+  event.timesUnasked = event.queue && event.queue->profilingAdded;
+  return event;
+}
+
+cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t room, void* value,
+                             size_t* sizeOut) {
+  Lock lock = Recorder::instance().lock();
+  const ProgramEvent event = eventBehind(lock, handle);
+  if (event.timesUnasked && hidesTimes(lock, *event.queue->device, handle)) {
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+  }
   lock.unlock();
 
+  const bool isNews = !event.seenFinished && !InCallback::now();
   const HostTime start = isNews ? now() : 0;
   const cl_int status = driver.clGetEventProfilingInfo(handle, name, room, value, sizeOut);
   // Some drivers answer before the command has finished.
@@ -125,24 +139,31 @@ cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t roo
   return status;
 }
 
-void CL_CALLBACK runCallback(cl_event event, cl_int status, void* data) {
+void CL_CALLBACK runCallback(cl_event handle, cl_int status, void* data) {
   const std::unique_ptr<Callback> callback(static_cast<Callback*>(data));
-  {
-    Lock lock = Recorder::instance().lock();
-    noteSeenFinished(lock, "event callback", now(), callback->event);
+  const InCallback marked;
+  const auto& event = callback->event;
+  if (event && callback->awaitsEnd) {
+    Recorder& recorder = Recorder::instance();
+    const Lock lock = recorder.lock();
+    noteWait("event callback", now(), event->command);
+    recorder.collector.announce(event->span(), std::min(status, CL_COMPLETE), now());
   }
-  callback->function(event, status, callback->data);
+  const auto outer = std::exchange(calledFor, {handle, event ? &*event : nullptr});
+  callback->function(handle, status, callback->data);
+  calledFor = outer;
 }
 
 cl_int setEventCallback(cl_event handle, cl_int when, EventCallback function, void* data) {
+  if (function == nullptr) return driver.clSetEventCallback(handle, when, function, data);
+  auto* callback = new Callback{function, data, std::nullopt, when == CL_COMPLETE};
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
-  const ProgramEvent* event = recorder.events.find(handle);
-  if (event == nullptr || when != CL_COMPLETE || function == nullptr) {
-    lock.unlock();
-    return driver.clSetEventCallback(handle, when, function, data);
+  if (const ProgramEvent* event = recorder.events.find(handle)) {
+    callback->event = *event;
+    // The callback may ask for times, and it is too late to find out there.
+    if (event->timesUnasked) hidesTimes(lock, *event->queue->device, handle);
   }
-  auto* callback = new Callback{function, data, *event};
   lock.unlock();
   const cl_int status = driver.clSetEventCallback(handle, when, runCallback, callback);
   if (status != CL_SUCCESS) delete callback;
@@ -164,12 +185,11 @@ cl_event createUserEvent(cl_context context, cl_int* error) {
 // Written first, since what waits for the event may run, or crash, before the driver returns.
 cl_int setUserEventStatus(cl_event handle, cl_int status) {
   HostCall call{.function = "clSetUserEventStatus", .start = now()};
-  const bool isUnset =
-      info<cl_int>(driver.clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE;
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
-  const ProgramEvent* event = recorder.events.find(handle);
-  if (event != nullptr && !event->queue && isUnset && status <= CL_COMPLETE) {
+  ProgramEvent* event = recorder.events.find(handle);
+  if (event != nullptr && !event->queue && status <= CL_COMPLETE &&
+      !std::exchange(event->isSet, true)) {
     recorder.journal.finished(event->command, {.status = status, .stamps = {}}, call.start);
   }
   lock.unlock();

@@ -14,8 +14,9 @@ void hookPrograms(OpenClApi& table);
 void hookKernels(OpenClApi& table);
 void hookBufferCommands(OpenClApi& table);
 void hookImageCommands(OpenClApi& table);
-void hookSvmCommands(OpenClApi& table);
+void hookSharedMemory(OpenClApi& table);
 void hookOrderingCommands(OpenClApi& table);
+void hookExtensions(OpenClApi& table);
 
 // A function that the loader lacks stays missing.
 template <typename Function>
@@ -42,6 +43,21 @@ cl_int releaseIn(Handle handle) {
   }
   return (driver.*kFunction)(handle);
 }
+
+// While one exists, its thread is in a callback. The driver may hold a lock there, as Rusticl holds
+// the event's, so the recorder passes on the program's calls and asks nothing about older objects.
+class InCallback {
+ public:
+  InCallback() { ++depth; }
+  InCallback(const InCallback&) = delete;
+  InCallback& operator=(const InCallback&) = delete;
+  ~InCallback() { --depth; }
+
+  static bool now() { return depth > 0; }
+
+ private:
+  static inline thread_local int depth = 0;
+};
 
 // Null for a handle that is no queue, and once the recording has stopped.
 std::shared_ptr<Queue> queueOf(cl_command_queue handle);

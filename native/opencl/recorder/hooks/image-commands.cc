@@ -14,7 +14,8 @@ cl_int readImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const s
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kRead, image, {origin, region});
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kWrite, host, image,
+                                    {origin, region, rowPitch, slicePitch});
       });
 }
 
@@ -29,7 +30,8 @@ cl_int writeImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const 
       },
       [&](Shape& shape, Recorder& recorder) {
         recorder.memories.touch(shape, Use::kWrite, image, {origin, region});
-        recorder.memories.useHost(shape, host);
+        recorder.memories.touchHost(shape, Use::kRead, host, image,
+                                    {origin, region, rowPitch, slicePitch});
       });
 }
 
@@ -102,6 +104,7 @@ void* mapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_fl
                                         slicePitch, waitCount, waits, out, status);
       },
       [&](Shape& shape, Recorder& recorder) {
+        shape.mapAccess = accessOfMap(flags);
         recorder.memories.touch(shape, useOfMap(flags), image, {origin, region});
       });
 }

@@ -11,37 +11,49 @@ constexpr std::string_view kArgumentInfo = "-cl-kernel-arg-info";
 
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
-cl_program createFromSource(cl_context context, cl_uint count, const char** texts,
-                            const size_t* lengths, cl_int* error) {
-  cl_program program = driver.clCreateProgramWithSource(context, count, texts, lengths, error);
+template <auto kFunction, bool kIsFromSource, typename... Arguments>
+cl_program create(Arguments... arguments) {
+  cl_program program = (driver.*kFunction)(arguments...);
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
-  if (program != nullptr) recorder.programs.add(program, {});
+  if (program != nullptr) {
+    recorder.programs.add(program, std::make_shared<Program>(Program{kIsFromSource}));
+  }
   return program;
 }
 
-// Whether the option is to be added to this build.
-bool beginBuild(cl_program handle, const std::string& asked) {
+bool takesOption(const std::string& asked) {
   // A last option that lacks its value would take ours for one.
   const std::string_view trimmed(asked.data(), asked.find_last_not_of(' ') + 1);
-  const bool adds = asked.find(kArgumentInfo) == std::string::npos && !trimmed.ends_with("-D") &&
-                    !trimmed.ends_with("-I");
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  SourceProgram* program = recorder.programs.find(handle);
-  if (program == nullptr) return false;
-  program->askedOptions = adds ? std::optional(asked) : std::nullopt;
-  return adds;
+  return asked.find(kArgumentInfo) == std::string::npos && !trimmed.ends_with("-D") &&
+         !trimmed.ends_with("-I");
 }
 
 template <typename Build>
-cl_int recordBuild(std::string_view function, cl_program program, const char* options,
-                   Build build) {
+cl_int recordBuild(std::string_view function, cl_program handle, const char* options, Build build) {
+  const HostCall call{.function = function, .kind = CallKind::kBuild};
+  Recorder& recorder = Recorder::instance();
+  Lock lock = recorder.lock();
+  const auto program = recorder.programs.find(handle);
+  lock.unlock();
+  if (!program || !program->isFromSource) {
+    return recordLongCall(call, {}, [&] { return build(options); });
+  }
+
   const std::string asked = options != nullptr ? options : "";
   const std::string extended = asked + ' ' + std::string(kArgumentInfo);
-  const bool adds = beginBuild(program, asked);
-  return recordLongCall({.function = function, .kind = CallKind::kBuild}, {},
-                        [&] { return build(adds ? extended.c_str() : options); });
+  const bool adds = takesOption(asked);
+  const Source source{infoText(driver.clGetProgramInfo, handle, CL_PROGRAM_SOURCE), asked};
+  // Noted first, since the build's callback may make kernels.
+  lock.lock();
+  Program before = std::exchange(*program, {true, adds, {std::make_shared<Source>(source)}});
+  lock.unlock();
+  const cl_int status =
+      recordLongCall(call, {}, [&] { return build(adds ? extended.c_str() : options); });
+  lock.lock();
+  // A program that has kernels refuses another build, and stays as it was.
+  if (status == CL_INVALID_OPERATION) *program = std::move(before);
+  return status;
 }
 
 cl_int buildProgram(cl_program program, cl_uint deviceCount, const cl_device_id* devices,
@@ -60,6 +72,23 @@ cl_int compileProgram(cl_program program, cl_uint deviceCount, const cl_device_i
   });
 }
 
+void noteLinked(cl_program handle, std::span<const cl_program> parts, const char* options) {
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  Program linked;
+  bool knowsAll = true;
+  for (cl_program each : parts) {
+    const auto part = recorder.programs.find(each);
+    knowsAll = knowsAll && part && !part->sources.empty();
+    if (!part) continue;
+    linked.hasAddedOption |= part->hasAddedOption;
+    linked.sources.insert(linked.sources.end(), part->sources.begin(), part->sources.end());
+  }
+  if (!knowsAll) linked.sources.clear();
+  if (options != nullptr && !takesOption(options)) linked.hasAddedOption = false;
+  recorder.programs.add(handle, std::make_shared<Program>(std::move(linked)));
+}
+
 cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_id* devices,
                        const char* options, cl_uint partCount, const cl_program* parts,
                        BuildCallback callback, void* data, cl_int* error) {
@@ -71,18 +100,32 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
                                        callback, data, &result);
         return result;
       });
+  if (program != nullptr) noteLinked(program, {parts, partCount}, options);
   if (error != nullptr) *error = status;
   return program;
+}
+
+// It is taken out of the driver's own answer, because drivers respace and reorder options.
+std::string withoutAddedOption(cl_program handle, std::string text) {
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  const auto program = recorder.programs.find(handle);
+  if (!program || !program->hasAddedOption) return text;
+  for (size_t at = 0; (at = text.find(kArgumentInfo)) != std::string::npos;) {
+    text.erase(at, kArgumentInfo.size());
+    if (at > 0 && text[at - 1] == ' ') --at;
+    if (text[at] == ' ') text.erase(at, 1);
+  }
+  return text;
 }
 
 cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t room,
                     void* value, size_t* sizeOut) {
   const auto query = driver.clGetProgramBuildInfo;
-  if (name == CL_PROGRAM_BUILD_OPTIONS) {
-    const auto asked = Recorder::instance().askedOptions(handle);
-    if (asked && !infoText(query, handle, device, name).empty()) {
-      return answer(asked->c_str(), asked->size() + 1, room, value, sizeOut);
-    }
+  if (name == CL_PROGRAM_BUILD_OPTIONS || name == CL_PROGRAM_BUILD_LOG) {
+    const std::string given = infoText(query, handle, device, name);
+    const std::string shown = withoutAddedOption(handle, given);
+    if (shown != given) return answer(shown.c_str(), shown.size() + 1, room, value, sizeOut);
   }
   return query(handle, device, name, room, value, sizeOut);
 }
@@ -90,7 +133,9 @@ cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_inf
 }  // namespace
 
 void hookPrograms(OpenClApi& table) {
-  install(table.clCreateProgramWithSource, createFromSource);
+  install(table.clCreateProgramWithSource, create<&OpenClApi::clCreateProgramWithSource, true>);
+  install(table.clCreateProgramWithBinary, create<&OpenClApi::clCreateProgramWithBinary, false>);
+  install(table.clCreateProgramWithIL, create<&OpenClApi::clCreateProgramWithIL, false>);
   install(table.clBuildProgram, buildProgram);
   install(table.clCompileProgram, compileProgram);
   install(table.clLinkProgram, linkProgram);

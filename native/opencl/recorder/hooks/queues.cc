@@ -1,19 +1,22 @@
 #include <vector>
 
-#include "hooks.h"
+#include "extensions.h"
 
 namespace clscope::recorder {
 namespace {
 
 constexpr HostTime kNoticeableNs = 20'000;
+constexpr cl_command_queue_properties kProfiling = CL_QUEUE_PROFILING_ENABLE;
+constexpr cl_command_queue_properties kOutOfOrder = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
 // What the program asked for, where the recorder saw the queue being made.
 struct Asked {
   cl_command_queue_properties flags = 0;
   std::vector<cl_queue_properties> list;
+  bool isChange = false;  // Of a queue that exists.
 };
 
-Device describeDevice(Recorder& recorder, cl_device_id handle) {
+Device& describeDevice(Recorder& recorder, cl_device_id handle) {
   const auto query = driver.clGetDeviceInfo;
   auto* const platform = info<cl_platform_id>(query, handle, CL_DEVICE_PLATFORM);
   const DeviceFacts facts{
@@ -32,6 +35,7 @@ Device describeDevice(Recorder& recorder, cl_device_id handle) {
   return device->second;
 }
 
+// Null for a handle that is no queue.
 std::shared_ptr<Queue> describeQueue(cl_command_queue handle, const std::optional<Asked>& asked) {
   const auto query = driver.clGetCommandQueueInfo;
   auto* const deviceHandle = info<cl_device_id>(query, handle, CL_QUEUE_DEVICE);
@@ -39,62 +43,73 @@ std::shared_ptr<Queue> describeQueue(cl_command_queue handle, const std::optiona
   const auto granted = info<cl_command_queue_properties>(query, handle, CL_QUEUE_PROPERTIES);
   const auto askedFlags = asked ? asked->flags : granted;
   Recorder& recorder = Recorder::instance();
-  const Device device = describeDevice(recorder, deviceHandle);
 
   auto queue = std::make_shared<Queue>();
-  queue->outOfOrder = (granted & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  queue->stamps = device.runsChildKernels ? Stamps::kUntilComplete : Stamps::kUntilEnd;
-  queue->profilingAdded = (granted & ~askedFlags & CL_QUEUE_PROFILING_ENABLE) != 0;
+  queue->device = &describeDevice(recorder, deviceHandle);
+  queue->outOfOrder = (granted & kOutOfOrder) != 0;
+  queue->stamps = queue->device->runsChildKernels ? Stamps::kUntilComplete : Stamps::kUntilEnd;
+  queue->isProfiled = (granted & kProfiling) != 0;
+  queue->profilingAdded = (granted & ~askedFlags & kProfiling) != 0;
   if (asked) queue->askedProperties = asked->list;
 
   const Lock lock = recorder.lock();
-  const auto* describedMeanwhile = recorder.queues.find(handle);
-  if (!asked && describedMeanwhile != nullptr) return *describedMeanwhile;
-  queue->id = recorder.journal.queue(device.id, queue->outOfOrder,
-                                     (askedFlags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0);
-  if ((granted & CL_QUEUE_PROFILING_ENABLE) == 0) recorder.journal.notice(Notice::kUnprofiledQueue);
+  const auto known = recorder.queues.find(handle);
+  if (!asked && known) return known;
+  queue->id =
+      recorder.journal.queue(queue->device->id, queue->outOfOrder, (askedFlags & kOutOfOrder) != 0);
+  if (!queue->isProfiled) recorder.journal.notice(Notice::kUnprofiledQueue);
+  if (asked && asked->isChange) {
+    recorder.queues.replace(handle, queue);
+    return queue;
+  }
   return recorder.queues.add(handle, queue);
 }
 
 std::shared_ptr<Queue> knownQueue(cl_command_queue handle) {
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
-  const auto* queue = recorder.queues.find(handle);
-  return queue != nullptr ? *queue : nullptr;
+  return recorder.queues.find(handle);
 }
 
 cl_command_queue createQueue(cl_context context, cl_device_id device,
                              cl_command_queue_properties flags, cl_int* error) {
-  auto* queue =
-      driver.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error);
+  auto* queue = driver.clCreateCommandQueue(context, device, flags | kProfiling, error);
   if (queue == nullptr) queue = driver.clCreateCommandQueue(context, device, flags, error);
   if (queue != nullptr) describeQueue(queue, Asked{.flags = flags});
   return queue;
 }
 
-cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
-                                           const cl_queue_properties* properties, cl_int* error) {
+cl_command_queue createQueueBy(decltype(OpenClApi::clCreateCommandQueueWithProperties) create,
+                               cl_context context, cl_device_id device,
+                               const cl_queue_properties* properties, cl_int* error) {
   Asked asked;
+  // The list keeps its order and its mistakes, for the driver to judge.
   std::vector<cl_queue_properties> profiled;
+  bool hasFlags = false;
   for (const auto* pair = properties; pair != nullptr && pair[0] != 0; pair += 2) {
     asked.list.insert(asked.list.end(), pair, pair + 2);
-    if (pair[0] == CL_QUEUE_PROPERTIES) {
-      asked.flags = pair[1];
-    } else {
-      profiled.insert(profiled.end(), pair, pair + 2);
-    }
+    profiled.insert(profiled.end(), pair, pair + 2);
+    if (pair[0] != CL_QUEUE_PROPERTIES) continue;
+    hasFlags = true;
+    asked.flags = pair[1];
+    profiled.back() |= kProfiling;
   }
   if (properties != nullptr) asked.list.push_back(0);
-  profiled.insert(profiled.end(),
-                  {CL_QUEUE_PROPERTIES, asked.flags | CL_QUEUE_PROFILING_ENABLE, 0});
+  if (!hasFlags) profiled.insert(profiled.end(), {CL_QUEUE_PROPERTIES, kProfiling});
+  profiled.push_back(0);
 
-  const auto create = driver.clCreateCommandQueueWithProperties;
   // The host cannot enqueue on a device's own queue.
   if ((asked.flags & CL_QUEUE_ON_DEVICE) != 0) return create(context, device, properties, error);
   auto* queue = create(context, device, profiled.data(), error);
   if (queue == nullptr) queue = create(context, device, properties, error);
   if (queue != nullptr) describeQueue(queue, asked);
   return queue;
+}
+
+cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
+                                           const cl_queue_properties* properties, cl_int* error) {
+  return createQueueBy(driver.clCreateCommandQueueWithProperties, context, device, properties,
+                       error);
 }
 
 cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t room, void* value,
@@ -112,7 +127,7 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t 
   const cl_int status = query(handle, name, room, value, sizeOut);
   if (queue && queue->profilingAdded && name == CL_QUEUE_PROPERTIES && status == CL_SUCCESS &&
       value != nullptr) {
-    *static_cast<cl_command_queue_properties*>(value) &= ~cl_bitfield{CL_QUEUE_PROFILING_ENABLE};
+    *static_cast<cl_command_queue_properties*>(value) &= ~kProfiling;
   }
   return status;
 }
@@ -122,8 +137,9 @@ cl_int releaseQueue(cl_command_queue handle) {
   if (const auto queue = knownQueue(handle)) {
     Recorder& recorder = Recorder::instance();
     Lock lock = recorder.lock();
-    recorder.queues.release(handle);
-    if (recorder.queues.find(handle) == nullptr) recorder.collector.sweepQueue(lock, queue, true);
+    if (recorder.queues.release(handle) && !InCallback::now()) {
+      recorder.collector.sweepQueue(lock, queue, true);
+    }
   }
   return driver.clReleaseCommandQueue(handle);
 }
@@ -141,18 +157,51 @@ cl_int flush(cl_command_queue handle) {
   return call.status;
 }
 
-cl_int finish(cl_command_queue handle) {
-  const auto queue = queueOf(handle);
-  if (!queue) return driver.clFinish(handle);
+// For a call that returns once all that the queue holds has finished.
+template <typename Call>
+cl_int recordFinish(std::string_view function, const std::shared_ptr<Queue>& queue, Call passOn) {
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
-  const CommandSpan held{queue, 0, recorder.journal.commandCount()};
+  CommandSpan held;
+  if (!queue->pending.empty()) held = {queue, 0, queue->pending.back().id};
   lock.unlock();
-  const cl_int status =
-      recordLongCall({.function = "clFinish", .kind = CallKind::kFinish, .queue = queue->id}, {},
-                     [&] { return driver.clFinish(handle); });
+  const cl_int status = recordLongCall(
+      {.function = function, .kind = CallKind::kFinish, .queue = queue->id}, {}, passOn);
   lock.lock();
   collectAfterWait(lock, {&held, 1});
+  return status;
+}
+
+cl_int finish(cl_command_queue handle) {
+  const auto passOn = [&] { return driver.clFinish(handle); };
+  const auto queue = queueOf(handle);
+  return queue ? recordFinish("clFinish", queue, passOn) : passOn();
+}
+
+// OpenCL 1.0's way to change a queue. Profiling stays on, and a change of order, which waits for
+// all that the queue holds, begins a new queue in the trace.
+cl_int setQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
+                        cl_command_queue_properties* before) {
+  const auto queue = queueOf(handle);
+  const bool enables = enable != CL_FALSE;
+  const auto passed = queue && queue->isProfiled && !enables ? flags & ~kProfiling : flags;
+  const auto passOn = [&] {
+    return driver.clSetCommandQueueProperty(handle, passed, enable, before);
+  };
+  if (!queue) return passOn();
+  const bool reorders = (flags & kOutOfOrder) != 0 && enables != queue->outOfOrder;
+  const cl_int status =
+      reorders ? recordFinish("clSetCommandQueueProperty", queue, passOn) : passOn();
+  if (status != CL_SUCCESS) return status;
+
+  Lock lock = Recorder::instance().lock();
+  if (before != nullptr && queue->profilingAdded) *before &= ~kProfiling;
+  if ((flags & kProfiling) != 0) queue->profilingAdded = queue->isProfiled && !enables;
+  const Asked asked{.flags = (queue->profilingAdded ? 0 : kProfiling) | (enables ? kOutOfOrder : 0),
+                    .list = queue->askedProperties,
+                    .isChange = true};
+  lock.unlock();
+  if (reorders) describeQueue(handle, asked);
   return status;
 }
 
@@ -163,13 +212,15 @@ std::shared_ptr<Queue> queueOf(cl_command_queue handle) {
     Recorder& recorder = Recorder::instance();
     const Lock lock = recorder.lock();
     if (handle == nullptr || !recorder.journal.isOpen()) return nullptr;
-    if (const auto* queue = recorder.queues.find(handle)) return *queue;
+    if (auto queue = recorder.queues.find(handle)) return queue;
   }
   // An extension made it.
   return describeQueue(handle, std::nullopt);
 }
 
 void collectAfterWait(Lock& lock, std::span<const CommandSpan> spans) {
+  // The sweeper will find them.
+  if (InCallback::now()) return;
   Recorder& recorder = Recorder::instance();
   HostCall call{.function = "clscope reads events", .start = now()};
   for (const CommandSpan& span : spans) recorder.collector.collect(lock, span);
@@ -186,6 +237,11 @@ void hookQueues(OpenClApi& table) {
   install(table.clReleaseCommandQueue, releaseQueue);
   install(table.clFlush, flush);
   install(table.clFinish, finish);
+  install(table.clSetCommandQueueProperty, setQueueProperty);
+}
+
+void hookQueueExtensions(Extensions& extensions) {
+  extensions.add<createQueueBy>("clCreateCommandQueueWithPropertiesKHR");
 }
 
 }  // namespace clscope::recorder

@@ -76,3 +76,15 @@ Result forward(Arguments... arguments) {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #include "loader-functions.inc"
+
+// OpenCL 3.1's one function is in neither the table nor the headers of most systems. The recorder
+// has no use for it, so it goes straight to the loader.
+extern "C" [[gnu::visibility("default")]] cl_int clGetKernelSuggestedLocalWorkSize(
+    cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+    const size_t* global, size_t* local) {
+  void* const loader = libraries().loader;
+  static const auto function = reinterpret_cast<decltype(&clGetKernelSuggestedLocalWorkSize)>(
+      loader != nullptr ? dlsym(loader, "clGetKernelSuggestedLocalWorkSize") : nullptr);
+  return function != nullptr ? function(queue, kernel, dimensions, offset, global, local)
+                             : CL_INVALID_OPERATION;
+}

@@ -24,41 +24,6 @@ static void plain(void) {
   printLast(queue, out);
 }
 
-// Prints all that the recorder changes behind the program's back.
-static void curious(void) {
-  setUp();
-  const cl_queue_properties none[] = {0};
-  const cl_queue_properties profiled[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
-  const cl_queue_properties* lists[] = {NULL, none, profiled};
-  cl_kernel tiny = newKernel("tiny", newBuffer(0));
-  for (int i = 0; i < 4; i++) {
-    cl_command_queue queue =
-        i < 3 ? clCreateCommandQueueWithProperties(context, device, lists[i], NULL) : newQueue(0);
-    cl_ulong values[8] = {0};
-    size_t size = 0;
-    clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof values[0], values, NULL);
-    printf("properties %lu\n", values[0]);
-    const cl_int status =
-        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, sizeof values, values, &size);
-    printf("array %d %zu %lu %lu\n", status, size, values[0], values[1]);
-    cl_event event = NULL;
-    launch(queue, tiny, 1, NULL, &event);
-    CHECK(clWaitForEvents(1, &event));
-    printf("profiling %d\n", clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END,
-                                                     sizeof values[0], values, NULL));
-    const size_t global = 10;
-    printf("refused %d",
-           clEnqueueNDRangeKernel(queue, tiny, 0, NULL, &global, NULL, 0, NULL, NULL));
-    printf(" %d\n",
-           clEnqueueReadBuffer(queue, newBuffer(0), CL_TRUE, kBytes, 8, values, 0, NULL, NULL));
-  }
-  char options[256] = "";
-  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, sizeof options, options, NULL);
-  printf("options '%s'\n", options);
-  fprintf(stderr, "on stderr\n");
-  exit(7);
-}
-
 static void* work(void* shared) {
   cl_command_queue queue = newQueue(0);
   cl_kernel tiny = newKernel("tiny", newBuffer(0));
@@ -66,10 +31,10 @@ static void* work(void* shared) {
   for (int i = 0; i < kTurns; i++) {
     cl_event event = NULL;
     launch(queue, tiny, 1, NULL, &event);
+    CHECK(clFlush(queue));
     launch(shared, sharedTiny, 1, event, NULL);
     if (i % 7 == 0) CHECK(clWaitForEvents(1, &event));
     if (i % 50 == 0) CHECK(clFinish(shared));
-    CHECK(clFlush(queue));
     CHECK(clReleaseEvent(event));
   }
   CHECK(clFinish(queue));
@@ -132,7 +97,8 @@ static void racing(void) { takeTurns(byNothing); }
 // It waits for the last of 301 commands only, and leaves two that can never run.
 static void leaveUnfinished(cl_command_queue_properties properties) {
   setUp();
-  cl_command_queue first = newQueue(properties);
+  cl_command_queue first = clCreateCommandQueue(context, device, properties, NULL);
+  if (first == NULL) first = newQueue(0);
   cl_command_queue second = newQueue(0);
   cl_command_queue stuck = newQueue(0);
   cl_event never = clCreateUserEvent(context, NULL);
@@ -193,6 +159,24 @@ static void forking(void) {
   printLast(newQueue(0), newBuffer(0));
 }
 
+// The child gets the environment as the loader has left it.
+static void spawning(void) {
+  plain();
+  if (fork() == 0) execl("/proc/self/exe", "child", "plain", NULL);
+  wait(NULL);
+}
+
+// Its launch stays unfinished for several of the recorder's sweeps.
+static void gated(void) {
+  setUp();
+  cl_command_queue queue = newQueue(0);
+  cl_event gate = clCreateUserEvent(context, NULL);
+  launch(queue, newKernel("tiny", newBuffer(0)), 1, gate, NULL);
+  usleep(200000);
+  CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(clFinish(queue));
+}
+
 static void twoDevices(void) {
   openDevice();
   cl_device_id devices[2];
@@ -220,20 +204,23 @@ static void extension(void) {
 }
 
 int main(int count, char** words) {
-  static const struct {
-    const char* name;
-    void (*run)(void);
-  } kScenarios[] = {
-      {"plain", plain},     {"curious", curious},     {"threaded", threaded},
-      {"polling", polling}, {"callback", callback},   {"racing", racing},
-      {"killed", killed},   {"crashing", crashing},   {"hanging", hanging},
-      {"idle", idle},       {"forking", forking},     {"two-devices", twoDevices},
-      {"failing", failing}, {"extension", extension},
+  static const Scenario kScenarios[] = {
+      {"plain", plain},
+      {"spawning", spawning},
+      {"gated", gated},
+      {"threaded", threaded},
+      {"polling", polling},
+      {"callback", callback},
+      {"racing", racing},
+      {"killed", killed},
+      {"crashing", crashing},
+      {"hanging", hanging},
+      {"idle", idle},
+      {"forking", forking},
+      {"two-devices", twoDevices},
+      {"failing", failing},
+      {"extension", extension},
+      {NULL, NULL},
   };
-  for (size_t i = 0; count == 2 && i < sizeof kScenarios / sizeof kScenarios[0]; i++) {
-    if (strcmp(words[1], kScenarios[i].name) != 0) continue;
-    kScenarios[i].run();
-    return 0;
-  }
-  return 98;
+  return runScenario(kScenarios, count, words);
 }

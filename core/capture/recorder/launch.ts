@@ -1,8 +1,7 @@
 /** One launch, as native/opencl/recorder/launch-capture.cc describes it. */
-import type { SamplerSpec } from '../plan/model.ts';
 import type { NDRange } from '../../trace/model.ts';
-import { DamagedRecord, entryOf, type RecordReader } from '../../capture/recorder/records.ts';
-import { readRange } from '../../capture/recorder/shapes.ts';
+import { DamagedRecord, entryOf, type RecordReader } from './records.ts';
+import { readRange } from './shapes.ts';
 
 const CL_MEM_OBJECT_BUFFER = 0x10f0;
 const CL_ADDRESS_NONE = 0x1130;
@@ -12,11 +11,17 @@ const ARGUMENT_KINDS = ['value', 'local', 'memory', 'sampler', 'null'] as const;
 const ADDRESSINGS = ['none', 'clamp-to-edge', 'clamp', 'repeat', 'mirrored-repeat'] as const;
 const FILTERS = ['nearest', 'linear'] as const;
 
+interface Sampler {
+  normalized: boolean;
+  addressing: (typeof ADDRESSINGS)[number];
+  filter: (typeof FILTERS)[number];
+}
+
 type Given =
   | { kind: 'value'; bytes: Uint8Array }
   | { kind: 'local'; bytes: number }
   | { kind: 'memory'; memory: number; offset: number; bytes: number }
-  | { kind: 'sampler'; sampler: SamplerSpec }
+  | { kind: 'sampler'; sampler: Sampler }
   | { kind: 'null' };
 
 /** Both texts are empty where the driver does not tell. */
