@@ -6,6 +6,7 @@ import { compileToSpirv } from '#engine/testing/spirv.ts';
 import { runCli, scratchFolder } from '../testing/run-cli.ts';
 
 // The arguments have the names that they get where a module or a binary has kept none.
+// Rusticl tells no types for a module either, so the buffer's is given.
 const SOURCE = `kernel void sizes(global int *arg0, int arg1) {
   arg0[get_global_id(0)] = get_local_size(0) + arg1;
 }`;
@@ -15,7 +16,7 @@ describeEachDriver('clscope run', ({ device, choice }) => {
     const cwd = scratchFolder();
     writeFileSync(join(cwd, 'k.cl'), SOURCE);
     async function run(line: string): Promise<number[]> {
-      const args = `run ${line} --device ${choice} --arg arg0=6:zeros --arg arg1=10 --dump arg0=out.raw`;
+      const args = `run ${line} --device ${choice} --arg arg0=int:6:zeros --arg arg1=10 --dump arg0=out.raw`;
       const { status, stderr } = await runCli(args.split(' '), { cwd });
       expect(status, stderr).toBe(0);
       return [...new Int32Array(new Uint8Array(readFileSync(join(cwd, 'out.raw'))).buffer)];
