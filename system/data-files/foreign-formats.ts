@@ -7,7 +7,9 @@ const AS_PNG = 'Save it as PNG, or its pixels as .npy.';
 const AS_NPY = 'Save its numbers as .npy or CSV.';
 const UNPACK = 'Unpack it first.';
 
-const FORMATS: [name: string, signature: RegExp, advice: string][] = [
+type Format = [name: string, signature: RegExp, advice: string];
+
+const FORMATS: Format[] = [
   ['a JPEG picture', /^\xff\xd8\xff[\xdb\xe0-\xef\xfe]/, AS_PNG],
   ['a JPEG 2000 or JPEG XL picture', /^\0\0\0\x0c(jP {2}|JXL )\r\n\x87\n/, AS_PNG],
   ['a GIF picture', /^GIF8[79]a/, AS_PNG],
@@ -52,8 +54,22 @@ const FORMATS: [name: string, signature: RegExp, advice: string][] = [
   ['a Git LFS pointer', /^version https:\/\/git-lfs/, 'Fetch the real file with git lfs pull.'],
 ];
 
+/** These have no signature, or a weak one, and are known by the ending of their name. */
+const BY_ENDING: [endings: string[], ...Format][] = [
+  [['tga', 'pcx', 'ico'], 'a TGA, PCX or icon picture', /^/, AS_PNG],
+  [['pkl', 'pickle', 'joblib'], 'a Python pickle', /^/, AS_NPY],
+  // A raw matrix is often named .mat too.
+  [['mat'], 'a MATLAB file', /^.\0{3}.{8}[\0\x01]\0{3}.\0{3}[A-Za-z]\w*\0/s, AS_NPY],
+];
+
 /** `head` is the file's first bytes as Latin-1. */
-export function foreignFormatOf(head: string): { name: string; advice: string } | null {
-  const format = FORMATS.find(([, signature]) => signature.test(head));
+export function foreignFormatOf(
+  head: string,
+  ending = '',
+): { name: string; advice: string } | null {
+  const named = BY_ENDING.flatMap(([endings, ...format]) =>
+    endings.includes(ending) ? [format] : [],
+  );
+  const format = [...FORMATS, ...named].find(([, signature]) => signature.test(head));
   return format ? { name: format[0], advice: format[2] } : null;
 }

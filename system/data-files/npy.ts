@@ -1,4 +1,5 @@
 /** NumPy's arrays. Its default types are float64 and int64, so numbers are converted to the memory's. */
+import { crc32 } from 'node:zlib';
 import { unzipSync } from 'fflate';
 import { inputError, toFailure } from '#core/base/errors.ts';
 import { suggest } from '#core/base/suggest.ts';
@@ -119,6 +120,13 @@ function chooseArray(name: string, arrays: string[], { array, memory }: ArrayCho
   );
 }
 
+/** fflate checks none. In the archive's directory, an entry's checksum is 30 bytes before its name. */
+function hasChecksum(archive: Buffer, entry: string, checksum: number): boolean {
+  for (let at = archive.length; (at = archive.lastIndexOf(entry, at - 1)) >= 30;)
+    if (archive.readUint32LE(at - 30) === checksum) return true;
+  return false;
+}
+
 /** An archive of .npy files. */
 export function npzFile(source: ByteSource, choice: ArrayChoice): DataFile {
   const { name } = source;
@@ -146,5 +154,7 @@ export function npzFile(source: ByteSource, choice: ArrayChoice): DataFile {
   const label = `${name}:${array}`;
   checkHoldable({ name: label, length: sizes.get(array) ?? 0 });
   const [bytes] = unzip((entry) => entry === `${array}.npy`);
+  if (!hasChecksum(archive, `${array}.npy`, crc32(bytes)))
+    throw inputError(`${label} is damaged: its checksum is wrong.`);
   return { ...npyFile(memorySource(label, bytes)), array };
 }

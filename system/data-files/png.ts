@@ -44,7 +44,9 @@ function decode(source: ByteSource): PNGWithMetadata & { transColor?: number[] }
       throw new Error('some of its pixels are missing');
     return png;
   } catch (error) {
-    throw inputError(`${source.name} is a damaged PNG file: ${toFailure(error).message}.`);
+    // That is what pngjs says after any chunk at which it has stopped.
+    const cause = toFailure(error).message.replace(/^unrecognised content.*/, 'a chunk is invalid');
+    throw inputError(`${source.name} is a damaged PNG file: ${cause}.`);
   }
 }
 

@@ -96,6 +96,11 @@ test.each([
   expect(() => load(saved(Buffer.from(text, 'latin1'), 'x.bin'), 'uchar')).toThrow(`is ${name}`);
 });
 
+test('a format with no signature is refused by its ending', () => {
+  expect(() => load(saved(new Uint8Array(8), 'x.tga'), 'uchar')).toThrow('is a TGA');
+  expect(load(saved(new Uint8Array(4), 'x.mat'), 'int')).toEqual([0]);
+});
+
 describe('NumPy’s files', () => {
   test('numbers are converted to the buffer’s type', () => {
     const doubles = npy('<f8', '2, 3', Float64Array.of(1, 2, 3, 4, 5, 6.5));
@@ -194,6 +199,9 @@ describe('NumPy’s files', () => {
     expect(() => load(both, 'int', { memory: 'c' })).toThrow('2 arrays, and none is named "c"');
     expect(() => load(both, 'int', { array: 'c' })).toThrow('no array "c"');
     expect(() => load(saved(bytes.subarray(0, 90)), 'int')).toThrow('cut-off archive');
+    const flipped = zipSync({ 'a.npy': array(1) }, { level: 0 });
+    flipped[35 + 256] ^= 2;
+    expect(() => load(saved(flipped), 'int')).toThrow('checksum is wrong');
   });
 });
 
@@ -232,6 +240,11 @@ describe('numbers as text', () => {
     ['5 kg\n1 kg\n', 'line 1: "kg" is not a number'],
     ['a,1\nb,2\n', 'line 1: "a" is not a number'],
     [',x\n0,5\n', 'seems to number the rows'],
+    ['\tx\n0\t5\n', 'seems to number the rows'],
+    ['0,1\n2.0,3.0\n', 'may be headings or numbers'],
+    ['x,y\n1,\n', 'the cell under "y" is empty'],
+    ['1\n""\n2\n', 'line 2: a cell is empty'],
+    ['５\n1\n', 'is not a number'],
     ['x\n1,5\n', '"1,5" may be one number or two'],
     ['"1,234",5\n', '"1,234" may be a fraction or a number of thousands'],
     ['1.234;5\n', '"1.234" may be a fraction'],
@@ -242,6 +255,24 @@ describe('numbers as text', () => {
     ['x,y\n', 'holds 0 numbers'],
   ])('%j is refused', (text, message) => {
     expect(() => load(saved(text, 'x.csv'), 'uchar')).toThrow(message);
+  });
+
+  test('headings name a struct’s fields', () => {
+    const point = struct(8, ['x', 0, 'int'], ['y', 4, 'int']);
+    expect(load(saved('y,id,x\n1,9,2\n3,9,4\n', 'x.csv'), point)).toEqual([
+      { x: 2, y: 1 },
+      { x: 4, y: 3 },
+    ]);
+    expect(() => load(saved('y,z\n1,2\n', 'x.csv'), point)).toThrow('do not match');
+  });
+
+  test('pairs of whole numbers are doubtful only where fractions are wanted', () => {
+    const pairs = saved('1,5\n2,25\n', 'x.csv');
+    expect(() => load(pairs, 'float')).toThrow('"1,5" may be two numbers');
+    expect([load(pairs, 'int'), load(pairs, 'float2').flat()]).toEqual(
+      Array(2).fill([1, 5, 2, 25]),
+    );
+    expect(load(saved('1, 5\n', 'x.csv'), 'float')).toEqual([1, 5]);
   });
 
   test('an edited file is read again', () => {

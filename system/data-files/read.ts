@@ -46,13 +46,13 @@ function textIn(head: Buffer): string | null {
 
 function identify(source: ByteSource, choice: ArrayChoice): DataFile {
   const ending = /\.(\w+)$/.exec(source.name)?.[1].toLowerCase();
-  if (ending === 'raw') return rawFile(source);
+  if (ending === 'raw' || source.length === 0) return rawFile(source);
   const head = source.read(0, HEAD_BYTES);
   const start = head.toString('latin1', 0, 1024);
   if (start.startsWith(NPY_MAGIC)) return npyFile(source);
   if (start.startsWith(PNG_MAGIC)) return pngFile(source);
   if (start.startsWith(ZIP_MAGIC)) return npzFile(source, choice);
-  const foreign = foreignFormatOf(start);
+  const foreign = foreignFormatOf(start, ending);
   if (foreign)
     throw inputError(
       `${source.name} is ${foreign.name}, which clscope does not read.`,

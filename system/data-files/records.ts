@@ -1,4 +1,4 @@
-/** How the records of a .npy file fill a type of the kernel's. */
+/** How the records of a .npy file, or the rows of a table, fill a type of the kernel's. */
 import { inputError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
 import { scalarsOf } from '#core/workload/program/layout.ts';
@@ -10,7 +10,11 @@ import { isOpaque } from './numbers.ts';
  * A record's numbers in the order in which the type takes them, or null if they differ in count.
  * Fields go by name where the record has every name, and by position where no name disagrees.
  */
-function arranged(numbers: NpyNumber[], layout: TypeLayout, depth: number): NpyNumber[] | null {
+export function arranged<Part extends { path: string[] }>(
+  numbers: Part[],
+  layout: TypeLayout,
+  depth = 0,
+): Part[] | null {
   const fitsInCount = numbers.length === scalarsOf(layout).length;
   if (layout.kind === 'vector') return fitsInCount ? numbers : null;
   const types =
@@ -67,7 +71,7 @@ export function recordMapping(
     if (isSame) return 'bytes';
     if (numbers.every(({ scalar }) => scalar === numbers[0].scalar)) return numbers;
   } else {
-    const order = arranged(numbers, layout, 0);
+    const order = arranged(numbers, layout);
     const places = scalarsOf(layout);
     const isUnmoved = order?.every(({ offset }, at) => offset === places[at].offset) ?? true;
     if (isSame && isUnmoved) return 'bytes';

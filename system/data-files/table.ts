@@ -3,8 +3,11 @@ import { CsvError, parse } from 'csv-parse/sync';
 import { decodeText } from '#core/base/decode.ts';
 import { inputError, type ClscopeError } from '#core/base/errors.ts';
 import { countOf, formatBytes } from '#core/base/units.ts';
+import { isFloatingPoint } from '#core/workload/program/layout.ts';
+import type { TypeLayout } from '#core/workload/program/model.ts';
 import { RAW_HINT, readWhole, type ByteSource, type DataFile } from './data-file.ts';
 import { countFromNumbers, numberPieces } from './numbers.ts';
+import { arranged } from './records.ts';
 
 const LARGEST_BYTES = 128 * 1024 ** 2;
 /** Fortran writes its exponent with a D, and C ends a float in f. */
@@ -14,7 +17,7 @@ const NOT_DECIMAL = /^(?:[+-]?(?:nan|inf|infinity)|0x[\da-f]+)$/i;
 const COMMENT = /^[ \t]*(?:#(?!N\/A|[A-Z/0]+[!?])|%|\/\/).*/gm;
 /** What stands for a value or for a missing one, and so cannot be a column's name. */
 const VALUE_LIKE =
-  /^(?:[^\p{L}\d]*\d[^\p{L}]*\p{L}?[^\p{L}]*|n\/?a|null|none|true|false|[-?]|#.*)$/iu;
+  /^(?:[^\p{L}\p{N}]*\p{N}[^\p{L}]*\p{L}?[^\p{L}]*|n\/?a|null|none|true|false|[-?]|#.*)$/iu;
 const MAY_BE_THOUSANDS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 const isNumber = (cell: string): boolean => DECIMAL.test(cell) || NOT_DECIMAL.test(cell);
@@ -41,7 +44,7 @@ class Table {
   /** For each row: the index of its first number, and its line. */
   private readonly starts: number[] = [];
   private readonly lines: number[] = [];
-  private headings: string[] = [];
+  headings: string[] = [];
   private isRagged = false;
   /** For the point and the comma: its first use, and whether any use is surely decimal. */
   private readonly marks = new Map<string, { cell: string; line: number; isSure: boolean }>();
@@ -78,6 +81,9 @@ class Table {
     if (isFirst && !row.some((cell) => isNumber(cell) || VALUE_LIKE.test(cell)))
       return void (this.headings = row);
     if (isFirst) this.checkHeadings(row, line);
+    if (isFirst && this.delimiter !== ' ' && cells.length > row.length && this.headings[row.length])
+      throw this.fault(line, `the cell under "${this.headings[row.length]}" is empty.`);
+    if (this.starts.length === 1 && this.headings.length === 0) this.checkFirstRow(row);
     const expected = isFirst ? row.length : this.columns;
     this.starts.push(this.values.length);
     this.lines.push(line);
@@ -114,18 +120,33 @@ class Table {
   }
 
   private checkHeadings(row: string[], line: number): void {
-    if (this.delimiter !== ',') return;
     if (this.headings.at(0) === '' && this.headings.length === row.length)
       throw this.fault(
         line,
         'the first column has no heading, so it seems to number the rows.',
         'Leave it out, in pandas with index=False, or give it a heading.',
       );
-    if (this.headings.length === 1 && row.length === 2 && row.every((cell) => /^-?\d+$/.test(cell)))
+    if (
+      this.delimiter === ',' &&
+      this.headings.length === 1 &&
+      row.length === 2 &&
+      row.every((cell) => /^-?\d+$/.test(cell))
+    )
       throw this.fault(
         line,
         `under the one heading "${this.headings[0]}", "${row.join()}" may be one number or two.`,
         'Write decimal points, or a heading for each column.',
+      );
+  }
+
+  /** Unless told not to, pandas heads unnamed columns with their numbers. */
+  private checkFirstRow(second: string[]): void {
+    const countsUp = this.values.length > 1 && this.values.every((value, at) => value === at);
+    if (countsUp && !this.hasFractions && second.every((cell) => cell.includes('.')))
+      throw this.fault(
+        this.lines[0],
+        'it counts from 0, and may be headings or numbers.',
+        'If headings, leave them out, in pandas with header=False. If numbers, write 0.0.',
       );
   }
 
@@ -152,7 +173,7 @@ class Table {
     return number;
   }
 
-  private fault(line: number, what: string, hint?: string): ClscopeError {
+  fault(line: number, what: string, hint?: string): ClscopeError {
     return inputError(`${this.name}, line ${line}: ${what}`, hint);
   }
 }
@@ -169,6 +190,10 @@ export function tableFile(source: ByteSource): DataFile {
   const text = decodeText(readWhole(source)).replace(COMMENT, '').replace(/\x1a$/, '');
   const delimiter = delimiterOf(text);
   const table = new Table(name, delimiter);
+  // A blank line is skipped, so this is how a table of one column shows a missing value.
+  const missing = text.search(/^""$/m);
+  if (missing >= 0)
+    throw table.fault(text.slice(0, missing).split('\n').length, 'a cell is empty.');
   try {
     parse(text, {
       delimiter: delimiter === ' ' ? [' ', '\t'] : delimiter,
@@ -183,16 +208,49 @@ export function tableFile(source: ByteSource): DataFile {
     throw inputError(`${name} cannot be read as a table. ${error.message}.`);
   }
   table.checkMarks();
-  const { values, shape, hasFractions } = table;
-  const numbers = {
-    name,
-    areFractions: hasFractions,
-    at: (index: number) => values[index],
-    placeOf: (index: number) => `on line ${table.lineOf(index)}`,
-  };
+  const { values, shape, hasFractions: areFractions, columns, headings } = table;
+  const isPairs = delimiter === ',' && columns === 2 && !areFractions && headings.length !== 2;
+  const doubtful = isPairs && !/,[ \t"+-]/.test(text) ? /\d+,\d+/.exec(text)?.[0] : undefined;
+
+  /** The columns in the order in which the type takes them. */
+  function columnsFor(layout: TypeLayout): number[] {
+    if (
+      doubtful &&
+      layout.kind === 'vector' &&
+      layout.lanes === 1 &&
+      isFloatingPoint(layout.scalar)
+    )
+      throw table.fault(
+        table.lineOf(0),
+        `"${doubtful}" may be two numbers, or one with a decimal comma.`,
+        'Put a space after the comma for two, or write a decimal point for one.',
+      );
+    const named = headings.map((heading, column) => ({ path: [heading], column }));
+    const fields = layout.kind === 'struct' ? layout.fields.map((field) => field.name) : [];
+    if (named.length !== columns || !fields.some((field) => headings.includes(field)))
+      return Array.from({ length: columns }, (_, column) => column);
+    const order = arranged(named, layout);
+    if (order) return order.map(({ column }) => column);
+    throw inputError(
+      `The columns of ${name} (${headings.join(', ')}) do not match the fields of ${layout.name} (${fields.join(', ')}).`,
+    );
+  }
+
   return {
     shape,
-    countOf: (element) => countFromNumbers(name, values.length, element),
-    pieces: (elements) => numberPieces(numbers, elements),
+    countOf: (element) =>
+      countFromNumbers(
+        name,
+        (values.length * columnsFor(element).length) / (columns || 1),
+        element,
+      ),
+    pieces(elements) {
+      const order = columnsFor(elements.layout);
+      const stored = (index: number): number =>
+        Math.floor(index / order.length) * columns + order[index % order.length];
+      const at = (index: number): number | bigint => values[stored(index)];
+      const placeOf = (index: number): string => `on line ${table.lineOf(stored(index))}`;
+      return numberPieces({ name, areFractions, at, placeOf }, elements);
+    },
   };
 }
