@@ -5,7 +5,6 @@ import { TextCache } from '../json/text-cache.ts';
 const keys = new KeyTable(['ph', 'cat', 'name', 'pid', 'tid', 'ts', 'dur', 'id', 'id2', 'args']);
 const Key = keys.codes;
 
-/** Ids stay text: the Intercept Layer's threads 5.1 and 5.10 differ. */
 function idText(raw: string): string {
   return raw.startsWith('"') ? unescaped(raw.slice(1, -1)) : raw;
 }
@@ -20,6 +19,12 @@ function exactNanoseconds(text: string): bigint | null {
   const [, sign, whole, fraction = ''] = plain;
   const ns = (BigInt(whole + fraction.padEnd(4, '0').slice(0, 4)) + 5n) / 10n;
   return sign ? -ns : ns;
+}
+
+/** 7.0 and 7e0 are 7. But 5.10 is not 5.1, as the Intercept Layer joins two numbers by a point. */
+function trackId(raw: string): string {
+  const text = idText(raw);
+  return /^\d+(\.0+|(\.\d+)?e[+-]?\d+)$/i.test(raw) ? String(Number(text)) : text;
 }
 
 /** One Chrome event at a time. Its fields are overwritten by each `read`. */
@@ -42,7 +47,7 @@ export class ChromeEvent {
   private sawTime = false;
   private readonly words = new TextCache(idText);
   private readonly names = new TextCache(idText, 16384);
-  private readonly ids = new TextCache(idText, 16384);
+  private readonly ids = new TextCache(trackId, 16384);
 
   read(cursor: JsonCursor): void {
     this.phase = this.category = this.name = this.pid = this.tid = '';

@@ -156,6 +156,11 @@ describe('any Chrome trace', () => {
     ]);
   });
 
+  test('an id is the same however its number is written', async () => {
+    const events = ['7', '7.0', '7e0', '"7"'].map((id) => `{"ph":"X","pid":${id},"ts":1,"dur":2}`);
+    expect((await read(`[${events.join()}]`)).processes).toMatchObject([{ pid: 7 }]);
+  });
+
   test('times since 1970 keep their nanoseconds', async () => {
     const trace = await read(
       '[{"ph":"X","name":"a","ts":1798176144678665.408,"dur":11.25},{"ph":"X","name":"b","ts":1798176144678665.409,"dur":1}]',

@@ -17,7 +17,7 @@ import { OWN } from './write.ts';
 /** The first that recognises a file converts it. */
 const DIALECTS = [interceptLayer, pytorch];
 
-const gpuList = z.array(z.object({ id: z.number(), name: z.string() })).catch([]);
+const gpuList = z.array(z.object({ id: z.coerce.number(), name: z.string() })).catch([]);
 const rankInfo = z.object({ rank: z.int().nonnegative().optional() }).catch({});
 const hostName = z.string().optional().catch(undefined);
 

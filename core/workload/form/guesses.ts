@@ -55,7 +55,7 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
   if (EXTENT.test(arg.name) && !/^k$/.test(arg.name)) return 0;
   if (TOTAL.test(arg.name)) return isLoopLimit ? 0 : 'all';
   if (isLoopLimit) return /^k$/.test(arg.name) ? 0 : null;
-  return body.limitsAnId(arg.name) && !START.test(arg.name) ? 'all' : null;
+  return isInteger(arg) && body.limitsAnId(arg.name) && !START.test(arg.name) ? 'all' : null;
 }
 
 /** Equal shares, as far as they divide it, of what the factors that are known leave of the range. */

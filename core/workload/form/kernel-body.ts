@@ -133,28 +133,35 @@ export class KernelBody {
       `(\\w+)\\s*[<>]=?\\s*\\(?\\s*${name}\\b|\\b${name}\\s*[<>]=?\\s*(\\w+)`,
       'g',
     );
-    return Array.from(this.text.matchAll(guard)).some(([, left, right]) =>
+    return Array.from(this.withoutLoopHeads().matchAll(guard)).some(([, left, right]) =>
       this.isId(left || right),
     );
   }
 
   /** The names in `if (id >= width * height)`, whose product is the size of the range. */
   factorsOfRange(): string[] {
-    const guards = this.text
-      .replace(CAST, '')
-      .matchAll(/(\w+)(?:\(0\))?\s*(?:<|>=)[\s(]*(\w+(?:\s*\*\s*\w+)*)/g);
+    const guards = this.withoutLoopHeads().matchAll(
+      /(\w+)(?:\(0\))?\s*(?:<|>=)[\s(]*(\w+(?:\s*\*\s*\w+)*)/g,
+    );
     for (const [, compared, limit] of guards) {
       const product = limit.includes('*') ? limit : this.assignedText(limit).replace(CAST, '');
       const factors = product.split('*').map((factor) => factor.trim());
-      const isProduct = factors.length > 1 && factors.every((name) => /^[a-z_]\w*$/i.test(name));
+      const isProduct =
+        factors.length > 1 &&
+        factors.every((name) => /^[a-z_]\w*$/i.test(name) && !this.definitionOf(name));
       if (isProduct && this.isId(compared)) return factors;
     }
     return [];
   }
 
+  /** A loop's limit is no guard: raising it multiplies the work. */
+  private withoutLoopHeads(): string {
+    return this.text.replace(CAST, '').replace(/\b(for\s*\([^;]*;[^;]*|while\s*\([^{;]*)/g, '');
+  }
+
   private isId(text: string, depth = 0): boolean {
-    // What is loaded from memory at an id is no id.
-    if (text.includes('[') || depth > DEEPEST_ID) return false;
+    // What is loaded at an id is no id, and neither is its row or its column.
+    if (/[[/%]/.test(text) || depth > DEEPEST_ID) return false;
     if (/\bget_(global|group)_id\b/.test(text)) return true;
     const names = text.match(/\b[a-z_]\w*/gi) ?? [];
     return names.some((name) => this.isId(this.assignedText(name), depth + 1));
