@@ -1,6 +1,6 @@
 import { groups } from 'd3';
 import { countOf } from '../../base/units.ts';
-import type { Trace } from '../../trace/model.ts';
+import { COMMAND_TYPES, type CommandRow, type CommandType, type Trace } from '../../trace/model.ts';
 import { commandLabel } from '../commands.ts';
 import type { Doubt, Finding, Hazard } from '../model.ts';
 import { type Finder, MAX_EXAMPLES, type TraceEvidence } from './evidence.ts';
@@ -15,6 +15,8 @@ const VERBS: Record<Hazard['kind'], [string, string]> = {
   'write-while-mapped': ['maps', 'writes'],
 };
 
+const NOUNS: Partial<Record<CommandType, string>> = { write: 'upload', read: 'download' };
+
 const DOUBTS: Record<Doubt, string> = {
   signature: 'A kernel’s argument allows the write, and the trace cannot tell whether it is made.',
   qualifiers:
@@ -27,13 +29,23 @@ export function bufferName({ buffers }: Trace, id: number): string {
   return buffers.find((buffer) => buffer.id === id)?.name ?? `buffer ${id}`;
 }
 
+/** A transfer is named after its buffer, and "x #3 writes x" would tell nothing. */
+function actorLabel(trace: Trace, row: CommandRow): string {
+  const { commands, names, buffers } = trace;
+  const name = names[commands.name[row]];
+  const type = COMMAND_TYPES[commands.type[row]];
+  if (type === 'kernel' || !buffers.some((buffer) => buffer.name === name))
+    return commandLabel(trace, row);
+  return `${NOUNS[type] ?? type} #${commands.id[row]}`;
+}
+
 function isMappedUse({ kind }: Hazard): boolean {
   return kind.endsWith('mapped');
 }
 
 export function describeHazard(trace: Trace, hazard: Hazard): string {
   const { rows, buffer, kind, doubt } = hazard;
-  const [first, second] = rows.map((row) => commandLabel(trace, row));
+  const [first, second] = rows.map((row) => actorLabel(trace, row));
   const isGuess = doubt === 'signature' || doubt === 'qualifiers';
   const [firstVerb, secondVerb] = VERBS[kind].map((verb) =>
     isGuess && verb !== 'maps' ? `may ${verb.slice(0, -1)}` : verb,
@@ -47,7 +59,7 @@ export function describeHazard(trace: Trace, hazard: Hazard): string {
 }
 
 function remedyFor(trace: Trace, hazard: Hazard): string {
-  const [first, second] = hazard.rows.map((row) => commandLabel(trace, row));
+  const [first, second] = hazard.rows.map((row) => actorLabel(trace, row));
   const remedy = isMappedUse(hazard)
     ? `unmap the buffer before ${second}, and map it again afterwards.`
     : `put the event of ${first} in the wait list of ${second}, or put both on one in-order queue.`;

@@ -140,10 +140,16 @@ describe('findings', () => {
   });
 
   test('host memory is named as that', () => {
-    const details = { a: { type: 'read', writes: 'x' }, b: { type: 'write', reads: 'x' } };
-    const buffers = [{ id: 0, name: 'host memory', host: true }];
+    const details = {
+      a: { type: 'read', name: 'y', writes: 'x' },
+      b: { type: 'write', reads: 'x' },
+    };
+    const buffers = [
+      { id: 0, name: 'host memory', host: true },
+      { id: 1, name: 'y' },
+    ];
     expect(drawn('q0 |a\nq1 |b', details, { buffers }).finding('hazard').evidence).toBe(
-      'a #0 writes host memory and b #1 reads the same memory, with nothing ordering them.',
+      'download #0 writes host memory and b #1 reads the same memory, with nothing ordering them.',
     );
   });
 });
