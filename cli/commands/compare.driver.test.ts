@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runCli, scratchFolder } from '../testing/run-cli.ts';
@@ -168,6 +168,13 @@ describe('saved traces', () => {
       percent,
     ]);
     expect(status).toBe(expected);
+  });
+
+  test('one that is cut off does not pass the gate', async () => {
+    const paths = traces(1000, 100);
+    writeFileSync(paths[1], readFileSync(paths[1], 'utf8').slice(0, -2));
+    const { status, stderr } = await runCli(['compare', ...paths, '--fail-if-slower', '5']);
+    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('partial') });
   });
 
   test('one alone is reported on, and cannot be compared', async () => {

@@ -219,9 +219,9 @@ describe('why a command started', () => {
     expect(imported.queues[0].outOfOrderObserved).toBe(false);
   });
 
-  test('the host’s clock shows no overlap, order, floor or zero-copy', () => {
+  test('the host’s clock shows no overlap, order, floor or rate of what it saw end with others', () => {
     const devices = [{ id: 0, name: 'd', timing: 'host' }];
-    const details = { c: { type: 'write', bytes: 64, start: 0, end: 0 } };
+    const details = { c: { type: 'write', bytes: 64, start: 3 * MS, end: 3 * MS + 1 } };
     const { analysis } = drawn('o0 |aaa\no0 |bbb', details, { devices });
     expect(analysis).toMatchObject({
       overlapNs: null,

@@ -11,6 +11,7 @@ import {
   TypeCode,
   type Warning,
 } from '../trace/model.ts';
+import { deviceOfCommand } from './commands.ts';
 import type { Process } from './processes.ts';
 
 /** `whole`: it is not the whole run. `commands` and `waits`: some may be missing anywhere in it. */
@@ -92,24 +93,25 @@ export function factsOf(
   trace: Trace,
   { rows, calls }: Process,
   queuedAt: Float64Array,
+  hostTimed: Uint8Array,
   isWhole: boolean,
 ): Facts {
-  const { commands, hostCalls, queues, devices, meta } = trace;
-  const isUsed = new Uint8Array(queues.length);
+  const { commands, hostCalls, queues, meta } = trace;
+  const usedQueues = new Set<number>();
+  let latestQueue = NONE;
   let [timed, untimed, enqueued] = [0, 0, 0];
   for (let place = 0; place < rows.length; place++) {
     const row = rows[place];
     const queue = commands.queue[row];
     if (queue === NONE) continue;
-    isUsed[queue] = 1;
+    if (queue !== latestQueue) usedQueues.add((latestQueue = queue));
     if (Number.isNaN(commands.end[row])) untimed += Number(ranUntimed(commands, row));
     else {
       timed++;
       if (!Number.isNaN(queuedAt[row])) enqueued++;
     }
   }
-  const used = queues.filter((_, queue) => isUsed[queue]);
-  const usedDevices = new Set(used.map(({ device }) => device));
+  const used = [...usedQueues].map((queue) => queues[queue]);
   const keeps = (loss: Loss): boolean => warningsOf(trace, loss).length === 0;
   // Other tools write their queues in any order, so a cut can take commands from the middle of the run.
   const isThinned = !!meta.dependenciesUnknown && used.length > 1 && !keeps('calls');
@@ -119,7 +121,7 @@ export function factsOf(
   return {
     'whole-run': isWhole,
     'every-command': keeps('commands') && !isThinned && untimed <= timed * MOST_UNTIMED,
-    'device-times': !devices.some(({ id, timing }) => timing === 'host' && usedDevices.has(id)),
+    'device-times': ![...usedQueues].some((queue) => hostTimed[queue]),
     'enqueue-times': enqueued >= timed / 2,
     'wait-lists': !meta.dependenciesUnknown && keeps('waits'),
     'queue-order': !used.some(({ orderUnknown }) => orderUnknown),
@@ -131,6 +133,12 @@ export function factsOf(
 
 export function isHostTimed({ devices }: Trace): boolean {
   return devices.some(({ timing }) => timing === 'host');
+}
+
+/** The host may see several commands end at once, which leaves all but the first hardly any time. */
+export function maySeemTooShort(trace: Trace, row: number): boolean {
+  const { queued, start } = trace.commands;
+  return !(start[row] <= queued[row]) && deviceOfCommand(trace, row)?.timing === 'host';
 }
 
 /** For each of `Trace.queues`, 1 if the host's clock stands in for its device's. */

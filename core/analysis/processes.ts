@@ -1,6 +1,6 @@
 /** Which commands can have anything to do with each other. No analysis reaches across these parts. */
 import { type CommandRow, NONE, type Trace } from '../trace/model.ts';
-import { processLabel, queueLabel } from './commands.ts';
+import { processLabel, queueName } from './commands.ts';
 
 /** One process, or several that wait for each other's events. */
 export interface Process {
@@ -112,8 +112,9 @@ function joinUnowned({ queues, threads }: Trace, sets: Sets): void {
   const ownedOn = new Map(
     queues.flatMap(({ device }, queue) => (isOwned[queue] ? [[device, queue]] : [])),
   );
+  const firstUnowned = isOwned.indexOf(false);
   queues.forEach(({ device }, queue) => {
-    if (!isOwned[queue]) sets.join(queue, ownedOn.get(device) ?? isOwned.indexOf(false));
+    if (!isOwned[queue]) sets.join(queue, ownedOn.get(device) ?? firstUnowned);
   });
 }
 
@@ -134,12 +135,10 @@ export function dealRows(
   return hands;
 }
 
-function labelOf(trace: Trace, queue: number, calls: Uint32Array): string {
-  const process = trace.processes.find(({ id }) => id === trace.queues[queue].process);
-  if (process) return processLabel(process);
+function unnamedLabel(trace: Trace, queue: number, calls: Uint32Array): string {
   return calls.length > 0
     ? trace.threads[trace.hostCalls.thread[calls[0]]].name
-    : queueLabel(trace, queue);
+    : queueName(trace, queue);
 }
 
 /** Where the trace names no processes, each team counts as one. */
@@ -178,8 +177,11 @@ export function findProcesses(trace: Trace): Processes {
     indices.size,
     (call) => ofMember[queues.length + hostCalls.thread[call]],
   );
+  const labels = new Map<number | undefined, string>(
+    processes.map((process) => [process.id, processLabel(process)]),
+  );
   const list = firstQueues.map((queue, index) => ({
-    label: labelOf(trace, queue, ownCalls[index]),
+    label: labels.get(queues[queue].process) ?? unnamedLabel(trace, queue, ownCalls[index]),
     rows: ownRows[index],
     calls: ownCalls[index],
   }));

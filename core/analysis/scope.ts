@@ -1,5 +1,5 @@
 import { type CommandRow, isSynchronisation, NONE, type Trace } from '../trace/model.ts';
-import { type Facts, factsOf } from './blind-spots.ts';
+import { type Facts, factsOf, hostTimedFlags } from './blind-spots.ts';
 import { appearedAt, deviceIndexOfQueues, doneAt } from './commands.ts';
 import type { HostActivity } from './host-waits.ts';
 import type { Extent, Occupancy } from './occupancy.ts';
@@ -49,6 +49,7 @@ export function scopesOf(
   const { list } = processes;
   const { queue } = trace.commands;
   const pauses = extent?.pauses ?? new SpanSet();
+  const hostTimed = hostTimedFlags(trace);
   const never = new SpanSet();
   const workingOfQueue = Array.from(deviceIndexOfQueues(trace), (device) =>
     device === NONE ? never : occupancy.devices[device].working,
@@ -63,7 +64,7 @@ export function scopesOf(
         : measure(trace, process.rows, byStart);
     return {
       ...process,
-      has: factsOf(trace, process, queuedAt, isWhole),
+      has: factsOf(trace, process, queuedAt, hostTimed, isWhole),
       byStart,
       startNs,
       activeNs: endNs > startNs ? endNs - startNs - pauses.within(startNs, endNs) : 0,

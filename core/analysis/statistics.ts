@@ -1,4 +1,5 @@
-import { directionOf, transferRate } from './transfer.ts';
+import { isHostTimed, maySeemTooShort } from './blind-spots.ts';
+import { transferRate } from './transfer.ts';
 import { COMMAND_TYPES, type CommandTable, NONE, type Trace } from '../trace/model.ts';
 import { type Analysis, MAX_STATISTICS, type NameStatistics } from './model.ts';
 import { quantile, quantileInPlace } from '../base/quantiles.ts';
@@ -76,13 +77,10 @@ class Tally {
 }
 
 /** Goes through the rows in order, since a pass for each name would miss the cache at every row. */
-function fillTallies(
-  { commands, traits }: Trace,
-  ofRow: Int32Array,
-  tallies: Tally[],
-  placeOf: Int32Array,
-): void {
+function fillTallies(trace: Trace, ofRow: Int32Array, tallies: Tally[], placeOf: Int32Array): void {
+  const { commands, traits } = trace;
   const { count, start, end, bytes } = commands;
+  const hostTimed = isHostTimed(trace);
   const statedOperations = Float64Array.from(traits, ({ work }) => work?.operations ?? 0);
   const statedBytes = Float64Array.from(traits, ({ work }) => work?.bytes ?? 0);
   for (let row = 0; row < count; row++) {
@@ -96,6 +94,7 @@ function fillTallies(
       tally.longest = row;
     }
     if (bytes[row] > 0) tally.bytes += bytes[row];
+    if (hostTimed && maySeemTooShort(trace, row)) continue;
     tally.operations.add(statedOperations[commands.traits[row]], ns);
     tally.moved.add(statedBytes[commands.traits[row]] || bytes[row], ns);
   }
@@ -103,11 +102,7 @@ function fillTallies(
 
 function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics {
   const { count, minNs, maxNs, longest, bytes, durations } = tally;
-  const rate = transferRate(trace, longest);
-  const isUnmeasurable =
-    rate === null &&
-    trace.commands.bytes[longest] > 0 &&
-    directionOf(trace.commands.type[longest]) !== null;
+  const zeroCopy = transferRate(trace, longest) === 'zero-copy';
   return {
     name: trace.commands.name[longest],
     type: COMMAND_TYPES[trace.commands.type[longest]],
@@ -120,7 +115,7 @@ function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics 
     bytes,
     longest,
     operationsPerSecond: tally.operations.perSecond,
-    bytesPerSecond: rate === 'zero-copy' ? rate : isUnmeasurable ? null : tally.moved.perSecond,
+    bytesPerSecond: zeroCopy ? 'zero-copy' : tally.moved.perSecond,
   };
 }
 

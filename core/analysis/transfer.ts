@@ -1,5 +1,6 @@
 import { formatRate } from '../base/units.ts';
 import { TypeCode, type CommandRow, type Trace } from '../trace/model.ts';
+import { maySeemTooShort } from './blind-spots.ts';
 import { deviceOfCommand, sharesHostMemory } from './commands.ts';
 
 export const DIRECTIONS = ['to-device', 'to-host', 'on-device'] as const;
@@ -56,11 +57,7 @@ export function transferRate(trace: Trace, row: CommandRow): Rate | null {
   if (directionOf(type[row]) === null || !(bytes[row] > 0) || Number.isNaN(ns)) return null;
   const route = routeOf(type[row]);
   const inPlace = route === 'mapped' && sharesHostMemory(deviceOfCommand(trace, row));
-  const rate = rateOf(bytes[row], ns, route, inPlace);
-  // The host sees several commands end at once, which gives all but the first no time.
-  const isArtefact =
-    rate === 'zero-copy' && !inPlace && deviceOfCommand(trace, row)?.timing === 'host';
-  return isArtefact ? null : rate;
+  return inPlace || !maySeemTooShort(trace, row) ? rateOf(bytes[row], ns, route, inPlace) : null;
 }
 
 export function formatTransferRate(rate: Rate | null): string {

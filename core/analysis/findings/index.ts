@@ -38,6 +38,8 @@ const OF_EACH_PROCESS: Finder[] = [
 const SEVERITIES: Finding['severity'][] = ['problem', 'advice', 'note'];
 /** Beside the longest process, a shorter one than this is not worth advice. */
 const LEAST_PROCESS_SHARE = 0.05;
+/** A finder's tables are as large as the whole trace's, so it is asked about only the longest. */
+const MOST_PROCESSES = 128;
 
 /** Of the processes that show one thing, as the ranks of a job do, the worst speaks for all. */
 function findInProcesses(
@@ -66,7 +68,7 @@ function findInProcesses(
     worst.claim.cededNs > worst.claim.totalNs / 100 &&
       'Time that another finding explains is left out.',
     others.length > 0 &&
-      `It also shows in ${others.length === 1 ? others[0].scope.label : countOf(others.length, 'more process', 'more processes')}.`,
+      `It also shows in ${evidence.figures.processes.length > MOST_PROCESSES ? 'at least ' : ''}${others.length === 1 ? others[0].scope.label : countOf(others.length, 'more process', 'more processes')}.`,
   ].filter((remark) => remark !== false);
   return worst.findings.map((finding) => ({
     ...finding,
@@ -80,9 +82,10 @@ export function collectFindings(
   allScopes: Scope[],
 ): Pick<Analysis, 'findings' | 'unchecked'> {
   const longestNs = allScopes.reduce((ns, { activeNs }) => Math.max(ns, activeNs), 0);
-  const scopes = allScopes.filter(
-    ({ activeNs }) => activeNs > 0 && activeNs >= longestNs * LEAST_PROCESS_SHARE,
-  );
+  const scopes = allScopes
+    .filter(({ activeNs }) => activeNs > 0 && activeNs >= longestNs * LEAST_PROCESS_SHARE)
+    .sort((a, b) => b.activeNs - a.activeNs)
+    .slice(0, MOST_PROCESSES);
   const lackedBy = (needs: Fact[], among: Scope[]): Fact[] =>
     needs.filter((fact) => among.some(({ has }) => !has[fact]));
   const [ofTheTrace, ofEachProcess] = [
