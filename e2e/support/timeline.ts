@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
-import type { Drawn, DrawnSlice } from '../../renderer/ui/timeline/draw/drawn.ts';
+import type { Drawn, DrawnSlice } from '../../renderer/ui/timeline/scene/drawn.ts';
 
 export interface Point {
   x: number;

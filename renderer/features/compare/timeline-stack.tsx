@@ -12,7 +12,7 @@ import { IconButton } from '../../ui/components/button.tsx';
 import { Badge } from '../../ui/components/layout.tsx';
 import { useSize } from '../../ui/components/use-size.ts';
 import type { Selection } from '../../ui/timeline/scene/selection.ts';
-import { timelineHeight } from '../../ui/timeline/scene/layout.ts';
+import { timelineHeight } from '../../ui/timeline/tracks/layout.ts';
 import { TimelineLegend } from '../../ui/timeline/legend.tsx';
 import { Timeline } from '../../ui/timeline/timeline.tsx';
 import { app } from '../../model/app.ts';

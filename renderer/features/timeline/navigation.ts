@@ -1,7 +1,6 @@
 import { commandTracks } from '#core/trace/lanes.ts';
 import {
   firstStartingFrom,
-  nearestOnTrack,
   neighbourOnTrack,
   rowsListing,
   type Step,
@@ -11,7 +10,7 @@ import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
 import { rangeOfSelection } from '../../ui/timeline/scene/selection.ts';
 import { fitRange } from '../../ui/timeline/scene/viewport.ts';
 import type { KeyActions } from '../../ui/timeline/keys.ts';
-import { layOut } from '../../ui/timeline/scene/layout.ts';
+import { layOut } from '../../ui/timeline/tracks/layout.ts';
 import { app } from '../../model/app.ts';
 import type { Run } from '../../model/activities/run.ts';
 
@@ -67,17 +66,13 @@ function stepAcrossTracks(run: Run, step: Step): void {
     selection.kind === 'call'
       ? threadTracks[trace.hostCalls.thread[selection.call]]
       : queues[trackOf(commandTracks(trace), selection.row)];
-  const to = (step > 0 ? tracks : tracks.toReversed()).find(
-    ({ top, lanes }) => lanes > 0 && step * (top - from.top) > 0,
-  );
-  if (!to) return;
   const { start } = rangeOfSelection(trace, index, selection);
-  if (to.kind !== 'thread')
-    return goTo(nearestOnTrack(index.commands, trace.commands, to.number, start));
-  run.selectInView({
-    kind: 'call',
-    call: nearestOnTrack(index.calls, trace.hostCalls, to.number, start),
-  });
+  for (let at = tracks.indexOf(from) + step; at in tracks; at += step) {
+    const nearest = tracks[at].nearestTo?.(start);
+    if (!nearest) continue;
+    run.selectInView(nearest);
+    return app.layout.preferPanel('selection');
+  }
 }
 
 function selectVisible(run: Run): void {

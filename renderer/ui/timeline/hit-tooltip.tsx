@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react';
-import { queueLabel } from '#core/analysis/commands.ts';
-import type { Analysis } from '#core/analysis/model.ts';
-import { countOf, formatCount } from '#core/base/units.ts';
+import { countOf } from '#core/base/units.ts';
 import {
   COMMAND_STATUSES,
   COMMAND_TYPES,
@@ -17,18 +15,16 @@ import {
   CALL_MEANINGS,
   callDuration,
   formatSizes,
-  queueFacts,
+  isHostTimed,
   stageFacts,
   transferFacts,
-} from './facts.ts';
-import type { Hit } from './scene/hit-test.ts';
+} from './scene/facts.ts';
+import type { Hit } from './scene/scene.ts';
 import styles from './timeline.module.css';
-import { isHostTimed } from './scene/track-text.ts';
 
 interface HitProps {
   hit: Hit;
   trace: Trace;
-  analysis: Analysis | null;
 }
 
 export function HitTooltip({
@@ -51,7 +47,7 @@ export function HitTooltip({
   );
 }
 
-function Description({ hit, trace, analysis }: HitProps): ReactNode {
+function Description({ hit, trace }: HitProps): ReactNode {
   switch (hit.kind) {
     case 'command':
       return <CommandDescription trace={trace} row={hit.row} />;
@@ -71,24 +67,11 @@ function Description({ hit, trace, analysis }: HitProps): ReactNode {
         </>
       );
     }
-    case 'backlog':
+    case 'facts':
       return (
         <>
-          <strong>{countOf(hit.waiting.queued + hit.waiting.submitted, 'command')} waiting</strong>
-          <Facts
-            items={[
-              ['Queued, not yet submitted', formatCount(hit.waiting.queued)],
-              ['Submitted, not yet running', formatCount(hit.waiting.submitted)],
-              ['Most at any time', formatCount(hit.peak)],
-            ]}
-          />
-        </>
-      );
-    case 'title':
-      return (
-        <>
-          <strong className={styles.name}>{queueLabel(trace, hit.track.number)}</strong>
-          <Facts items={queueFacts(trace, analysis, hit.track.number)} />
+          <strong className={styles.name}>{hit.title}</strong>
+          <Facts items={hit.facts} />
         </>
       );
   }

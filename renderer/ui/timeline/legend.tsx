@@ -4,7 +4,7 @@ import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { kindLegendItems, Legend, type LegendItem } from '../components/legend.tsx';
 import { COMMAND_KINDS, KIND_OF_TYPE } from '../styles/kinds.ts';
 import { useTheme, type Theme } from '../styles/theme.ts';
-import { hostWaitingColor } from './draw/slices.ts';
+import { hostWaitingColor } from './tracks/thread-track.ts';
 import { stageColor } from './draw/stages.ts';
 
 export interface LegendOptions {

@@ -15,8 +15,7 @@ import type { Viewport } from './scene/viewport.ts';
 import { canvasPainter } from './draw/canvas-painter.ts';
 import { drawTimeline } from './draw/draw-timeline.ts';
 import { HitTooltip } from './hit-tooltip.tsx';
-import { GUTTER } from './scene/layout.ts';
-import { callBox, commandBox, frameOf, type Frame } from './scene/scene.ts';
+import { callBox, commandBox, frameOf, GUTTER, type Frame } from './scene/scene.ts';
 import styles from './timeline.module.css';
 import { pointingAt, usePointing, type PointingStore } from './use-pointing.ts';
 import { useRedraw } from './use-redraw.ts';
@@ -101,13 +100,9 @@ export function Timeline({
   );
 }
 
-function Tooltip({
-  pointing,
-  trace,
-  analysis,
-}: { pointing: PointingStore } & SceneProps): ReactNode {
+function Tooltip({ pointing, trace }: { pointing: PointingStore } & SceneProps): ReactNode {
   const { hit, clientX, clientY } = pointingAt(trace, useStore(pointing));
-  return hit && <HitTooltip {...{ hit, trace, analysis, clientX, clientY }} />;
+  return hit && <HitTooltip {...{ hit, trace, clientX, clientY }} />;
 }
 
 function useHoverReports(pointing: PointingStore, onHover: TimelineProps['onHover']): void {

@@ -5,8 +5,7 @@ import type { Trace } from '#core/trace/model.ts';
 import { rangeOfSelection, type Selection } from './scene/selection.ts';
 import { fitRange, showAll, type Viewport } from './scene/viewport.ts';
 import { NOT_POINTING, type Pointing } from './draw/draw-timeline.ts';
-import { hitTest, type Hit } from './scene/hit-test.ts';
-import { timeAt, type Frame } from './scene/scene.ts';
+import { hitTest, timeAt, type Frame, type Hit } from './scene/scene.ts';
 
 interface PointingState extends Pointing {
   /** Stands for the trace in which the hit was found, without keeping it alive. */

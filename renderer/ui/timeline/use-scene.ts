@@ -6,7 +6,7 @@ import { stagedLayer } from '#core/timeline/stages.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Selection } from './scene/selection.ts';
 import { useTheme } from '../styles/theme.ts';
-import { layOut } from './scene/layout.ts';
+import { layOut } from './tracks/layout.ts';
 import type { Scene } from './scene/scene.ts';
 import { useHighlight, type Lit } from './use-highlight.ts';
 

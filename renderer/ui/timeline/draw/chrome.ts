@@ -2,16 +2,13 @@
 import { formatDuration } from '#core/base/units.ts';
 import { timeAxis } from '#core/timeline/axis.ts';
 import type { TimeRange } from '#core/timeline/detail.ts';
-import { GUTTER, type Track } from '../scene/layout.ts';
-import { during, xOf, yOf, type Frame } from '../scene/scene.ts';
-import { isHostTimed, orderNote, trackTitle } from '../scene/track-text.ts';
-import type { Drawn } from './drawn.ts';
+import { during, GUTTER, xOf, yOf, type Frame, type Track } from '../scene/scene.ts';
+import type { Drawn } from '../scene/drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
 import type { Painter } from '../scene/painter.ts';
 
 const TICK_SPACING = 110;
 const INSET = 12;
-const HOST_TIMING = 'host timing';
 
 export function drawAxis(painter: Painter, frame: Frame, drawn: Drawn): void {
   const { plot, theme, range, offsetNs, width, height } = frame;
@@ -34,42 +31,35 @@ export function drawAxis(painter: Painter, frame: Frame, drawn: Drawn): void {
   drawn.ticks.unshift(base);
 }
 
-export function drawTrackTitle(painter: Painter, frame: Frame, track: Track, drawn: Drawn): void {
-  const { trace, theme, width, layout } = frame;
+interface Title {
+  text: string;
+  fill?: string;
+  /** Where it may run on past the gutter. */
+  width?: number;
+  /** A warning at the end of the line. */
+  flag?: string;
+  /** A second line. */
+  note?: { text: string; disappointing: boolean };
+}
+
+export function drawTitle(painter: Painter, frame: Frame, track: Track, title: Title): void {
+  const { theme, plot } = frame;
+  const { text, fill = theme.text, width = GUTTER, flag, note } = title;
   const top = yOf(frame, track.top);
-  const title = trackTitle(trace, track);
-  const notes: string[] = [];
-  drawn.tracks.push({ title, notes, lanes: track.lanes });
-  if (track.kind === 'device')
-    painter.box({ x: 0, y: top, width, height: track.height }, { fill: theme.chrome });
-  painter.box({ x: 0, y: top + track.height - 1, width, height: 1 }, { fill: theme.border });
+  const rule = { x: 0, y: top + track.height - 1, width: frame.width, height: 1 };
+  painter.box(rule, { fill: theme.border });
 
   // The title of a tall track stays in sight while its lanes scroll by.
-  const twoLines = track.kind === 'queue' && !layout.compact;
-  const block = Math.min(track.height, twoLines ? 48 : 32);
-  const middle =
-    Math.min(Math.max(top, frame.plot.y), top + track.height - block) + block / 2 - 0.5;
-  const y = twoLines ? middle - 7 : middle;
-  let room = (track.kind === 'device' ? width : GUTTER) - INSET - 8;
-
-  if (track.kind === 'queue' && isHostTimed(trace, track.number)) {
-    painter.text(HOST_TIMING, GUTTER - 8, y, { fill: theme.warning, align: 'end' });
-    room -= textWidth(HOST_TIMING, theme.font) + 6;
-    notes.push(HOST_TIMING);
-  } else if (
-    track.backlogHeight > 0 &&
-    top >= frame.plot.y &&
-    textWidth(title, theme.font) < room - 60
-  ) {
-    const chartMiddle = yOf(frame, track.lanesTop - track.backlogHeight / 2);
-    painter.text('waiting', GUTTER - 8, chartMiddle, { fill: theme.textMuted, align: 'end' });
-  }
-  const style = { fill: track.kind === 'device' ? theme.textMuted : theme.text, bold: true };
-  painter.text(fitText(title, room * 0.94, theme.font), INSET, y, style);
-  if (!twoLines) return;
-  const { text, disappointing } = orderNote(trace, frame.analysis, track.number);
-  painter.text(text, INSET, y + 14, { fill: disappointing ? theme.warning : theme.textMuted });
-  notes.push(text);
+  const block = Math.min(track.height, note ? 48 : 32);
+  const middle = Math.min(Math.max(top, plot.y), top + track.height - block) + block / 2 - 0.5;
+  const y = note ? middle - 7 : middle;
+  const room = width - INSET - 8 - (flag ? textWidth(flag, theme.font) + 6 : 0);
+  painter.text(fitText(text, room * 0.94, theme.font), INSET, y, { fill, bold: true });
+  if (flag) painter.text(flag, width - 8, y, { fill: theme.warning, align: 'end' });
+  if (note)
+    painter.text(note.text, INSET, y + 14, {
+      fill: note.disappointing ? theme.warning : theme.textMuted,
+    });
 }
 
 export function drawRange(painter: Painter, frame: Frame, range: TimeRange): void {

@@ -1,10 +1,8 @@
 import type { TimeRange } from '#core/timeline/detail.ts';
 import { NONE } from '#core/trace/model.ts';
-import type { Hit } from '../scene/hit-test.ts';
-import { tracksBetween } from '../scene/layout.ts';
-import { callBox, commandBox, type Frame } from '../scene/scene.ts';
-import { drawAxis, drawRange, drawTrackTitle } from './chrome.ts';
-import type { Drawn } from './drawn.ts';
+import { callBox, commandBox, tracksBetween, type Frame, type Hit } from '../scene/scene.ts';
+import { drawAxis, drawRange } from './chrome.ts';
+import type { Drawn } from '../scene/drawn.ts';
 import {
   drawCallLinks,
   drawCriticalPath,
@@ -12,10 +10,9 @@ import {
   drawHazards,
   drawTies,
 } from './links.ts';
-import { drawMarks, drawUntimed } from './marks.ts';
+import { drawUntimed } from './marks.ts';
 import type { Box, Painter } from '../scene/painter.ts';
-import { SliceDrawer } from './slices.ts';
-import { drawBacklog, drawWhisker } from './stages.ts';
+import { drawWhisker } from './stages.ts';
 
 export interface Pointing {
   hit: Hit | null;
@@ -48,16 +45,12 @@ export function drawTimeline(painter: Painter, frame: Frame, { hit, draft }: Poi
   drawAxis(painter, frame, drawn);
   painter.clipped(plot, () => drawUntimed(painter, frame, drawn));
   painter.clipped({ ...plot, x: 0, width }, () => {
-    for (const track of tracks) drawTrackTitle(painter, frame, track, drawn);
+    for (const track of tracks) track.drawTitle(painter, frame, drawn);
   });
   painter.clipped(plot, () => {
-    for (const track of tracks) if (track.backlogHeight > 0) drawBacklog(painter, frame, track);
+    for (const track of tracks) track.drawBehind?.(painter, frame);
     if (frame.arrows) drawDependencies(painter, frame, tracks, drawn);
-    const slices = new SliceDrawer(painter, frame, drawn);
-    for (const track of tracks) {
-      slices.drawTrack(track);
-      drawMarks(painter, frame, track, drawn);
-    }
+    for (const track of tracks) track.draw?.(painter, frame, drawn);
     if (frame.criticalPath && analysis)
       drawCriticalPath(painter, frame, analysis.criticalPath.rows, drawn);
     drawHazards(painter, frame, drawn);

@@ -1,9 +1,7 @@
-import { positionsIn } from '#core/timeline/detail.ts';
 import { firstFrom } from '#core/base/sorted-rows.ts';
 import { listAt, NONE, type CommandRow } from '#core/trace/model.ts';
-import type { Track } from '../scene/layout.ts';
-import { callBox, commandBox, lanesInSight, type Frame } from '../scene/scene.ts';
-import type { Drawn } from './drawn.ts';
+import { callBox, commandBox, type Frame, type Track } from '../scene/scene.ts';
+import type { Drawn } from '../scene/drawn.ts';
 import type { Box, Ink, Painter } from '../scene/painter.ts';
 
 /** More arrows than this hide the commands, and tell nothing. */
@@ -49,15 +47,10 @@ export function drawDependencies(
   tracks: Track[],
   drawn: Drawn,
 ): void {
-  const { layer, spans, range, index } = frame;
+  const { index } = frame;
   const rows: CommandRow[] = [];
   for (const track of tracks) {
-    if (track.kind === 'thread') continue;
-    const lists = lanesInSight(frame, track).map((lane) =>
-      layer.rows.subarray(
-        ...positionsIn(layer, spans, layer.trackStarts[track.number] + lane, range),
-      ),
-    );
+    const lists = track.commandsInSight?.(frame) ?? [];
     if (rows.length + lists.reduce((sum, list) => sum + list.length, 0) > 2 * MOST_LINKS) return;
     for (const list of lists) rows.push(...list);
   }

@@ -2,13 +2,19 @@ import { formatCount } from '#core/base/units.ts';
 import { forEachBucket } from '#core/timeline/detail.ts';
 import { firstFrom } from '#core/base/sorted-rows.ts';
 import { COMMAND_STATUSES } from '#core/trace/model.ts';
-import type { Track } from '../scene/layout.ts';
-import { during, MARK_SIZE, markBox, type Frame } from '../scene/scene.ts';
-import { MOST_SLICES, type Drawn, type DrawnSlice } from './drawn.ts';
+import { during, xOf, yOf, type Frame } from '../scene/scene.ts';
+import { MOST_SLICES, type Drawn, type DrawnSlice } from '../scene/drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
-import type { Painter } from '../scene/painter.ts';
+import type { Box, Painter } from '../scene/painter.ts';
 
+export const MARKS_HEIGHT = 16;
+export const MARK_SIZE = 10;
 const HATCH_PITCH = 8;
+
+export function markBox(frame: Frame, marksTop: number, time: number): Box {
+  const y = yOf(frame, marksTop + (MARKS_HEIGHT - MARK_SIZE) / 2);
+  return { x: xOf(frame, time) - MARK_SIZE / 2, y, width: MARK_SIZE, height: MARK_SIZE };
+}
 
 /** A cross if failed, a ring if unfinished, else a diamond. */
 function lookOf(
@@ -33,15 +39,19 @@ function lookOf(
   }
 }
 
-/** The track's commands that have no times. */
-export function drawMarks(painter: Painter, frame: Frame, track: Track, drawn: Drawn): void {
+/** The queue's commands that have no times. */
+export function drawMarks(
+  painter: Painter,
+  frame: Frame,
+  queue: number,
+  marksTop: number,
+  drawn: Drawn,
+): void {
   const { trace, theme, range, nsPerPixel } = frame;
   const { layer, spans, commands } = frame.index.timeless;
-  const { marksTop } = track;
-  if (marksTop === null) return;
 
   const marks: (DrawnSlice & { count: number })[] = [];
-  const lane = layer.trackStarts[track.number];
+  const lane = layer.trackStarts[queue];
   forEachBucket(
     layer,
     spans,

@@ -1,16 +1,11 @@
 import { rgb } from 'd3';
 import { formatDuration } from '#core/base/units.ts';
 import { forEachBucket, positionsIn, type Bucket, type Layer } from '#core/timeline/detail.ts';
-import { WAITING_CALLS } from '#core/timeline/index.ts';
 import type { Spans } from '#core/trace/lanes.ts';
-import { StatusCode } from '#core/trace/model.ts';
-import type { Theme } from '../../styles/theme.ts';
-import type { Track } from '../scene/layout.ts';
-import { laneBox, lanesInSight, xOf, type Frame } from '../scene/scene.ts';
-import { MOST_SLICES, type Drawn } from './drawn.ts';
+import { laneBox, lanesInSight, xOf, type Frame, type LaneStack } from '../scene/scene.ts';
+import { MOST_SLICES, type DrawnSlice } from '../scene/drawn.ts';
 import { fitText, textWidth } from './fit-text.ts';
 import type { Box, Painter } from '../scene/painter.ts';
-import { drawChildren, drawWaiting } from './stages.ts';
 
 /** Narrower slices have no label, and go into the lane's strip of pixels. */
 const LABELLED_WIDTH = 26;
@@ -43,85 +38,67 @@ function strengthOf({ count, busyNs, longestNs, start, end }: Bucket, nsPerPixel
 }
 
 interface Look {
+  layer: Layer;
+  /** Those that stand out, while the rest is dimmed. */
+  lit?: Layer;
+  /** The times by which the layer was packed, which may begin before the spans do. */
+  packed: Spans;
   spans: Spans;
   names: Uint32Array;
   /** Indexed by what `styleOf` gives. */
   fills: string[];
   labels: string[];
   styleOf(row: number): number;
+  /** For a span that shares its pixels with no other. */
+  drawAround?(row: number, band: Box, alpha: number): void;
 }
 
-function commandLook({ trace: { commands }, theme }: Frame): Look {
-  const failed = theme.typeColors.length;
-  return {
-    spans: commands,
-    names: commands.name,
-    fills: [...theme.typeColors, theme.danger],
-    labels: [...theme.typeLabelColors, theme.surface],
-    styleOf: (row) => (commands.status[row] === StatusCode.failed ? failed : commands.type[row]),
-  };
+/**
+ * Gives the number of spans in sight, and adds those that stand apart to `slices`. A lane costs an
+ * image and a few boxes, however many spans it holds.
+ */
+export function drawSlices(
+  painter: Painter,
+  frame: Frame,
+  lanes: LaneStack,
+  slices: DrawnSlice[],
+  look: Look,
+): number {
+  const drawer = new LaneDrawer(painter, frame, slices, look);
+  let count = 0;
+  for (const lane of lanesInSight(frame, lanes)) {
+    count += drawer.draw(look.layer, lanes, lane, look.lit !== undefined);
+    if (look.lit) drawer.draw(look.lit, lanes, lane, false);
+  }
+  return count;
 }
 
-export function hostWaitingColor(theme: Theme): string {
-  return theme.dark ? theme.borderStrong : theme.border;
-}
-
-function callLook({ trace: { hostCalls }, theme }: Frame): Look {
-  return {
-    spans: hostCalls,
-    names: hostCalls.name,
-    fills: [theme.textFaint, hostWaitingColor(theme)],
-    labels: [theme.dark ? '#ffffff' : theme.text, theme.text],
-    styleOf: (call) => (WAITING_CALLS >> hostCalls.kind[call]) & 1,
-  };
-}
-
-/** Draws the lanes of tracks. One costs an image and a few boxes, however many spans it holds. */
-export class SliceDrawer {
+class LaneDrawer {
   private readonly pixels: Uint32Array<ArrayBuffer>;
   private readonly longestAt: Float32Array;
 
   constructor(
     private readonly painter: Painter,
     private readonly frame: Frame,
-    private readonly drawn: Drawn,
+    private readonly slices: DrawnSlice[],
+    private readonly look: Look,
   ) {
     this.pixels = new Uint32Array(Math.ceil(frame.plot.width * painter.ratio));
     this.longestAt = new Float32Array(this.pixels.length);
   }
 
-  drawTrack(track: Track): void {
-    const { frame } = this;
-    const { highlight } = frame;
-    const isHost = track.kind === 'thread';
-    const look = isHost ? callLook(frame) : commandLook(frame);
-    for (const lane of lanesInSight(frame, track)) {
-      this.drawLane(
-        isHost ? frame.index.calls : frame.layer,
-        look,
-        track,
-        lane,
-        highlight !== null,
-      );
-      if (highlight)
-        this.drawLane(isHost ? highlight.calls : highlight.commands, look, track, lane, false);
-    }
-  }
-
-  private drawLane(layer: Layer, look: Look, track: Track, lane: number, dimmed: boolean): void {
-    const { painter, frame, drawn, pixels, longestAt } = this;
-    const isHost = track.kind === 'thread';
-    const staged = frame.staged && !isHost;
-    const spans = staged ? frame.spans : look.spans;
-    const number = layer.trackStarts[track.number] + lane;
-    const band = laneBox(frame, track, lane);
+  draw(layer: Layer, lanes: LaneStack, lane: number, dimmed: boolean): number {
+    const { painter, frame, slices, look, pixels, longestAt } = this;
+    const spans = look.packed;
+    const number = layer.trackStarts[lanes.number] + lane;
+    const band = laneBox(frame, lanes, lane);
     const alpha = dimmed ? DIMMED : 1;
     const colours = look.fills.map(packed);
-    const slices = isHost ? drawn.calls : drawn.commands;
     const toPixel = (x: number): number => Math.round((x - band.x) * painter.ratio);
     const [first, last] = positionsIn(layer, spans, number, frame.range);
     const isSparse = (last - first) * SPARSE_PIXELS < band.width;
     let stripUsed = false;
+    let count = 0;
 
     forEachBucket(layer, spans, number, frame.range, frame.nsPerPixel, (bucket) => {
       const row = bucket.longestRow;
@@ -130,14 +107,13 @@ export class SliceDrawer {
       const left = xOf(frame, alone ? look.spans.start[row] : bucket.start);
       const right = xOf(frame, bucket.end);
       let label = '';
-      if (layer === frame.layer) drawn.commandCount += bucket.count;
-      if (staged && alone) drawWaiting(painter, frame, row, band, alpha);
-      if (!isHost && alone) drawChildren(painter, frame, row, band, alpha);
+      count += bucket.count;
+      if (alone) look.drawAround?.(row, band, alpha);
 
       if (right - left >= LABELLED_WIDTH) {
         const box = { ...band, x: left, width: right - left - 1 };
         painter.box(box, { fill: look.fills[style], alpha, radius: band.height > 8 ? 2 : 0 });
-        label = this.drawLabel(look, row, box, dimmed);
+        label = this.drawLabel(row, box, dimmed);
       } else {
         const from = toPixel(left);
         const gap = right - left > 4 ? 1 : 0;
@@ -160,14 +136,16 @@ export class SliceDrawer {
       }
     });
 
-    if (!stripUsed) return;
+    if (!stripUsed) return count;
     painter.strip(new Uint8ClampedArray(pixels.buffer), band);
     pixels.fill(0);
+    return count;
   }
 
   /** The label keeps to the part of the slice that is in sight. */
-  private drawLabel(look: Look, row: number, box: Box, dimmed: boolean): string {
+  private drawLabel(row: number, box: Box, dimmed: boolean): string {
     if (box.height < LABELLED_HEIGHT) return '';
+    const { look } = this;
     const { plot, theme, trace } = this.frame;
     const x = Math.max(box.x, plot.x) + LABEL_INSET;
     const room = Math.min(box.x + box.width, plot.x + plot.width) - x - 2;

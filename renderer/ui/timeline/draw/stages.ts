@@ -3,8 +3,7 @@ import { backlogReader } from '#core/timeline/backlog.ts';
 import { stagesOf } from '#core/timeline/stages.ts';
 import type { CommandRow } from '#core/trace/model.ts';
 import type { Theme } from '../../styles/theme.ts';
-import type { Track } from '../scene/layout.ts';
-import { commandBox, during, xOf, yOf, type Frame } from '../scene/scene.ts';
+import { commandBox, during, xOf, yOf, type Frame, type LaneStack } from '../scene/scene.ts';
 import type { Box, Painter } from '../scene/painter.ts';
 
 const STAGE_ALPHA = { queued: 0.24, submitted: 0.48 };
@@ -78,17 +77,15 @@ export function drawChildren(
 }
 
 /** How many of the queue's commands wait, over time: submitted below, queued stacked on top. */
-export function drawBacklog(painter: Painter, frame: Frame, track: Track): void {
+export function drawBacklog(painter: Painter, frame: Frame, lanes: LaneStack, room: number): void {
   const { index, trace, range, theme } = frame;
   const stepNs = BACKLOG_STEP * frame.nsPerPixel;
-  const waitingAt = backlogReader(index.backlog, trace.commands, track.number, stepNs);
-  const peak = index.backlog.peak[track.number];
-  const floor = yOf(frame, track.lanesTop) - BACKLOG_GAP;
+  const waitingAt = backlogReader(index.backlog, trace.commands, lanes.number, stepNs);
+  const peak = index.backlog.peak[lanes.number];
+  const floor = yOf(frame, lanes.top) - BACKLOG_GAP;
   // By square root, so that one waiting command still shows beside a peak of thousands.
   const heightOf = (count: number): number =>
-    count <= 0
-      ? 0
-      : Math.max(2, Math.round((track.backlogHeight - BACKLOG_GAP) * Math.sqrt(count / peak)));
+    count <= 0 ? 0 : Math.max(2, Math.round((room - BACKLOG_GAP) * Math.sqrt(count / peak)));
 
   const start = `M${frame.plot.x - BACKLOG_STEP} ${floor}`;
   const all = { outline: start, height: 0 };

@@ -1,16 +1,65 @@
-import { range as numbersFrom } from 'd3';
+import { bisector, range as numbersFrom } from 'd3';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { Layer, TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { commandTracks, type Spans } from '#core/trace/lanes.ts';
-import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
 import type { Highlight } from '#core/timeline/subset.ts';
 import { trackOf } from '#core/trace/tracks.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
 import type { Selection } from './selection.ts';
 import type { Theme } from '../../styles/theme.ts';
-import type { Box } from './painter.ts';
-import { GUTTER, MARKS_HEIGHT, type Layout, type Track } from './layout.ts';
+import type { Fact } from '../../components/layout.tsx';
+import type { Drawn } from './drawn.ts';
+import type { Box, Painter } from './painter.ts';
+
+/** The width of the tracks' titles. Time starts to the right of it. */
+export const GUTTER = 156;
+
+/** Where several share a pixel, the hit is the longest, and `count` says how many there are. */
+export type Hit =
+  | { kind: 'command'; row: CommandRow; count: number }
+  | { kind: 'call'; call: number; count: number }
+  | { kind: 'facts'; title: string; facts: (Fact | false)[] };
+
+/** One band of the timeline. A `top` counts from the top of the first track. */
+export interface Track {
+  readonly top: number;
+  readonly height: number;
+  drawTitle(painter: Painter, frame: Frame, drawn: Drawn): void;
+  /** The arrows between commands lie over this, and under what `draw` draws. */
+  drawBehind?(painter: Painter, frame: Frame): void;
+  draw?(painter: Painter, frame: Frame, drawn: Drawn): void;
+  hitAt?(frame: Frame, x: number, top: number): Hit | null;
+  /** For the keys that step from track to track. */
+  nearestTo?(time: number): Selection | null;
+  /** A list for each lane, for the arrows. */
+  commandsInSight?(frame: Frame): Uint32Array[];
+}
+
+/** A track of commands or of calls. */
+export interface SpanTrack extends Track {
+  boxOf(frame: Frame, row: number): Box;
+}
+
+/** Where one track of a `Layer` has its lanes. */
+export interface LaneStack {
+  /** The track's number in the layer. */
+  number: number;
+  count: number;
+  top: number;
+  /** From one lane to the next, the gap included. */
+  pitch: number;
+}
+
+export interface Layout {
+  tracks: Track[];
+  /** By thread. One that made no call has none. */
+  threadTracks: SpanTrack[];
+  /** By queue, and user events after the last. */
+  commandTracks: SpanTrack[];
+  axisHeight: number;
+  height: number;
+}
 
 /** The selected command's ties, which take a pass over the trace to find. */
 export interface Ties {
@@ -86,18 +135,29 @@ export function yOf({ plot, scrollTop }: Frame, top: number): number {
   return plot.y + top - scrollTop;
 }
 
-export function lanesInSight(
-  { scrollTop, plot }: Frame,
-  { lanes, lanesTop, lanePitch }: Track,
-): number[] {
-  const first = Math.max(0, Math.floor((scrollTop - lanesTop) / lanePitch));
-  return numbersFrom(first, Math.min(lanes, (scrollTop + plot.height - lanesTop) / lanePitch));
+const byBottom = bisector((track: Track) => track.top + track.height);
+
+export function tracksBetween({ tracks }: Layout, top: number, bottom: number): Track[] {
+  return tracks.slice(byBottom.right(tracks, top), byBottom.right(tracks, bottom) + 1);
 }
 
-export function laneBox(frame: Frame, track: Track, lane: number): Box {
-  const gap = track.lanePitch > 10 ? 2 : 1;
-  const y = yOf(frame, track.lanesTop + lane * track.lanePitch + gap - 1);
-  return { ...frame.plot, y, height: track.lanePitch - gap };
+export function hitTest(frame: Frame, x: number, y: number): Hit | null {
+  if (y < frame.plot.y) return null;
+  const top = y - frame.plot.y + frame.scrollTop;
+  return tracksBetween(frame.layout, top, top).at(0)?.hitAt?.(frame, x, top) ?? null;
+}
+
+export function lanesInSight(
+  { scrollTop, plot }: Frame,
+  { count, top, pitch }: LaneStack,
+): number[] {
+  const first = Math.max(0, Math.floor((scrollTop - top) / pitch));
+  return numbersFrom(first, Math.min(count, (scrollTop + plot.height - top) / pitch));
+}
+
+export function laneBox(frame: Frame, { top, pitch }: LaneStack, lane: number): Box {
+  const gap = pitch > 10 ? 2 : 1;
+  return { ...frame.plot, y: yOf(frame, top + lane * pitch + gap - 1), height: pitch - gap };
 }
 
 export function during(frame: Frame, band: Box, { start, end }: TimeRange): Box {
@@ -105,28 +165,10 @@ export function during(frame: Frame, band: Box, { start, end }: TimeRange): Box 
   return { x, y: band.y, width: Math.max(1, xOf(frame, end) - x), height: band.height };
 }
 
-export const MARK_SIZE = 10;
-
-export function markBox(frame: Frame, marksTop: number, time: number): Box {
-  const y = yOf(frame, marksTop + (MARKS_HEIGHT - MARK_SIZE) / 2);
-  return { x: xOf(frame, time) - MARK_SIZE / 2, y, width: MARK_SIZE, height: MARK_SIZE };
-}
-
 export function commandBox(frame: Frame, row: CommandRow): Box {
-  const { trace, index, layout, layer } = frame;
-  const track = layout.commandTracks[trackOf(commandTracks(trace), row)];
-  const place = placeOf(trace, index, row);
-  return Number.isNaN(trace.commands.start[row]) && track.marksTop !== null
-    ? markBox(frame, track.marksTop, place.start)
-    : during(frame, laneBox(frame, track, layer.lane[row]), place);
+  return frame.layout.commandTracks[trackOf(commandTracks(frame.trace), row)].boxOf(frame, row);
 }
 
 export function callBox(frame: Frame, call: number): Box {
-  const { trace, index, layout } = frame;
-  const track = layout.threadTracks[trace.hostCalls.thread[call]];
-  return during(
-    frame,
-    laneBox(frame, track, index.calls.lane[call]),
-    placeOfCall(trace, index, call),
-  );
+  return frame.layout.threadTracks[frame.trace.hostCalls.thread[call]].boxOf(frame, call);
 }

@@ -9,6 +9,7 @@ import {
 import type { ReactNode } from 'react';
 import { describeHazard } from '#core/analysis/findings/hazards.ts';
 import type { Analysis, Finding } from '#core/analysis/model.ts';
+import { describeUnchecked } from '#core/analysis/summary.ts';
 import { countOf, formatCount } from '#core/base/units.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
 import { Button } from '../../../../ui/components/button.tsx';
@@ -49,6 +50,7 @@ function ShowLink({ rows, title }: { rows: CommandRow[]; title: string }): React
 
 export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
   const { findings, hazards, hazardCount } = analysis;
+  const unchecked = describeUnchecked(analysis);
   return (
     <ul className={styles.list}>
       {findings.map(({ severity, title, evidence, nextStep, rows }, at) => (
@@ -62,10 +64,11 @@ export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analy
         </Entry>
       ))}
       {findings.length === 0 && (
-        <Entry kind="none">
+        <Entry kind={unchecked.length > 0 ? 'note' : 'none'}>
           <h3>No findings</h3>
           <p className={styles.muted}>
-            None of the known patterns stands out. The critical path shows what to shorten.
+            None of the patterns that were looked for stands out. The critical path shows what to
+            shorten.
           </p>
         </Entry>
       )}
@@ -89,6 +92,11 @@ export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analy
       {[...trace.warnings, ...analysis.warnings].map(({ message }, at) => (
         <Entry key={`warning ${at}`} kind="warning">
           {message}
+        </Entry>
+      ))}
+      {unchecked.map((sentence) => (
+        <Entry key={sentence} kind="note">
+          <p className={styles.muted}>{sentence}</p>
         </Entry>
       ))}
     </ul>

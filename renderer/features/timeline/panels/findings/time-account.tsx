@@ -1,4 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
+import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
 import { queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import type { Analysis } from '#core/analysis/model.ts';
@@ -9,7 +10,7 @@ import { Button } from '../../../../ui/components/button.tsx';
 import { Section } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
-import { orderName } from '../../../../ui/timeline/facts.ts';
+import { orderName } from '../../../../ui/timeline/scene/facts.ts';
 import { app } from '../../../../model/app.ts';
 import styles from './findings.module.css';
 
@@ -81,6 +82,11 @@ export function TimeAccount({ trace, analysis }: AccountProps): ReactNode {
           shares={criticalPath.parts}
           wholeNs={elapsedNs}
         />
+        {criticalPath.process && (
+          <p className={styles.muted}>
+            This is the path of {criticalPath.process}, which ends last.
+          </p>
+        )}
         {floor && <p className={styles.muted}>{floor}</p>}
       </Section>
       <Section title="Busy time">
@@ -101,9 +107,13 @@ function Queues({ trace, analysis }: AccountProps): ReactNode {
       render: (queue) => orderName(of(queue)),
     });
     const columns: Column<number>[] = [
-      { title: 'Queue', width: 72, render: (queue) => queueLabel(trace, queue) },
+      {
+        title: 'Queue',
+        width: trace.processes.length > 1 ? 168 : 72,
+        render: (queue) => queueLabel(trace, queue),
+      },
       order('Asked', (queue) => trace.queues[queue].outOfOrderAsked),
-      order('Granted', (queue) => trace.queues[queue].outOfOrder),
+      order('Granted', (queue) => outOfOrderGranted(trace.queues[queue])),
       order('Observed', (queue) => analysis.queues[queue].outOfOrderObserved),
       {
         title: 'Busy',

@@ -4,7 +4,7 @@ import { formatCount } from '#core/base/units.ts';
 import { HOST_CALL_KINDS, listAt, NONE, type Trace } from '#core/trace/model.ts';
 import { Facts, Section } from '../../../../ui/components/layout.tsx';
 import { CommandLink } from '../../command-link.tsx';
-import { CALL_MEANINGS, callDuration } from '../../../../ui/timeline/facts.ts';
+import { CALL_MEANINGS, callDuration } from '../../../../ui/timeline/scene/facts.ts';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';
 

@@ -17,7 +17,7 @@ import { Button } from '../../../../ui/components/button.tsx';
 import { Badge, Facts, Section } from '../../../../ui/components/layout.tsx';
 import { CommandLink } from '../../command-link.tsx';
 import { CommandName } from '../../../../ui/timeline/command-name.tsx';
-import { callDuration } from '../../../../ui/timeline/facts.ts';
+import { callDuration } from '../../../../ui/timeline/scene/facts.ts';
 import { reveal } from '../../reveal.ts';
 import { app } from '../../../../model/app.ts';
 import { CommandLinks } from './command-links.tsx';

@@ -6,7 +6,7 @@ import { Swatch } from '../../../../ui/components/legend.tsx';
 import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { useTheme } from '../../../../ui/styles/theme.ts';
 import { stageColor } from '../../../../ui/timeline/draw/stages.ts';
-import { STAGE_LABELS } from '../../../../ui/timeline/facts.ts';
+import { STAGE_LABELS } from '../../../../ui/timeline/scene/facts.ts';
 import styles from './selection.module.css';
 
 /** Each stamp, with the stage that it begins. */

@@ -2,7 +2,7 @@ import { bufferName } from '#core/analysis/findings/hazards.ts';
 import { formatBytes, formatCount, formatOperationRate, formatRate } from '#core/base/units.ts';
 import { TypeCode, type BufferAccess, type CommandRow, type Trace } from '#core/trace/model.ts';
 import type { Fact } from '../../../../ui/components/layout.tsx';
-import { formatSizes, transferFacts } from '../../../../ui/timeline/facts.ts';
+import { formatSizes, transferFacts } from '../../../../ui/timeline/scene/facts.ts';
 
 const MOST_ACCESSES = 12;
 

@@ -1,11 +1,12 @@
 /** What the tooltip and the Selection panel both say. */
+import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { shareOfRun } from '#core/analysis/summary.ts';
 import { formatTransferRate, transferRate } from '#core/analysis/transfer.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '#core/base/units.ts';
 import { stagesOf, type Stage } from '#core/timeline/stages.ts';
 import type { CommandRow, HostCallKind, Trace } from '#core/trace/model.ts';
-import type { Fact } from '../components/layout.tsx';
+import type { Fact } from '../../components/layout.tsx';
 
 export const STAGE_LABELS: Record<Stage['name'], string> = {
   queued: 'Queued',
@@ -50,8 +51,32 @@ export function callDuration({ hostCalls }: Trace, call: number): string {
 }
 
 export function orderName(outOfOrder: boolean | undefined): string {
-  if (outOfOrder === undefined) return 'not recorded';
+  if (outOfOrder === undefined) return 'unknown';
   return outOfOrder ? 'out-of-order' : 'in-order';
+}
+
+export function isHostTimed({ devices, queues }: Trace, queue: number): boolean {
+  return devices.find(({ id }) => id === queues[queue].device)?.timing === 'host';
+}
+
+/** A queue's order in a few words, and whether it is less than what was asked for. */
+export function orderNote(
+  trace: Trace,
+  analysis: Analysis | null,
+  queue: number,
+): { text: string; disappointing: boolean } {
+  const granted = outOfOrderGranted(trace.queues[queue]);
+  const use = analysis?.queues[queue];
+  if (granted === undefined)
+    return {
+      text: use?.outOfOrderObserved ? 'ran out of order' : 'order unknown',
+      disappointing: false,
+    };
+  if (!granted && trace.queues[queue].outOfOrderAsked)
+    return { text: 'out-of-order refused', disappointing: true };
+  return granted && use && use.commandCount > 1 && use.outOfOrderObserved === false
+    ? { text: 'out-of-order, ran in order', disappointing: true }
+    : { text: orderName(granted), disappointing: false };
 }
 
 export function queueFacts(
@@ -59,14 +84,14 @@ export function queueFacts(
   analysis: Analysis | null,
   queue: number,
 ): (Fact | false)[] {
-  const { outOfOrder, outOfOrderAsked, device: id } = trace.queues[queue];
+  const { outOfOrderAsked, device: id } = trace.queues[queue];
   const device = trace.devices.find((device) => device.id === id);
   const use = analysis?.queues[queue];
   const busyShare = analysis && shareOfRun(analysis, use?.busyNs);
   return [
     !!device && ['Device', device.name],
     ['Asked', orderName(outOfOrderAsked)],
-    ['Granted', orderName(outOfOrder)],
+    ['Granted', orderName(outOfOrderGranted(trace.queues[queue]))],
     !!use && ['Observed', orderName(use.outOfOrderObserved)],
     !!use && ['Commands', formatCount(use.commandCount)],
     !!use && ['Busy', `${formatDuration(use.busyNs)} (${formatPercent(busyShare)})`],

@@ -1,5 +1,5 @@
 import type { TimeRange } from '#core/timeline/detail.ts';
-import type { Box } from '../scene/painter.ts';
+import type { Box } from './painter.ts';
 
 /** A command or a call that was drawn apart from its neighbours. */
 export interface DrawnSlice extends Box {

@@ -1,0 +1,88 @@
+/** Which tracks a trace has, and in what order. */
+import { group } from 'd3';
+import { deviceIndexOfQueues, ownerOf, processLabel } from '#core/analysis/commands.ts';
+import type { TimelineIndex } from '#core/timeline/index.ts';
+import { laneCount, type Lanes } from '#core/trace/lanes.ts';
+import type { Trace } from '#core/trace/model.ts';
+import type { Layout, Track } from '../scene/scene.ts';
+import { CommandTrack } from './command-track.ts';
+import { HeadingTrack } from './heading-track.ts';
+import type { Place } from './lanes.ts';
+import { ThreadTrack } from './thread-track.ts';
+
+export interface LayoutOptions {
+  compact?: boolean;
+  axis?: boolean;
+  /** Lanes with room for each command's waiting, which then needs no chart. */
+  staged?: Lanes;
+  /** Lanes grow and shrink, within limits, to fill this height. */
+  room?: number;
+}
+
+const AXIS_HEIGHT = 24;
+const PITCHES = [72, 64, 56, 48, 42, 36, 30, 26, 22, 19];
+const COMPACT_PITCH = 16;
+
+function layOutAt(
+  pitch: number,
+  trace: Trace,
+  index: TimelineIndex,
+  { compact = false, axis = true, staged }: LayoutOptions,
+): Layout {
+  const layout: Layout = {
+    tracks: [],
+    threadTracks: [],
+    commandTracks: [],
+    axisHeight: axis ? AXIS_HEIGHT : 0,
+    height: 0,
+  };
+  const place = (): Place => ({ trace, index, pitch, compact, staged, top: layout.height });
+  function add<Kind extends Track>(track: Kind): Kind {
+    layout.tracks.push(track);
+    layout.height += track.height;
+    return track;
+  }
+
+  const deviceOf = deviceIndexOfQueues(trace);
+  const threads = [...trace.threads.keys()].filter((thread) => laneCount(index.calls, thread) > 0);
+  const queues = [...trace.queues.keys()].sort((a, b) => deviceOf[a] - deviceOf[b]);
+  const severalDevices = new Set(deviceOf).size > 1;
+  const threadsOf = group(threads, (thread) => ownerOf(trace, trace.threads[thread]));
+  const queuesOf = group(queues, (queue) => ownerOf(trace, trace.queues[queue]));
+
+  for (const process of [undefined, ...trace.processes]) {
+    const [ownThreads = [], ownQueues = []] = [threadsOf.get(process), queuesOf.get(process)];
+    if (process && ownThreads.length + ownQueues.length > 0)
+      add(new HeadingTrack(place(), processLabel(process), true));
+    for (const thread of ownThreads)
+      layout.threadTracks[thread] = add(new ThreadTrack(place(), thread, ownThreads.length === 1));
+    ownQueues.forEach((queue, at) => {
+      const device = deviceOf[queue];
+      if (severalDevices && device >= 0 && device !== deviceOf[ownQueues[at - 1]])
+        add(new HeadingTrack(place(), trace.devices[device].name, false));
+      layout.commandTracks[queue] = add(new CommandTrack(place(), queue));
+    });
+  }
+
+  const user = trace.queues.length;
+  if (laneCount(staged ?? index.commands, user) + laneCount(index.timeless.layer, user) > 0)
+    layout.commandTracks[user] = add(new CommandTrack(place(), user));
+  return layout;
+}
+
+export function layOut(trace: Trace, index: TimelineIndex, options: LayoutOptions): Layout {
+  const { compact, room = 0 } = options;
+  const tightest = layOutAt(COMPACT_PITCH, trace, index, options);
+  const fits = ({ axisHeight, height }: Layout): boolean => axisHeight + height <= room;
+  for (const pitch of compact || !fits(tightest) ? [] : PITCHES) {
+    const layout = layOutAt(pitch, trace, index, options);
+    if (fits(layout)) return layout;
+  }
+  return tightest;
+}
+
+/** The height at which a timeline needs no scrolling. */
+export function timelineHeight(trace: Trace, index: TimelineIndex, options: LayoutOptions): number {
+  const { axisHeight, height } = layOut(trace, index, options);
+  return axisHeight + height;
+}
