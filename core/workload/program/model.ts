@@ -68,7 +68,8 @@ export type ScalarType =
 /** A type's bytes as the device's compiler lays them out. A scalar is a vector of one lane. */
 export type TypeLayout = { name: string; bytes: number } & (
   | { kind: 'vector'; scalar: ScalarType; lanes: number }
-  | { kind: 'array'; element: TypeLayout; length: number }
+  /** An opaque one is the bytes of a type whose fields could not be found. */
+  | { kind: 'array'; element: TypeLayout; length: number; isOpaque?: boolean }
   | { kind: 'struct'; fields: { name: string; offset: number; layout: TypeLayout }[] }
 );
 

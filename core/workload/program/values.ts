@@ -66,12 +66,27 @@ function partsOf(layout: TypeLayout, count: number, value: Literal): Literal[] {
   throw inputError(`${layout.name} takes ${needed}, not ${value.length}.`);
 }
 
+/** An opaque type takes its bytes. A 1 that was meant for an `int` in it would make 16843009. */
+function checkGivenAsBytes(layout: TypeLayout, value: Literal): void {
+  if (layout.kind !== 'array' || !layout.isOpaque) return;
+  const { name, bytes } = layout;
+  const isBytes = Array.isArray(value)
+    ? value.length === bytes && value.every((byte) => typeof byte !== 'object')
+    : typeof value !== 'object' && Number(value) === 0;
+  if (isBytes) return;
+  throw inputError(
+    `The fields of ${name} were not found in the source, as happens where a macro declares them.`,
+    `Give 0, or a list of its ${bytes} bytes. The outermost struct’s fields can also be named, as in {"n":3}.`,
+  );
+}
+
 function write(view: DataView, at: number, layout: TypeLayout, value: Literal): void {
   if (layout.kind === 'vector') {
     partsOf(layout, layout.lanes, value).forEach((lane, index) =>
       writeScalar(view, at + index * SCALAR_BYTES[layout.scalar], layout.scalar, lane),
     );
   } else if (layout.kind === 'array') {
+    if (typeof value === 'object') checkGivenAsBytes(layout, value);
     partsOf(layout, layout.length, value).forEach((element, index) =>
       write(view, at + index * layout.element.bytes, layout.element, element),
     );
@@ -86,6 +101,7 @@ function write(view: DataView, at: number, layout: TypeLayout, value: Literal): 
         const known = layout.fields.map((candidate) => candidate.name).join(', ');
         throw inputError(`${layout.name} has no field "${name}".`, `Its fields are ${known}.`);
       }
+      checkGivenAsBytes(field.layout, part);
       write(view, at + field.offset, field.layout, part);
     }
   }

@@ -233,6 +233,28 @@ describeEachDriver('programs', ({ device, open }) => {
     });
   });
 
+  test('lays out nested structs behind a C++ guard, and refuses to guess at hidden fields', async () => {
+    const session = await open();
+    await build(
+      session,
+      `#ifdef __cplusplus\nextern "C" {\n#endif
+      #define FIELDS int x;
+      typedef struct { FIELDS } Hidden;
+      typedef struct { int id; long at; } Link;
+      typedef struct { int count; Link links[2]; Hidden rest; } Cell;
+      #ifdef __cplusplus\n}\n#endif
+      kernel void k(global Cell* c, global int* out) { *out = c->links[1].id; }`,
+    );
+    const cell = await session.layoutOf('main', 'Cell');
+    const fill = (first) => buffer(session, 'c', cell, 1, { kind: 'values', values: [first] });
+    await expect(fill({ rest: 1 })).rejects.toThrow('The fields of rest were not found');
+    await expect(fill({ rest: { x: 1 } })).rejects.toThrow('The fields of rest were not found');
+    await fill({ links: [{ id: 2 }, { id: 3 }] });
+    await buffer(session, 'out', 'int', 1);
+    await run(session, [launch('k', 1, 'c', 'out')]);
+    expect(valuesIn(session, 'out', 'int')).toEqual([3]);
+  });
+
   const EXTREMES = {
     char: -128,
     uchar: 255,

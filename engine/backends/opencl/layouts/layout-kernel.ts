@@ -79,6 +79,7 @@ export function layoutFromAnswers(
       const member = readPart(field.name, field.sketch);
       return { name: field.name, offset: member.offset - offset, layout: member.layout };
     });
+    members.sort((a, b) => a.offset - b.offset);
     if (kind > 0) return { offset, layout: BUILTINS[kind - 1] };
     if (members.length > 0)
       return { offset, layout: { kind: 'struct', name, bytes, fields: members } };
@@ -86,7 +87,14 @@ export function layoutFromAnswers(
     if (bytes === 1) return { offset, layout: vectorLayout('char') };
     return {
       offset,
-      layout: { kind: 'array', name, bytes, element: vectorLayout('uchar'), length: bytes },
+      layout: {
+        kind: 'array',
+        name,
+        bytes,
+        element: vectorLayout('uchar'),
+        length: bytes,
+        isOpaque: true,
+      },
     };
   }
   return readPart(typeName, sketch).layout;
