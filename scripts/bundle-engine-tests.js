@@ -1,6 +1,6 @@
 // Bundles the engine's tests for a machine that has a device worth testing, but no npm packages.
 // After a build, copy out/ and sample-kernels/ there, and run
-// `node out/engine-tests/run.mjs [PART OF A TITLE]`.
+// `node out/engine-tests/run.mjs [PART OF A TITLE...]`.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -19,7 +19,7 @@ await build({
     resolveDir: root,
     contents: `import { runDeclaredTests } from '${runner}';
       ${tests.map((name) => `import '${name}';`).join('\n')}
-      process.exit((await runDeclaredTests(process.argv[2])) > 0 ? 1 : 0);`,
+      process.exit((await runDeclaredTests(process.argv.slice(2))) > 0 ? 1 : 0);`,
   },
   alias: { vitest: runner },
   outfile: 'out/engine-tests/run.mjs',
@@ -27,4 +27,7 @@ await build({
   platform: 'node',
   format: 'esm',
   mainFields: ['module', 'main'],
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
 });

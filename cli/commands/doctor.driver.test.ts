@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { DeviceListing } from '#core/workload/device/model.ts';
-import { SYSTEM_VENDORS } from '#engine/backends/opencl/drivers/installed.ts';
+import { SYSTEM_VENDORS } from '#engine/backends/opencl/drivers/loader.ts';
 import { runCli, scratchFolder } from '../testing/run-cli.ts';
 
 /** A folder of .icd files that starts with copies of the named system ones. */

@@ -11,6 +11,7 @@ import { RawTables } from './raw-tables.ts';
 import { judgeClocks, type DeviceClock, type Shapes } from './clock-trust.ts';
 import { CommandTiming } from './command-timing.ts';
 import { Dictionary } from '../trace/dictionary.ts';
+import { falselyFailedRows } from './device-faults.ts';
 import { Finishes } from './finishes.ts';
 import { CallCode, NONE, StatusCode, TypeCode, type Trace, type Warning } from '../trace/model.ts';
 import { sortedOrder } from '../trace/row-order.ts';
@@ -115,6 +116,7 @@ class Assembly {
         this.captured,
         clocks,
         new Finishes(this.captured, this.shapes.calls),
+        falselyFailedRows(this.captured, this.shapes.commands, this.header.devices),
         originNs,
         tally,
       ),

@@ -22,6 +22,7 @@ export class CommandTiming {
     private readonly captured: RawTables,
     private readonly clocks: DeviceClock[],
     private readonly finishes: Finishes,
+    private readonly falselyFailed: ReadonlySet<number>,
     private readonly originNs: number,
     private readonly tally: WarningTally,
   ) {
@@ -52,9 +53,17 @@ export class CommandTiming {
   /** Drivers report a command behind a failed one as complete, or never report it at all. */
   private statusOf(row: number): number {
     const { columns, listStarts, listValues } = this.captured.commands;
-    let status = columns.status[row];
+    const isDoubted = columns.status[row] === StatusCode.failed && this.falselyFailed.has(row);
+    let status: number = isDoubted ? StatusCode.unfinished : columns.status[row];
     for (let at = listStarts[row]; at < listStarts[row + 1]; at++)
       if (this.failed[listValues[at]]) status = StatusCode.failed;
+    if (isDoubted && status !== StatusCode.failed) {
+      this.tally.note(
+        'fate-unknown',
+        `After a fault the driver gave status ${this.captured.firstError?.status} for every command that had not been seen to finish, so it is unknown whether they did`,
+        this.where,
+      );
+    }
     this.failed[row] = status === StatusCode.failed ? 1 : 0;
     return status;
   }

@@ -1,5 +1,7 @@
+import type { ClscopeError } from '#core/base/errors.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import type { KernelOperation, MemorySpec, Plan } from '#core/workload/plan/model.ts';
+import type { Workload } from '#core/workload/plan/workload.ts';
 import type { ProgramInfo, ProgramSpec, TypeLayout } from '#core/workload/program/model.ts';
 import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
@@ -43,9 +45,9 @@ export interface GroupClock {
   hasUnits: boolean;
   /** A launch that spins until that many ticks have passed, or for that many rounds. */
   spin(ticks: number): KernelOperation;
-  /** The ticks that passed in the latest spin. */
-  ticksSpun(): number;
-  /** The copies that build, best first. Each replaces the one before it. */
+  /** The ticks that passed in the latest spin. Null if the clock ran backwards, as a narrow one does. */
+  ticksSpun(): number | null;
+  /** The copies that build, best first, those of one method together. Each replaces the one before it. */
   timedCopies(): AsyncIterable<TimedCopy>;
 }
 
@@ -57,10 +59,14 @@ export interface Session {
   binaryOf(program: string): Promise<Uint8Array>;
   /** Built-in types are answered at once; a typedef or a struct runs a generated kernel. */
   layoutOf(program: string, typeName: string, fieldNames?: string[]): Promise<TypeLayout>;
+  /** Why these memories cannot all be allocated, with `hostBytes` more on the host; null if they can. */
+  lackOfRoom(memories: readonly MemorySpec[], hostBytes: number): ClscopeError | null;
   allocate(memory: MemorySpec): Promise<void>;
   free(memory: string): void;
   /** Fails as `unsupported` where the device refuses one of the plan's queues. */
   prepare(plan: Plan): PreparedPlan;
+  /** Source text that makes the plan's queues and enqueues its commands. */
+  hostCodeOf(plan: Plan, workload: Workload): string;
   /** The bytes on one side after the latest run, in pieces, since a buffer can outgrow an array. */
   read(memory: string, side: 'device' | 'host'): Iterable<Uint8Array>;
   /** Whether `read` would give exactly these pieces again. Far quicker, as it allocates nothing. */
@@ -73,6 +79,13 @@ export interface Session {
 /** One API for running kernels. Jobs know no more of it than this. */
 export interface Backend {
   listDevices(): Promise<DeviceListing>;
-  /** `choice` is as `--device` takes it. Further devices come from the chosen one's platform. */
-  openSession(choice: string | undefined, deviceCount?: number): Promise<Session>;
+  /**
+   * `choice` is as `--device` takes it. Further devices come from the chosen one's platform. What
+   * kernels print in a warm-up goes to the descriptor `warmUpOutput`, in place of standard output.
+   */
+  openSession(
+    choice: string | undefined,
+    deviceCount?: number,
+    warmUpOutput?: number,
+  ): Promise<Session>;
 }

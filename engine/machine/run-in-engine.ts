@@ -7,7 +7,7 @@ import type { CommonEvent, Outcome, RunningJob } from '#core/protocol/jobs/job.t
 import { decodeFrames, encodeFrame } from '#system/frames.ts';
 import { installation, plainNode } from '#system/installation/index.ts';
 import { killProcessGroup } from '#system/process-group.ts';
-import { REPLY_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
+import { REPLY_FD, WARM_UP_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import { explainCrash } from './crash.ts';
 import type { EventHandler, JobOptions } from './job-starter.ts';
 import { forwardCapped } from './output.ts';
@@ -25,7 +25,7 @@ export function runInEngine<Name extends JobName>(
   { timeoutSeconds, env }: JobOptions = {},
 ): RunningJob<JobResult<Name>> {
   const child = spawn(plainNode(), [installation.engine], {
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
     detached: true,
     windowsHide: true,
     env: { ...process.env, ...env },
@@ -33,6 +33,8 @@ export function runInEngine<Name extends JobName>(
   let outcome: Outcome<JobResult<Name>> | undefined;
   let doing: string | null = null;
   let errorTail = '';
+  let warmUpText = '';
+  let hasPrinted = false;
   let timer: NodeJS.Timeout | undefined;
   let exited = false;
 
@@ -78,6 +80,8 @@ export function runInEngine<Name extends JobName>(
       });
     }
     clearTimeout(timer);
+    if (!outcome?.ok && !hasPrinted && warmUpText !== '')
+      await deliver({ kind: 'output', stream: 'stdout', text: warmUpText });
     return (
       outcome ?? {
         ok: false,
@@ -96,6 +100,8 @@ export function runInEngine<Name extends JobName>(
   for (const stream of ['stdout', 'stderr'] as const) {
     forwardCapped(child[stream], (text) => void deliver({ kind: 'output', stream, text }));
   }
+  child.stdout.once('data', () => (hasPrinted = true));
+  forwardCapped(child.stdio[WARM_UP_FD] as Readable, (text) => (warmUpText += text));
   child.stderr.on(
     'data',
     (chunk: Buffer) => (errorTail = (errorTail + chunk.toString()).slice(-ERROR_TAIL_CHARACTERS)),

@@ -69,18 +69,23 @@ export const test = Object.assign(runIf(true), {
   skipIf: (condition: unknown) => runIf(!condition),
 });
 
-/** Runs the tests whose titles hold `filter`, and gives the number that failed. */
-export async function runDeclaredTests(filter = ''): Promise<number> {
+/** Runs the tests whose titles hold one of `filters`, or else all, and gives the number that failed. */
+export async function runDeclaredTests(filters: string[]): Promise<number> {
   for (const step of setUps) await step();
+  const chosen = tests.filter(
+    ({ title }) => filters.length === 0 || filters.some((part) => title.includes(part)),
+  );
   let failures = 0;
-  for (const { title, body, shouldFail } of tests.filter((one) => one.title.includes(filter))) {
+  for (const { title, body, shouldFail } of chosen) {
+    const began = performance.now();
     const error = await (async () => body({ skip }))().then(
       () => null,
       (thrown: Error) => thrown,
     );
     for (const step of cleanUps.splice(0)) await step();
     if (error instanceof Skipped) console.log(`skip ${title} [lacks ${error.message}]`);
-    else if (Boolean(error) === shouldFail) console.log(`ok   ${title}`);
+    else if (Boolean(error) === shouldFail)
+      console.log(`ok   ${title} (${Math.round(performance.now() - began)} ms)`);
     else
       console.log(
         `FAIL ${title} (failure ${++failures})\n     ${error?.message ?? 'It was expected to fail.'}`,

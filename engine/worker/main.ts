@@ -4,7 +4,7 @@ import { toFailure } from '#core/base/errors.ts';
 import type { JobName } from '#core/protocol/jobs/index.ts';
 import { decodeFrames, encodeFrame } from '#system/frames.ts';
 import { killProcessGroup } from '#system/process-group.ts';
-import { REPLY_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
+import { REPLY_FD, WARM_UP_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import type { JobHandler } from './jobs/context.ts';
 import { JOB_HANDLERS } from './jobs/index.ts';
 import { openCl } from '../backends/opencl/open-session.ts';
@@ -37,7 +37,7 @@ async function perform<Name extends JobName>({ name, request }: JobOrder<Name>):
   const result = await handler(request, {
     emit: (event) => reply<Name>({ event }),
     listDevices: () => openCl.listDevices(),
-    openSession: (deviceCount) => openCl.openSession(device, deviceCount),
+    openSession: (deviceCount) => openCl.openSession(device, deviceCount, WARM_UP_FD),
   });
   finish<Name>({ outcome: { ok: true, result } });
 }

@@ -1,7 +1,5 @@
 #include "shared/platform.h"
 
-#include <fcntl.h>
-
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -44,7 +42,6 @@ void waitForCrashReport() {
 
 namespace {
 
-constexpr const char* kNullDevice = "NUL";
 LPTOP_LEVEL_EXCEPTION_FILTER previousFilter = nullptr;
 
 LONG WINAPI onFault(EXCEPTION_POINTERS*) {
@@ -78,7 +75,6 @@ CrashDelay::~CrashDelay() { SetUnhandledExceptionFilter(previousFilter); }
 
 namespace {
 
-constexpr const char* kNullDevice = "/dev/null";
 // SIGFPE is left alone: PoCL handles it, to step over a division by zero.
 constexpr std::array kFaults{SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT};
 std::array<struct sigaction, kFaults.size()> previousActions;
@@ -134,15 +130,12 @@ CrashDelay::~CrashDelay() {
 bool CrashDelay::crashing() { return hasCrashed; }
 void CrashDelay::reported() { crashWasReported = true; }
 
-SilencedOutput::SilencedOutput() : original_(dup(kStandardOutput)) {
+DivertedOutput::DivertedOutput(int descriptor) : original_(dup(kStandardOutput)) {
   std::fflush(stdout);
-  const int nowhere = open(kNullDevice, O_WRONLY);
-  if (nowhere < 0) return;
-  if (original_ >= 0) dup2(nowhere, kStandardOutput);
-  close(nowhere);
+  if (original_ >= 0) dup2(descriptor, kStandardOutput);
 }
 
-SilencedOutput::~SilencedOutput() {
+DivertedOutput::~DivertedOutput() {
   if (original_ < 0) return;
   std::fflush(stdout);
   dup2(original_, kStandardOutput);

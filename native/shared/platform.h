@@ -24,13 +24,13 @@ void* findSymbol(void* library, const char* name);
 void* allocatePages(size_t bytes);
 void freePages(void* pages, size_t bytes);
 
-// While one exists, what the process writes to its standard output is thrown away.
-class SilencedOutput {
+// While one exists, what the process writes to its standard output goes to that descriptor.
+class DivertedOutput {
  public:
-  SilencedOutput();
-  ~SilencedOutput();
-  SilencedOutput(const SilencedOutput&) = delete;
-  SilencedOutput& operator=(const SilencedOutput&) = delete;
+  explicit DivertedOutput(int descriptor);
+  ~DivertedOutput();
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
 
  private:
   int original_;

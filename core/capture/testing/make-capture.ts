@@ -8,7 +8,7 @@ function listsOf(lists: number[][]) {
 }
 
 /** Commands on one in-order queue, each enqueued `at` a host time. One without `seenAt` never ends. */
-export function captureOf(commands, { finishes = [] } = {}): CaptureEvent[] {
+export function captureOf(commands, { finishes = [], platform = undefined } = {}): CaptureEvent[] {
   const finished = commands
     .map((command, id) => ({ ...command, id }))
     .filter(({ seenAt }) => seenAt !== undefined);
@@ -16,7 +16,7 @@ export function captureOf(commands, { finishes = [] } = {}): CaptureEvent[] {
     {
       kind: 'describe',
       hostOrigin: 1000n,
-      devices: [{ id: 0, name: 'Test device' }],
+      devices: [{ id: 0, name: 'Test device', platform }],
       queues: [{ id: 0, device: 0, outOfOrder: false }],
       threads: [{ id: 0, name: 'main' }],
       commandShapes: commands.map(({ type = 'kernel' }) => ({

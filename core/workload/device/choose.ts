@@ -10,10 +10,6 @@ export function defaultDevice(devices: readonly DeviceInfo[]): DeviceInfo | unde
   );
 }
 
-export function isNvidia({ extensions }: DeviceInfo): boolean {
-  return extensions.includes('cl_nv_compiler_options');
-}
-
 export function isPocl({ platform }: DeviceInfo): boolean {
   return platform === 'Portable Computing Language';
 }

@@ -18,6 +18,8 @@ export interface DeviceInfo {
   clockMHz: number;
   maxWorkGroupSize: number;
   maxWorkItemSizes: number[];
+  /** The registers that the work-items of a group share, where the driver tells. */
+  registersPerGroup?: number;
   globalMemoryBytes: number;
   localMemoryBytes: number;
   maxAllocationBytes: number;

@@ -126,6 +126,12 @@ function repeating({ layout, count }: Elements, encoded: Uint8Array[]): Pattern 
   return { bytes, pieces: [repeatInto(new Uint8Array(bytes), unit)] };
 }
 
+/** About how long the `Pattern` of a memory of that many bytes is. */
+export function patternBytesOf({ kind }: Contents, bytes: number): number {
+  const repeats = kind === 'zeros' || kind === 'ones' || kind === 'values';
+  return repeats ? Math.min(bytes, PIECE_BYTES) : bytes;
+}
+
 /**
  * `iota` and `random` count numbers and not elements, so `float` and `float4` buffers of one size
  * hold the same bytes. Random integers include `max`, and random fractions do not.

@@ -120,7 +120,7 @@ export function rangeProblem(range: NDRange, limits: RangeLimits): RangeProblem 
 
   const alternatives = () => (required ? '' : nearestLocalSizes(global, local, limits));
   const { maxWorkItemSizes } = limits.device;
-  // The kernel's own limit is left to the driver: Rusticl states 32 for every kernel, and runs 1024.
+  // The kernel's own limit is left to the driver, since some state less than they run.
   if (product(local) > limits.device.maxWorkGroupSize) return groupSizeProblem(range, limits);
   if (!required && local.some((size, axis) => size > maxWorkItemSizes[axis])) {
     return {

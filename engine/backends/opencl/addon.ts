@@ -10,10 +10,13 @@ export interface Handle<Kind extends string> {
   readonly [kind]: Kind;
 }
 
+/** To each parameter that was asked, with null where the driver gave none. */
+export type DeviceAnswers = (Uint8Array | null)[];
+
 export interface PlatformSurvey {
   name: string;
   version: string;
-  devices: { answers: (Uint8Array | null)[]; trueTimestamps: boolean; failure: string }[];
+  devices: { answers: DeviceAnswers; trueTimestamps: boolean; failure: string }[];
 }
 
 /** The numbers are OpenCL's qualifiers, and zero where the driver tells nothing. */
@@ -110,7 +113,8 @@ export const COLLECTION_MODES = ['poll', 'wait', 'lazy', 'take-turns'] as const;
 export interface NativeRunSettings {
   repeats: number;
   restore: boolean;
-  silent: boolean;
+  /** A descriptor that takes what the kernels print, in place of standard output. */
+  output: number | undefined;
   /** An index into `COLLECTION_MODES`. */
   collection: number;
 }
@@ -121,6 +125,7 @@ export interface Addon {
   tryLibrary(name?: string): void;
   survey(parameters: number[]): Promise<PlatformSurvey[]>;
   platforms(): Pick<PlatformSurvey, 'name' | 'version'>[];
+  askDevices(platform: number, parameters: number[]): DeviceAnswers[];
   /** With more than one part, the context is on that many equal sub-devices of the first device. */
   createContext(platform: number, devices: number[], parts: number): Promise<Handle<'context'>>;
   buildProgram(

@@ -29,7 +29,7 @@ export function parseDiagnostics(log: string): Diagnostic[] {
   return [...diagnostics.values()];
 }
 
-/** From what NVIDIA's collector prints under `-cl-nv-verbose`. */
+/** From what NVIDIA's assembler prints under `-cl-nv-verbose`. */
 export function parseResources(
   log: string,
   kernel: string,

@@ -1,8 +1,9 @@
 /** Turns a program's files and options into what every driver's compiler accepts. */
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { SourceFile } from '#core/workload/program/model.ts';
+import { makeScratchFolder } from '#system/scratch.ts';
 import { INCLUDE_LINE, type Sources } from '#system/sources.ts';
 
 const JOINED_PLACE = /(?<=^|\s)(?:input\.cl|<kernel>|<source>|<stdin>):(\d+)/g;
@@ -48,14 +49,19 @@ function withOwnLines(log: string, files: SourceFile[], texts: string[]): string
   });
 }
 
+/** A link is of no use where its own path has a space. */
+function makePlainScratchFolder(): string {
+  const isUsable = PLAIN_PATH.test(resolve(tmpdir())) || process.platform === 'win32';
+  return makeScratchFolder('clscope-', isUsable ? undefined : '/tmp');
+}
+
 /** Drivers split their options at spaces, each in its own way, so odd folders go through links. */
 export async function withCompilerInput<Result>(
   sources: Sources,
   use: (input: CompilerInput) => Promise<Result>,
 ): Promise<Result> {
   let scratch: string | undefined;
-  const inScratch = (name: string) =>
-    join((scratch ??= mkdtempSync(join(tmpdir(), 'clscope-'))), name);
+  const inScratch = (name: string) => join((scratch ??= makePlainScratchFolder()), name);
   try {
     const aliases = new Map<string, string>();
     const needsMirror = sources.headers.some((header) => header.isUtf16);

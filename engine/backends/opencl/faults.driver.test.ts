@@ -15,7 +15,7 @@ const ENDS_TOGETHER = {
   reason: 'no command is reported before all of its flush have run',
 };
 
-describeEachDriver('faults', ({ choice, open, testDespite }) => {
+describeEachDriver('faults', ({ device, choice, open, testDespite }) => {
   /** Runs an upload, the kernel and a download in an engine process. */
   async function runKernel(
     body: string,
@@ -42,7 +42,9 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
         if (event.event.kind === 'finished' && stopWhen?.(statuses())) job.stop();
       },
     );
-    return { outcome: await job.outcome, statuses: statuses(), printed };
+    const outcome = await job.outcome;
+    const warnings = collector.finish().warnings.map(({ code }) => code);
+    return { outcome, statuses: statuses(), warnings, printed };
   }
   const form = (n: number) => ({ global: '1', args: { a: '4:ones', n: String(n) } });
 
@@ -50,23 +52,27 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
     [{ driver: /Oclgrind/, reason: 'the simulator reports the write and goes on' }, ENDS_TOGETHER],
     'keeps what had finished when a kernel writes far out of bounds',
     async () => {
-      const { outcome, statuses } = await runKernel('a[n] = 1;', form(2 ** 44));
+      const { outcome, statuses, warnings } = await runKernel('a[n] = 1;', form(2 ** 44));
       expect(outcome).toMatchObject({
         ok: false,
         failure: { hint: expect.stringContaining('outside a buffer') },
       });
-      expect(statuses[0]).toBe('complete');
+      // NVIDIA’s driver no longer tells which commands had finished before the fault.
+      expect(statuses[0]).toBe(
+        warnings.includes('fate-unknown') && statuses[0] === 'unfinished'
+          ? 'unfinished'
+          : 'complete',
+      );
       expect(statuses[1]).toMatch(/unfinished|failed/);
     },
   );
 
   testDespite(
-    [
-      { driver: /rusticl 22/, reason: 'llvmpipe leaves every loop after 65,535 turns' },
-      ENDS_TOGETHER,
-    ],
+    [ENDS_TOGETHER],
     'keeps what had finished when an endless kernel is stopped',
-    async () => {
+    async ({ skip }) => {
+      // It leaves every loop after 65,535 turns, so whether Stop comes first is chance.
+      skip(device.platform === 'rusticl' && device.driver.startsWith('22.'), 'endless loops');
       const { outcome, statuses } = await runKernel(
         'while (a[0] == n) {}',
         form(1),
@@ -82,6 +88,28 @@ describeEachDriver('faults', ({ choice, open, testDespite }) => {
     expect(outcome.ok).toBe(true);
     expect(printed).toBe('7}{\n7}{\n');
   });
+
+  testDespite(
+    [{ driver: /Oclgrind/, reason: 'the simulator reports the write and goes on' }],
+    'passes on what a kernel printed before the next one crashed',
+    async () => {
+      const folder = scratchFolder();
+      writeFileSync(
+        join(folder, 'k.cl'),
+        `kernel void talk(global int* a) { printf("got %d\\n", a[0]); }
+        kernel void stray(global int* a) { a[(ulong)a[0] << 44] = 1; }`,
+      );
+      const path = join(folder, 'k.workload.json');
+      const steps = ['talk', 'stray'].map((kernel) => ({ kernel, global: [1], args: { a: 'a' } }));
+      const buffers = { a: { type: 'int', count: 1, contents: 'ones' } };
+      writeFileSync(path, JSON.stringify({ program: 'k.cl', buffers, steps }));
+      let printed = '';
+      const job = thisMachine.start('run', { device: choice, target: { path } }, (event) => {
+        if (event.kind === 'output' && event.stream === 'stdout') printed += event.text;
+      });
+      expect([(await job.outcome).ok, printed]).toEqual([false, 'got 1\n']);
+    },
+  );
 
   test('releases events as it goes: memory stays flat over a flood of launches', async () => {
     const session = await open();

@@ -1,6 +1,8 @@
-import type { ArgumentInfo, KernelInfo } from '#core/workload/program/model.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+import type { ArgumentInfo, KernelInfo, KernelLimits } from '#core/workload/program/model.ts';
 import type { NativeArgumentInfo, NativeKernelInfo } from './addon.ts';
 import { parseResources } from './build-log.ts';
+import { isNvidia, largestGroupWith } from './nvidia.ts';
 
 const ADDRESS_SPACES: Record<number, ArgumentInfo['addressSpace'] | undefined> = {
   0x119b: 'global',
@@ -55,15 +57,30 @@ function readArgument(argument: NativeArgumentInfo, index: number): ArgumentInfo
   };
 }
 
-export function readKernel({ name, args, ...limits }: NativeKernelInfo, log: string): KernelInfo {
+/** NVIDIA states a largest group of 256 for every kernel, and Rusticl 22 one of 32. Both run 1,024. */
+function largestGroupOf({ registers, maxWorkGroupSize }: KernelLimits, device: DeviceInfo): number {
+  if (device.platform === 'rusticl' && device.driver.startsWith('22.'))
+    return device.maxWorkGroupSize;
+  return (registers && largestGroupWith(registers, device)) || maxWorkGroupSize;
+}
+
+export function readKernel(
+  { name, args, ...limits }: NativeKernelInfo,
+  log: string,
+  device: DeviceInfo,
+): KernelInfo {
   const required = limits.requiredWorkGroupSize;
+  const stated = {
+    ...limits,
+    requiredWorkGroupSize: required[0] > 0 ? required : null,
+    // NVIDIA keeps a byte for itself in every kernel.
+    localMemoryBytes:
+      isNvidia(device) && limits.localMemoryBytes === 1 ? 0 : limits.localMemoryBytes,
+    ...parseResources(log, name),
+  };
   return {
     name: asWritten(name),
     args: args.map(readArgument),
-    limits: {
-      ...limits,
-      requiredWorkGroupSize: required[0] > 0 ? required : null,
-      ...parseResources(log, name),
-    },
+    limits: { ...stated, maxWorkGroupSize: largestGroupOf(stated, device) },
   };
 }

@@ -8,10 +8,11 @@ import {
   type Pattern,
 } from '#core/workload/plan/contents.ts';
 import { IMAGE_TYPES, imageFormat, imageRegion, inThree } from '#core/workload/plan/images.ts';
-import { countOf, formatBytes } from '#core/base/units.ts';
+import { countOf } from '#core/base/units.ts';
 import { addon, type Handle, type NativePlace } from './addon.ts';
 import { readContents } from '#system/data-files/read.ts';
 import { explained, unsupported } from './opencl-errors.ts';
+import { sizeProblem } from './room.ts';
 
 type SpecOf<Kind> = Extract<MemorySpec, { kind: Kind }>;
 
@@ -66,7 +67,8 @@ export class Memories {
   }
 
   async allocate(spec: MemorySpec): Promise<void> {
-    this.checkSize(spec);
+    const problem = sizeProblem(spec, this.devices);
+    if (problem) throw problem;
     this.free(spec.name);
     try {
       if (spec.kind === 'sub-buffer') {
@@ -140,19 +142,6 @@ export class Memories {
       throw explained(error, `"${name}"`);
     }
     return piece;
-  }
-
-  private checkSize({ name, bytes }: MemorySpec): void {
-    if (!Number.isSafeInteger(bytes) || bytes < 1) {
-      throw inputError(`"${name}" cannot have a size of ${countOf(bytes, 'byte')}.`);
-    }
-    const tooSmall = this.devices.find((device) => bytes > device.maxAllocationBytes);
-    if (tooSmall) {
-      throw unsupported(
-        `"${name}" needs ${formatBytes(bytes)}, and the largest buffer that ${tooSmall.name} allows is ${formatBytes(tooSmall.maxAllocationBytes)}.`,
-        'Make it smaller, or split the work into chunks.',
-      );
-    }
   }
 
   private createBuffer({ bytes, element, contents }: SpecOf<'buffer'>): Promise<Handle<'memory'>> {

@@ -10,6 +10,7 @@ import { encodeValue } from '#core/workload/program/values.ts';
 import { countOf, formatBytes } from '#core/base/units.ts';
 import type { NativeArgument, NativeOperation } from './addon.ts';
 import type { Memories } from './memories.ts';
+import { isNvidia } from './nvidia.ts';
 import { unsupported } from './opencl-errors.ts';
 import type { Programs } from './programs.ts';
 
@@ -26,6 +27,7 @@ const ADDRESSING_MODES = {
   repeat: 0x1133,
   'mirrored-repeat': 0x1134,
 };
+const LARGEST_ALIGNMENT = 128;
 const FILTER_MODES = { nearest: 0x1140, linear: 0x1141 };
 const MAP_FLAGS = { read: 1, write: 2, 'read-write': 3 };
 
@@ -96,7 +98,9 @@ function checkLocalMemory({ args }: KernelOperation, kernel: KernelInfo, device:
     (sum, value) => sum + (value.kind === 'local' ? value.bytes : 0),
     kernel.limits.localMemoryBytes,
   );
-  if (bytes <= device.localMemoryBytes) return;
+  // NVIDIA counts a byte of its own, padded to a variable's alignment, which a launch does not.
+  const slack = isNvidia(device) ? Math.min(kernel.limits.localMemoryBytes, LARGEST_ALIGNMENT) : 0;
+  if (bytes - slack <= device.localMemoryBytes) return;
   throw inputError(
     `Kernel "${kernel.name}" needs ${formatBytes(bytes)} of local memory, and ${device.name} has ${formatBytes(device.localMemoryBytes)}.`,
   );

@@ -5,13 +5,20 @@ import { addon, type Handle } from './addon.ts';
 import { askLayout } from './layouts/ask-layout.ts';
 import { findDevices, listDevices, loadPlatform } from './drivers/devices.ts';
 import { groupClocks } from './group-clocks/index.ts';
+import { hostCodeOf } from './host-code/index.ts';
 import { Memories } from './memories.ts';
+import { hardwareQueuesOf } from './nvidia.ts';
 import { explained, unsupported } from './opencl-errors.ts';
 import { NativePreparedPlan } from './prepared-plan.ts';
 import { Programs, type Program } from './programs.ts';
+import { lackOfRoom } from './room.ts';
 import type { Backend, Session } from '../session.ts';
 
-function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
+function sessionOn(
+  context: Handle<'context'>,
+  devices: DeviceInfo[],
+  warmUpOutput?: number,
+): Session {
   const programs = new Programs(context, devices);
   const memories = new Memories(context, devices);
   const layouts = new WeakMap<Program, Map<string, TypeLayout>>();
@@ -42,9 +49,15 @@ function sessionOn(context: Handle<'context'>, devices: DeviceInfo[]): Session {
     layoutOf,
     build: (program) => programs.build(program),
     binaryOf: (program) => programs.binaryOf(program),
+    lackOfRoom: (wanted, hostBytes) => lackOfRoom(wanted, hostBytes, devices),
     allocate: (memory) => memories.allocate(memory),
     free: (memory) => memories.free(memory),
-    prepare: (plan) => new NativePreparedPlan(context, plan, { devices, programs, memories }),
+    prepare: (plan) =>
+      new NativePreparedPlan(context, plan, { devices, programs, memories }, warmUpOutput),
+    hostCodeOf(plan, workload) {
+      const built = workload.programs.map(({ name }) => programs.get(name).info);
+      return hostCodeOf(plan, workload, built, hardwareQueuesOf(devices[0]));
+    },
     read: (memory, side) => memories.read(memory, side),
     stillHolds: (memory, side, pieces) => memories.stillHolds(memory, side, pieces),
     groupClocks: (launch, device) =>
@@ -72,25 +85,27 @@ function partsOf(device: DeviceInfo, count: number): DeviceInfo[] {
 }
 
 /** Where the chosen device's platform has too few devices, that one is split. */
-export async function openSession(choice: string | undefined, deviceCount = 1): Promise<Session> {
+export async function openSession(
+  choice: string | undefined,
+  deviceCount = 1,
+  warmUpOutput?: number,
+): Promise<Session> {
   const located = (await findDevices(choice)).slice(0, deviceCount);
-  const [first] = located;
-  const parts = located.length < deviceCount ? deviceCount : 1;
-  if (parts > Math.max(1, first.info.maxSubDevices)) {
-    throw unsupported(
-      `This needs ${deviceCount} devices of one platform, and ${first.platform.name} has ${located.length}.`,
-      'Choose a CPU device with that many cores, which clscope splits. PoCL also offers two devices with POCL_DEVICES="pthread pthread".',
-    );
-  }
   try {
+    const { index, devices } = await loadPlatform(located);
+    const [first] = devices;
+    const parts = devices.length < deviceCount ? deviceCount : 1;
+    if (parts > Math.max(1, first.maxSubDevices)) {
+      throw unsupported(
+        `This needs ${deviceCount} devices of one platform, and ${first.platform} has ${devices.length}.`,
+        'Choose a CPU device with that many cores, which clscope splits. PoCL also offers two devices with POCL_DEVICES="pthread pthread".',
+      );
+    }
     const indices = located.map((device) => device.indexInPlatform);
-    const context = await addon().createContext(await loadPlatform(first), indices, parts);
-    return sessionOn(
-      context,
-      parts > 1 ? partsOf(first.info, parts) : located.map(({ info }) => info),
-    );
+    const context = await addon().createContext(index, indices, parts);
+    return sessionOn(context, parts > 1 ? partsOf(first, parts) : devices, warmUpOutput);
   } catch (error) {
-    throw explained(error, first.info.name);
+    throw explained(error, located[0].info.name);
   }
 }
 

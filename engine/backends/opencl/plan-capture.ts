@@ -11,6 +11,7 @@ import type {
 import type { BufferAccess } from '#core/trace/model.ts';
 import type { CommandColumns, NativeBatch } from './addon.ts';
 import { kernelOf, type Resources } from './native-operations.ts';
+import { hardwareQueuesOf } from './nvidia.ts';
 
 /** In the order of `HostCall` in native/opencl/addon/capture-log.h. */
 const CALL_SHAPES: CallShape[] = [
@@ -110,7 +111,11 @@ export function describePlan(
     threads: [{ id: 0, name: 'host' }],
     commandShapes,
     callShapes: CALL_SHAPES,
-    meta: { ordering: plan.ordering, driver: `${devices[0].platform} ${devices[0].driver}` },
+    meta: {
+      ordering: plan.ordering,
+      driver: `${devices[0].platform} ${devices[0].driver}`,
+      hardwareQueues: hardwareQueuesOf(devices[0]),
+    },
   };
 }
 

@@ -263,4 +263,11 @@ describeEachDriver('plans', ({ device, open }) => {
     await run(session, [add(1)]);
     expect(valuesIn(session, 'a', 'int')).toEqual([1, 2, 3, 4]);
   });
+
+  test('says how many queues run at once, where the driver has such a limit', async () => {
+    const session = await open();
+    const { trace } = await run(session, [write(await buffer(session, 'a', 'int', 4))]);
+    const isNvidia = session.devices[0].platform.includes('NVIDIA');
+    expect(trace.meta.hardwareQueues).toBe(isNvidia ? 32 : undefined);
+  });
 });

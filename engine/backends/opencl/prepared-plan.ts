@@ -1,5 +1,4 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isNvidia } from '#core/workload/device/choose.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import type { Operation, Plan } from '#core/workload/plan/model.ts';
 import { groupSizeProblem } from '#core/workload/program/range-rules.ts';
@@ -14,6 +13,7 @@ import {
 } from './addon.ts';
 import { captureEvents, describePlan } from './plan-capture.ts';
 import { kernelOf, limitsOf, nativeOperation, type Resources } from './native-operations.ts';
+import { isNvidia } from './nvidia.ts';
 import { callError, isCallFailure, unsupported, type CallFailure } from './opencl-errors.ts';
 import type { PreparedPlan, RunOptions } from '../session.ts';
 
@@ -80,6 +80,7 @@ export class NativePreparedPlan implements PreparedPlan {
     context: Handle<'context'>,
     plan: Plan,
     private readonly resources: Resources,
+    private readonly warmUpOutput: number | undefined,
   ) {
     checkQueues(plan, resources);
     const { operations, devices, columns } = tabulate(plan);
@@ -158,7 +159,8 @@ export class NativePreparedPlan implements PreparedPlan {
   }): Promise<number[]> {
     const { repeats, restore, isWarmUp, onCapture } = options;
     const collection = COLLECTION_MODES.indexOf(collectionFor(this.resources, Boolean(onCapture)));
-    const run = addon().startRun(this.handle, { repeats, restore, silent: isWarmUp, collection });
+    const output = isWarmUp ? this.warmUpOutput : undefined;
+    const run = addon().startRun(this.handle, { repeats, restore, output, collection });
     const ended = run.elapsedNs.then(
       () => true,
       () => true,
@@ -190,7 +192,8 @@ export class NativePreparedPlan implements PreparedPlan {
       if (failure) throw this.explain(failure);
       return elapsedNs;
     } catch (error) {
-      throw isCallFailure(error) ? this.explain(error) : error;
+      // Once a command has failed, the calls after it are refused through no fault of their own.
+      throw isCallFailure(error) ? this.explain(failure ?? error) : error;
     } finally {
       await ended;
       addon().release(run.log);
@@ -201,8 +204,11 @@ export class NativePreparedPlan implements PreparedPlan {
   private firstFailure({ finished }: NativeBatch): CallFailure | undefined {
     const row = finished.status.findIndex((status) => status < 0);
     if (row < 0 || this.failingEvent()) return undefined;
+    const failure = { call: 'Execution', status: finished.status[row] };
+    // After a fault NVIDIA gives that status to every command, whether it was to blame or not.
+    if (isNvidia(this.resources.devices[0])) return failure;
     const operation = this.columns.operation[finished.command[row] % this.columns.operation.length];
-    return { call: 'Execution', status: finished.status[row], operation };
+    return { ...failure, operation };
   }
 
   private failingEvent(): UserEvent | undefined {

@@ -1,16 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { isNvidia, isPocl } from '#core/workload/device/choose.ts';
+import { isPocl } from '#core/workload/device/choose.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import type { ProgramInfo, ProgramSpec } from '#core/workload/program/model.ts';
 import { fileError } from '#system/file-errors.ts';
 import { addon, PROGRAM_FORMS, type Handle, type NativeBuild } from './addon.ts';
 import { asWritten, readKernel } from './kernel-info.ts';
+import { isNvidia } from './nvidia.ts';
 import { parseDiagnostics } from './build-log.ts';
 import { withoutComments } from './layouts/struct-scan.ts';
 import { callError, explained, unsupported } from './opencl-errors.ts';
-import { gatherSources, type Sources } from '#system/sources.ts';
+import { gatherSources } from '#system/sources.ts';
 import { withCompilerInput } from './compiler-input.ts';
 
 export interface Program {
@@ -85,7 +86,7 @@ export class Programs {
     this.release(spec.name);
     const info: ProgramInfo = {
       name: spec.name,
-      kernels: built.kernels.map((kernel) => readKernel(kernel, built.log)),
+      kernels: built.kernels.map((kernel) => readKernel(kernel, built.log, this.devices[0])),
       log: built.log.trim(),
       diagnostics: parseDiagnostics(built.log),
       buildNs: built.buildNs,

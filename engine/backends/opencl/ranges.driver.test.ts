@@ -40,6 +40,57 @@ describeEachDriver('NDRanges', ({ device, open }) => {
     await expect(reverse(device.localMemoryBytes + 4)).rejects.toThrow('of local memory');
   });
 
+  test('states the largest group that runs, and no local memory where there is none', async () => {
+    const session = await open();
+    const [{ limits }] = (await build(session, SIZES)).kernels;
+    expect(limits).toMatchObject({
+      maxWorkGroupSize: device.maxWorkGroupSize,
+      localMemoryBytes: 0,
+    });
+    await buffer(session, 'a', 'int', 1);
+    const size = Math.min(limits.maxWorkGroupSize, device.maxWorkItemSizes[0]);
+    await run(session, [launch('sizes', { global: [size], local: [size] }, 'a')]);
+    expect(valuesIn(session, 'a', 'int')).toEqual([size]);
+  });
+
+  test('runs a kernel whose own variable fills NVIDIA’s local memory exactly', async ({ skip }) => {
+    skip(!device.registersPerGroup, 'NVIDIA’s driver');
+    const session = await open();
+    await build(
+      session,
+      `kernel void full(global int* a) {
+        local int all[${device.localMemoryBytes / 4}];
+        all[a[0]] = 7; barrier(CLK_LOCAL_MEM_FENCE); a[0] = all[a[1]];
+      }`,
+    );
+    await buffer(session, 'a', 'int', 2);
+    await run(session, [launch('full', 1, 'a')]);
+    expect(valuesIn(session, 'a', 'int')).toEqual([7, 0]);
+  });
+
+  for (const values of [70, 90, 120, 180]) {
+    test(`states the largest group that ${values} values in registers allow`, async ({ skip }) => {
+      skip(!device.registersPerGroup, 'a stated number of registers');
+      const session = await open();
+      const each = `_Pragma("unroll") for (int i = 0; i < ${values}; i++)`;
+      const { kernels } = await build(
+        session,
+        `kernel void heavy(global float* a, int rounds) {
+          float v[${values}];
+          ${each} v[i] = a[i];
+          while (rounds--) { ${each} v[i] = v[i] * v[(i + 1) % ${values}] + 1; }
+          ${each} a[i] = v[i];
+        }`,
+      );
+      await buffer(session, 'a', 'float', values);
+      const runAt = (size: number) =>
+        run(session, [launch('heavy', { global: [size], local: [size] }, 'a', value('int', 1))]);
+      const { maxWorkGroupSize: largest } = kernels[0].limits;
+      await runAt(largest);
+      await expect(runAt(largest + 32)).rejects.toThrow(`this kernel allows ${largest}`);
+    });
+  }
+
   test('never pads a range, and uses the size that a kernel requires', async () => {
     const session = await open();
     await build(

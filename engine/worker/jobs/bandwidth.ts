@@ -9,7 +9,6 @@ import {
 } from '#core/studies/bandwidth/sweep.ts';
 import { sweepBuffers, transferPlan } from '#core/studies/bandwidth/transfer-plan.ts';
 import { rateOf, type Route } from '#core/analysis/transfer.ts';
-import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { inputError } from '#core/base/errors.ts';
 import { formatBytes } from '#core/base/units.ts';
 import type { Session } from '../../backends/session.ts';
@@ -18,9 +17,13 @@ import { timedRun } from './timed-run.ts';
 
 const MIB = 1024 ** 2;
 
-/** Two buffers, each with a pinned twin, must leave the device room to breathe. */
-function largestSizeOn({ maxAllocationBytes, globalMemoryBytes }: DeviceInfo): number {
-  return Math.min(maxAllocationBytes, Math.floor(globalMemoryBytes / 5));
+/** Two buffers, each with a pageable and a pinned twin, must leave the device room to breathe. */
+function largestSizeIn(session: Session): number {
+  const [{ maxAllocationBytes, globalMemoryBytes }] = session.devices;
+  let bytes = Math.min(maxAllocationBytes, Math.floor(globalMemoryBytes / 5));
+  while (bytes > 0 && session.lackOfRoom(sweepBuffers(bytes), 4 * bytes))
+    bytes = Math.floor(0.9 * bytes);
+  return bytes;
 }
 
 /** Small transfers vary more and cost less. */
@@ -71,10 +74,10 @@ async function measurePoint(
 export const handleBandwidth: JobHandler<'bandwidth'> = async (request, context) => {
   const session = await context.openSession();
   const [device] = session.devices;
-  const largest = largestSizeOn(device);
+  const largest = largestSizeIn(session);
   const asked = [...new Set(request.sizes ?? DEFAULT_SIZES)].sort((a, b) => a - b);
   const sizes = asked.filter((bytes) => bytes <= largest);
-  const limit = `${device.name} has room for transfers of up to ${formatBytes(largest)}`;
+  const limit = `${device.name} and the host have room for transfers of up to ${formatBytes(largest)}`;
   if (sizes.length === 0) throw inputError(`${limit}.`, 'Give smaller sizes.');
 
   const { name, platform, driver, trueTimestamps } = device;

@@ -1,5 +1,4 @@
 import { candidatePlans } from '#core/studies/compare/candidates.ts';
-import { hostCodeOf } from '#core/studies/compare/host-code/index.ts';
 import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
 import { holdContest } from './compare/contest.ts';
 import type { JobHandler } from './context.ts';
@@ -9,7 +8,11 @@ export const handleCompare: JobHandler<'compare'> = async (request, context) => 
   const { target, orderings, rounds } = request;
   // A misspelt name is reported before a long build, not after it.
   orderings?.forEach(parseOrdering);
-  const { session, workload, programs } = await loadTarget(target, context);
+  const pins = orderings?.some((ordering) => ordering.includes('pinned')) ?? true;
+  const { session, workload } = await loadTarget(target, context, {
+    ofTransferred: pins ? 2 : 1,
+    forReference: 'all',
+  });
   const plans =
     orderings?.map((ordering) => ({ ...planFor(workload, ordering), ordering })) ??
     candidatePlans(workload);
@@ -23,6 +26,6 @@ export const handleCompare: JobHandler<'compare'> = async (request, context) => 
   return {
     title: `${workload.title} on ${session.devices[0].name}`,
     comparison,
-    hostCode: plans.map((plan) => hostCodeOf(plan, workload, programs)),
+    hostCode: plans.map((plan) => session.hostCodeOf(plan, workload)),
   };
 };

@@ -29,6 +29,7 @@ const REFERENCE_RUNS = 3;
 /** A poor local size can be tens of times slower than a good one, and a driver may compile for it. */
 const LEAST_LIMIT_SECONDS = 30;
 const MOST_SLOWDOWN = 100;
+const COPIES = { ofTransferred: 1, forReference: 'written' } as const;
 
 /** A source that cannot build without its macros starts from the first value of each. */
 async function load(
@@ -37,13 +38,13 @@ async function load(
   context: JobContext<'tune'>,
 ): Promise<LoadedTarget> {
   try {
-    return await loadTarget(target, context);
+    return await loadTarget(target, context, COPIES);
   } catch (error) {
     const isBuild = error instanceof ClscopeError && error.failure.kind === 'build';
     if (!isBuild || kindOfTarget(target.path) === 'workload' || Object.keys(first).length === 0)
       throw error;
     const form = { ...target.form, options: withDefines(target.form?.options ?? '', first) };
-    return loadTarget({ ...target, form }, context);
+    return loadTarget({ ...target, form }, context, COPIES);
   }
 }
 

@@ -179,8 +179,8 @@ class Runner {
 
 std::vector<double> runPlan(Plan& plan, const RunSettings& settings, CaptureLog& log) {
   const CrashDelay crashDelay;
-  std::optional<SilencedOutput> silence;
-  if (settings.silent) silence.emplace();
+  std::optional<DivertedOutput> diversion;
+  if (settings.output) diversion.emplace(*settings.output);
   Runner runner(plan, settings.collection, log);
   std::vector<double> elapsed;
   for (uint32_t repeat = 0; repeat < settings.repeats; repeat++) {

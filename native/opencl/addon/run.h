@@ -12,8 +12,8 @@ namespace clscope {
 struct RunSettings {
   uint32_t repeats = 1;
   bool restore = true;
-  // Throws away what the kernels print.
-  bool silent = false;
+  // A descriptor that takes what the kernels print, in place of standard output.
+  std::optional<int> output;
   Collector::Mode collection = Collector::Mode::kPoll;
 };
 

@@ -79,7 +79,7 @@ void streamsEveryCommandOnce(HostMemory hostMemory, Collector::Mode mode) {
   fixture.chain(Fixture::kMap, 1);
 
   CaptureLog log;
-  const RunSettings settings{3, true, true, mode};
+  const RunSettings settings{3, true, std::nullopt, mode};
   auto run = std::async(std::launch::async, [&] { return runPlan(fixture.plan, settings, log); });
   std::vector<int> timesFinished;
   for (bool isLast = false; !isLast;) {
@@ -102,7 +102,7 @@ void takesTurnsWhenTheQueueIsEmpty() {
   for (uint32_t i = 0; i < kLaunches; i++)
     fixture.plan.addCommand(Fixture::kAdd, 0, AfterEnqueue::kFinish, nullptr, 0);
   CaptureLog log;
-  runPlan(fixture.plan, {5, true, true, Collector::Mode::kTakeTurns}, log);
+  runPlan(fixture.plan, {5, true, std::nullopt, Collector::Mode::kTakeTurns}, log);
   const Batch batch = log.take();
   CHECK(batch.finished.size() == size_t{5} * kLaunches);
   CHECK(std::any_of(batch.calls.begin(), batch.calls.end(),

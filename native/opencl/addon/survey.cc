@@ -46,9 +46,7 @@ bool hasTrueTimestamps(cl_device_id device) {
 
 DeviceSurvey surveyDevice(cl_device_id device, const std::vector<cl_device_info>& parameters) {
   DeviceSurvey survey;
-  for (const cl_device_info parameter : parameters) {
-    survey.answers.push_back(query(cl().clGetDeviceInfo, device, parameter));
-  }
+  survey.answers = askDevice(device, parameters);
   try {
     survey.trueTimestamps = hasTrueTimestamps(device);
   } catch (const CallError& error) {
@@ -58,6 +56,15 @@ DeviceSurvey surveyDevice(cl_device_id device, const std::vector<cl_device_info>
 }
 
 }  // namespace
+
+DeviceAnswers askDevice(cl_device_id device, const std::vector<cl_device_info>& parameters) {
+  DeviceAnswers answers;
+  answers.reserve(parameters.size());
+  for (const cl_device_info parameter : parameters) {
+    answers.push_back(query(cl().clGetDeviceInfo, device, parameter));
+  }
+  return answers;
+}
 
 std::vector<PlatformSurvey> surveyPlatforms(const std::vector<cl_device_info>& parameters) {
   std::vector<PlatformSurvey> surveys;

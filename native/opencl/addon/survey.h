@@ -8,9 +8,13 @@
 
 namespace clscope {
 
+// The driver's answer to each parameter that was asked.
+using DeviceAnswers = std::vector<std::optional<Bytes>>;
+
+DeviceAnswers askDevice(cl_device_id device, const std::vector<cl_device_info>& parameters);
+
 struct DeviceSurvey {
-  // The driver's answer to each parameter that was asked.
-  std::vector<std::optional<Bytes>> answers;
+  DeviceAnswers answers;
   bool trueTimestamps = false;
   // Why the device could not run a command; empty if it could.
   std::string failure;

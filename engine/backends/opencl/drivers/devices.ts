@@ -2,8 +2,10 @@ import { chooseDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import { addon } from '../addon.ts';
+import { setUpNvidia } from '../nvidia.ts';
 import { bestClockOf } from '../group-clocks/clocks.ts';
 import { withOnly, type InstalledDriver } from './installed.ts';
+import { DEVICE_PARAMETERS, readDevice } from './parameters.ts';
 import type { DriverReport, PlatformReport } from './probe.ts';
 import { loaderProblem, problemsOf } from './problems.ts';
 import { freshReports, rememberedReports } from './reports.ts';
@@ -93,8 +95,7 @@ export async function findDevices(choice: string | undefined): Promise<LocatedDe
 export function loadDrivers(
   drivers: InstalledDriver[],
 ): Promise<{ name: string; version: string }[]> {
-  // A program from NVIDIA's cache comes without its log, and so without registers and spills.
-  process.env.CUDA_CACHE_DISABLE ??= '1';
+  setUpNvidia();
   return withOnly(drivers, (variables) => {
     const before = Object.keys(variables).map((name) => [name, process.env[name]] as const);
     Object.assign(process.env, variables);
@@ -109,11 +110,27 @@ export function loadDrivers(
   });
 }
 
-export async function loadPlatform({ driver, platform }: LocatedDevice): Promise<number> {
+/**
+ * Opens the devices' driver, and asks them again. The listing may come from another process, and a
+ * CPU device's limits follow the memory and the cores that a process is allowed.
+ */
+export async function loadPlatform(
+  located: LocatedDevice[],
+): Promise<{ index: number; devices: DeviceInfo[] }> {
+  const [{ driver, platform }] = located;
   const index = (await loadDrivers([driver])).findIndex(
     ({ name, version }) => name === platform.name && version === platform.version,
   );
-  if (index >= 0) return index;
+  const present = index < 0 ? [] : addon().askDevices(index, DEVICE_PARAMETERS).map(readDevice);
+  if (
+    located.every(({ info, indexInPlatform }) => present.at(indexInPlatform)?.name === info.name)
+  ) {
+    const devices = located.map(({ info, indexInPlatform }) => ({
+      ...info,
+      ...present[indexInPlatform],
+    }));
+    return { index, devices };
+  }
   await freshReports();
   throw new ClscopeError({
     kind: 'no-driver',

@@ -1,6 +1,7 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { makeScratchFolder } from '#system/scratch.ts';
+import { folderOfCondaEnvironment, folderOfLoader, type VendorsFolder } from './loader.ts';
 
 export interface InstalledDriver {
   /** Where it is registered, for messages. */
@@ -9,10 +10,13 @@ export interface InstalledDriver {
   library: string | null;
 }
 
-export const SYSTEM_VENDORS = '/etc/OpenCL/vendors';
+/** Links can form a loop. */
+const DEEPEST_SUBFOLDER = 3;
+
+const chosenLocation = () => process.env.OCL_ICD_VENDORS || process.env.OPENCL_VENDOR_PATH;
 
 export function vendorsLocation(): string {
-  return process.env.OCL_ICD_VENDORS || process.env.OPENCL_VENDOR_PATH || SYSTEM_VENDORS;
+  return chosenLocation() || folderOfLoader().path;
 }
 
 function fromIcdFile(path: string): InstalledDriver[] {
@@ -23,13 +27,27 @@ function fromIcdFile(path: string): InstalledDriver[] {
   }
 }
 
-function registeredAt(location: string): InstalledDriver[] {
-  if (statSync(location, { throwIfNoEntry: false })?.isDirectory()) {
-    const names = readdirSync(location).filter((name) => name.endsWith('.icd'));
-    return names.sort().flatMap((name) => fromIcdFile(join(location, name)));
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
   }
+}
+
+function registeredIn(folder: string, depth: number): InstalledDriver[] {
+  if (depth < 0 || !isFolder(folder)) return [];
+  return readdirSync(folder)
+    .sort()
+    .map((name) => join(folder, name))
+    .flatMap((path) => (path.endsWith('.icd') ? fromIcdFile(path) : registeredIn(path, depth - 1)));
+}
+
+function registeredFor({ path, withSubfolders }: VendorsFolder): InstalledDriver[] {
+  const location = chosenLocation() || path;
+  if (isFolder(location)) return registeredIn(location, withSubfolders ? DEEPEST_SUBFOLDER : 0);
   if (location.endsWith('.icd')) {
-    return fromIcdFile(location.includes('/') ? location : join(SYSTEM_VENDORS, location));
+    return fromIcdFile(location.includes('/') ? location : join(path, location));
   }
   return /\.so(\.\d+)*$/.test(location) ? [{ source: 'OCL_ICD_VENDORS', library: location }] : [];
 }
@@ -41,7 +59,8 @@ export function installedDrivers(): InstalledDriver[] {
     .split(delimiter)
     .filter(Boolean)
     .map((library) => ({ source: 'OCL_ICD_FILENAMES', library }));
-  const drivers = [...named, ...registeredAt(vendorsLocation())];
+  const folders = [folderOfLoader(), folderOfCondaEnvironment() ?? []].flat();
+  const drivers = [...named, ...folders.flatMap(registeredFor)];
   return [...new Map(drivers.map((driver) => [driver.library, driver])).values()];
 }
 
@@ -51,7 +70,7 @@ export async function withOnly<Result>(
   use: (variables: Record<string, string>) => Result | Promise<Result>,
 ): Promise<Result> {
   if (drivers.some(({ library }) => library === null)) return use({});
-  const folder = mkdtempSync(join(tmpdir(), 'clscope-vendors-'));
+  const folder = makeScratchFolder('clscope-vendors-');
   try {
     drivers.forEach(({ library }, index) =>
       writeFileSync(join(folder, `${index}.icd`), `${library}\n`),

@@ -2,6 +2,7 @@
 import { viewOf } from '#core/workload/program/scalars.ts';
 import { formatBytes, formatCount, formatDuration } from '#core/base/units.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
+import type { DeviceAnswers } from '../addon.ts';
 
 const asText = (answer: Uint8Array): string =>
   new TextDecoder()
@@ -45,6 +46,7 @@ const GROUPS = {
     clock: [0x100c, 'Clock', (answer) => `${count(answer)} MHz`],
     groupSize: [0x1004, 'Work-items in a group', count],
     itemSizes: [0x1005, 'Work-items in each dimension', (answer) => asSizes(answer).join(' × ')],
+    registers: [0x4002, 'Registers for a group', count],
     nonUniform: [0x1065, 'Non-uniform work-groups', yesOrNo],
     subGroups: [0x105c, 'Sub-groups in a group', count],
     floatWidth: [0x100a, 'Preferred float vector width', count],
@@ -89,9 +91,9 @@ export const DEVICE_PARAMETERS = [...Object.values(UNLISTED), ...LISTED.map(({ c
 
 const TYPE_BITS = { gpu: 4, cpu: 2, accelerator: 8 } as const;
 
-/** `answers` follow DEVICE_PARAMETERS, with null where the driver gave none. */
+/** `answers` follow DEVICE_PARAMETERS. */
 export function readDevice(
-  answers: readonly (Uint8Array | null)[],
+  answers: DeviceAnswers,
 ): Omit<DeviceInfo, 'index' | 'platform' | 'trueTimestamps' | 'groupClock'> {
   const answerTo = (code: number) => answers[DEVICE_PARAMETERS.indexOf(code)] ?? new Uint8Array();
   const number = ([code]: Parameter) => asNumber(answerTo(code));
@@ -114,6 +116,7 @@ export function readDevice(
     clockMHz: number(Limits.clock),
     maxWorkGroupSize: number(Limits.groupSize),
     maxWorkItemSizes: asSizes(answerTo(Limits.itemSizes[0])),
+    registersPerGroup: number(Limits.registers) || undefined,
     globalMemoryBytes: number(Memory.globalMemory),
     localMemoryBytes: number(Memory.localMemory),
     maxAllocationBytes: number(Memory.allocation),

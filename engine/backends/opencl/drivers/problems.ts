@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { DriverProblem } from '#core/workload/device/model.ts';
 import { toFailure } from '#core/base/errors.ts';
 import { addon } from '../addon.ts';
-import { SYSTEM_VENDORS, vendorsLocation } from './installed.ts';
+import { vendorsLocation } from './installed.ts';
+import { folderOfLoader } from './loader.ts';
 import type { DriverReport, PlatformReport } from './probe.ts';
 
 const NVIDIA_LIBRARY = 'libnvidia-opencl.so.1';
@@ -64,8 +66,11 @@ function platformProblems({ name, devices }: PlatformReport): DriverProblem[] {
 
 function driverProblems(report: DriverReport): DriverProblem[] {
   const driver = `The driver ${report.library ?? ''} from ${report.source}`.replace('  ', ' ');
-  const fix = `Update or reinstall it, or take it out of ${report.source}. The other drivers are not affected.`;
   if (report.outcome !== 'listed') {
+    const fix =
+      report.library && /GLIBCXX|CXXABI/.test(report.reason)
+        ? `It needs a newer C++ library than the one that Node loads. If it brings its own: export LD_PRELOAD=${dirname(report.library)}/libstdc++.so.6`
+        : `Update or reinstall it, or take it out of ${report.source}. The other drivers are not affected.`;
     const what = { failed: 'cannot be loaded', crashed: 'crashes', hung: 'hangs' }[report.outcome];
     return [
       { code: `driver-${report.outcome}`, message: `${driver} ${what}: ${report.reason}.`, fix },
@@ -86,7 +91,7 @@ function unregisteredNvidia(reports: DriverReport[]): DriverProblem[] {
   const library = folders.map((folder) => `${folder}/${NVIDIA_LIBRARY}`).find(existsSync);
   if (!library || reports.some((report) => report.library?.includes('nvidia'))) return [];
   const location = vendorsLocation();
-  const folder = /\.(icd|so[.\d]*)$/.test(location) ? SYSTEM_VENDORS : location;
+  const folder = /\.(icd|so[.\d]*)$/.test(location) ? folderOfLoader().path : location;
   return [
     {
       code: 'nvidia-unregistered',

@@ -11,7 +11,7 @@ import { probeDriver, type DriverReport } from './probe.ts';
 
 /** The variables through which loaders and drivers decide what to list. */
 const DRIVER_VARIABLE =
-  /^(LD_|OCL|OPENCL_|POCL_|RUSTICL_|LP_|CUDA_VISIBLE|CUDA_DEVICE|NVIDIA_|GPU_|HIP_|HSA_|ROC|NEO|ZE_|CL_)/;
+  /^(LD_|OCL|OPENCL_|POCL_|RUSTICL_|LP_|CUDA_VISIBLE|CUDA_DEVICE_ORDER|NVIDIA_|GPU_|HIP_|HSA_|ROC|NEO|ZE_|CL_)/;
 const LONGEST_REUSE_MS = 60 * 60 * 1000;
 
 function cachePath(drivers: InstalledDriver[]): string {

@@ -9,6 +9,7 @@ import { openDataFile } from '#system/data-files/read.ts';
 import type { Session } from '../../../backends/session.ts';
 import { buildTarget, type BuiltTarget, type TargetContext } from './build.ts';
 import { fileShapesOf } from './file-shapes.ts';
+import { bytesOfCopies, type HostCopies } from './host-copies.ts';
 import { withLayouts } from './layouts.ts';
 
 export interface LoadedTarget {
@@ -36,7 +37,11 @@ function fill(
 }
 
 /** Builds the target's programs and allocates its memory, so that its plans can be prepared. */
-export async function loadTarget(target: Target, context: TargetContext): Promise<LoadedTarget> {
+export async function loadTarget(
+  target: Target,
+  context: TargetContext,
+  copies: HostCopies = { ofTransferred: 1 },
+): Promise<LoadedTarget> {
   const built = await buildTarget(target, context);
   const { session, specs, programs } = built;
   const form = built.file.text === null ? fill(target, built) : null;
@@ -52,6 +57,11 @@ export async function loadTarget(target: Target, context: TargetContext): Promis
       dataFile: openDataFile,
     }),
   );
+
+  const operations = resolved.steps.map(({ operation }) => operation);
+  const hostBytes = bytesOfCopies(copies, resolved.memories, operations);
+  const refusal = session.lackOfRoom(resolved.memories, hostBytes);
+  if (refusal) throw refusal;
 
   const total = resolved.memories.length;
   const progressEvery = Math.ceil(total / 100);

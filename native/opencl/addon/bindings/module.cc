@@ -10,15 +10,19 @@ using Info = Napi::CallbackInfo;
 
 Napi::Value presentNothing(Napi::Env env, bool /*done*/) { return env.Undefined(); }
 
+Napi::Value presentAnswers(Napi::Env env, const DeviceAnswers& answers) {
+  return fromList(env, answers, [&](const std::optional<Bytes>& answer) {
+    return answer ? fromNumbers(env, *answer) : env.Null();
+  });
+}
+
 Napi::Value presentPlatform(Napi::Env env, const PlatformSurvey& platform) {
   Napi::Object object = Napi::Object::New(env);
   object["name"] = platform.name;
   object["version"] = platform.version;
   object["devices"] = fromList(env, platform.devices, [&](const DeviceSurvey& survey) {
     Napi::Object device = Napi::Object::New(env);
-    device["answers"] = fromList(env, survey.answers, [&](const std::optional<Bytes>& answer) {
-      return answer ? fromNumbers(env, *answer) : env.Null();
-    });
+    device["answers"] = presentAnswers(env, survey.answers);
     device["trueTimestamps"] = survey.trueTimestamps;
     device["failure"] = survey.failure;
     return device;
@@ -48,6 +52,14 @@ Napi::Value platforms(const Info& info) {
     object["version"] = queryText(cl().clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
     return object;
   });
+}
+
+Napi::Value askDevices(const Info& info) {
+  const auto parameters = toList(info[1], toInteger<cl_device_info>);
+  return fromList(info.Env(), listDevices(listPlatforms().at(toInteger(info[0]))),
+                  [&](cl_device_id device) {
+                    return presentAnswers(info.Env(), askDevice(device, parameters));
+                  });
 }
 
 Napi::Value createContext(const Info& info) {
@@ -173,9 +185,12 @@ Napi::Value createPlan(const Info& info) {
 
 Napi::Value startRun(const Info& info) {
   const auto options = info[1].As<Napi::Object>();
-  const RunSettings settings{toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
-                             toBool(options["silent"]),
-                             static_cast<Collector::Mode>(toInteger<int>(options["collection"]))};
+  RunSettings settings{toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
+                       std::nullopt,
+                       static_cast<Collector::Mode>(toInteger<int>(options["collection"]))};
+  if (const Napi::Value output = options["output"]; !output.IsUndefined()) {
+    settings.output = toInteger<int>(output);
+  }
   const auto log = std::make_shared<CaptureLog>();
   Napi::Object run = Napi::Object::New(info.Env());
   run["log"] = wrap(info.Env(), log);
@@ -228,6 +243,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   EXPORT(survey);
   EXPORT(tryLibrary);
   EXPORT(platforms);
+  EXPORT(askDevices);
   EXPORT(createContext);
   EXPORT(buildProgram);
   EXPORT(programBinary);

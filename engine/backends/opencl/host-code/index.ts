@@ -1,7 +1,7 @@
-import type { Plan, PlanCommand } from '../../../workload/plan/model.ts';
-import type { ProgramInfo } from '../../../workload/program/model.ts';
-import { formatCount, formatDuration } from '../../../base/units.ts';
-import type { Workload } from '../../../workload/plan/workload.ts';
+import type { Plan, PlanCommand } from '#core/workload/plan/model.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { formatCount, formatDuration } from '#core/base/units.ts';
+import type { Workload } from '#core/workload/plan/workload.ts';
 import { EnqueueWriter } from './enqueues.ts';
 import { commentText, Resources } from './resources.ts';
 
@@ -100,18 +100,26 @@ function indented(lines: string[]): string {
   return lines.map((line) => `  ${line}`).join('\n');
 }
 
+function connectionsNote(hardwareQueues: number | undefined): string {
+  if (hardwareQueues === undefined) return '';
+  return `// Measured with CUDA_DEVICE_MAX_CONNECTIONS=${hardwareQueues} in the environment. Set it before the first
+// OpenCL call: without it, NVIDIA's driver runs at most 8 queues at a time.
+`;
+}
+
 /** The plan's queues and enqueue sequence as a C99 file. */
 export function hostCodeOf(
   plan: Plan,
   { title, memories }: Pick<Workload, 'title' | 'memories'>,
   programs: ProgramInfo[],
+  hardwareQueues: number | undefined,
 ): string {
   const pinned = plan.hostMemory === 'pinned';
   const resources = new Resources(memories, programs, pinned);
   const sequence = enqueueSequence(plan, resources);
   const queues = `cl_command_queue queues[${Math.max(1, plan.queues.length)}]`;
   return `// ${commentText(title)}, ordered as ${plan.ordering}
-#define CL_TARGET_OPENCL_VERSION 120
+${connectionsNote(hardwareQueues)}#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #define CHECK(call) do { cl_int result = (call); if (result != CL_SUCCESS) return result; } while (0)

@@ -1,6 +1,6 @@
-import type { KernelOperation, MemorySpec, SamplerSpec } from '../../../workload/plan/model.ts';
-import type { ProgramInfo } from '../../../workload/program/model.ts';
-import { localSizeOf } from '../../../workload/program/range-rules.ts';
+import type { KernelOperation, MemorySpec, SamplerSpec } from '#core/workload/plan/model.ts';
+import type { ProgramInfo } from '#core/workload/program/model.ts';
+import { localSizeOf } from '#core/workload/program/range-rules.ts';
 
 /** Text that is safe inside a `//` comment. */
 export function commentText(text: string): string {

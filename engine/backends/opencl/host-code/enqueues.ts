@@ -3,11 +3,11 @@ import type {
   KernelOperation,
   MemoryRange,
   Operation,
-} from '../../../workload/plan/model.ts';
-import { fillPattern } from '../../../workload/plan/fill-pattern.ts';
-import { imageRegion } from '../../../workload/plan/images.ts';
-import type { TypeLayout } from '../../../workload/program/model.ts';
-import { decodeValue, encodeValue } from '../../../workload/program/values.ts';
+} from '#core/workload/plan/model.ts';
+import { fillPattern } from '#core/workload/plan/fill-pattern.ts';
+import { imageRegion } from '#core/workload/plan/images.ts';
+import type { TypeLayout } from '#core/workload/program/model.ts';
+import { decodeValue, encodeValue } from '#core/workload/program/values.ts';
 import type { Resources } from './resources.ts';
 
 const MAP_FLAGS = {

@@ -1,0 +1,34 @@
+/** What NVIDIA's driver needs, and what it gets wrong. */
+import type { DeviceInfo } from '#core/workload/device/model.ts';
+
+const MOST_CONNECTIONS = 32;
+const WARP = { workItems: 32, registerStep: 256, schedulers: 4 };
+
+export function isNvidia({ extensions }: DeviceInfo): boolean {
+  return extensions.includes('cl_nv_compiler_options');
+}
+
+/** The driver reads these as it is loaded. The user's own values stand. */
+export function setUpNvidia(): void {
+  // A program from the cache comes without its log, and so without registers and spills.
+  process.env.CUDA_CACHE_DISABLE ??= '1';
+  // By default only 8 queues run at a time.
+  process.env.CUDA_DEVICE_MAX_CONNECTIONS ??= String(MOST_CONNECTIONS);
+}
+
+/** How many queues run at once in this process. Undefined where there is no known limit. */
+export function hardwareQueuesOf(device: DeviceInfo): number | undefined {
+  const asked = Number(process.env.CUDA_DEVICE_MAX_CONNECTIONS);
+  const isValid = Number.isInteger(asked) && asked >= 1 && asked <= MOST_CONNECTIONS;
+  return isNvidia(device) && isValid ? asked : undefined;
+}
+
+/** Registers are handed out in steps to whole warps, from an equal share for each scheduler. */
+export function largestGroupWith(
+  registers: number,
+  { registersPerGroup = 0, maxWorkGroupSize }: DeviceInfo,
+): number {
+  const perWarp = Math.ceil((registers * WARP.workItems) / WARP.registerStep) * WARP.registerStep;
+  const warps = Math.floor(registersPerGroup / WARP.schedulers / perWarp) * WARP.schedulers;
+  return Math.min(maxWorkGroupSize, warps * WARP.workItems);
+}
