@@ -96,6 +96,12 @@ export const TO_SHOW_A_WINDOW = [
   library('GBM', 'libgbm1', 'libgbm.so.1'),
 ];
 
+/** Debian 13 has no compiler for Intel's GPUs, and the tests that need one are skipped there. */
+const offersOcloc =
+  process.arch === 'x64' &&
+  existsSync('/etc/os-release') &&
+  /^VERSION_CODENAME=(bookworm|jammy|noble)$/m.test(readFileSync('/etc/os-release', 'utf8'));
+
 /** @type {Need[]} */
 export const TO_TEST = [
   program('Xvfb', 'xvfb'),
@@ -104,7 +110,8 @@ export const TO_TEST = [
   program('clang-tidy'),
   program('ps', 'procps'),
   program('clpeak'),
-  { what: 'clang, to make SPIR-V', debian: 'clang-15 | clang-19' },
+  ...(offersOcloc ? [program('ocloc', 'intel-opencl-icd')] : []),
+  { what: 'clang, to make SPIR-V and AMD’s assembly', debian: 'clang-15 | clang-19' },
   { what: 'the SPIR-V translator', debian: 'llvm-spirv-15 | llvm-spirv-19' },
   { what: 'PoCL', debian: 'pocl-opencl-icd' },
   { what: 'Rusticl', debian: 'mesa-opencl-icd' },

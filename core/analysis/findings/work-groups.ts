@@ -2,18 +2,19 @@ import type { Finding } from '../model.ts';
 import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import type { Trace } from '../../trace/model.ts';
 import { measuredLaunches, nameOfGroup, type MeasuredLaunch } from '../work-groups/launch.ts';
-import { summariseGroups, type GroupSummary } from '../work-groups/summary.ts';
+import {
+  LEAST_EXCESS_NS,
+  standsOut,
+  summariseGroups,
+  type GroupSummary,
+} from '../work-groups/summary.ts';
 
-const IMBALANCED_FROM = 2;
-/** A difference of a few clock steps, or of one cache miss, is no imbalance. */
-const LEAST_EXCESS_NS = 2000;
 const LONG_TAIL_FROM = 0.2;
 
 type Rule = (launch: MeasuredLaunch, summary: GroupSummary | null) => Omit<Finding, 'rows'> | null;
 
 const imbalance: Rule = (launch, summary) => {
-  if (!summary || summary.imbalance === null || summary.imbalance < IMBALANCED_FROM) return null;
-  if (summary.maxNs - summary.meanNs < LEAST_EXCESS_NS) return null;
+  if (!summary?.imbalance || !summary.repeats || !standsOut(summary)) return null;
   return {
     code: 'work-group-imbalance',
     severity: 'advice',
@@ -48,6 +49,8 @@ const tooFewGroups: Rule = ({ name, times, device }) => {
   const computeUnits = device?.computeUnits;
   const count = times.start.length;
   if (computeUnits === undefined || count >= computeUnits) return null;
+  // Intel's GPUs count execution units, and one group runs on 8 or 16 of them.
+  if (device?.type === 'gpu' && /intel/i.test(device.name)) return null;
   return {
     code: 'too-few-work-groups',
     severity: 'advice',

@@ -1,5 +1,7 @@
 import type { NDRange, WorkGroupTimes } from '../../trace/model.ts';
 
+/** Times that do not yet belong to a command of a trace. */
+export type GroupTimes = Omit<WorkGroupTimes, 'command'>;
 export type Shape = WorkGroupTimes['shape'];
 
 /** An edge group that the local size does not fill counts as a group. */

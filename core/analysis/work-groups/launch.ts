@@ -1,4 +1,5 @@
 import type { CommandRow, NDRange, Trace, TraceDevice, WorkGroupTimes } from '../../trace/model.ts';
+import { speedUpDoubt } from './credibility.ts';
 import { groupIdOf } from './geometry.ts';
 
 /** The code of the warning that says why a kernel has no times. */
@@ -15,7 +16,7 @@ export interface MeasuredLaunch {
   device: TraceDevice | undefined;
 }
 
-export function measuredLaunches(trace: Trace): MeasuredLaunch[] {
+function storedLaunches(trace: Trace): MeasuredLaunch[] {
   const { commands } = trace;
   return trace.workGroups.flatMap((times) => {
     const row = commands.id.indexOf(times.command);
@@ -32,6 +33,19 @@ export function measuredLaunches(trace: Trace): MeasuredLaunch[] {
       dimensions: Math.max(1, spanned, range?.global.length ?? 0),
       device: trace.devices.find(({ id }) => id === deviceId),
     };
+  });
+}
+
+/** Traces of the first release also hold maps that their own figures discredit. Those are left out. */
+export function measuredLaunches(trace: Trace): MeasuredLaunch[] {
+  return storedLaunches(trace).filter(({ times }) => !speedUpDoubt(times));
+}
+
+/** For each stored map that `measuredLaunches` leaves out, why. */
+export function withheldMaps(trace: Trace): string[] {
+  return storedLaunches(trace).flatMap(({ name, times }) => {
+    const doubt = speedUpDoubt(times);
+    return doubt ? `The work-groups of ${name} are not shown. ${doubt}` : [];
   });
 }
 

@@ -1,5 +1,6 @@
 import { sortRows } from '../../base/sorted-rows.ts';
 import type { WorkGroupTimes } from '../../trace/model.ts';
+import type { GroupTimes } from './geometry.ts';
 
 /** Groups on compute units over time, in one run. Groups that share a unit at once get a lane each. */
 export interface Schedule {
@@ -13,7 +14,7 @@ export interface Schedule {
 }
 
 /** Starts come from one run, so they go with that run's durations where those were kept. */
-export function endsOf({ start, duration, observed = duration }: WorkGroupTimes): Float64Array {
+export function endsOf({ start, duration, observed = duration }: GroupTimes): Float64Array {
   return start.map((time, group) => time + observed[group]);
 }
 

@@ -1,9 +1,13 @@
 import { sum } from 'd3';
-import type { WorkGroupTimes } from '../../trace/model.ts';
+import type { GroupTimes } from './geometry.ts';
 import { endsOf } from './schedule.ts';
 
 const SLOWEST_LISTED = 20;
 const DISTURBED_FROM = 1.5;
+const REPEATS_FROM = 0.8;
+const IMBALANCED_FROM = 2;
+/** A difference of a few clock steps, or of one cache miss, is no imbalance. */
+export const LEAST_EXCESS_NS = 2000;
 
 export interface GroupSummary {
   minNs: number;
@@ -21,6 +25,8 @@ export interface GroupSummary {
   tailNs: number;
   /** The run that gave the starts was pre-empted so much that its shape says little of the kernel. */
   disturbed: boolean;
+  /** The same groups were the slow ones from run to run. If not, `slowest` is chance. */
+  repeats: boolean;
 }
 
 function slowestOf(duration: Float64Array): number[] {
@@ -53,7 +59,7 @@ function sweep(
 }
 
 function concurrencyOf(
-  times: WorkGroupTimes,
+  times: GroupTimes,
 ): Pick<GroupSummary, 'spanNs' | 'peakConcurrency' | 'tailNs'> {
   const ends = endsOf(times);
   const starts = times.start.filter((_, group) => !Number.isNaN(ends[group])).sort();
@@ -73,7 +79,7 @@ function concurrencyOf(
 }
 
 /** Null where no group has a duration, as when only the order of starting is known. */
-export function summariseGroups(times: WorkGroupTimes): GroupSummary | null {
+export function summariseGroups(times: GroupTimes): GroupSummary | null {
   let count = 0;
   let totalNs = 0;
   let minNs = Infinity;
@@ -89,5 +95,13 @@ export function summariseGroups(times: WorkGroupTimes): GroupSummary | null {
   const meanNs = totalNs / count;
   const imbalance = meanNs > 0 ? maxNs / meanNs : null;
   const disturbed = sum(times.observed ?? []) > DISTURBED_FROM * totalNs;
-  return { minNs, meanNs, maxNs, imbalance, slowest, disturbed, ...concurrencyOf(times) };
+  // Older traces do not say how well their times repeated.
+  const repeats =
+    times.repeatability === undefined ? !disturbed : times.repeatability >= REPEATS_FROM;
+  return { minNs, meanNs, maxNs, imbalance, slowest, disturbed, repeats, ...concurrencyOf(times) };
+}
+
+/** Whether the slowest group is far enough above the mean to be worth a word, if it repeats. */
+export function standsOut({ imbalance, maxNs, meanNs }: GroupSummary): boolean {
+  return imbalance !== null && imbalance >= IMBALANCED_FROM && maxNs - meanNs >= LEAST_EXCESS_NS;
 }

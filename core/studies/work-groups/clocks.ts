@@ -10,6 +10,8 @@ const CLOCK_TITLES: Record<string, string> = {
   'kernel-clock': 'the device clock of cl_khr_kernel_clock',
   'kernel-clock-group': 'the work-group clock of cl_khr_kernel_clock',
   'ptx-timer': 'PTX %globaltimer and %clock64',
+  'amd-real-time': 'AMD’s real-time counter',
+  'intel-timestamp': 'the timestamp register of each execution unit',
   'cycle-counter': 'the CPU’s cycle counter',
 };
 

@@ -4,8 +4,10 @@ import { ORDER_ONLY, titleOfClock, type Method } from './clocks.ts';
 import {
   measuredLaunches,
   nameOfGroup,
+  withheldMaps,
   type MeasuredLaunch,
 } from '../../analysis/work-groups/launch.ts';
+import { upperBoundNote } from '../../analysis/work-groups/credibility.ts';
 import { layOutGroups } from './map-layout.ts';
 import { Shade, shadeCells, shadeGroups, ShadePyramid, type Interval } from './shades.ts';
 import { summariseGroups } from '../../analysis/work-groups/summary.ts';
@@ -17,14 +19,19 @@ const METHOD_TITLES = new Map<string, string>([
 ] satisfies [Method, string][]);
 
 export const ORDER_ONLY_NOTE =
-  'This device has no clock that a kernel can read. Shown is only the order in which the groups started, not their times.';
+  'No clock could be read inside this kernel on this device. Shown is only the order in which the groups started, not their times.';
 
-/** How the times were taken, in a sentence. */
-export function describeMethod({ clock, method, runs }: WorkGroupTimes): string {
+export const NO_PATTERN_NOTE =
+  'The differences between groups did not repeat from run to run, so they may be noise.';
+
+/** How the times were taken, and what that does to them. */
+export function describeMethod(times: WorkGroupTimes): string {
+  const { clock, method, runs } = times;
   const where = method === undefined ? '' : ` ${METHOD_TITLES.get(method) ?? method}`;
   if (clock === ORDER_ONLY) return `Counted with an atomic${where}.`;
   const combined = runs === undefined ? '' : `; each group’s least of ${countOf(runs, 'run')}`;
-  return `Read from ${titleOfClock(clock)}${where}${combined}.`;
+  const sentences = [`Read from ${titleOfClock(clock)}${where}${combined}.`, upperBoundNote(times)];
+  return sentences.filter(Boolean).join(' ');
 }
 
 const RAMP = '·░▒▓█';
@@ -54,7 +61,9 @@ function describeLaunch(launch: MeasuredLaunch): string[] {
     ? [
         ...textMap(times, times.duration, [summary.minNs, summary.maxNs]),
         `${formatDuration(summary.minNs)} ${RAMP} ${formatDuration(summary.maxNs)}`,
-        `Group ${nameOfGroup(launch, summary.slowest[0])} is the slowest; the mean is ${formatDuration(summary.meanNs)}.`,
+        summary.repeats
+          ? `Group ${nameOfGroup(launch, summary.slowest[0])} is the slowest; the mean is ${formatDuration(summary.meanNs)}.`
+          : `The mean is ${formatDuration(summary.meanNs)}. ${NO_PATTERN_NOTE}`,
       ]
     : [
         ...textMap(times, times.start, [0, times.start.length]),
@@ -72,7 +81,10 @@ function describeLaunch(launch: MeasuredLaunch): string[] {
 
 /** For the terminal: a small map of each measured launch, with a blank line between two. */
 export function describeWorkGroups(trace: Trace): string[] {
-  return measuredLaunches(trace)
-    .flatMap((launch) => ['', ...describeLaunch(launch)])
+  return [
+    ...measuredLaunches(trace).map(describeLaunch),
+    ...withheldMaps(trace).map((why) => [why]),
+  ]
+    .flatMap((lines) => ['', ...lines])
     .slice(1);
 }

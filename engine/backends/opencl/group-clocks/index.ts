@@ -19,6 +19,7 @@ import {
   timedInBody,
   wrapperFor,
   WRAPPER_KERNEL,
+  type Fence,
   type Probe,
 } from './instrument.ts';
 import { decodeLocalSize, decodeRun, recordBytes } from './records.ts';
@@ -98,8 +99,12 @@ async function* timedCopies(
 ): AsyncGenerator<TimedCopy> {
   const [{ path }] = files;
   const options = optionsWithClock(program.spec.options, probe.clock);
-  const build = (method: Method, sources: SourceFile[]) =>
-    tryToBuild(session, [{ path, text: preludeFor(probe, method) }, ...sources], options);
+  const build = (method: Method, fence: Fence, sources: SourceFile[]) =>
+    tryToBuild(session, [{ path, text: preludeFor(probe, method, fence) }, ...sources], options);
+  // A barrier changes how a CPU's compiler treats the whole kernel. PoCL then runs each loop across
+  // work-items and vectorises it, which can make the copy 50 times as fast as the kernel.
+  const fences: Fence[] =
+    device.type === 'cpu' && probe.clock ? ['barriers', 'in-turn'] : ['barriers'];
   const kernelIn = (info: ProgramInfo | null) =>
     info?.kernels.find(({ name }) => name === launch.kernel);
   const copyOf = (method: Method, kernel: string): TimedCopy => ({
@@ -110,7 +115,7 @@ async function* timedCopies(
     },
     localSize: () =>
       launch.range.local ?? decodeLocalSize(readRecords(session), launch.range.global.length),
-    readRun: (groups) => decodeRun(readRecords(session), groups),
+    readRun: (groups) => decodeRun(readRecords(session), groups, probe.clock?.deviceWide ?? true),
   });
 
   const edited = (
@@ -118,15 +123,19 @@ async function* timedCopies(
   ).map((file) => ({ path: file.path, ...timedInBody(file.text, launch.kernel) }));
   if (edited.some(({ hasBody }) => hasBody)) {
     // The body that was found may lie in an arm of an `#if` that the compiler skips.
-    const last = kernelIn(await build('in-body', edited))?.args.at(-1);
-    if (last?.name === ROOM_PARAMETER) yield copyOf('in-body', launch.kernel);
+    for (const fence of fences) {
+      const last = kernelIn(await build('in-body', fence, edited))?.args.at(-1);
+      if (last?.name === ROOM_PARAMETER) yield copyOf('in-body', launch.kernel);
+    }
   }
 
   const plain = kernelIn(program.info);
   if (!plain) return;
   const method = wrapperMethodFor(device, plain, files);
-  if (await build(method, [...files, { path, text: wrapperFor(plain) }]))
-    yield copyOf(method, WRAPPER_KERNEL);
+  for (const fence of fences) {
+    if (await build(method, fence, [...files, { path, text: wrapperFor(plain) }]))
+      yield copyOf(method, WRAPPER_KERNEL);
+  }
 }
 
 export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock> {
@@ -149,16 +158,16 @@ export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock>
     for (const clock of [...clocksFor(device, process.arch), null]) {
       const probe = clock
         ? await firstThatBuilds(
-            readers.map((readUnit) => ({ clock, readUnit, outOfLine })),
+            readers.map((unit) => ({ clock, unit, outOfLine })),
             code.files[0].path,
           )
-        : { clock, readUnit: null, outOfLine };
+        : { clock, unit: null, outOfLine };
       if (!probe) continue;
       await allocateRecords(session, 0);
       yield {
         name: clock?.name ?? ORDER_ONLY,
         deviceWide: clock?.deviceWide ?? true,
-        hasUnits: probe.readUnit !== null,
+        hasUnits: probe.unit !== null,
         spin: (ticks) => ({
           ...launch,
           program: PROGRAM,
@@ -168,7 +177,7 @@ export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock>
         }),
         ticksSpun() {
           const [low, high] = readRecords(session);
-          return low + high * 2 ** 32;
+          return high >= 2 ** 31 ? null : low + high * 2 ** 32;
         },
         timedCopies: () => timedCopies(subject, code.files, probe),
       };

@@ -45,19 +45,34 @@ test('two headers that share a body both gain the parameters, and the body is ti
   expect(text.match(/CLSCOPE_ENTER/g)).toHaveLength(1);
 });
 
+const STANDARD = ['cl_khr_kernel_clock'];
+
 test.each([
   ['NVIDIA CUDA', 'gpu', [], 'x64', ['ptx-timer'], true],
   ['Portable Computing Language', 'cpu', [], 'x64', ['cycle-counter'], true],
   ['Portable Computing Language', 'cpu', [], 'arm64', ['cycle-counter'], false],
   ['Intel(R) OpenCL', 'cpu', [], 'x64', ['cycle-counter'], false],
   [
-    'Intel(R) OpenCL Graphics',
-    'gpu',
-    ['cl_khr_kernel_clock'],
+    'Intel(R) OpenCL',
+    'cpu',
+    STANDARD,
     'x64',
-    ['kernel-clock', 'kernel-clock-group'],
+    ['cycle-counter', 'kernel-clock', 'kernel-clock-group'],
     false,
   ],
+  ['Intel(R) OpenCL Graphics', 'gpu', [], 'x64', ['intel-timestamp'], true],
+  [
+    'Intel(R) OpenCL Graphics',
+    'gpu',
+    STANDARD,
+    'x64',
+    ['kernel-clock', 'intel-timestamp', 'kernel-clock-group'],
+    true,
+  ],
+  ['Intel(R) FPGA Emulation Platform for OpenCL(TM)', 'accelerator', [], 'x64', [], false],
+  ['AMD Accelerated Parallel Processing', 'gpu', [], 'x64', ['amd-real-time'], true],
+  ['AMD Accelerated Parallel Processing', 'cpu', [], 'x64', [], false],
+  ['rusticl', 'gpu', [], 'x64', [], false],
   ['rusticl', 'cpu', [], 'x64', [], false],
 ])(
   '%s (%s) is offered only code that its compiler knows',

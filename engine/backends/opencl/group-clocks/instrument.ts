@@ -1,14 +1,14 @@
 /** Generates the timed copy of a kernel. Every generated name starts with `clscope_`. */
 import type { ArgumentInfo, KernelInfo } from '#core/workload/program/model.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
-import type { Clock } from './clocks.ts';
+import type { Clock, Reader } from './clocks.ts';
 import { findKernel } from '#core/workload/program/find-kernel.ts';
 import { HEADER, RECORD } from './records.ts';
 
 /** What the timed copy can read on a device. Without a clock it counts groups as they start. */
 export interface Probe {
   clock: Clock | null;
-  readUnit: string | null;
+  unit: Reader | null;
   /** PoCL 5 and 6 crash while compiling a kernel into which assembly has been inlined. */
   outOfLine: boolean;
 }
@@ -21,24 +21,37 @@ export const ROOM_PARAMETER = 'clscope_room';
 const EXTRA_PARAMETERS = `__global ulong* clscope_out, uint ${ROOM_PARAMETER}`;
 
 /** CPU compilers abort on arithmetic with the bare builtin, so every reading is a function. */
-function readers({ clock, readUnit, outOfLine }: Probe): string {
+function readers({ clock, unit, outOfLine }: Probe): string {
   const type = outOfLine ? '__attribute__((noinline)) ulong' : 'ulong';
   const count = `return atomic_inc((volatile __global uint*)(clscope_out + ${HEADER.counter}));`;
-  return `
+  return `${clock?.declarations ?? ''}
+${unit?.declarations ?? ''}
 ${type} clscope_tick(__global ulong* clscope_out) { ${clock?.read ?? count} }
 ulong clscope_fine(void) { ${clock?.readFine ?? 'return 0;'} }
-${type} clscope_unit(void) { ${readUnit ?? 'return 0;'} }`;
+${type} clscope_unit(void) { ${unit?.read ?? 'return 0;'} }`;
 }
 
+/**
+ * How the two readings come to enclose the work of a whole group. With `barriers`, the first
+ * work-item takes both. A CPU runs a group's work-items one after another, so there the first and
+ * the last can take one each, `in-turn`.
+ */
+export type Fence = 'barriers' | 'in-turn';
+
 /** The text that goes before the user's source. */
-export function preludeFor(probe: Probe, method: Method): string {
+export function preludeFor(probe: Probe, method: Method, fence: Fence): string {
   const lock = `(volatile __global uint*)(clscope_out + ${HEADER.lock})`;
   const serial = method === 'serial-wrapper';
+  const barrier = fence === 'barriers' ? 'barrier(CLK_GLOBAL_MEM_FENCE);' : '';
+  const leaver = fence === 'barriers' ? 'clscope_leads' : 'clscope_trails';
   const enter = `if (clscope_leads()) clscope_enter(clscope_out, clscope_room);`;
-  const leave = `if (clscope_leads()) clscope_leave(clscope_out, clscope_room);`;
-  const barrier = 'barrier(CLK_GLOBAL_MEM_FENCE);';
-  const hasBarriers = probe.clock !== null || serial;
+  const leave = `if (${leaver}()) clscope_leave(clscope_out, clscope_room);`;
+  const readsTwice = probe.clock !== null || serial;
+  const itemsLeft = [0, 1, 2].map(
+    (axis) => `(get_local_size(${axis}) - 1 - get_local_id(${axis}))`,
+  );
   return `${readers(probe)}
+int clscope_trails(void) { return (${itemsLeft.join(' | ')}) == 0; }
 int clscope_leads(void) { return (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0; }
 size_t clscope_group(void) {
   return get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));
@@ -64,8 +77,8 @@ void clscope_leave(__global ulong* clscope_out, uint clscope_room) {
   }
   ${serial ? `atomic_xchg(${lock}, 0u);` : ''}
 }
-#define CLSCOPE_ENTER ${enter} ${hasBarriers ? barrier : ''}
-#define CLSCOPE_LEAVE ${hasBarriers ? barrier + leave : ';'}
+#define CLSCOPE_ENTER ${enter} ${readsTwice ? barrier : ''}
+#define CLSCOPE_LEAVE ${readsTwice ? barrier + leave : ';'}
 `;
 }
 
@@ -122,12 +135,19 @@ void ${WRAPPER_KERNEL}(${[...parameters, EXTRA_PARAMETERS].join(', ')}) {
 `;
 }
 
-/** A kernel that spins until `ticks` have passed, or for that many rounds, and stores what passed. */
+/**
+ * A kernel that spins until `ticks` have passed, or for that many rounds, and stores what passed. A
+ * clock that wraps ends it with ULONG_MAX.
+ */
 export function calibrationSource(probe: Probe): string {
   return `${readers(probe)}
 __kernel void ${CALIBRATION_KERNEL}(__global ulong* out, uint ticks) {
-  ulong start = clscope_tick(out), passed = 0;
-  for (uint i = 0; i < ticks && passed < ticks; i++) passed = clscope_tick(out) - start;
+  ulong last = clscope_tick(out), passed = 0;
+  for (uint i = 0; i < ticks && passed < ticks; i++) {
+    ulong now = clscope_tick(out);
+    passed = now < last ? ULONG_MAX : passed + (now - last);
+    last = now;
+  }
   out[0] = passed;
   out[1] = clscope_unit() + clscope_fine();
 }

@@ -42,3 +42,10 @@ test('a pre-empted group does not show as slow, and starts come from the fastest
     [1, 1],
   ]);
 });
+
+test('counters that are each unit’s own give durations, and no starts to choose a run by', () => {
+  const records = [1n, 500n, 510n, 0n, 0n, 2n, EPOCH, EPOCH + 20n, 0n, 0n];
+  const words = BigUint64Array.from([...new Array(HEADER.words).fill(0n), ...records]);
+  const run = decodeRun(new Uint32Array(words.buffer), 2, false)!;
+  expect([...run.start, ...run.duration]).toEqual([0, 0, 10, 20]);
+});

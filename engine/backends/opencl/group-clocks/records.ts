@@ -20,8 +20,15 @@ export function decodeLocalSize(halves: Uint32Array, dimensions: number): number
   return Array.from({ length: dimensions }, (_, axis) => halves[2 * (HEADER.local + axis)]);
 }
 
-/** Null if a group left no record. A clock that ran backwards gives a duration of NaN. */
-export function decodeRun(halves: Uint32Array, groupCount: number): GroupRun | null {
+/**
+ * Null if a group left no record. A clock that ran backwards gives a duration of NaN, and one that
+ * is each unit's own gives every group a start of 0.
+ */
+export function decodeRun(
+  halves: Uint32Array,
+  groupCount: number,
+  deviceWide = true,
+): GroupRun | null {
   const [start, duration, fine, unit] = [0, 0, 0, 0].map(() => new Float64Array(groupCount));
   let earliest = 0;
   let ticks = 0;
@@ -30,7 +37,8 @@ export function decodeRun(halves: Uint32Array, groupCount: number): GroupRun | n
     const at = HEADER.words + RECORD.words * group;
     unit[group] = halves[2 * (at + RECORD.unit)] - 1;
     if (unit[group] < 0) return null;
-    start[group] = difference(halves, at + RECORD.start, HEADER.words + RECORD.start);
+    if (deviceWide)
+      start[group] = difference(halves, at + RECORD.start, HEADER.words + RECORD.start);
     duration[group] = difference(halves, at + RECORD.end, at + RECORD.start);
     fine[group] = difference(halves, at + RECORD.fineEnd, at + RECORD.fineStart);
     earliest = Math.min(earliest, start[group]);

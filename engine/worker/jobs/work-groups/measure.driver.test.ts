@@ -6,7 +6,7 @@ import type { MemorySpec, Operation } from '#core/workload/plan/model.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
 import type { NDRange } from '#core/trace/model.ts';
 import { isPocl } from '#core/workload/device/choose.ts';
-import { correlation } from '#core/analysis/work-groups/testing/correlation.ts';
+import { correlation } from '#core/analysis/work-groups/correlation.ts';
 import { productOf } from '#core/workload/file/sizes.ts';
 import { scratchFolder } from '../../../../cli/testing/run-cli.ts';
 import { describeEachDriver } from '../../../testing/drivers.ts';
@@ -38,6 +38,7 @@ const LINE = { global: [1024], local: [16] };
 
 describeEachDriver('work-group times', ({ device, open }) => {
   const hasClock = device.groupClock !== null;
+  const hasStandardClock = device.extensions.includes('cl_khr_kernel_clock');
 
   async function measure(text: string, ndRange: NDRange = LINE, setting = {}) {
     const {
@@ -47,8 +48,9 @@ describeEachDriver('work-group times', ({ device, open }) => {
       before = [],
       loads = LOADS,
       step,
+      change = (opened) => opened,
     } = setting;
-    const session = await open();
+    const session = change(await open());
     const program = {
       name: 'main',
       options,
@@ -206,6 +208,58 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const { workGroups, warnings } = await measure(text);
     expect(workGroups).toEqual([]);
     expect(warnings[0].message).toMatch(/work were not measured.*out differs .* 1,024 elements/);
+  });
+
+  clocked('are those of the kernel, where a barrier would have its loop vectorised', async () => {
+    const text = `kernel ${SIGNATURE} {
+      float x = out[ITEM], y = get_local_id(0);
+      for (int i = 0; i < 256; i++) { x = mad(y, 0.5f, x * 0.25f); y = mad(x, 0.5f, y * 0.25f); }
+      out[ITEM] = y;
+    }`;
+    const { workGroups, session, plan } = await measure(text, { global: [256], local: [256] });
+    const { commands } = (await run(session, plan, { repeats: 25 })).trace;
+    const launchNs = Math.min(...commands.end.map((end, row) => end - commands.start[row]));
+    // On a GPU so short a launch is mostly overhead.
+    expect(workGroups[0].duration[0] / launchNs).toBeGreaterThan(device.type === 'cpu' ? 0.25 : 0);
+    expect(workGroups[0].timedToPlain).toBeGreaterThan(0.5);
+  });
+
+  clocked.each([
+    ['#ifdef', /took .*% of the kernel’s time/],
+    ['#ifndef', /add up to a launch of at least/],
+  ])('are withheld when the timed copy does other work (%s)', async (condition, reason) => {
+    const text = `${condition} CLSCOPE_ENTER\n#define LOAD 1\n#else\n#define LOAD 100\n#endif
+      kernel ${SIGNATURE} { out[ITEM] = toil(out[ITEM], LOAD) < 0; }`;
+    const { workGroups, warnings } = await measure(text, { global: [8], local: [4] });
+    expect(workGroups).toEqual([]);
+    expect(warnings[0].message).toMatch(reason);
+  });
+
+  test.runIf(hasStandardClock).each([
+    ['-cl-std=CL1.2', ''],
+    ['', 'float t = 1; float* p = &t; private float* q = p;'],
+    ['', '#if __OPENCL_C_VERSION__ >= 200\nout[ITEM] += 9;\n#endif'],
+  ])('leave the kernel’s language version as it is (%#)', async (options, statement) => {
+    const text = PLAIN.replace('{', `{\n${statement}\n`);
+    expect((await timesOf(text, LINE, { options, loads: [1] })).clock).toBe(
+      device.groupClock?.name,
+    );
+  });
+
+  clocked.each([
+    ['stands still', { ticksSpun: () => 0 }],
+    ['wraps', { ticksSpun: () => null }],
+    ['builds no copy', { async *timedCopies() {} }],
+  ])('come from the next clock where the first %s', async (_, fault) => {
+    const change = (session) => ({
+      ...session,
+      async *groupClocks(...given) {
+        for await (const clock of session.groupClocks(...given))
+          yield clock.name === device.groupClock?.name ? { ...clock, ...fault } : clock;
+      },
+    });
+    const { clock } = await timesOf(PLAIN, LINE, { change, loads: [1] });
+    expect(clock).toMatch(hasStandardClock ? /^kernel-clock/ : /^order$/);
   });
 
   test('refuse a step that does not exist', async () => {
