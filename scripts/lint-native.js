@@ -5,9 +5,13 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { root } from './setup/checkout.js';
-import { main, run, SetupError } from './setup/shell.js';
+import { LINTER_VERSION } from './setup/needs.js';
+import { hasProgram, main, run, SetupError } from './setup/shell.js';
 
 const build = join(root, 'build/native');
+const [clangFormat, clangTidy] = ['clang-format', 'clang-tidy'].map((name) =>
+  hasProgram(`${name}-${LINTER_VERSION}`) ? `${name}-${LINTER_VERSION}` : name,
+);
 
 /**
  * Takes files until none is left, and gives those with findings.
@@ -17,7 +21,7 @@ async function tidy(files) {
   const failed = [];
   for (let file = files.pop(); file; file = files.pop()) {
     try {
-      await promisify(execFile)('clang-tidy', ['--quiet', '-p', build, file]);
+      await promisify(execFile)(clangTidy, ['--quiet', '-p', build, file]);
     } catch (error) {
       console.error(
         error instanceof Error && 'stdout' in error && error.stdout ? error.stdout : error,
@@ -31,7 +35,7 @@ async function tidy(files) {
 await main(async () => {
   const sources = readdirSync(join(root, 'native'), { recursive: true, encoding: 'utf8' });
   const formatted = sources.filter((name) => /\.(c|cc|h)$/.test(name));
-  run('clang-format', ['--dry-run', '--Werror', ...formatted], { cwd: join(root, 'native') });
+  run(clangFormat, ['--dry-run', '--Werror', ...formatted], { cwd: join(root, 'native') });
 
   /** @type {{ file: string }[]} */
   const commands = JSON.parse(readFileSync(join(build, 'compile_commands.json'), 'utf8'));

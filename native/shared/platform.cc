@@ -110,7 +110,7 @@ void* allocatePages(size_t bytes) {
 void freePages(void* pages, size_t bytes) { munmap(pages, bytes); }
 
 CrashDelay::CrashDelay() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = onFault;
   action.sa_flags = SA_ONSTACK;
   for (size_t i = 0; i < kFaults.size(); i++) sigaction(kFaults[i], &action, &previousActions[i]);
@@ -118,7 +118,7 @@ CrashDelay::CrashDelay() {
 
 CrashDelay::~CrashDelay() {
   for (size_t i = 0; i < kFaults.size(); i++) {
-    struct sigaction current {};
+    struct sigaction current{};
     sigaction(kFaults[i], nullptr, &current);
     // A driver's compiler may have put its own handler there in the meantime.
     if (current.sa_handler == onFault) sigaction(kFaults[i], &previousActions[i], nullptr);

@@ -10,6 +10,9 @@ import { hasProgram, outputOf } from './shell.js';
  * @property {() => boolean} [isPresent] Without it, the package itself is looked for.
  */
 
+/** Versions of clang's tools disagree about format and findings. Debian 12 and 13 both have this. */
+export const LINTER_VERSION = 19;
+
 const isLinux = process.platform === 'linux';
 const ICD_FOLDER = '/etc/OpenCL/vendors';
 
@@ -106,8 +109,8 @@ const offersOcloc =
 export const TO_TEST = [
   program('Xvfb', 'xvfb'),
   program('xauth'),
-  program('clang-format'),
-  program('clang-tidy'),
+  { what: 'clang-format', debian: `clang-format-${LINTER_VERSION}` },
+  { what: 'clang-tidy', debian: `clang-tidy-${LINTER_VERSION}` },
   program('ps', 'procps'),
   program('clpeak'),
   ...(offersOcloc ? [program('ocloc', 'intel-opencl-icd')] : []),

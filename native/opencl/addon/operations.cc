@@ -31,7 +31,7 @@ void setArgument(cl_kernel kernel, cl_uint index, const Argument& argument) {
 
 #define ENQUEUE(function, ...)                                                            \
   Operation {                                                                             \
-#function, [=](const Submission& s) { return submit(s, cl().function, __VA_ARGS__); } \
+    #function, [=](const Submission& s) { return submit(s, cl().function, __VA_ARGS__); } \
   }
 
 void Kernel::setArguments(const std::vector<Argument>& arguments) {

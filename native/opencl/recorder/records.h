@@ -76,7 +76,7 @@ class Bytes {
  public:
   template <typename... Values>
   void put(Values... values) {
-    static_assert(((std::is_arithmetic_v<Values> || std::is_enum_v<Values>)&&...));
+    static_assert(((std::is_arithmetic_v<Values> || std::is_enum_v<Values>) && ...));
     char* at = extend((sizeof(Values) + ...));
     ((std::memcpy(at, &values, sizeof(Values)), at += sizeof(Values)), ...);
   }

@@ -51,7 +51,7 @@ cl_int oldWait(cl_command_queue queue, cl_uint waitCount, const cl_event* waits)
 }
 
 struct Handover {
-  decltype(OpenClApi::clEnqueueAcquireGLObjects) OpenClApi::*function;
+  decltype(OpenClApi::clEnqueueAcquireGLObjects) OpenClApi::* function;
   std::string_view functionName;
   std::string_view name;
   Use use;
