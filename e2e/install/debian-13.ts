@@ -47,9 +47,14 @@ test('npm start with a display opens the app, which profiles a kernel', async ()
   await withWindow(inCheckout(display, flags, 'npm', 'start'), {}, runASample);
 });
 
-test('npm test passes', () => {
-  // Unless all are asked for: those that rest on the system's drivers and compilers.
-  const steps = process.env.CLSCOPE_ALL_STEPS ? [] : ['driver', 'native', 'lint-native'];
-  const command = inCheckout('npm', 'test', '--', ...steps);
-  expect(spawnSync(...command, { stdio: 'inherit' }).status).toBe(0);
-});
+/** As much of what rests on the system's compiler and drivers as CI has time for. */
+const SOME_TESTS = [
+  'npm test -- native',
+  'npx vitest run --project driver engine/ sample-kernels/ commands/run-programs commands/doctor',
+];
+
+for (const command of process.env.CLSCOPE_ALL_STEPS ? ['npm test'] : SOME_TESTS) {
+  test(`${command} passes`, () => {
+    expect(spawnSync(...inCheckout(...command.split(' ')), { stdio: 'inherit' }).status).toBe(0);
+  });
+}

@@ -43,6 +43,7 @@ ArgumentDescription describeArgument(cl_kernel kernel, cl_uint index) {
 KernelDescription describeKernel(const std::string& name, cl_kernel kernel, cl_device_id device) {
   std::vector<ArgumentDescription> arguments;
   const auto count = queryValue<cl_uint>(cl().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  arguments.reserve(count);
   for (cl_uint i = 0; i < count; i++) arguments.push_back(describeArgument(kernel, i));
   const auto ask = cl().clGetKernelWorkGroupInfo;
   return {

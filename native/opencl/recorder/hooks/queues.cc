@@ -53,7 +53,7 @@ std::shared_ptr<Queue> describeQueue(cl_command_queue handle, const std::optiona
   if (asked) queue->askedProperties = asked->list;
 
   const Lock lock = recorder.lock();
-  const auto known = recorder.queues.find(handle);
+  auto known = recorder.queues.find(handle);
   if (!asked && known) return known;
   queue->id =
       recorder.journal.queue(queue->device->id, queue->outOfOrder, (askedFlags & kOutOfOrder) != 0);
