@@ -109,7 +109,7 @@ export class Activities extends Store<ActivitiesState> {
     if (damage)
       notices.show({ tone: 'warning', message: `${title} is not whole.`, hint: damage.message });
     // A file is read again whenever it is wanted, so its older row would show the same.
-    for (const double of doubles) this.discard(double);
+    if (status === 'done') for (const double of doubles) this.discard(double);
     await api.addRecentFile({ path });
     return activity;
   }
@@ -282,10 +282,11 @@ export class Activities extends Store<ActivitiesState> {
 
   private takeOffList(activity: Activity): void {
     const without = (list: Activity[]) => list.filter((other) => other !== activity);
+    const wasShown = activity === this.shown(activity.kind);
     this.used.delete(activity);
     this.set({ all: without(this.state.all), chosen: without(this.state.chosen) });
     activity.dispose();
     const next = this.shown(activity.kind);
-    if (next && !next.state.loaded) void this.load(next);
+    if (next && wasShown) void this.load(next);
   }
 }
