@@ -65,7 +65,7 @@ test('without a driver the window says why, and a sample can still be read', asy
   await expect(app.page.getByRole('tabpanel', { name: 'Devices' })).toContainText(/pocl/i);
 });
 
-test('devices stand side by side and can be searched; a file keeps its device', async ({
+test('devices stand side by side and can be searched; the chosen one stays chosen', async ({
   launchApp,
   folder,
 }) => {
@@ -88,7 +88,7 @@ test('devices stand side by side and can be searched; a file keeps its device', 
   await app.open(await writeIn(folder, 'other.cl', SCALE_KERNEL));
   await select(app, 'Device').selectOption(first);
   await app.open(files[0]);
-  await expect(select(app, 'Device')).toHaveValue(second);
+  await expect(select(app, 'Device')).toHaveValue(first);
 });
 
 test('the layout is remembered, and holds from 1024 by 640 to 4K', async ({
