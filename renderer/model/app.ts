@@ -3,7 +3,7 @@ import { extensionsOf, isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
 import { parseSweep } from '#core/studies/bandwidth/sweep.ts';
 import { Activities } from './activities/activities.ts';
-import type { Activity } from './activities/activity.ts';
+import { isBusy, type Activity } from './activities/activity.ts';
 import { exportActivity, type EXPORTS } from './activities/export.ts';
 import type { Run } from './activities/run.ts';
 import type { SweepActivity } from './activities/sweep.ts';
@@ -81,7 +81,9 @@ export class App implements Context {
     const sweepsInSight = () =>
       this.layout.state.view === 'bandwidth' ? [this.sweep, this.sweepOfRun] : [];
     changes.watch(sweepsInSight, () => {
-      for (const sweep of sweepsInSight()) if (sweep) void activities.load(sweep);
+      // One that has just been listed is filled by whoever listed it.
+      for (const sweep of sweepsInSight())
+        if (sweep && !isBusy(sweep.state)) void activities.load(sweep);
     });
     this.notices.attempt(this.listOldSweep());
     (async () => {

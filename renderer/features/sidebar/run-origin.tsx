@@ -16,7 +16,7 @@ function dateOf(iso: string | undefined): string | undefined {
 
 /** A file's or a recording's device need not be the one in the toolbar. */
 export function RunOrigin(): ReactNode {
-  const run = useModel(() => app.run?.state ?? null);
+  const run = useModel(() => (app.onScreen === app.run ? app.run?.state : null));
   if (!run?.trace || run.source.kind === 'run') return null;
   const { devices, meta } = run.trace;
   const facts = Object.entries({

@@ -302,6 +302,8 @@ describe('sweeps', () => {
     const ended = app.measure.sweep();
     const job = await service.job('bandwidth');
     job.emit({ kind: 'sweep', sweep: sweepOf(name, []) }, { kind: 'point', point });
+    await pause();
+    expect(app.sweep.state.status).toBe('running');
     if (isWhole) job.finish(sweepOf(name, points));
     else job.onStop();
     await ended;
