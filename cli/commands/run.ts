@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import type { JobEvent } from '#core/protocol/jobs/index.ts';
-import type { BufferPreview } from '#core/workload/file/preview.ts';
+import { formatFigure, type BufferPreview } from '#core/workload/file/preview.ts';
 import { orderingPattern, ORDERINGS } from '#core/workload/ordering/index.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
-import { formatBytes, formatCount, formatDuration, NO_VALUE } from '#core/base/units.ts';
+import { formatBytes, formatCount, formatDuration } from '#core/base/units.ts';
 import { EXPORT_FORMATS } from '#core/formats/export.ts';
 import { ARGUMENT_SYNTAX } from '#core/workload/form/argument-syntax.ts';
 import { printReport } from '../report/print.ts';
@@ -79,13 +79,6 @@ function printKernels(programs: ProgramInfo[], only?: string): void {
 
 function printPreviews(previews: BufferPreview[]): void {
   if (previews.length === 0) return;
-  const figure = (value = NaN): string => {
-    if (Number.isNaN(value)) return NO_VALUE;
-    if (Number.isSafeInteger(value)) return String(value);
-    const rounded = Number(value.toPrecision(6));
-    // Trailing zeros would pass for digits.
-    return Math.abs(rounded) >= 1e15 ? rounded.toExponential() : String(rounded);
-  };
   const figures = ['Min', 'Mean', 'Max', 'NaN'].map((title) => ({
     title,
     align: 'right' as const,
@@ -98,9 +91,9 @@ function printPreviews(previews: BufferPreview[]): void {
       .map(({ name, typeName, count, head, summary }) => [
         name,
         `${typeName}[${count}]`,
-        summary?.exactMin ?? figure(summary?.min),
-        figure(summary?.mean),
-        summary?.exactMax ?? figure(summary?.max),
+        summary?.exactMin ?? formatFigure(summary?.min),
+        formatFigure(summary?.mean),
+        summary?.exactMax ?? formatFigure(summary?.max),
         formatCount(summary?.nanCount),
         head.slice(0, head[0].includes(',') ? 1 : SHOWN_ELEMENTS).join('  '),
       ]),

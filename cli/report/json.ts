@@ -10,6 +10,7 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
     commandCount: trace.commands.count,
     partial: analysis.partial.length > 0,
     elapsedNs: analysis.elapsedNs,
+    cutShortAtNs: trace.meta.cutShortAtNs ?? null,
     betweenRepeatsNs: analysis.betweenRepeatsNs,
     repeatsNs: analysis.repeatsNs,
     overlapNs: analysis.overlapNs,

@@ -11,9 +11,25 @@ export function shareOfRun({ activeNs }: Analysis, ns: number | null | undefined
 
 export { isHostTimed };
 
+/** When the run was cut short, if what finished covers less than half of the time until then. */
+export function hungUntil({ meta }: Trace, { startNs, elapsedNs }: Analysis): number | null {
+  const { cutShortAtNs = 0 } = meta;
+  return cutShortAtNs > 2 * ((startNs ?? 0) + (elapsedNs ?? 0)) ? cutShortAtNs : null;
+}
+
 /** Such as `45.9 ms elapsed`, `46% overlapped`, `kernels 98% busy` and `1 finding`. */
 export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
   const { elapsedNs, activeNs, repeatStarts, overlapNs, busyNs, findings } = analysis;
+  const cutShortAtNs = hungUntil(trace, analysis);
+  // Shares of the few commands that finished would say nothing of the time that it ran.
+  if (cutShortAtNs !== null) {
+    const ended = elapsedNs === null ? [] : [`what finished took ${formatDuration(elapsedNs)}`];
+    return [
+      `cut short after ${formatDuration(cutShortAtNs)}`,
+      ...ended,
+      countOf(findings.length, 'finding'),
+    ];
+  }
   if (elapsedNs === null) return [`${countOf(trace.commands.count, 'command')}, none with times`];
   const caveats = [isHostTimed(trace) && 'host-timed', analysis.partial.length > 0 && 'partial']
     .filter(Boolean)

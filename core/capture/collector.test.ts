@@ -1,4 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { analyse } from '../analysis/analyse.ts';
+import { summaryPhrases } from '../analysis/summary.ts';
 import { TRACE_LIMITS } from '../trace/limits.ts';
 import { TraceCollector } from './collector.ts';
 import { COMMAND_STATUSES, NONE } from '../trace/model.ts';
@@ -178,4 +180,20 @@ test('a capture that meets a limit keeps its beginning, says so, and takes no mo
   const trace = collector.finish();
   expect(durations(trace)).toEqual([500, 500]);
   expect(codes(trace)).toEqual(['recording-stopped']);
+});
+
+test('a run that hangs is given the time that it ran, and one that ended is not', () => {
+  const endedAfter7s = (commands) => {
+    const collector = new TraceCollector();
+    for (const event of captureOf(commands)) collector.add(event);
+    collector.add({ kind: 'describe', hostEnd: 1000n + 7_000_000_000n });
+    return collector.finish();
+  };
+  const hung = endedAfter7s([honest(0, 7 * MS), { at: 8 * MS }]);
+  expect(hung.meta.cutShortAtNs).toBe(7e9);
+  expect(summaryPhrases(hung, analyse(hung)).slice(0, 2)).toEqual([
+    'cut short after 7.00 s',
+    'what finished took 7.00 ms',
+  ]);
+  expect(endedAfter7s([honest(0, 7 * MS)]).meta.cutShortAtNs).toBeUndefined();
 });

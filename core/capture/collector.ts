@@ -56,6 +56,7 @@ class Assembly {
   }[] = [];
   private readonly callCodes: { kind: number; name: number }[] = [];
   private isFull = false;
+  private hostEnd: bigint | undefined;
 
   get commandCount(): number {
     return this.captured.commands.count;
@@ -79,6 +80,7 @@ class Assembly {
   private describe(event: Description): void {
     const { header, dictionary } = this;
     header.origin = event.hostOrigin ?? header.origin;
+    this.hostEnd ??= event.hostEnd;
     append(
       header.devices,
       event.devices?.map((device) => ({ ...device, timing: 'device' })),
@@ -217,9 +219,12 @@ class Assembly {
     originNs: number,
     tally: WarningTally,
   ): TraceHeader {
-    const { header } = this;
+    const { header, hostEnd } = this;
+    const origin = header.origin + BigInt(originNs);
+    const warnings = tally.list();
+    const wasCut = hostEnd !== undefined && warnings.some(({ code }) => code === 'unfinished');
     return {
-      origin: header.origin + BigInt(originNs),
+      origin,
       processes: [...header.processes],
       devices: header.devices.map((device, index) => ({
         ...device,
@@ -232,9 +237,9 @@ class Assembly {
       warnings: [
         ...header.warnings,
         ...clocks.flatMap((clock, index) => clockWarnings(clock, header.devices[index].name)),
-        ...tally.list(),
+        ...warnings,
       ],
-      meta: header.meta,
+      meta: wasCut ? { ...header.meta, cutShortAtNs: Number(hostEnd - origin) } : header.meta,
     };
   }
 }

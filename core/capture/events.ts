@@ -37,6 +37,8 @@ export interface Description {
   kind: 'describe';
   /** Begins a capture, and discards any that came before it, such as a warm-up's. */
   hostOrigin?: bigint;
+  /** The host's monotonic clock when whatever enqueued the commands was stopped, or died. */
+  hostEnd?: bigint;
   processes?: TraceProcess[];
   devices?: Omit<TraceDevice, 'timing'>[];
   queues?: TraceQueue[];

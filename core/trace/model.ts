@@ -231,6 +231,8 @@ export interface TraceMeta {
   recordedAt?: string;
   /** The elapsed time of each repeat, where a plan was repeated. */
   repeatsNs?: number[];
+  /** When the run was stopped or died, with commands still unfinished. */
+  cutShortAtNs?: number;
   /** The source cannot tell wait lists, so an empty one means nothing. */
   dependenciesUnknown?: boolean;
 }

@@ -37,8 +37,12 @@ export function runInEngine<Name extends JobName>(
   let hasPrinted = false;
   let timer: NodeJS.Timeout | undefined;
   let exited = false;
+  let hasAnswered = false;
+  let hostEnd: bigint | undefined;
+  let latestTrace: number | undefined;
 
   const kill = (): void => {
+    hostEnd ??= process.hrtime.bigint();
     if (child.pid !== undefined && !exited) killProcessGroup(child.pid);
   };
   const fail = (failure: Failure): void => {
@@ -60,9 +64,11 @@ export function runInEngine<Name extends JobName>(
       if ('event' in reply) {
         const common = reply.event as CommonEvent;
         if (common.kind === 'progress') doing = common.label;
+        if (common.kind === 'capture') latestTrace = common.trace;
         await deliver(reply.event);
       } else {
         outcome ??= reply.outcome;
+        hasAnswered = true;
         clearTimeout(timer);
         timer = setTimeout(kill, EXIT_GRACE_MS);
       }
@@ -82,6 +88,8 @@ export function runInEngine<Name extends JobName>(
     clearTimeout(timer);
     if (!outcome?.ok && !hasPrinted && warmUpText !== '')
       await deliver({ kind: 'output', stream: 'stdout', text: warmUpText });
+    if (!hasAnswered && latestTrace !== undefined)
+      await deliver({ kind: 'capture', trace: latestTrace, event: { kind: 'describe', hostEnd } });
     return (
       outcome ?? {
         ok: false,

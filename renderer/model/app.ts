@@ -129,6 +129,13 @@ export class App implements Context {
     return activities.state.chosen.find((each) => each === inView || each === inPanel) ?? inView;
   }
 
+  /** Whether the view draws the shown run, whatever the panel below it holds. */
+  get isRunInSight(): boolean {
+    const { view } = this.layout.state;
+    const showsTransfers = view === 'bandwidth' && this.bandwidthPage !== 'device';
+    return view === 'timeline' || view === 'work-groups' || showsTransfers;
+  }
+
   /** Chooses it, and turns to a view that shows it. */
   show(activity: Activity): void {
     const { layout } = this;

@@ -1,7 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import type { Failure } from '#core/base/errors.ts';
-import { FailureBanner } from '../ui/components/banner.tsx';
+import { countOf } from '#core/base/units.ts';
+import { Banner, FailureBanner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
+import { Badge } from '../ui/components/layout.tsx';
 import { app } from '../model/app.ts';
 import { useModel } from '../ui/host.ts';
 
@@ -38,4 +40,37 @@ function NextStep({ failure }: { failure: Failure }): ReactNode {
   }
   if (failure.kind !== 'no-driver' && failure.kind !== 'unsupported') return null;
   return <Button onClick={() => app.layout.showView('devices')}>Show devices</Button>;
+}
+
+/** These put every figure of a run that seems to have ended well in doubt. */
+function gravestWarning(): string | undefined {
+  const { status, trace, analysis } = app.run?.state ?? {};
+  if (status !== 'done' || !app.isRunInSight) return undefined;
+  const idle = trace?.warnings.find(({ code }) => code === 'nothing-written');
+  return (
+    idle?.message ??
+    (analysis?.partial.at(0) && `This is not the whole run. ${analysis.partial[0]}`)
+  );
+}
+
+export function DoubtBanner(): ReactNode {
+  const warning = useModel(gravestWarning);
+  const id = useModel(() => app.run?.id);
+  const [dismissedFor, dismissFor] = useState<string>();
+  if (!warning || id === dismissedFor) return null;
+  return <Banner tone="warning" title={warning} onDismiss={() => dismissFor(id)} />;
+}
+
+/** Stands beside the views' tabs, so that a trace's warnings go with it into each. */
+export function RunWarnings(): ReactNode {
+  const run = useModel(() => (app.isRunInSight ? app.run?.state : null));
+  const warnings = [...(run?.trace?.warnings ?? []), ...(run?.analysis?.warnings ?? [])];
+  if (warnings.length === 0) return null;
+  return (
+    <button type="button" onClick={() => app.layout.showPanel('findings')}>
+      <Badge tone="warning" title={warnings.map(({ message }) => message).join('\n')}>
+        {countOf(warnings.length, 'warning')}
+      </Badge>
+    </button>
+  );
 }

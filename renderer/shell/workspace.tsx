@@ -20,7 +20,7 @@ import { useModel } from '../ui/host.ts';
 import { VIEWS, PANELS, type ViewId, type PanelId } from '../model/base/layout.ts';
 import { ErrorBoundary } from '../ui/components/error-boundary.tsx';
 import { Dock } from './dock.tsx';
-import { RunBanner } from './run-banner.tsx';
+import { DoubtBanner, RunBanner, RunWarnings } from './run-banner.tsx';
 import styles from './workspace.module.css';
 
 /** Each is loaded when first shown, which keeps the start fast. */
@@ -116,9 +116,16 @@ function Views(): ReactNode {
   const { title } = VIEWS.find(({ id }) => id === view) ?? VIEWS[0];
   const Content = CONTENTS[view];
   return (
-    <Tabs label="Views" tabs={VIEW_TABS} value={view} onChange={(id) => app.layout.showView(id)}>
+    <Tabs
+      label="Views"
+      tabs={VIEW_TABS}
+      value={view}
+      onChange={(id) => app.layout.showView(id)}
+      actions={<RunWarnings />}
+    >
       <div className={styles.view}>
         <RunBanner />
+        <DoubtBanner />
         <div className={styles.content}>
           <Region key={view} name={`The ${title} view`}>
             <Content />

@@ -55,6 +55,7 @@ export const headerFields = {
       ordering: label(z.string()),
       recordedAt: label(z.string()),
       repeatsNs: label(z.array(z.number())),
+      cutShortAtNs: label(z.number().nonnegative()),
       dependenciesUnknown: label(z.boolean()),
       hardwareQueues: label(count),
     }),

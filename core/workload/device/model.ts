@@ -42,6 +42,8 @@ export interface DeviceInfo {
 export interface DeviceDetail {
   group: string;
   label: string;
+  /** What the API calls it, such as CL_DEVICE_MAX_WORK_GROUP_SIZE. */
+  name?: string;
   value: string;
 }
 

@@ -1,3 +1,4 @@
+import { NO_VALUE } from '../../base/units.ts';
 import type { MemorySpec } from '../plan/model.ts';
 import { imageFormat } from '../plan/images.ts';
 import { SCALAR_BYTES, scalarsOf } from '../program/layout.ts';
@@ -59,6 +60,15 @@ function formatValue(layout: TypeLayout, view: DataView, at: number): string {
 
 export function formatElement(element: TypeLayout, bytes: Uint8Array, offset: number): string {
   return formatValue(element, viewOf(bytes), offset);
+}
+
+/** A least, greatest or mean value. */
+export function formatFigure(value = NaN): string {
+  if (Number.isNaN(value)) return NO_VALUE;
+  if (Number.isSafeInteger(value)) return String(value);
+  const rounded = Number(value.toPrecision(6));
+  // Trailing zeros would pass for digits.
+  return Math.abs(rounded) >= 1e15 ? rounded.toExponential() : String(rounded);
 }
 
 /** How many of a buffer's first elements `previewValues` can give. */

@@ -59,7 +59,8 @@ export async function checkFolder(folder: string): Promise<void> {
 /** The recorded program, with all that it starts. */
 export class RecordedProgram {
   readonly ended: Promise<Ending>;
-  hasEnded = false;
+  /** By the host's monotonic clock. */
+  endedAt: bigint | undefined;
   private readonly child: ChildProcess;
   private readonly mark: string;
   private readonly sharesTerminal: boolean;
@@ -93,7 +94,7 @@ export class RecordedProgram {
     for (const stream of ['stdout', 'stderr'] as const) {
       if (child[stream]) forwardCapped(child[stream], (text) => onOutput?.(stream, text));
     }
-    this.ended = this.awaitEnd().finally(() => (this.hasEnded = true));
+    this.ended = this.awaitEnd().finally(() => (this.endedAt = process.hrtime.bigint()));
   }
 
   /** Every living process of this recording: they are known by the variable that they inherit. */

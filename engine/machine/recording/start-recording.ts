@@ -100,6 +100,7 @@ class Recording {
     const reader = new SpoolReader(folders.spool, batches, () => this.deliver());
     try {
       await this.awaitEnd(() => reader.read(options.terminal ? UNWATCHED_SEGMENTS : 0));
+      await this.emit({ kind: 'describe', hostEnd: program.endedAt });
       await reader.read();
     } catch (error) {
       this.wasCutShort = true;
@@ -116,7 +117,7 @@ class Recording {
   }
 
   private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {
-    while (this.program?.hasEnded === false) {
+    while (this.program && this.program.endedAt === undefined) {
       if (!this.wasStopped && performance.now() > this.deadline) this.stop();
       await meanwhile?.();
       await delay(POLL_MS);

@@ -133,9 +133,9 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
               {title}
             </th>
           </tr>
-          {rows.map(({ label, values }) => (
+          {rows.map(({ label, name, values }) => (
             <tr key={label}>
-              <th scope="row">{label}</th>
+              <th scope="row">{label}{name && <code className={styles.apiName}>{name}</code>}</th>
               {values.map((value, column) => (
                 <td key={column}>
                   <Value value={value} />

@@ -6,6 +6,7 @@ type Property = DeviceInfo['details'][number];
 
 export interface PropertyRow {
   label: string;
+  name?: string;
   /** One for each device. */
   values: string[];
 }
@@ -36,9 +37,9 @@ function measurable(device: DeviceInfo, architecture: string): Property[] {
 
 function groupsOf(devices: DeviceInfo[], architecture: string): PropertyGroup[] {
   const extensions = [...new Set(devices.flatMap((device) => device.extensions))].sort();
-  const groups = new Map(FIRST_GROUPS.map((title) => [title, new Map<string, string[]>()]));
+  const groups = new Map(FIRST_GROUPS.map((title) => [title, new Map<string, PropertyRow>()]));
   devices.forEach((device, column) => {
-    const properties = [
+    const properties: Property[] = [
       { group: 'Identity', label: 'Platform', value: device.platform },
       ...measurable(device, architecture),
       ...device.details,
@@ -48,24 +49,24 @@ function groupsOf(devices: DeviceInfo[], architecture: string): PropertyGroup[] 
         value: yesOrNo(device.extensions.includes(label)),
       })),
     ];
-    for (const { group, label, value } of properties) {
-      const rows = groups.get(group) ?? new Map<string, string[]>();
-      const values = rows.get(label) ?? devices.map(() => NO_VALUE);
-      values[column] = value;
-      groups.set(group, rows.set(label, values));
+    for (const { group, label, name, value } of properties) {
+      const rows = groups.get(group) ?? new Map<string, PropertyRow>();
+      const row = rows.get(label) ?? { label, name, values: devices.map(() => NO_VALUE) };
+      row.values[column] = value;
+      groups.set(group, rows.set(label, row));
     }
   });
-  return Array.from(groups, ([title, rows]) => ({
-    title,
-    rows: Array.from(rows, ([label, values]) => ({ label, values })),
-  }));
+  return Array.from(groups, ([title, rows]) => ({ title, rows: [...rows.values()] }));
 }
 
 interface Filter {
-  /** Each of its words must occur in a row's group, label or values. */
+  /** Each of its words must occur in a row's group, label, name or values. */
   query: string;
   differencesOnly: boolean;
 }
+
+/** So that "workgroup" finds "work-group" and WORK_GROUP. */
+const folded = (text: string): string => text.toLowerCase().replace(/[-_,]/g, '');
 
 /** The devices' properties side by side, without the rows and groups that the filter empties. */
 export function compareDevices(
@@ -73,10 +74,10 @@ export function compareDevices(
   architecture: string,
   filter: Filter,
 ): PropertyGroup[] {
-  const words = filter.query.toLowerCase().split(/\s+/);
-  function passes(title: string, { label, values }: PropertyRow): boolean {
+  const words = folded(filter.query).split(/\s+/);
+  function passes(title: string, { label, name, values }: PropertyRow): boolean {
     if (filter.differencesOnly && new Set(values).size === 1) return false;
-    const searched = [title, label, ...values].join(' ').toLowerCase();
+    const searched = folded([title, label, name, ...values].join(' '));
     return words.every((word) => searched.includes(word));
   }
   return groupsOf(devices, architecture)

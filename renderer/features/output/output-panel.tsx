@@ -55,9 +55,14 @@ function partsOf(run: RunState): Part[] {
   const buffers = run.previews.map((preview): Part => ({
     id: `buffer-${encodeURIComponent(preview.name)}`,
     title: preview.name,
-    badge: <code className={styles.type}>{preview.typeName}</code>,
+    badge: (
+      <code className={styles.type}>
+        {preview.isInput && 'input · '}
+        {preview.typeName}
+      </code>
+    ),
     empty: false,
-    content: <BufferPreviewPane preview={preview} />,
+    content: <BufferPreviewPane key={`${run.id} ${preview.name}`} preview={preview} />,
   }));
   const log = (run.failure?.kind === 'build' && run.failure.detail) || buildLog(run.programs);
   const build: Part = {

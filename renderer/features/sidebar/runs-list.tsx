@@ -15,7 +15,7 @@ import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
-import { Spinner } from '../../ui/components/progress.tsx';
+import { Spinner, Stopwatch } from '../../ui/components/progress.tsx';
 import { app } from '../../model/app.ts';
 import { useModel, useModelParts } from '../../ui/host.ts';
 import { isBusy, type Activity, type ActivityState } from '../../model/activities/activity.ts';
@@ -34,11 +34,11 @@ const ENDINGS: Partial<Record<RunSummary['status'], string>> = {
   stopped: 'Stopped',
 };
 
-type Listed = RunSummary & Pick<ActivityState, 'progress'>;
+type Listed = RunSummary & Pick<ActivityState, 'progress' | 'beganAt'>;
 
 /** React keeps a row's earlier props, so a row that was given a trace would never let it go. */
-function listed({ summary, state: { status, progress } }: Activity): Listed {
-  return { ...summary, status, progress };
+function listed({ summary, state: { status, progress, beganAt } }: Activity): Listed {
+  return { ...summary, status, progress, beganAt };
 }
 
 function StatusIcon({ run }: { run: Listed }): ReactNode {
@@ -141,7 +141,11 @@ const Row = memo(function Row({ activity, isActive, isTabStop }: RowProps): Reac
         <StatusIcon run={run} />
         <span className={styles.title}>{run.title}</span>
         <span className={styles.elapsed}>
-          {run.elapsedNs !== null && formatDuration(run.elapsedNs)}
+          {run.progress && run.beganAt !== null ? (
+            <Stopwatch since={run.beganAt} />
+          ) : (
+            run.elapsedNs !== null && formatDuration(run.elapsedNs)
+          )}
         </span>
         <span className={styles.detail}>{detailOf(run)}</span>
         <span className={styles.time}>{timeOf(run.createdAt)}</span>

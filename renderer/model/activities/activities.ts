@@ -24,8 +24,6 @@ type Started = Exclude<RunSummary['source']['kind'], 'file'>;
 const UNDO_MS = 4000;
 const MOST_LOADED = 8;
 const MOST_LOADED_COMMANDS = 4_000_000;
-/** These put every figure in doubt, so they are not left to the list of findings. */
-const DAMAGE_WARNINGS = ['cut-off', 'damaged-gzip'];
 
 function kindOf(source: RunSummary['source']): ActivityKind {
   if (source.kind === 'file') return source.holds ?? 'trace';
@@ -104,10 +102,6 @@ export class Activities extends Store<ActivitiesState> {
       return null;
     }
     if (!this.state.all.includes(activity)) return null;
-    const warnings = activity instanceof Run ? activity.state.trace?.warnings : undefined;
-    const damage = warnings?.find(({ code }) => DAMAGE_WARNINGS.includes(code));
-    if (damage)
-      notices.show({ tone: 'warning', message: `${title} is not whole.`, hint: damage.message });
     // A file is read again whenever it is wanted, so its older row would show the same.
     if (status === 'done') for (const double of doubles) this.discard(double);
     await api.addRecentFile({ path });

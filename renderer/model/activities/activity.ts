@@ -23,6 +23,8 @@ export interface Progress {
 export interface ActivityState extends RunSummary {
   /** Null unless it is running or loading. */
   progress: Progress | null;
+  /** When its job's turn came, by `performance.now()`. */
+  beganAt: number | null;
   /** False while its contents are only on disk. */
   loaded: boolean;
   failure: Failure | null;
@@ -32,7 +34,7 @@ export interface ActivityState extends RunSummary {
 
 export type Ending = Pick<ActivityState, 'status' | 'failure'>;
 
-const UNREAD = { progress: null, loaded: false, failure: null, provenance: null };
+const UNREAD = { progress: null, beganAt: null, loaded: false, failure: null, provenance: null };
 
 export function isBusy({ status }: Pick<RunSummary, 'status'>): boolean {
   return status === 'running' || status === 'loading';
@@ -96,7 +98,8 @@ export abstract class Activity<Contents extends object = object> extends Store<
         keepAs: this.id,
         onTurn: () => {
           this.hasBegun = true;
-          this.update({ progress: { label: name === 'record' ? 'Recording' : 'Starting' } });
+          const label = name === 'record' ? 'Recording' : 'Starting';
+          this.update({ progress: { label }, beganAt: performance.now() });
         },
       }),
     );

@@ -1,4 +1,5 @@
 import type { Analysis } from '#core/analysis/model.ts';
+import { hungUntil } from '#core/analysis/summary.ts';
 import { directionOf } from '#core/analysis/transfer.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { RecordResult } from '#core/protocol/jobs/record.ts';
@@ -134,7 +135,8 @@ export class Run extends Activity<RunContents> {
       release(before);
       setExtent(this.viewport, index.extent);
     }
-    const figures = { elapsedNs: analysis?.elapsedNs ?? null, commandCount: trace.commands.count };
+    const elapsedNs = analysis && (hungUntil(trace, analysis) ?? analysis.elapsedNs);
+    const figures = { elapsedNs, commandCount: trace.commands.count };
     this.grow({ trace, index, analysis, selection, ...figures });
   }
 }

@@ -1,5 +1,6 @@
 import { LoaderCircle } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
+import { formatCount } from '#core/base/units.ts';
 import styles from './progress.module.css';
 
 const STEP_MS = 333;
@@ -17,6 +18,17 @@ export function Spinner(): ReactNode {
     return () => clearTimeout(timer);
   }, [quarters]);
   return <LoaderCircle aria-hidden style={{ rotate: `${quarters / 4}turn` }} />;
+}
+
+/** The whole seconds since a time of `performance.now()`. */
+export function Stopwatch({ since }: { since: number }): ReactNode {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const read = (): void => setSeconds(Math.floor((performance.now() - since) / 1000));
+    const timer = setInterval(read, STEP_MS);
+    return () => clearInterval(timer);
+  }, [since]);
+  return seconds > 0 && <span role="timer">{formatCount(seconds)} s</span>;
 }
 
 interface ProgressProps {

@@ -76,17 +76,21 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget || event.ctrlKey || sorted.length === 0) return;
+    // The highlight may have come from elsewhere, or have moved with a sort.
+    const highlighted = isSelected ? sorted.findIndex(isSelected) : -1;
+    const at =
+      highlighted < 0 || (cursor in sorted && isSelected?.(sorted[cursor])) ? cursor : highlighted;
     const destinations: Partial<Record<string, number>> = {
-      ArrowDown: cursor + 1,
-      ArrowUp: cursor - 1,
-      PageDown: cursor + PAGE_ROWS,
-      PageUp: cursor - PAGE_ROWS,
+      ArrowDown: at + 1,
+      ArrowUp: at - 1,
+      PageDown: at + PAGE_ROWS,
+      PageUp: at - PAGE_ROWS,
       Home: 0,
       End: sorted.length - 1,
     };
     const destination = destinations[event.key];
     if (destination !== undefined) moveTo(destination);
-    else if (event.key === 'Enter' && cursor in sorted) onActivate?.(sorted[cursor]);
+    else if (event.key === 'Enter' && at in sorted) onActivate?.(sorted[at]);
     else return;
     event.preventDefault();
     event.stopPropagation();
