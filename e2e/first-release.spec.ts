@@ -39,7 +39,6 @@ test('all that the first release stored opens whole', async ({ launchApp, folder
     await expect(page.getByRole('group', { name: 'Values of output' })).toContainText('[15]37.5');
     await showTab(app, 'Work-groups');
     await expect(page.getByRole('figure', { name: 'Work-groups of scale' })).toBeVisible();
-    await app.screenshots('/tmp/shot/released');
   });
 
   await test.step('the sweep in its settings, and the saved one', async () => {

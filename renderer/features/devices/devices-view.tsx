@@ -135,7 +135,10 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
           </tr>
           {rows.map(({ label, name, values }) => (
             <tr key={label}>
-              <th scope="row">{label}{name && <code className={styles.apiName}>{name}</code>}</th>
+              <th scope="row">
+                {label}
+                {name && <code className={styles.apiName}>{name}</code>}
+              </th>
               {values.map((value, column) => (
                 <td key={column}>
                   <Value value={value} />

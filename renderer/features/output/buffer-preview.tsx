@@ -1,5 +1,10 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import { formatFigure, previewLength, previewValues, type BufferPreview } from '#core/workload/file/preview.ts';
+import {
+  formatFigure,
+  previewLength,
+  previewValues,
+  type BufferPreview,
+} from '#core/workload/file/preview.ts';
 import { formatCount } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Badge, Facts } from '../../ui/components/layout.tsx';

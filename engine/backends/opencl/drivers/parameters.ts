@@ -45,11 +45,26 @@ const GROUPS = {
     computeUnits: [0x1002, 'CL_DEVICE_MAX_COMPUTE_UNITS', 'Compute units', count],
     clock: [0x100c, 'CL_DEVICE_MAX_CLOCK_FREQUENCY', 'Clock', (answer) => `${count(answer)} MHz`],
     groupSize: [0x1004, 'CL_DEVICE_MAX_WORK_GROUP_SIZE', 'Work-items in a group', count],
-    itemSizes: [0x1005, 'CL_DEVICE_MAX_WORK_ITEM_SIZES', 'Work-items in each dimension', (answer) => asSizes(answer).join(' × ')],
+    itemSizes: [
+      0x1005,
+      'CL_DEVICE_MAX_WORK_ITEM_SIZES',
+      'Work-items in each dimension',
+      (answer) => asSizes(answer).join(' × '),
+    ],
     registers: [0x4002, 'CL_DEVICE_REGISTERS_PER_BLOCK_NV', 'Registers for a group', count],
-    nonUniform: [0x1065, 'CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT', 'Non-uniform work-groups', yesOrNo],
+    nonUniform: [
+      0x1065,
+      'CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT',
+      'Non-uniform work-groups',
+      yesOrNo,
+    ],
     subGroups: [0x105c, 'CL_DEVICE_MAX_NUM_SUB_GROUPS', 'Sub-groups in a group', count],
-    floatWidth: [0x100a, 'CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT', 'Preferred float vector width', count],
+    floatWidth: [
+      0x100a,
+      'CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT',
+      'Preferred float vector width',
+      count,
+    ],
     doubles: [0x1032, 'CL_DEVICE_DOUBLE_FP_CONFIG', 'Double precision', yesOrNo],
     halves: [0x1033, 'CL_DEVICE_HALF_FP_CONFIG', 'Half precision', yesOrNo],
     parameterSize: [0x1017, 'CL_DEVICE_MAX_PARAMETER_SIZE', 'Size of a kernel’s arguments', bytes],
@@ -61,11 +76,31 @@ const GROUPS = {
     cache: [0x101e, 'CL_DEVICE_GLOBAL_MEM_CACHE_SIZE', 'Global cache', bytes],
     cacheLine: [0x101d, 'CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE', 'Cache line', bytes],
     localMemory: [0x1023, 'CL_DEVICE_LOCAL_MEM_SIZE', 'Local memory', bytes],
-    localMemoryType: [0x1022, 'CL_DEVICE_LOCAL_MEM_TYPE', 'Local memory is', oneOf('absent', 'dedicated', 'part of global')],
-    constantMemory: [0x1020, 'CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE', 'Largest constant buffer', bytes],
-    alignmentBits: [0x1019, 'CL_DEVICE_MEM_BASE_ADDR_ALIGN', 'Sub-buffer alignment', (answer) => formatBytes(asNumber(answer) / 8)],
+    localMemoryType: [
+      0x1022,
+      'CL_DEVICE_LOCAL_MEM_TYPE',
+      'Local memory is',
+      oneOf('absent', 'dedicated', 'part of global'),
+    ],
+    constantMemory: [
+      0x1020,
+      'CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE',
+      'Largest constant buffer',
+      bytes,
+    ],
+    alignmentBits: [
+      0x1019,
+      'CL_DEVICE_MEM_BASE_ADDR_ALIGN',
+      'Sub-buffer alignment',
+      (answer) => formatBytes(asNumber(answer) / 8),
+    ],
     unifiedMemory: [0x1035, 'CL_DEVICE_HOST_UNIFIED_MEMORY', 'Shares the host’s memory', yesOrNo],
-    svm: [0x1053, 'CL_DEVICE_SVM_CAPABILITIES', 'Shared virtual memory', flags('coarse', 'fine', 'system', 'atomics')],
+    svm: [
+      0x1053,
+      'CL_DEVICE_SVM_CAPABILITIES',
+      'Shared virtual memory',
+      flags('coarse', 'fine', 'system', 'atomics'),
+    ],
   },
   Images: {
     images: [0x1016, 'CL_DEVICE_IMAGE_SUPPORT', 'Images', yesOrNo],
@@ -75,18 +110,34 @@ const GROUPS = {
     layers: [0x1041, 'CL_DEVICE_IMAGE_MAX_ARRAY_SIZE', 'Layers in an array', count],
   },
   Queues: {
-    hostQueue: [0x102a, 'CL_DEVICE_QUEUE_PROPERTIES', 'Host queues', flags('out-of-order', 'profiling')],
+    hostQueue: [
+      0x102a,
+      'CL_DEVICE_QUEUE_PROPERTIES',
+      'Host queues',
+      flags('out-of-order', 'profiling'),
+    ],
     deviceQueues: [0x1051, 'CL_DEVICE_MAX_ON_DEVICE_QUEUES', 'On-device queues', count],
     partitions: [0x1043, 'CL_DEVICE_PARTITION_MAX_SUB_DEVICES', 'Sub-devices', count],
   },
   Timer: {
-    timerResolution: [0x1025, 'CL_DEVICE_PROFILING_TIMER_RESOLUTION', 'Stated resolution', (answer) => formatDuration(asNumber(answer))],
+    timerResolution: [
+      0x1025,
+      'CL_DEVICE_PROFILING_TIMER_RESOLUTION',
+      'Stated resolution',
+      (answer) => formatDuration(asNumber(answer)),
+    ],
   },
 } satisfies Record<string, Record<string, Parameter>>;
 
 const UNLISTED = { name: 0x102b, type: 0x1000, extensions: 0x1030 };
 const LISTED = Object.entries(GROUPS).flatMap(([group, parameters]) =>
-  Object.values<Parameter>(parameters).map(([code, name, label, show]) => ({ group, code, name, label, show })),
+  Object.values<Parameter>(parameters).map(([code, name, label, show]) => ({
+    group,
+    code,
+    name,
+    label,
+    show,
+  })),
 );
 
 export const DEVICE_PARAMETERS = [...Object.values(UNLISTED), ...LISTED.map(({ code }) => code)];

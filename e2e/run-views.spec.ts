@@ -18,7 +18,6 @@ test('a kernel that hangs is timed while it runs, and afterwards', async ({
   const first = await seconds();
   await expect.poll(seconds).toBeGreaterThan(first + 2);
   await press(app, 'Stop');
-  await app.screenshots('/tmp/shot/hang');
   await app.close();
 
   app = await launchApp();
@@ -77,7 +76,6 @@ test('processes stand apart, and a warning follows its trace into each view', as
   await expect(page.getByRole('region', { name: 'Findings and warnings' })).toContainText(
     'so it was not checked for',
   );
-  await app.screenshots('/tmp/shot/processes');
 
   await showTab(app, 'Statistics');
   await page.getByRole('grid', { name: 'Statistics by name' }).press('Enter');
@@ -109,7 +107,6 @@ test('every buffer is shown after a failed expectation, with more values on dema
   await showTab(app, 'Output');
   await showTab(app, 'a');
   await expect(page.getByText('Greatest18446744073709551615')).toBeVisible();
-  await app.screenshots('/tmp/shot/output');
   const values = page.getByRole('group', { name: 'Values of a' }).getByRole('listitem');
   await press(app, 'More values');
   await press(app, 'More values');
@@ -154,7 +151,6 @@ test('what one kernel printed is shown after the next has crashed', async ({
 test('a device’s limit is found by any of its names', async ({ launchApp, folder }) => {
   const app = await launchApp({ files: [await writeKernel(folder, 'good')] });
   await showTab(app, 'Devices');
-  await app.screenshots('/tmp/shot/devices');
   for (const [query, label] of [
     ['workgroup', 'Work-items in a group'],
     ['CL_DEVICE_MAX_WORK_GROUP_SIZE', 'Work-items in a group'],
