@@ -99,7 +99,7 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
   const { devices, groups } = props;
   const chosen = useModel(() => app.devices.state.chosen);
   return (
-    <table className={styles.table} style={{ minWidth: 260 + devices.length * 200 }}>
+    <table className={styles.table} style={{ minWidth: 280 + devices.length * 200 }}>
       <thead>
         <tr>
           <th scope="col" className={styles.muted}>
