@@ -167,3 +167,23 @@ test('an order without times says that it is only that', async ({ show }) => {
   await expect(page.getByRole('radio', { name: 'Duration' })).toBeDisabled();
   await expect(page.getByRole('radio', { name: 'Start order' })).toBeChecked();
 });
+
+test('times that their own figures discredit, or that did not repeat, blame no group', async ({
+  show,
+  folder,
+}) => {
+  const groups = (figures) => {
+    const trace = syntheticGroups([8, 8, 1], ([x, y]) => (x + y === 0 ? 900_000 : 30_000));
+    Object.assign(trace.workGroups[0], figures);
+    return trace;
+  };
+  const app = await show(groups({ repeatability: 0.05 }));
+  await expect(app.page.getByText('did not repeat from run to run')).toBeVisible();
+  await expect(app.page.getByRole('grid', { name: 'Slowest groups' })).toHaveCount(0);
+
+  const path = join(folder, 'discredited.json');
+  await writeTraceFile(path, groups({ timedToPlain: 0.02 }));
+  await app.open(path);
+  await app.page.getByRole('tab', { name: 'Work-groups' }).click();
+  await expect(app.page.getByText('The work-groups of k are not shown.')).toBeVisible();
+});

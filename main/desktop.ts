@@ -88,7 +88,6 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
       return {
         version: app.getVersion(),
         platform: process.platform,
-        architecture: process.arch,
         homeFolder: app.getPath('home'),
         samplesFolder: installation.samples,
         examplesFolder: installation.examples,

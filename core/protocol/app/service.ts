@@ -12,7 +12,6 @@ import { runId, runSummary, type RunSummary } from './run-summary.ts';
 export interface Startup {
   version: string;
   platform: string;
-  architecture: string;
   homeFolder: string;
   /** The window may read all that these two hold, and write none of it. */
   samplesFolder: string;

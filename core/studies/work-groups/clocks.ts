@@ -1,5 +1,3 @@
-import type { DeviceInfo } from '../../workload/device/model.ts';
-
 /** Where a timed copy of a kernel reads the clock. */
 export type Method = 'in-body' | 'wrapper' | 'serial-wrapper';
 
@@ -18,11 +16,3 @@ const CLOCK_TITLES: Record<string, string> = {
 export function titleOfClock(name: string): string {
   return Object.hasOwn(CLOCK_TITLES, name) ? CLOCK_TITLES[name] : name;
 }
-
-export const clocksFor: (device: DeviceInfo, architecture?: string) => { name: string }[] = ({
-  groupClock,
-}) => (groupClock ? [groupClock] : []);
-
-export const unitReaderFor: (device: DeviceInfo, architecture?: string) => true | null = ({
-  groupClock,
-}) => groupClock?.hasUnits || null;

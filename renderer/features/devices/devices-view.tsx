@@ -17,7 +17,7 @@ export default function DevicesView(): ReactNode {
   const [query, setQuery] = useState('');
   const [differencesOnly, setDifferencesOnly] = useState(false);
   const several = devices.length > 1;
-  const groups = compareDevices(devices, app.startup.architecture, {
+  const groups = compareDevices(devices, {
     query,
     differencesOnly: differencesOnly && several,
   });

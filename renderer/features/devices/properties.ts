@@ -1,6 +1,6 @@
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { NO_VALUE } from '#core/base/units.ts';
-import { clocksFor, titleOfClock, unitReaderFor } from '#core/studies/work-groups/clocks.ts';
+import { titleOfClock } from '#core/studies/work-groups/clocks.ts';
 
 type Property = DeviceInfo['details'][number];
 
@@ -21,27 +21,27 @@ const FIRST_GROUPS = ['Identity', MEASURABLE];
 
 const yesOrNo = (value: boolean) => (value ? 'yes' : 'no');
 
-function measurable(device: DeviceInfo, architecture: string): Property[] {
-  const clock = clocksFor(device, architecture).at(0);
+function measurable(device: DeviceInfo): Property[] {
+  const clock = device.groupClock;
   return Object.entries({
     'Command times': device.trueTimestamps
       ? 'from the device’s clock'
       : 'from the host’s clock, as the driver’s stamps are false',
     'Work-group times': clock ? `from ${titleOfClock(clock.name)}` : 'only the order of starting',
-    'Each group’s compute unit': yesOrNo(unitReaderFor(device, architecture) !== null),
+    'Each group’s compute unit': yesOrNo(clock?.hasUnits === true),
     'Out-of-order queues': yesOrNo(device.outOfOrder),
     'Kernels that enqueue kernels': yesOrNo(device.onDeviceQueue),
     'SPIR-V programs': yesOrNo(device.spirv),
   }).map(([label, value]) => ({ group: MEASURABLE, label, value }));
 }
 
-function groupsOf(devices: DeviceInfo[], architecture: string): PropertyGroup[] {
+function groupsOf(devices: DeviceInfo[]): PropertyGroup[] {
   const extensions = [...new Set(devices.flatMap((device) => device.extensions))].sort();
   const groups = new Map(FIRST_GROUPS.map((title) => [title, new Map<string, PropertyRow>()]));
   devices.forEach((device, column) => {
     const properties: Property[] = [
       { group: 'Identity', label: 'Platform', value: device.platform },
-      ...measurable(device, architecture),
+      ...measurable(device),
       ...device.details,
       ...extensions.map((label) => ({
         group: 'Extensions',
@@ -69,18 +69,14 @@ interface Filter {
 const folded = (text: string): string => text.toLowerCase().replace(/[-_,]/g, '');
 
 /** The devices' properties side by side, without the rows and groups that the filter empties. */
-export function compareDevices(
-  devices: DeviceInfo[],
-  architecture: string,
-  filter: Filter,
-): PropertyGroup[] {
+export function compareDevices(devices: DeviceInfo[], filter: Filter): PropertyGroup[] {
   const words = folded(filter.query).split(/\s+/);
   function passes(title: string, { label, name, values }: PropertyRow): boolean {
     if (filter.differencesOnly && new Set(values).size === 1) return false;
     const searched = folded([title, label, name, ...values].join(' '));
     return words.every((word) => searched.includes(word));
   }
-  return groupsOf(devices, architecture)
+  return groupsOf(devices)
     .map(({ title, rows }) => ({ title, rows: rows.filter((row) => passes(title, row)) }))
     .filter(({ rows }) => rows.length > 0);
 }

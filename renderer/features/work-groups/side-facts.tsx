@@ -1,6 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
 import { formatCount, formatDuration, formatPercent, NO_VALUE } from '#core/base/units.ts';
-import { describeMethod } from '#core/studies/work-groups/describe.ts';
+import { describeMethod, NO_PATTERN_NOTE } from '#core/studies/work-groups/describe.ts';
 import { groupIdOf } from '#core/analysis/work-groups/geometry.ts';
 import { nameOfGroup, type MeasuredLaunch } from '#core/analysis/work-groups/launch.ts';
 import type { GroupStudy } from '#core/studies/work-groups/study.ts';
@@ -20,7 +20,7 @@ export function Figures({ summary, spreads, schedule }: GroupStudy): ReactNode {
   const figures = [
     [
       'Imbalance',
-      timesOver(summary.maxNs, summary.meanNs),
+      summary.repeats ? timesOver(summary.maxNs, summary.meanNs) : NO_VALUE,
       'The slowest group’s time over the mean',
     ],
     ['Median', formatDuration(spreads.duration?.median), 'The median group’s time'],
@@ -76,6 +76,13 @@ export function SlowestGroups({
       group,
       cut: !cut || cut.at === null ? cut : { ...cut, at: groupIdOf(group, shape)[cut.axis] },
     });
+  }
+  if (!summary.repeats) {
+    return (
+      <Section title="Slowest groups">
+        <p className={styles.caption}>{NO_PATTERN_NOTE}</p>
+      </Section>
+    );
   }
   return (
     <Section title="Slowest groups">

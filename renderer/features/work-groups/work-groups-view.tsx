@@ -1,7 +1,7 @@
 import { Grid3x3, Play, TriangleAlert } from 'lucide-react';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
-import { measuredLaunches, NOT_MEASURED } from '#core/analysis/work-groups/launch.ts';
+import { measuredLaunches, NOT_MEASURED, withheldMaps } from '#core/analysis/work-groups/launch.ts';
 import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
@@ -92,7 +92,8 @@ export default function WorkGroupsView(): ReactNode {
 
   const problems = (trace?.warnings ?? [])
     .filter(({ code }) => code === NOT_MEASURED)
-    .map(({ message }) => message);
+    .map(({ message }) => message)
+    .concat(trace ? withheldMaps(trace) : []);
   if (!trace || !launch) return <NothingMeasured run={run} problems={problems} />;
   if (study.failure) return <FailureBanner failure={study.failure} />;
   if (!study.answer) return <EmptyState busy title="Sorting the work-groups" />;
