@@ -29,18 +29,18 @@ export async function readRunFolder(folder: string): Promise<RunSummary | 'newer
   const [journal, trace] = await Promise.all(
     [join(folder, PARTS.journal), path].map((part) => stat(part).catch(() => null)),
   );
-  // Its own trace is found by the folder, which may have been copied from another home.
-  const own = trace ? { id, source: { kind: 'file' as const, path } } : { id };
-  const run = runSummary.safeParse({ ...stored, ...own }).data;
+  const run = runSummary.safeParse({ ...stored, id }).data;
+  // Its own file is found by the folder, which may have been copied from another home.
+  if (run?.source.kind === 'file' && trace) run.source.path = path;
   const contents = journal ?? trace;
   if (run || !contents) return run ?? null;
   return {
+    id,
     title: runSummary.shape.title.catch('Recovered run').parse(stored?.title),
     createdAt: contents.mtimeMs,
-    source: { kind: 'record' },
-    status: trace ? 'done' : 'stopped',
+    source: journal ? { kind: 'record' } : { kind: 'file', path },
+    status: journal ? 'stopped' : 'done',
     elapsedNs: null,
     commandCount: 0,
-    ...own,
   };
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   readdirSync,
   readFileSync,
+  renameSync,
   statSync,
   symlinkSync,
   truncateSync,
@@ -153,4 +154,17 @@ test('a forgotten run does not come back with its last messages', async () => {
   const run = summary(1, 'running');
   await Promise.all([store.keep(run), store.forget(run.id), store.append(run.id, output('late'))]);
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test('a result that is kept as a file is found after its folder has moved', async () => {
+  const [before, after] = [join(temporaryFolder(), 'runs'), join(temporaryFolder(), 'runs')];
+  const store = new RunStore(before, vi.fn());
+  const run = summary(1);
+  const path = await store.tracePath(run.id);
+  writeFileSync(path, '{}');
+  await store.keep({ ...run, source: { kind: 'file', path, holds: 'compare' } });
+  renameSync(before, after);
+  expect(await new RunStore(after, vi.fn()).list()).toMatchObject([
+    { source: { holds: 'compare', path: join(after, run.id, 'trace.json') } },
+  ]);
 });
