@@ -11,6 +11,9 @@ import { ensureSystemPackages } from './setup/system-packages.js';
 const SUITES = [
   'engine/backends/',
   'engine/worker/jobs/work-groups/',
+  'engine/machine/recording/scenarios',
+  'engine/machine/recording/memory-uses',
+  'engine/machine/recording/every-enqueue',
   'sample-kernels/',
   'cli/commands/run-programs',
   'cli/commands/record-capture',

@@ -8,10 +8,10 @@ import {
   commandLines,
   expectNoOverlap,
   hasSvm,
-  ON_POCL,
   record,
   statusCounts,
   suiteFolder,
+  UNSUPPORTED,
 } from './testing/record.ts';
 
 const folder = suiteFolder();
@@ -78,26 +78,32 @@ describeEachDriver('recording', ({ device }) => {
     expect(analyse(trace).hazards).toEqual([]);
     expectNoOverlap(trace);
   });
-});
 
-test.each(ROUTES)('OpenGL and EGL acquires and releases, by the %s route', async (route) => {
-  const layer = compile('graphics-layer', folder, ['-shared', '-fPIC']);
-  const env = { ...ON_POCL, OPENCL_LAYERS: layer };
-  const { trace, exitStatus, stderr } = await record([compile('graphics', folder)], { route, env });
-  expect([exitStatus, stderr]).toEqual([0, '']);
-  expect(commandLines(trace)).toEqual([
-    'other "acquire from OpenGL" w0@0+4096? w1@0+4096?',
-    'other "release to OpenGL" r0@0+4096? r1@0+4096? after 0',
-    'other "acquire from EGL" w0@0+4096?',
-    'other "release to EGL" r0@0+4096?',
-  ]);
-  expect(statusCounts(trace)).toEqual({ complete: 4 });
-});
+  test.each(ROUTES)('OpenGL and EGL acquires and releases, by the %s route', async (route) => {
+    const layer = compile('graphics-layer', folder, ['-shared', '-fPIC']);
+    const env = { TEST_PLATFORM: device.platform, OPENCL_LAYERS: layer };
+    const { trace, exitStatus, stderr } = await record([compile('graphics', folder)], {
+      route,
+      env,
+    });
+    expect([exitStatus, stderr]).toEqual([0, '']);
+    expect(commandLines(trace)).toEqual([
+      'other "acquire from OpenGL" w0@0+4096? w1@0+4096?',
+      'other "release to OpenGL" r0@0+4096? r1@0+4096? after 0',
+      'other "acquire from EGL" w0@0+4096?',
+      'other "release to EGL" r0@0+4096?',
+    ]);
+    expect(statusCounts(trace)).toEqual({ complete: 4 });
+  });
 
-test('a native kernel', async () => {
-  const { trace } = await record([program, 'native']);
-  expect(commandLines(trace).at(-1)).toBe('kernel "native kernel"');
-  expect(statusCounts(trace)).toEqual({ complete: COMMON.length + 1 });
+  test('a native kernel', async ({ skip }) => {
+    const { trace, exitStatus } = await record([program, 'native'], {
+      env: { TEST_PLATFORM: device.platform },
+    });
+    skip(exitStatus === UNSUPPORTED, 'native kernels');
+    expect(commandLines(trace).at(-1)).toBe('kernel "native kernel"');
+    expect(statusCounts(trace)).toEqual({ complete: COMMON.length + 1 });
+  });
 });
 
 const OCLGRIND = '/usr/lib/oclgrind/liboclgrind-rt-icd.so';

@@ -36,12 +36,11 @@ describeEachDriver('what a recording tells of memory', ({ device, testDespite })
     expect(analyse(trace).hazards.map(({ buffer }) => trace.buffers[buffer].name)).toEqual(names);
   });
 
-  const readsListLate = {
-    driver: /Portable/,
-    reason: 'PoCL writes the event before it reads the list',
-  };
   testDespite(
-    [readsListLate],
+    [
+      { driver: /Portable/, reason: 'PoCL writes the event before it reads the list' },
+      { driver: /Intel/, reason: 'Intel refuses it, as OpenCL allows' },
+    ],
     'an event that replaces the one in its wait list keeps the dependency',
     async () => {
       const { trace, warning } = await run('one-event-variable');

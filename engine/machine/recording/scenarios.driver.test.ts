@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
 import { ROUTES } from '#core/protocol/jobs/record.ts';
-import { describeEachDriver } from '../../testing/drivers.ts';
+import { describeEachDriver, type Defect } from '../../testing/drivers.ts';
 import { compile } from './testing/compile.ts';
 import {
   callNames,
@@ -19,7 +19,7 @@ const scenarios = compile('scenarios', folder);
 const observer = compile('observer', folder);
 const layerless = await layerlessLoader(folder);
 
-describeEachDriver('recording', ({ device }) => {
+describeEachDriver('recording', ({ device, testDespite }) => {
   describe.each(ROUTES)('by the %s route', (route) => {
     const env = {
       TEST_PLATFORM: device.platform,
@@ -47,7 +47,8 @@ describeEachDriver('recording', ({ device }) => {
       expectNoOverlap(trace);
     });
 
-    test('threads that share a queue', async () => {
+    const oneThread = { driver: /Oclgrind/, reason: 'Oclgrind crashes when two threads call it' };
+    testDespite([oneThread], 'threads that share a queue', async () => {
       const { trace } = await run('threaded');
       expect(statusCounts(trace)).toEqual({ complete: 1600 });
       expect([trace.threads.length, trace.queues.length]).toEqual([5, 5]);
@@ -115,29 +116,41 @@ describeEachDriver('recording', ({ device }) => {
   });
 });
 
-describeEachDriver('a recorded program sees what it sees alone', ({ device }) => {
+const oclgrind = (reason: string): Defect => ({ driver: /Oclgrind/, reason: `Oclgrind ${reason}` });
+
+const OBSERVERS: [scenario: string, commands: number, ...Defect[]][] = [
+  ['queues', 4],
+  ['repeated-property', 1, oclgrind('never returns')],
+  ['refusals', 1],
+  ['builds', 1],
+  ['revivals', 2, oclgrind('destroys a queue that an event refers to')],
+  ['released-program', 1],
+  ['callbacks', 4],
+  [
+    'changes',
+    4,
+    { driver: /Language [3-6]\.|rusticl 22\./, reason: 'it has no clSetCommandQueueProperty' },
+    oclgrind('reports a change that it does not make'),
+  ],
+];
+
+describeEachDriver('a recorded program sees what it sees alone', ({ device, testDespite }) => {
   const env = { TEST_PLATFORM: device.platform };
 
-  test.for([
-    ['queues', 4],
-    ['refusals', 1],
-    ['builds', 1],
-    ['revivals', 2],
-    ['released-program', 1],
-    ['callbacks', 4],
-    ['changes', 4],
-  ] as const)('%s', async ([scenario, commands], { skip }) => {
-    const bare = spawnSync(observer, [scenario], {
-      env: { ...process.env, ...env },
-      encoding: 'utf8',
-      timeout: 30_000,
+  for (const [scenario, commands, ...defects] of OBSERVERS) {
+    testDespite(defects, scenario, async () => {
+      const bare = spawnSync(observer, [scenario], {
+        env: { ...process.env, ...env },
+        encoding: 'utf8',
+        timeout: 30_000,
+      });
+      expect(bare.status, `alone: ${bare.signal ?? bare.stderr}`).toBe(7);
+      const { trace, stdout, stderr, exitStatus } = await record([observer, scenario], { env });
+      expect([stdout, stderr, exitStatus]).toEqual([bare.stdout, bare.stderr, 7]);
+      expect(statusCounts(trace)).toEqual({ complete: commands });
+      const refused = callNames(trace).filter((name) => /^clEnqueue.*error/.test(name));
+      expect(refused).toHaveLength(scenario === 'refusals' ? 2 : 0);
+      expectNoOverlap(trace);
     });
-    skip(bare.status !== 7, `the driver fails this alone, with ${bare.signal ?? bare.stderr}`);
-    const { trace, stdout, stderr, exitStatus } = await record([observer, scenario], { env });
-    expect([stdout, stderr, exitStatus]).toEqual([bare.stdout, bare.stderr, 7]);
-    expect(statusCounts(trace)).toEqual({ complete: commands });
-    expectNoOverlap(trace);
-    if (scenario === 'refusals')
-      expect(callNames(trace).filter((name) => name.includes('error'))).toHaveLength(2);
-  });
+  }
 });

@@ -100,6 +100,9 @@ int main(int count, char** words) {
       CHECK(clEnqueueWaitForEvents(queue, 1, &marker));
     }
     if (strcmp(words[i], "native") == 0) {
+      cl_device_exec_capabilities kinds = 0;
+      clGetDeviceInfo(device, CL_DEVICE_EXECUTION_CAPABILITIES, sizeof kinds, &kinds, NULL);
+      if ((kinds & CL_EXEC_NATIVE_KERNEL) == 0) return kUnsupported;
       CHECK(clEnqueueNativeKernel(queue, doNothing, host, 4, 0, NULL, NULL, NO_EVENTS));
     }
   }

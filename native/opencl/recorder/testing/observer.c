@@ -50,10 +50,14 @@ static void queues(void) {
     printProperties(queue);
     printProfiling(finishedLaunch(queue));
   }
+}
+
+static void repeatedProperty(void) {
   const cl_queue_properties twice[] = {CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, 0, 0};
   cl_int status = CL_SUCCESS;
   clCreateCommandQueueWithProperties(context, device, twice, &status);
-  printf("twice %d\n", status);
+  printf("%d\n", status);
+  finishedLaunch(newQueue(0));
 }
 
 static void refusals(void) {
@@ -134,6 +138,7 @@ static void changes(void) {
 int main(int count, char** words) {
   static const Scenario kScenarios[] = {
       {"queues", queues},
+      {"repeated-property", repeatedProperty},
       {"refusals", refusals},
       {"builds", builds},
       {"revivals", revivals},
