@@ -112,6 +112,21 @@ cl_command_queue createQueueWithProperties(cl_context context, cl_device_id devi
                        error);
 }
 
+// NVIDIA's driver forgets a list that holds only its end, and others keep it. A twin queue tells.
+bool forgetsEmptyList(cl_command_queue handle) {
+  const auto query = driver.clGetCommandQueueInfo;
+  const cl_queue_properties end = 0;
+  if (InCallback::now() || driver.clCreateCommandQueueWithProperties == nullptr) return false;
+  cl_command_queue twin = driver.clCreateCommandQueueWithProperties(
+      info<cl_context>(query, handle, CL_QUEUE_CONTEXT),
+      info<cl_device_id>(query, handle, CL_QUEUE_DEVICE), &end, nullptr);
+  if (twin == nullptr) return false;
+  const bool forgets =
+      infoList<cl_queue_properties>(query, twin, CL_QUEUE_PROPERTIES_ARRAY).empty();
+  driver.clReleaseCommandQueue(twin);
+  return forgets;
+}
+
 cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t room, void* value,
                     size_t* sizeOut) {
   const auto query = driver.clGetCommandQueueInfo;
@@ -121,7 +136,8 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t 
     // A driver that refuses the question, or keeps no list, answers for itself.
     if (query(handle, name, 0, nullptr, &size) == CL_SUCCESS && size > 0) {
       const auto& list = queue->askedProperties;
-      return answer(list.data(), list.size() * sizeof(list[0]), room, value, sizeOut);
+      const size_t count = list.size() == 1 && forgetsEmptyList(handle) ? 0 : list.size();
+      return answer(list.data(), count * sizeof(list[0]), room, value, sizeOut);
     }
   }
   const cl_int status = query(handle, name, room, value, sizeOut);
