@@ -12,6 +12,7 @@ function onlyReads(body: string, before = '', options = ''): boolean {
 
 test.each([
   ['out[i] = 1;'],
+  ['if (i) { i--; } out[i] = p[i].x;', 'typedef struct { float list[4], x; } S;'],
   ['out[i] = p[i] * p[i + 1] - (p[0]) / sqrt(p[2]);'],
   ['out[i] += *p + *(p + i) + 2 * *(global int*)p;'],
   ['out[(int)p[0]] = i & p[1];'],
@@ -75,6 +76,7 @@ test.each([
   ['*first(p) = 1;', 'global float* first(global float* a) { return &a[0]; }'],
   ['clear(p[i].list);', 'typedef struct { float list[4]; } S;'],
   ['clear(p[i]);', 'typedef float row[4];'],
+  ['clear(p[i]);', 'typedef struct { float x; } row[4];'],
   ['clear(((global float (*)[4])p)[i]);'],
   ['SET(1);', '#define SET(v) p[i] = v'],
   ['SET(1);', '#define SET(v) CELL = v\n#define CELL p[i]'],

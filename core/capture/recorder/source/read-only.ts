@@ -26,10 +26,23 @@ function arrayMembers({ tokens, partner, macros }: Outline): Set<string> {
   return new Set(declarations.flatMap((words) => words.filter((_, at) => words[at + 1] === '[')));
 }
 
+function namesArrayType({ tokens, partner }: Outline, typedef: number): boolean {
+  let at = typedef;
+  while (at < tokens.length && tokens[at] !== ';' && tokens[at] !== '[')
+    at = Math.max(partner.get(at) ?? at, at) + 1;
+  return tokens[at] === '[';
+}
+
 /** With pointers to arrays, or with assembly, what looks like a load need not be one. */
-function defiesReading({ tokens, macros, hasIncludes }: Outline): boolean {
+function defiesReading(outline: Outline): boolean {
+  const { tokens, macros, hasIncludes } = outline;
   const text = [tokens, ...macros.values()].map((words) => words.join(' ')).join(' ; ');
-  return hasIncludes || /\btypedef [^;{]*\[|\} \w+ \[|\( \*(?: \w+)* \) \[|\b_*asm_*\b/.test(text);
+  return (
+    hasIncludes ||
+    /\( \*(?: \w+)* \) \[|\b_*asm_*\b/.test(text) ||
+    [...macros.values()].some((words) => words.includes('typedef') && words.includes('[')) ||
+    tokens.some((token, at) => token === 'typedef' && namesArrayType(outline, at))
+  );
 }
 
 /** One pointer, and the variables that it flows into, in the body of one function. */
