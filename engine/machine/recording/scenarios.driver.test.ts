@@ -118,9 +118,11 @@ describeEachDriver('recording', ({ device, testDespite }) => {
 
 const oclgrind = (reason: string): Defect => ({ driver: /Oclgrind/, reason: `Oclgrind ${reason}` });
 
+const NO_PROPERTY_LISTS = oclgrind('hangs in clCreateCommandQueueWithProperties');
+
 const OBSERVERS: [scenario: string, commands: number, ...Defect[]][] = [
-  ['queues', 4],
-  ['repeated-property', 1, oclgrind('never returns')],
+  ['queues', 4, NO_PROPERTY_LISTS],
+  ['repeated-property', 1, NO_PROPERTY_LISTS],
   ['refusals', 1],
   ['builds', 1],
   ['revivals', 2, oclgrind('destroys a queue that an event refers to')],
