@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { compile } from '#engine/machine/recording/testing/compile.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { TimelineProbe } from './support/timeline.ts';
@@ -56,4 +57,12 @@ test('a program that is missing, or uses no OpenCL, is explained', async ({ laun
   await expect(app.page.getByRole('alert')).toContainText('no-such-program');
   await record(app, { Program: 'true' });
   await expect(app.page.getByRole('alert')).toContainText('Nothing was recorded');
+  await record(app, {
+    Program: '/bin/sh',
+    Arguments: `-c 'echo "Not in $PWD" >&2; exit 2'`,
+    'Working folder': '~',
+  });
+  await expect(app.page.getByRole('alert')).toHaveText(
+    new RegExp(`^Not in ${homedir()}.*exit status 2`),
+  );
 });

@@ -64,7 +64,8 @@ test('a field that cannot be used says why, beside the field', async ({ launchAp
     ['Global', '1,000', /ambiguous/],
     ['input', '-5', /not a size/],
     ['factor', 'two', /two/],
-    ['Repeat', '0', /at least 1/],
+    ['Repeat', '0', /from 1 to/],
+    ['Repeat', '1e9', /from 1 to 1,000,000/],
   ] as const) {
     await textbox(app, name).fill(text);
     await expect(textbox(app, name)).toHaveAttribute('aria-invalid', 'true');
@@ -72,6 +73,38 @@ test('a field that cannot be used says why, beside the field', async ({ launchAp
   }
   await press(app, 'Guess factor again');
   await expect(textbox(app, 'factor')).not.toHaveAttribute('aria-invalid');
+});
+
+test('what is typed key by key arrives as typed, and replaces a guess', async ({
+  launchApp,
+  folder,
+}) => {
+  const app = await launchApp({ files: [await writeIn(folder, 'scale.cl', SCALE_KERNEL)] });
+  const { keyboard } = app.page;
+  async function retype(name: string, text: string, isGuess = false) {
+    await textbox(app, name).click();
+    if (!isGuess) await keyboard.press('ControlOrMeta+A');
+    await keyboard.type(text);
+    await expect(textbox(app, name)).toHaveValue(text);
+    await textbox(app, name).blur();
+  }
+  await retype('Global', '64', true);
+  await retype('factor', '-1.0e0', true);
+  await retype('output', 'null', true);
+  await expect(select(app, 'Contents of output')).toHaveValue('null');
+  await expect(textbox(app, 'output')).not.toHaveAttribute('aria-invalid');
+  await select(app, 'Contents of output').selectOption('zeros');
+  await expect(textbox(app, 'output')).toHaveValue('64');
+
+  await select(app, 'Contents of input').selectOption('range');
+  await retype('Values of input', 'random(3,9)');
+  const values = (await runAndRead(app, 'output')).map(Number);
+  expect(values.length).toBeGreaterThan(0);
+  expect(values.filter((value) => !(value <= -3 && value >= -9))).toEqual([]);
+  await retype('input', '64:[1,2]');
+  await expect(textbox(app, 'Values of input')).toHaveValue('[1,2]');
+  await select(app, 'Contents of input').selectOption('ones');
+  expect((await runAndRead(app, 'output'))[0]).toBe('-1');
 });
 
 const EVERY_KIND = `typedef struct { int add; char times; } Step;

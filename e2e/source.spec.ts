@@ -99,19 +99,81 @@ test('unsaved edits are asked about, and outlive a crash', async ({
   await expect(textbox(app, 'store.cl')).toContainText('98765');
 });
 
-test('an included file has a tab, and a change to it builds again', async ({
+test('a header is followed from when it is typed, wherever it lies, saved or not', async ({
   launchApp,
   folder,
 }) => {
-  const header = await writeIn(folder, 'value.h', '#define VALUE 5\n');
-  const path = await writeIn(folder, 'store.cl', `#include "value.h"\n${storing('VALUE')}`);
-  const app = await launchApp({ files: [path] });
-  await writeFile(header, '#define VALUE 5\nint broken(\n');
-  await expect(app.page.getByRole('region', { name: 'Build' })).toContainText('Not built');
-  await showTab(app, 'value.h');
-  await replaceSource(app, 'value.h', '#define VALUE 6\n');
-  await press(app, 'Save');
+  const app = await launchApp({ files: [await writeIn(folder, 'store.cl', storing('1'))] });
+  const build = app.page.getByRole('region', { name: 'Build' });
+  await textbox(app, 'Options').fill('-I inc');
+  await replaceSource(app, 'store.cl', `#include <value.inl>\n${storing('VALUE')}`);
+  await expect(build).toContainText('Not built');
+
+  await mkdir(join(folder, 'inc'));
+  await writeIn(folder, 'inc/value.inl', '#include "../five.h"\n#define VALUE FIVE\n');
+  const header = await writeIn(folder, 'five.h', '#define FIVE 5\n');
+  await expect(build).toContainText('Built in');
+  await writeFile(header, '#define FIVE 5\nconstant int a = wrong;\n');
+  await build.getByRole('button', { name: /five\.h:2/ }).click();
+  await expect(app.page.locator('.cm-activeLine')).toContainText('wrong');
+
+  await replaceSource(app, 'five.h', '#define FIVE 6\nconstant int b = typed;\n');
+  await expect(app.page.locator('.cm-line-error')).toContainText(/identifier 'typed'/);
+  await replaceSource(app, 'five.h', '#define FIVE 6\n');
   expect((await runAndRead(app, 'out'))[0]).toBe('6');
+  expect(await readFile(header, 'utf8')).toContain('wrong');
+});
+
+test('saving a .c kernel in a code page changes only what was edited', async ({
+  launchApp,
+  folder,
+}) => {
+  const inCp1251 = (value: string) =>
+    Buffer.from(
+      `// \xdf\xe4\xf0\xee \x90\x97\n${storing(value)}`.replaceAll('\n', '\r\n'),
+      'latin1',
+    );
+  const path = await writeIn(folder, 'store.c', inCp1251('1'));
+  const app = await launchApp({ files: [path] });
+  await app.page.locator('.cm-line', { hasText: 'out[0]' }).click();
+  for (const key of ['End', 'ArrowLeft', '2']) await app.page.keyboard.press(key);
+  await press(app, 'Save');
+  expect(await readFile(path)).toEqual(inCp1251('12'));
+
+  await rm(path);
+  await expect(app.page.getByText('Its text is kept here')).toBeVisible();
+  const asked = await app.answerMessageBox('Cancel');
+  await app.electron.evaluate(({ app }) => app.quit());
+  await expect.poll(asked).toEqual([expect.stringContaining('store.c')]);
+});
+
+test('a new kernel and a new workload run, under names that open again', async ({
+  launchApp,
+  folder,
+}) => {
+  const app = await launchApp();
+  await app.answerSaveDialog(join(folder, 'first'));
+  await app.page.getByRole('button', { name: 'New kernel' }).click();
+  await expect(textbox(app, 'first.cl')).toContainText('kernel void');
+  await runAndRead(app, 'output');
+
+  await app.answerSaveDialog(join(folder, 'job.json'));
+  await app.menu('file.new-workload');
+  await expect(app.page.getByRole('tab', { name: 'job.cl' })).toBeVisible();
+  await runAndRead(app, 'output');
+
+  const job = join(folder, 'job.workload.json');
+  const text = await readFile(job, 'utf8');
+  await app.open(join(folder, 'first.cl'));
+  await app.answerSaveDialog(join(folder, 'job'));
+  const asked = await app.answerMessageBox('Cancel');
+  await press(app, 'Save as workload…');
+  expect((await asked()).join()).toContain('Replace job.workload.json?');
+  expect(await readFile(job, 'utf8')).toBe(text);
+
+  await app.open(job);
+  await replaceSource(app, 'job.workload.json', text.replace('job.cl', 'first.cl'));
+  await expect(app.page.getByRole('tab', { name: /\.cl$/ })).toHaveText(['first.cl']);
 });
 
 test('a sample is saved as a copy, with its source', async ({ launchApp, folder }) => {
@@ -121,18 +183,18 @@ test('a sample is saved as a copy, with its source', async ({ launchApp, folder 
   await showTab(app, 'diamond.cl');
   await replaceSource(app, 'diamond.cl', `// mine\n${original}`);
 
-  const taken = await writeIn(folder, 'diamond.cl', '// precious');
-  await app.answerSaveDialog(join(folder, 'mine.workload.json'));
+  const taken = await writeIn(folder, 'my.workload.json', '// precious');
+  await app.answerSaveDialog(join(folder, 'my.cl'));
   await press(app, 'Save a copy…');
   await expect(app.notices).toContainText('a different file has that name');
   expect(await readFile(taken, 'utf8')).toBe('// precious');
 
   await mkdir(join(folder, 'copy'));
-  await app.answerSaveDialog(join(folder, 'copy', 'mine.workload.json'));
+  await app.answerSaveDialog(join(folder, 'copy', 'my.cl'));
   await press(app, 'Save a copy…');
-  await expect(app.page.getByRole('tab', { name: 'mine.workload.json' })).toBeVisible();
+  await expect(app.page.getByRole('tab', { name: 'my.workload.json' })).toBeVisible();
   await expect(app.page.getByRole('region', { name: 'Build' })).toContainText('Built in');
-  expect(await readFile(join(folder, 'copy', 'diamond.cl'), 'utf8')).toMatch(/^\/\/ mine\n/);
+  expect(await readFile(join(folder, 'copy', 'my.cl'), 'utf8')).toMatch(/^\/\/ mine\n/);
   expect(await readFile(join(sample, 'diamond.cl'), 'utf8')).toBe(original);
 });
 

@@ -12,7 +12,7 @@ import { finishBeforeQuit, recoverFromCrashes } from './lifetime.ts';
 import { Mailbox } from './mailbox.ts';
 import { showMenu } from './menu.ts';
 import { RunStore } from './run-store.ts';
-import { confirmLaunch, confirmReading, dialogService } from './services/dialogs.ts';
+import { confirmLaunch, confirmReading, dialogService, workingFolder } from './services/dialogs.ts';
 import { fileService } from './services/files.ts';
 import { jobService } from './services/jobs.ts';
 import { unsavedService } from './services/unsaved.ts';
@@ -89,6 +89,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
         version: app.getVersion(),
         platform: process.platform,
         homeFolder: app.getPath('home'),
+        workingFolder: workingFolder(),
         samplesFolder: installation.samples,
         examplesFolder: installation.examples,
         settings: settings.values.page,
@@ -104,8 +105,8 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
       menuItems = items;
       updateMenu();
     },
-    async addRecentFile(request) {
-      const path = await access.forReading(request.path);
+    addRecentFile(request) {
+      const path = access.forReading(request.path);
       const others = settings.values.recentFiles.filter((other) => other !== path);
       access.choose([path]);
       setRecentFiles([path, ...others].slice(0, MOST_RECENT_FILES));
@@ -113,7 +114,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
 
     async keepRun(run) {
       // A kept run opens its file again after a restart, so it may name only an allowed one.
-      if (run.source.kind === 'file') await access.forReading(run.source.path);
+      if (run.source.kind === 'file') access.forReading(run.source.path);
       await runs.keep(run);
     },
     async pathForRun({ id }) {

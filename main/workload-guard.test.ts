@@ -11,7 +11,7 @@ function setUp(answer: boolean) {
   const folder = temporaryFolder();
   const at = (name: string) => join(folder, name);
   mkdirSync(at('job/data'), { recursive: true });
-  for (const name of ['job/data/a.npy', 'job/notes.txt', 'far.npy', 'chosen.txt', 'k.cl']) {
+  for (const name of ['job/data/a.npy', 'job/notes.key', 'far.npy', 'chosen.txt', 'k.cl']) {
     writeFileSync(at(name), 'contents');
   }
   const path = at('job/a.workload.json');
@@ -30,13 +30,13 @@ test('asks nothing for sources, its own data, chosen files and files that are mi
   for (const file of ['data/a.npy', '../chosen.txt', 'missing.txt', 'data']) {
     await admit({ program: '../k.cl', ...bufferOf(file) });
   }
-  await admit(bufferOf('notes.txt'), 'build');
+  await admit(bufferOf('notes.key'), 'build');
   expect(confirm).not.toHaveBeenCalled();
 });
 
 test('refuses any other file, wherever the workload names it', async () => {
   const { at, admit } = setUp(false);
-  const file = 'notes.txt';
+  const file = 'notes.key';
   const documents = [
     bufferOf(file),
     { buffers: { a: { part: 'b[0:1]', expect: { file } } } },
@@ -46,7 +46,7 @@ test('refuses any other file, wherever the workload names it', async () => {
     { programs: { p: { binary: file } } },
   ];
   for (const document of documents) {
-    await expect(admit(document)).rejects.toThrow(`not allowed to read ${at('job/notes.txt')}`);
+    await expect(admit(document)).rejects.toThrow(`not allowed to read ${at('job/notes.key')}`);
   }
   for (const far of ['../far.npy', `${at('job')}/../far.npy`]) {
     await expect(admit(bufferOf(far))).rejects.toThrow(`not allowed to read ${at('far.npy')}`);
@@ -55,10 +55,10 @@ test('refuses any other file, wherever the workload names it', async () => {
 
 test('asks once for a file, which stays shut to the page itself', async () => {
   const { at, access, confirm, admit } = setUp(true);
-  await admit(bufferOf('notes.txt'));
-  await admit(bufferOf('notes.txt'));
-  expect(confirm.mock.calls).toEqual([[[at('job/notes.txt')]]]);
-  expect(await access.allows(at('job/notes.txt'))).toBe(false);
+  await admit(bufferOf('notes.key'));
+  await admit(bufferOf('notes.key'));
+  expect(confirm.mock.calls).toEqual([[[at('job/notes.key')]]]);
+  expect(access.allows(at('job/notes.key'))).toBe(false);
 });
 
 test('hands on the text that it checked', async () => {

@@ -40,7 +40,7 @@ export class WorkloadGuard {
 
     const unapproved: string[] = [];
     for (const file of new Set(named.map((file) => resolve(file)))) {
-      if (!(await this.mayRead(file, path)) && (await hasContents(file))) unapproved.push(file);
+      if (!this.mayRead(file, path) && (await hasContents(file))) unapproved.push(file);
     }
     if (unapproved.length > 0 && !(await this.confirm(unapproved))) {
       const message = `The workload was not allowed to read ${unapproved[0]}.`;
@@ -50,7 +50,7 @@ export class WorkloadGuard {
     return { ...target, edits: { ...edits, [path]: text } };
   }
 
-  private async mayRead(file: string, workload: string): Promise<boolean> {
+  private mayRead(file: string, workload: string): boolean {
     const isOwnData =
       isOfKind(file, 'data', 'spirv', 'binary') && isInside(dirname(resolve(workload)), file);
     return isOwnData || isSource(file) || this.approved.has(file) || this.access.allows(file);

@@ -1,8 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { saveEditedText } from './edited-text.ts';
+import { saveEditedText, saveNewTexts } from './edited-text.ts';
 import { readTextFile } from './files.ts';
 
 function fileOf(contents) {
@@ -42,4 +42,17 @@ test('what another program wrote meanwhile is not replaced', async () => {
   rmSync(path);
   expect(await saveEditedText(path, 'ours ж', 'old')).toBeNull();
   expect(readFileSync(path, 'utf8')).toBe('ours ж');
+});
+
+test('a copy is encoded like its original, and none is written if a name is taken', async () => {
+  const copyOf = fileOf(Buffer.from('// \xcf\xf0\r\nold\r\n', 'latin1'));
+  const copy = {
+    path: `${copyOf}.copy`,
+    text: (await readTextFile(copyOf)).replace('old', 'new'),
+    copyOf,
+  };
+  await expect(saveNewTexts([copy, { path: copyOf, text: '' }])).rejects.toThrow('needs k.cl');
+  expect(existsSync(copy.path)).toBe(false);
+  await saveNewTexts([copy]);
+  expect(readFileSync(copy.path, 'latin1')).toBe('// \xcf\xf0\r\nnew\r\n');
 });

@@ -1,5 +1,5 @@
 /** Finds the headers that a program's files include, as a compiler would. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { decodeText, sniffEncoding } from '#core/base/decode.ts';
 import type { SourceFile } from '#core/workload/program/model.ts';
@@ -8,7 +8,8 @@ const INCLUDE_OPTION = /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|(
 export const INCLUDE_LINE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
 
 export interface Header extends SourceFile {
-  isUtf16: boolean;
+  /** No compiler can read this text from the file: that is UTF-16, or the edit is unsaved. */
+  needsCopy: boolean;
 }
 
 export interface Sources {
@@ -18,42 +19,64 @@ export interface Sources {
   options: string;
   /** Those that plain `#include` lines name, whether or not the preprocessor reaches them. */
   headers: Header[];
+  /** The places where one was looked for in vain. A file that appears there changes the program. */
+  absent: string[];
 }
 
-function readHeader(path: string): Header | null {
+/** Unsaved texts by absolute path. */
+type Edits = Partial<Record<string, string>>;
+
+function readHeader(path: string, edits: Edits): Header | null {
+  const edited = edits[path];
+  if (edited !== undefined) return { path, text: edited, needsCopy: true };
   try {
+    // Reading a pipe or a device may never end.
+    if (!statSync(path).isFile()) return null;
     const bytes = readFileSync(path);
-    return { path, text: decodeText(bytes), isUtf16: sniffEncoding(bytes) !== 'utf-8' };
+    return { path, text: decodeText(bytes), needsCopy: sniffEncoding(bytes) !== 'utf-8' };
   } catch {
     return null;
   }
 }
 
-function findHeaders(files: SourceFile[], folders: string[]): Header[] {
-  const headers = new Map<string, Header>();
+function findHeaders(
+  files: SourceFile[],
+  folders: string[],
+  edits: Edits,
+): Pick<Sources, 'headers' | 'absent'> {
+  const tried = new Map<string, Header | null>();
   const unread = [...files];
   for (const file of unread) {
     for (const [, name] of file.text.matchAll(INCLUDE_LINE)) {
-      const path = [dirname(file.path), ...folders]
-        .map((folder) => resolve(folder, name))
-        .find(existsSync);
-      const header = path && !headers.has(path) && readHeader(path);
-      if (!header) continue;
-      headers.set(header.path, header);
-      unread.push(header);
+      for (const folder of [dirname(file.path), ...folders]) {
+        const path = resolve(folder, name);
+        if (!tried.has(path)) {
+          const header = readHeader(path, edits);
+          tried.set(path, header);
+          if (header) unread.push(header);
+        }
+        if (tried.get(path)) break;
+      }
     }
   }
-  return [...headers.values()];
+  return {
+    headers: [...tried.values()].filter((header) => header !== null),
+    absent: [...tried.keys()].filter((path) => !tried.get(path)),
+  };
 }
 
 /** A relative `-I` folder is looked for beside the first source, and then in the working folder. */
-export function gatherSources(files: SourceFile[], options: string): Sources {
+export function gatherSources(files: SourceFile[], options: string, edits: Edits = {}): Sources {
   const ownFolders = files.map(({ path }) => dirname(path));
   const named = [...options.matchAll(INCLUDE_OPTION)].flatMap((match) => {
     const folder = match.slice(1).join('').replaceAll('\\ ', ' ');
-    return [resolve(ownFolders[0], folder), resolve(folder)].filter(existsSync);
+    return [resolve(ownFolders[0], folder), resolve(folder)];
   });
-  const includeFolders = [...new Set([...ownFolders, ...named])];
-  const headers = findHeaders(files, includeFolders);
-  return { files, includeFolders, options: options.replace(INCLUDE_OPTION, ''), headers };
+  const folders = [...new Set([...ownFolders, ...named])];
+  return {
+    files,
+    includeFolders: folders.filter((folder) => ownFolders.includes(folder) || existsSync(folder)),
+    options: options.replace(INCLUDE_OPTION, ''),
+    ...findHeaders(files, folders, edits),
+  };
 }

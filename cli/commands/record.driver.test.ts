@@ -32,7 +32,7 @@ test('the exit status and the options after the program are the program’s', as
   const script = ['sh', '-c', 'echo "$@"; exit 42', 'sh', '-o', '--help'];
   const { status, stdout, stderr } = await runCli([...RECORD, ...script], here);
   expect([status, stdout]).toEqual([42, '-o --help\n']);
-  expect(stderr).toContain('Nothing was recorded: no OpenCL call came through');
+  expect(stderr).toContain('Nothing was recorded: the program failed with exit status 42');
   expect((await here.trace()).commands.count).toBe(0);
 });
 

@@ -4,7 +4,7 @@ const ENDINGS = {
   /** A trace, a saved result or a workload: only its content tells. */
   json: ['json', 'gz'],
   source: ['cl', 'ocl', 'clc', 'c'],
-  header: ['h', 'hh', 'hpp', 'hxx', 'clh', 'inc', 'inl'],
+  header: ['h', 'hh', 'hpp', 'hxx', 'clh', 'inc', 'inl', 'ipp', 'def'],
   spirv: ['spv'],
   binary: ['bin', 'ptx', 'pocl'],
   cuda: ['cu', 'cuh'],
@@ -30,4 +30,16 @@ export function isOfKind(path: string, ...kinds: FileKind[]): boolean {
 export function extensionsOf(...kinds: FileKind[]): string[] {
   const endings = kinds.flatMap((kind) => ENDINGS[kind]);
   return [...new Set(endings.map((ending) => ending.replace(/.*\./, '')))];
+}
+
+/** The name under which a file of that kind opens: `job.json` becomes `job.workload.json`. */
+export function withEndingOf(kind: FileKind, path: string): string {
+  return isOfKind(path, kind) ? path : `${withoutEnding(path)}.${ENDINGS[kind][0]}`;
+}
+
+/** An ending that clscope does not know, as in `blur.v2`, is part of the name. */
+export function withoutEnding(path: string): string {
+  const endings = Object.values(ENDINGS).flat();
+  const ending = endings.find((known) => path.toLowerCase().endsWith(`.${known}`));
+  return ending ? path.slice(0, -ending.length - 1) : path;
 }

@@ -1,6 +1,8 @@
-import { dirname, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron';
 import { quote } from 'shell-quote';
+import { withEndingOf } from '#core/base/file-kinds.ts';
 import type { Launch } from '#core/protocol/jobs/job.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
@@ -14,12 +16,16 @@ const PROPERTIES = {
 /** A message box does not scroll. */
 const PATHS_IN_A_DIALOG = 15;
 
+/** Started from a desktop's launcher, the process's own is often the root. */
+export function workingFolder(): string {
+  return dirname(process.cwd()) === process.cwd() ? app.getPath('home') : process.cwd();
+}
+
 export function dialogService(
   window: BrowserWindow,
   access: FileAccess,
 ): Pick<Service, 'chooseFiles' | 'chooseSavePath'> {
-  // Started from a desktop's launcher, the working folder is often the root.
-  let lastFolder = dirname(process.cwd()) === process.cwd() ? app.getPath('home') : process.cwd();
+  let lastFolder = workingFolder();
 
   function accept(paths: string[]): void {
     access.choose(paths);
@@ -38,7 +44,7 @@ export function dialogService(
       return filePaths;
     },
 
-    async chooseSavePath({ title, name, filters }) {
+    async chooseSavePath({ title, name, filters, opensAs }) {
       const { canceled, filePath } = await dialog.showSaveDialog(window, {
         title,
         filters,
@@ -46,8 +52,14 @@ export function dialogService(
         properties: ['createDirectory', 'showOverwriteConfirmation'],
       });
       if (canceled || !filePath) return null;
-      accept([filePath]);
-      return filePath;
+      const path = opensAs ? withEndingOf(opensAs, filePath) : filePath;
+      // The dialog has asked only about the name as it was typed.
+      if (path !== filePath && existsSync(path)) {
+        const detail = `${basename(filePath)} would not open as a ${opensAs}, so it gets this name.`;
+        if (!(await confirm(window, `Replace ${basename(path)}?`, detail, 'Replace'))) return null;
+      }
+      accept([path]);
+      return path;
     },
   };
 }

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FileAccess } from '../file-access.ts';
 import { temporaryFolder } from '../testing/temporary-folder.ts';
@@ -40,4 +40,43 @@ test("one connection cannot add to another's file", async () => {
     'not being written',
   );
   await service.endWrite({ writer }, connection.signal);
+});
+
+function serving(texts) {
+  const folder = temporaryFolder();
+  const at = (name) => join(folder, name);
+  for (const [name, text] of Object.entries(texts)) {
+    mkdirSync(dirname(at(name)), { recursive: true });
+    writeFileSync(at(name), text);
+  }
+  const access = new FileAccess([], [at(Object.keys(texts)[0])], () => undefined);
+  return { at, access, ...fileService(access) };
+}
+
+test('unsaved text leads to sources and their headers, and opens no other kind of file', async () => {
+  const { at, access, service } = serving({
+    'a.jsonc': '',
+    'src/a.cl': '#include <b.inl>\n#include "keys.pem"\n#include "a.cl"',
+    'src/keys.pem': '',
+    'inc/b.inl': '#include "../later.h"',
+    'other.cl': '',
+  });
+  const program = { source: 'src/a.cl', options: '-I ../inc' };
+  const edits = { [at('a.jsonc')]: JSON.stringify({ program, steps: [{ marker: 'm' }] }) };
+  const { editable, watched } = await service.findSources({ path: at('a.jsonc'), edits });
+  expect(editable).toEqual([at('src/a.cl'), at('inc/b.inl')]);
+  expect(watched).toEqual(expect.arrayContaining(['src/keys.pem', 'src/b.inl', 'later.h'].map(at)));
+  expect(access.forWatching(at('src/keys.pem'))).toBe(at('src/keys.pem'));
+  expect(['src/keys.pem', 'other.cl'].filter((name) => access.allows(at(name)))).toEqual([]);
+  await expect(service.findSources({ path: at('other.cl') })).rejects.toThrow('that you chose');
+});
+
+test('only sources and workloads can be saved along with a chosen file, and only beside it', async () => {
+  const { at, service } = serving({ 'a.cl': '', 'sub/x': '' });
+  const along = (name) =>
+    service.saveNewTexts(['a.cl', name].map((each) => ({ path: at(each), text: 'new' })));
+  for (const name of ['.profile', 'sub/b.cl'])
+    await expect(along(name)).rejects.toThrow('that you chose');
+  await along('a.workload.json');
+  expect(await service.readText({ path: at('a.workload.json') })).toBe('new');
 });

@@ -1,15 +1,28 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { inputError } from '#core/base/errors.ts';
+import { isOfKind } from '#core/base/file-kinds.ts';
+import { saveEditedText, saveNewTexts } from '#system/edited-text.ts';
 import { fileError } from '#system/file-errors.ts';
 import { readTextFile, writeFileAtomically } from '#system/files.ts';
+import { filesOfTarget } from '#system/target-files.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';
 import { changesTo } from '../watch-file.ts';
 
 type FileCalls =
-  'readText' | 'readFile' | 'watchFile' | 'writeFile' | 'beginWrite' | 'write' | 'endWrite';
+  | 'findSources'
+  | 'saveText'
+  | 'saveNewTexts'
+  | 'readText'
+  | 'readFile'
+  | 'watchFile'
+  | 'writeFile'
+  | 'beginWrite'
+  | 'write'
+  | 'endWrite';
 
 interface Writer {
   connection: AbortSignal;
@@ -39,10 +52,10 @@ export function fileService(access: FileAccess): {
   settled(): Promise<unknown>;
 } {
   const writers = new Map<number, Writer>();
-  const writes = new Set<Promise<void>>();
+  const writes = new Set<Promise<unknown>>();
   let lastWriter = 0;
 
-  function track(write: Promise<void>): Promise<void> {
+  function track<Result>(write: Promise<Result>): Promise<Result> {
     const forget = (): boolean => writes.delete(write);
     writes.add(write);
     write.then(forget, forget);
@@ -56,10 +69,33 @@ export function fileService(access: FileAccess): {
   }
 
   const service: Pick<Service, FileCalls> = {
-    readText: async ({ path }) => readTextFile(await access.forReading(path)),
+    async findSources(target) {
+      access.forReading(target.path);
+      const { texts, others, absent } = await filesOfTarget(target);
+      const all = [...new Set([...texts, ...others, ...absent])];
+      access.grantSources(all);
+      const editable = all.filter((path) => texts.includes(path) && access.allows(path));
+      return { editable, watched: all.filter((path) => !editable.includes(path)) };
+    },
+
+    readText: ({ path }) => readTextFile(access.forReading(path)),
+
+    saveText: ({ path, text, basis }) =>
+      track(saveEditedText(access.forWriting(path), text, basis)),
+
+    async saveNewTexts(files) {
+      const folder = dirname(access.forWriting(files[0].path));
+      for (const { path, copyOf } of files) {
+        if (copyOf) access.forReading(copyOf);
+        const isBeside = resolve(path) === path && dirname(path) === folder;
+        if (!isBeside || !isOfKind(path, 'source', 'header', 'workload')) access.forWriting(path);
+      }
+      await track(saveNewTexts(files));
+      access.choose(files.map(({ path }) => path));
+    },
 
     async *readFile(request) {
-      const path = await access.forReading(request.path);
+      const path = access.forReading(request.path);
       try {
         const fileSize = (await stat(path)).size;
         const file: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: CHUNK_BYTES });
@@ -70,14 +106,14 @@ export function fileService(access: FileAccess): {
     },
 
     async *watchFile({ path }, signal) {
-      yield* changesTo(await access.forReading(path), signal);
+      yield* changesTo(access.forWatching(path), signal);
     },
 
-    writeFile: async ({ path, contents }) =>
-      track(writeFileAtomically(await access.forWriting(path), contents)),
+    writeFile: ({ path, contents }) =>
+      track(writeFileAtomically(access.forWriting(path), contents)),
 
-    async beginWrite(request, connection) {
-      const path = await access.forWriting(request.path);
+    beginWrite(request, connection) {
+      const path = access.forWriting(request.path);
       const id = ++lastWriter;
       const pieces: Writer['pieces'] = new Mailbox();
       const end = new AbortController();

@@ -46,17 +46,11 @@ export function jobService(
     const contract = contractOf(name);
     const request = checked(contract.request, given, `${name} request`);
     if (contract.launches) await approve(contract.launches(request));
-    for (const path of contract.reads(request)) await access.forReading(path);
-    for (const path of contract.writes(request)) await access.forWriting(path);
+    for (const path of contract.reads(request)) access.forReading(path);
+    for (const path of contract.writes(request)) access.forWriting(path);
     if (!('target' in request)) return request;
     const purpose = contract.onlyBuilds ? 'build' : 'run';
     return { ...request, target: await workloads.admit(request.target, purpose) };
-  }
-
-  function grantWhatItNames(name: JobName, outcome: Outcome<JobResult<JobName>>): void {
-    const files = outcome.ok ? contractOf(name).filesIn?.(outcome.result) : undefined;
-    if (files?.sources) access.grantSources(files.sources);
-    if (files?.made) access.choose(files.made);
   }
 
   const service: Pick<Service, 'job' | 'stopJob'> = {
@@ -85,7 +79,8 @@ export function jobService(
       const ending = run()
         .catch((error: unknown) => ({ ok: false, failure: toFailure(error) }) as const)
         .then(async (outcome) => {
-          grantWhatItNames(name, outcome);
+          const made = outcome.ok && contractOf(name).made?.(outcome.result);
+          if (made) access.choose(made);
           await pass({ kind: 'outcome', outcome });
           stoppers.delete(id);
           endings.delete(ending);

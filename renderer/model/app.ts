@@ -173,7 +173,7 @@ export class App implements Context {
   }
 
   private async openFile(path: string): Promise<void> {
-    if (isOfKind(path, ...TARGET_KINDS)) return void (await this.workbench.open(path));
+    if (isOfKind(path, ...TARGET_KINDS, 'header')) return void (await this.workbench.open(path));
     // A trace is drawn as it is read, and only reading tells it from a saved result.
     this.layout.showView('timeline');
     const opened = await this.activities.open(path);

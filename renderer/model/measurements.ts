@@ -2,7 +2,7 @@ import { fileName } from '#core/base/paths.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { applyToForm, applyToWorkload } from '#core/studies/tune/apply.ts';
 import { describeConfiguration, type Configuration } from '#core/studies/tune/model.ts';
-import { parseSize } from '#core/workload/file/sizes.ts';
+import { parseRepeats } from '#core/workload/form/target.ts';
 import type { Activities } from './activities/activities.ts';
 import { Run } from './activities/run.ts';
 import type { TuningActivity } from './activities/tuning.ts';
@@ -35,7 +35,7 @@ export class Measurements {
     const request = {
       ...subject,
       ordering,
-      repeat: repeat.trim() === '' ? undefined : parseSize(repeat),
+      repeat: parseRepeats(repeat),
       workGroups: workGroups ?? (view === 'work-groups' || undefined),
     };
     layout.showView(!welcome && VIEWS_OF_A_RUN.includes(view) ? view : 'timeline');

@@ -16,6 +16,20 @@ export function windowCommands(): Command[] {
   const { activities, layout, workbench } = app;
   const inWorkspace = (): boolean => !layout.state.welcome;
   return [
+    ...group('New', 'File', [
+      {
+        id: 'file.new-kernel',
+        title: 'New Kernel…',
+        keys: ['Mod+N'],
+        run: () => workbench.create('kernel'),
+      },
+      {
+        id: 'file.new-workload',
+        title: 'New Workload…',
+        keys: ['Mod+Shift+N'],
+        run: () => workbench.create('workload'),
+      },
+    ]),
     ...group('Files', 'File', [
       {
         id: 'file.open',

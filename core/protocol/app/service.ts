@@ -4,6 +4,7 @@
  */
 import { z } from 'zod';
 import type { Failure } from '../../base/errors.ts';
+import { target } from '../../workload/form/target.ts';
 import { JOBS, type JobEvent, type JobName, type JobResult } from '../jobs/index.ts';
 import type { Outcome } from '../jobs/job.ts';
 import { menuItem } from './menu.ts';
@@ -13,6 +14,8 @@ export interface Startup {
   version: string;
   platform: string;
   homeFolder: string;
+  /** Where the app was started, or the home folder if a desktop's launcher started it. */
+  workingFolder: string;
   /** The window may read all that these two hold, and write none of it. */
   samplesFolder: string;
   examplesFolder: string;
@@ -55,6 +58,8 @@ const filters = z.array(z.strictObject({ name: title, extensions: z.array(title)
 const contents = z.union([z.string(), z.instanceof(Uint8Array)]);
 const writer = z.int();
 const fileNames = z.array(path);
+const newText = z.strictObject({ path, text: z.string(), copyOf: path.optional() });
+export type NewText = z.infer<typeof newText>;
 
 export const CALLS = {
   start: gives<Startup>()(nothing),
@@ -68,9 +73,24 @@ export const CALLS = {
       startAt: path.optional(),
     }),
   ),
-  /** Null when the user cancels. */
-  chooseSavePath: gives<string | null>()(z.strictObject({ title, name: path, filters })),
+  /** Null when the user cancels. With `opensAs`, the name gets that kind's ending if it lacks it. */
+  chooseSavePath: gives<string | null>()(
+    z.strictObject({
+      title,
+      name: path,
+      filters,
+      opensAs: z.enum(['workload', 'source']).optional(),
+    }),
+  ),
+  /** The files that a build of it reads: those that can be edited, and those only to be watched. */
+  findSources: gives<{ editable: string[]; watched: string[] }>()(target),
   readText: gives<string>()(z.strictObject({ path })),
+  /** If the file no longer holds `basis`, nothing is written, and its text comes back. */
+  saveText: gives<{ changedTo: string } | null>()(
+    z.strictObject({ path, text: z.string(), basis: z.string() }),
+  ),
+  /** A chosen file, and after it the sources or the workload that must lie beside it. */
+  saveNewTexts: gives()(z.array(newText).min(1).max(100)),
   writeFile: gives()(z.strictObject({ path, contents })),
   /** A long write, in pieces. The file is replaced by `endWrite`, or not at all. */
   beginWrite: gives<number>()(z.strictObject({ path })),

@@ -7,8 +7,6 @@ const request = z.object({ device: deviceChoice, target });
 
 export interface Inspection {
   programs: ProgramInfo[];
-  /** The absolute path of every source file that the target names. */
-  sources: string[];
   /** What `fillForm` needs to know of the files that the form's arguments name. */
   fileShapes: Record<string, number[]>;
 }
@@ -20,5 +18,4 @@ export const inspectJob: JobContract<z.infer<typeof request>, Inspection> = {
   reads: ({ target }) => pathsOfTarget(target),
   writes: () => [],
   onlyBuilds: true,
-  filesIn: ({ sources }) => ({ sources }),
 };

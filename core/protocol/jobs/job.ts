@@ -37,8 +37,8 @@ export interface JobContract<Request, Result, Event = never> {
   /** Of a workload's files it reads the programs, and none of the data. */
   onlyBuilds?: boolean;
   launches?(request: Request): Launch;
-  /** The files that only its result names: the sources that it found, and what it made. */
-  filesIn?(result: Result): { sources?: string[]; made?: string[] };
+  /** The files that it made under names of its own. */
+  made?(result: Result): string[];
   /** Never set: it only carries the two types. */
   types?: { result: Result; event: Event };
 }

@@ -34,5 +34,5 @@ export const recordJob: JobContract<RecordRequest, RecordResult> = {
     folder,
     savesTo: capture?.folder,
   }),
-  filesIn: ({ workloadPath }) => ({ made: workloadPath === null ? [] : [workloadPath] }),
+  made: ({ workloadPath }) => (workloadPath === null ? [] : [workloadPath]),
 };

@@ -11,6 +11,8 @@ import {
 import type { JobContract } from './job.ts';
 import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
 
+export const MAX_REPEATS = 10_000;
+
 const request = z.object({
   device: deviceChoice,
   target,
@@ -19,7 +21,7 @@ const request = z.object({
   defines: z.record(defineName, z.array(defineValue).min(1)).optional(),
   /** Absent: the legal ones, and the driver's choice. */
   locals: z.array(trial.shape.local).min(1).optional(),
-  repeat: z.int().positive().max(10_000).optional(),
+  repeat: z.int().positive().max(MAX_REPEATS).optional(),
   /** The relative error that an output may have, beyond what the kernel's own runs differ by. */
   tolerance: z.number().nonnegative().optional(),
   /** How long one configuration may take. Absent: derived from the present one's time. */

@@ -39,11 +39,6 @@ export function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
   return Object.entries(written ?? {}).map(([name, program]) => filesOf(name, program, path));
 }
 
-export function sourcePathsOf(file: WorkloadFile): string[] {
-  const sources = programsOf(file).filter(({ kind }) => kind === 'source');
-  return [...new Set(sources.flatMap(({ paths }) => paths))];
-}
-
 /** Runs `work`, and blames what it throws on the program's entry in the file. */
 function inProgram<T>(file: WorkloadFile, name: string, work: () => T): T {
   return inFile(file, () =>

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { inputError } from '../../base/errors.ts';
+import { formatCount } from '../../base/units.ts';
+import { QUANTITY, valueOfQuantity } from '../file/sizes.ts';
 import { fileInArgument } from './argument-syntax.ts';
 import { pathBeside } from '../file/paths.ts';
 
@@ -33,4 +36,12 @@ export function pathsOfTarget({ path, edits = {}, form }: Target): string[] {
     (text) => fileInArgument(text) ?? [],
   );
   return [path, ...Object.keys(edits), ...argumentFiles.map((file) => pathBeside(path, file))];
+}
+
+/** A count of timed runs, as typed. Undefined for an empty field. */
+export function parseRepeats(text: string, most = 1_000_000): number | undefined {
+  if (text.trim() === '') return undefined;
+  const count = QUANTITY.exec(text)?.[0] === text.trim() ? valueOfQuantity(text) : NaN;
+  if (Number.isInteger(count) && count >= 1 && count <= most) return count;
+  throw inputError(`Repeats must be a whole number from 1 to ${formatCount(most)}.`);
 }

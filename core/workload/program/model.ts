@@ -10,6 +10,8 @@ export interface ProgramSpec {
   name: string;
   code: { kind: 'source'; files: SourceFile[] } | { kind: 'spirv' | 'binary'; path: string };
   options: string;
+  /** Unsaved texts by absolute path, which stand in for the headers on disk. */
+  edits?: Record<string, string>;
 }
 
 export interface ArgumentInfo {

@@ -16,15 +16,26 @@ export interface CompilerInput {
   restorePaths(log: string): string;
 }
 
-/** No compiler reads UTF-16, so all headers are copied as UTF-8, keeping their relative places. */
-function mirrorHeaders({ headers, includeFolders }: Sources, mirror: string): string[] {
-  const mirrored = (path: string) => join(mirror, path.replace(':', ''));
-  for (const folder of includeFolders) mkdirSync(mirrored(folder), { recursive: true });
-  for (const { path, text } of headers) {
-    mkdirSync(dirname(mirrored(path)), { recursive: true });
-    writeFileSync(mirrored(path), text);
+const inMirror = (mirror: string, path: string): string => join(mirror, path.replace(':', ''));
+
+/** A header that is named by its full path would be read from the disk, past its copy. */
+function withMirrorNamed(text: string, { headers }: Sources, mirror: string): string {
+  return text.replace(INCLUDE_LINE, (line, name: string) =>
+    isAbsolute(name) && headers.some(({ path }) => path === resolve(name))
+      ? `#include "${inMirror(mirror, resolve(name))}"`
+      : line,
+  );
+}
+
+/** Where one header needs a copy, all are copied as UTF-8, keeping their relative places. */
+function mirrorHeaders(sources: Sources, mirror: string): string[] {
+  const folders = sources.includeFolders.map((folder) => inMirror(mirror, folder));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  for (const { path, text } of sources.headers) {
+    mkdirSync(dirname(inMirror(mirror, path)), { recursive: true });
+    writeFileSync(inMirror(mirror, path), withMirrorNamed(text, sources, mirror));
   }
-  return includeFolders.map(mirrored);
+  return folders;
 }
 
 /** Drivers search the working folder first, where another header may have the same name. */
@@ -64,7 +75,7 @@ export async function withCompilerInput<Result>(
   const inScratch = (name: string) => join((scratch ??= makePlainScratchFolder()), name);
   try {
     const aliases = new Map<string, string>();
-    const needsMirror = sources.headers.some((header) => header.isUtf16);
+    const needsMirror = sources.headers.some((header) => header.needsCopy);
     const mirrors = needsMirror ? mirrorHeaders(sources, inScratch('utf8')) : [];
     const folders = [...mirrors, ...sources.includeFolders].map((folder, index) => {
       if (PLAIN_PATH.test(folder)) return folder;
@@ -78,7 +89,8 @@ export async function withCompilerInput<Result>(
       const alias = `<${index}>${basename(file.path).replace(/[^\w.-]/g, '_')}`;
       aliases.set(alias, file.path);
       const ownFolder = folders[sources.includeFolders.indexOf(dirname(file.path))];
-      return `#line 1 "${alias}"\n${withIncludesPinned(file, ownFolder)}\n\n`;
+      const text = needsMirror ? withMirrorNamed(file.text, sources, inScratch('utf8')) : file.text;
+      return `#line 1 "${alias}"\n${withIncludesPinned({ ...file, text }, ownFolder)}\n\n`;
     });
     return await use({
       text: texts.join(''),

@@ -165,7 +165,7 @@ export class Programs {
     if (code.kind !== 'source') {
       return { built: await this.compile(spec, await this.readCompiled(code), options), text: '' };
     }
-    const sources = gatherSources(code.files, options);
+    const sources = gatherSources(code.files, options, spec.edits);
     const text = [...sources.headers, ...sources.files].map((file) => file.text).join('\n');
     // Rusticl’s compiler aborts on such a program. Behind an #if, only the compiler can tell.
     if (!/#\s*if/.test(text)) this.checkOnDeviceQueue(text);

@@ -3,7 +3,8 @@ import type { Warning } from '#core/trace/model.ts';
 import type { Injection } from './environment.ts';
 import type { Ending } from './program.ts';
 
-function whyNothing({ injection, counts, processCount, survivors }: Aftermath): string {
+function whyNothing(aftermath: Aftermath): string {
+  const { injection, counts, processCount, survivors, ending, wasStopped } = aftermath;
   const { route, loader } = injection;
   if (survivors.length > 0)
     return 'the program ended before any of its processes had enqueued a command.';
@@ -14,11 +15,14 @@ function whyNothing({ injection, counts, processCount, survivors }: Aftermath): 
     return 'no OpenCL loader (libOpenCL.so.1) was found for the program. "clscope doctor" says how to get one.';
   if (route === 'layer' && !loader.supportsLayers)
     return `the program's loader, ${loader.path}, has no support for layers. Leave out --route.`;
+  const neverLoaded = `no OpenCL call came through ${loader.path}, and clscope’s layer was never loaded.`;
+  if (ending.exitStatus !== 0 && !wasStopped)
+    return `the program failed with exit status ${ending.exitStatus}, so see what it printed. Until then ${neverLoaded}`;
   const unseen =
     route === 'layer'
       ? 'or it, or a program that it starts, resets OPENCL_LAYERS or uses a loader that ignores the layer: try "clscope record --route loader"'
       : 'or it opens a loader or a driver by its full path, is linked statically, or clears its environment';
-  return `no OpenCL call came through ${loader.path}, and clscope’s layer was never loaded. Either the program made none or found no driver, ${unseen}.`;
+  return `${neverLoaded} Either the program made none or found no driver, ${unseen}.`;
 }
 
 export interface Aftermath {

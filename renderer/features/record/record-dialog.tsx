@@ -1,49 +1,35 @@
-import { useId, useState, type ReactNode } from 'react';
-import * as z from 'zod/mini';
-import { folderOf } from '#core/base/paths.ts';
+import { useEffect, useId, useState, type ReactNode } from 'react';
 import { toFailure } from '#core/base/errors.ts';
-import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
 import { app } from '../../model/app.ts';
-import { splitArguments } from './arguments.ts';
 import styles from './record-dialog.module.css';
-
-const formSchema = z.object({
-  program: z.string(),
-  args: z.string(),
-  folder: z.string(),
-  kernel: z.string(),
-  captureFolder: z.string(),
-});
-type Form = z.infer<typeof formSchema>;
+import { recordForm, requestOf, type RecordForm as Form } from './request.ts';
 
 const EMPTY_FORM: Form = { program: '', args: '', folder: '', kernel: '', captureFolder: '' };
 
-function defaultFolder(program: string): string {
-  return /^(\/|[a-z]:\\)/i.test(program) ? folderOf(program) : app.startup.homeFolder;
-}
-
-function requestOf(form: Form): JobRequest<'record'> {
-  const program = form.program.trim();
-  const folder = form.folder.trim() || defaultFolder(program);
-  const kernel = form.kernel.trim();
-  const capture = kernel ? { kernel, folder: form.captureFolder.trim() || folder } : undefined;
-  return { program, args: splitArguments(form.args), folder, capture };
+/** While a quote is still open, the arguments have no say in it. */
+function folderFor(form: Form): string {
+  try {
+    return requestOf(form, app.startup).folder;
+  } catch {
+    return requestOf({ ...form, args: '' }, app.startup).folder;
+  }
 }
 
 export default function RecordDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [form, setForm] = useState(() => app.settings.read('record', formSchema) ?? EMPTY_FORM);
+  const [form, setForm] = useState(() => app.settings.read('record', recordForm) ?? EMPTY_FORM);
   const [argumentsError, setArgumentsError] = useState<string>();
   const formId = useId();
-  const folder = form.folder.trim() || defaultFolder(form.program.trim());
+  const folder = folderFor(form);
+  // Closing the dialog, even by a slip, costs nothing that was typed.
+  useEffect(() => app.settings.write('record', form), [form]);
 
   function submit(): void {
     try {
-      app.notices.attempt(app.measure.record(requestOf(form)));
-      app.settings.write('record', form);
+      app.notices.attempt(app.measure.record(requestOf(form, app.startup)));
       onClose();
     } catch (error) {
       setArgumentsError(toFailure(error).message);
@@ -115,7 +101,9 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
           placeholder: 'A path, or a name such as python3',
           browse: 'file',
         })}
-        {field('args', 'Arguments', { hint: 'Quotes keep spaces together. No shell reads them.' })}
+        {field('args', 'Arguments', {
+          hint: 'Quotes keep spaces together, and ~ is your home. No shell reads them.',
+        })}
         {field('folder', 'Working folder', { placeholder: folder, browse: 'folder' })}
         {field('kernel', 'Kernel to capture', {
           placeholder: 'None',

@@ -1,9 +1,14 @@
 import { Undo2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
+import { extensionsOf } from '#core/base/file-kinds.ts';
 import { fileName } from '#core/base/paths.ts';
 import { CHANNEL_ORDERS, CHANNEL_TYPES } from '#core/workload/plan/images.ts';
 import type { ArgumentInfo } from '#core/workload/program/model.ts';
-import { ARGUMENT_SYNTAX, CONTENTS_KEYWORDS } from '#core/workload/form/argument-syntax.ts';
+import {
+  ARGUMENT_SYNTAX,
+  CONTENTS_KEYWORDS,
+  fileContentsIn,
+} from '#core/workload/form/argument-syntax.ts';
 import type { FilledArgument } from '#core/workload/form/fill.ts';
 import { samplerSchema } from '#core/workload/file/schema.ts';
 import { Button, IconButton } from '../../ui/components/button.tsx';
@@ -13,6 +18,7 @@ import { app } from '../../model/app.ts';
 import { useModel } from '../../ui/host.ts';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import {
+  isArchive,
   joinMemoryText,
   kindOfContents,
   splitMemoryText,
@@ -99,61 +105,95 @@ function TextEditor({
   );
 }
 
+const DATA_FILTERS = [
+  { name: 'Arrays, tables and pictures', extensions: [...extensionsOf('data'), 'bin'] },
+  { name: 'All files', extensions: ['*'] },
+];
+const FIRST_VALUES: Partial<Record<ContentsKind, string>> = {
+  range: 'random(0,100)',
+  list: '[1,2,3]',
+};
+
 function MemoryEditor({ argument, typed, control, onChange }: EditorProps): ReactNode {
   const { name, kind } = argument.info;
-  const shown = splitMemoryText(argument.text);
-  const { size } = splitMemoryText(typed);
-  const contentsKind = kindOfContents(shown.contents);
-  const change = (part: Partial<MemoryText>) =>
-    onChange(joinMemoryText({ ...shown, size, ...part }));
+  const split = (text: string) => splitMemoryText(text, kind === 'image');
+  // Half-typed text may read as something else, so the controls hold still until the box is left.
+  const [held, setHeld] = useState<{ parts: MemoryText; kind: ContentsKind } | null>(null);
+  const filled = split(argument.text);
+  const shown = held?.parts ?? { ...filled, size: split(typed).size };
+  const contentsKind = held?.kind ?? kindOfContents(shown);
+  const file = contentsKind === 'file' ? fileContentsIn(shown.contents) : null;
+  const change = (part: Partial<MemoryText>) => onChange(joinMemoryText({ ...shown, ...part }));
+
+  function typing(part: (text: string) => Partial<MemoryText>) {
+    return {
+      onChange(text: string) {
+        setHeld({ parts: { ...shown, ...part(text) }, kind: contentsKind });
+        change(part(text));
+      },
+      onBlur: () => setHeld(null),
+    };
+  }
 
   async function chooseFile() {
-    const [path] = await app.api.chooseFiles({ title: `Contents of ${name}` });
+    const title = 'Choose a data file';
+    const [path] = await app.api.chooseFiles({ title, filters: DATA_FILTERS });
     if (path) change({ contents: `@${path}` });
   }
 
   function chooseContents(chosen: ContentsKind) {
-    if (chosen === 'file') app.notices.attempt(chooseFile());
-    else
-      change({
-        contents: chosen === 'range' ? 'random(0,100)' : chosen === 'list' ? '[1,2,3]' : chosen,
-      });
+    setHeld(null);
+    if (chosen === 'file') return app.notices.attempt(chooseFile());
+    if (chosen === 'null') return onChange('null');
+    const size = contentsKind === 'null' ? '' : shown.size;
+    change({ size, contents: FIRST_VALUES[chosen] ?? chosen });
   }
 
   return (
     <div className={styles.parts}>
-      {contentsKind === 'file' ? (
+      {file ? (
         <Button
           {...control}
           className={styles.file}
-          title={shown.contents.slice(1)}
+          title={file.file}
           onClick={() => chooseContents('file')}
         >
-          <span>{fileName(shown.contents.slice(1))}</span>
+          <span>{fileName(file.file)}</span>
         </Button>
       ) : (
         <GuessInput
           {...control}
           title={kind === 'image' ? 'In pixels: 1920x1080' : 'In elements: 1000, 1e6 or 4M'}
-          guessed={size === ''}
-          value={shown.size}
-          onChange={(size) => change({ size })}
+          guessed={shown.size === ''}
+          value={shown.size || filled.size}
+          {...typing((size) => ({ size }))}
         />
       )}
       <Select
         aria-label={`Contents of ${name}`}
         value={contentsKind}
-        options={CONTENTS}
+        options={kind === 'image' ? CONTENTS : [...CONTENTS, { value: 'null', label: 'null' }]}
         onChange={chooseContents}
       />
       {(contentsKind === 'range' || contentsKind === 'list') && (
         <GuessInput
           aria-label={`Values of ${name}`}
           title="random(MIN,MAX), random(MIN,MAX,SEED), or a list that is repeated to fill it"
+          placeholder="zeros"
           className={styles.wide}
           guessed={typed === ''}
           value={shown.contents}
-          onChange={(contents) => change({ contents: contents || '[]' })}
+          {...typing((contents) => ({ contents: contents || 'zeros' }))}
+        />
+      )}
+      {file && isArchive(file.file) && (
+        <GuessInput
+          aria-label={`Array of ${name}`}
+          placeholder="the array’s name, if there are several"
+          className={styles.wide}
+          guessed={false}
+          value={file.array ?? ''}
+          {...typing((array) => ({ contents: `@${file.file}${array && ':'}${array}` }))}
         />
       )}
       {kind === 'image' && (

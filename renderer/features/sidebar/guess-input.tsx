@@ -4,9 +4,9 @@ import { classNames } from '../../ui/components/class-names.ts';
 import { TextInput, type TextInputProps } from '../../ui/components/inputs.tsx';
 import styles from './sidebar.module.css';
 
-/** A value that the user has not given is shown dimmed, and comes back when the box is emptied. */
+/** A value that the user has not given is dimmed, gives way to typing, and comes back if the box is emptied. */
 export function GuessInput(props: TextInputProps & { guessed: boolean }): ReactNode {
-  const { guessed, value, onChange, placeholder, className, ...rest } = props;
+  const { guessed, value, onChange, placeholder, className, onBlur, ...rest } = props;
   // What is shown is trimmed and completed, which must not happen under the user's fingers.
   const [typing, setTyping] = useState<string | null>(null);
   return (
@@ -19,7 +19,11 @@ export function GuessInput(props: TextInputProps & { guessed: boolean }): ReactN
         setTyping(text);
         onChange(text);
       }}
-      onBlur={() => setTyping(null)}
+      onFocus={() => guessed && setTyping('')}
+      onBlur={(event) => {
+        setTyping(null);
+        onBlur?.(event);
+      }}
       {...rest}
     />
   );

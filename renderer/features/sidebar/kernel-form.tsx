@@ -11,7 +11,6 @@ import {
   type FilledField,
   type FilledForm,
 } from '#core/workload/form/fill.ts';
-import { formToWorkloadText } from '#core/workload/form/to-workload.ts';
 import { parseRange, productOf } from '#core/workload/file/sizes.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Field } from '../../ui/components/field.tsx';
@@ -83,7 +82,7 @@ export function KernelForm({ path }: { path: string }): ReactNode {
               icon={Workflow}
               className={styles.saveAs}
               title="Write this launch as a file, to which more steps can be added"
-              onClick={() => app.notices.attempt(saveAsWorkload(filled, path))}
+              onClick={() => app.notices.attempt(app.workbench.saveAsWorkload(filled))}
             >
               Save as workload…
             </Button>
@@ -92,16 +91,6 @@ export function KernelForm({ path }: { path: string }): ReactNode {
       )}
     </>
   );
-}
-
-async function saveAsWorkload(filled: FilledForm, programPath: string): Promise<void> {
-  // A fault in the form should be told before a dialog is opened.
-  formToWorkloadText(filled, programPath);
-  const name = `${filled.kernel.name}.workload.json`;
-  const path = await app.api.chooseSavePath({ title: 'Save as workload', name });
-  if (path === null) return;
-  await app.api.writeFile({ path, contents: formToWorkloadText(filled, programPath, path) });
-  await app.workbench.open(path);
 }
 
 function rangeOf({ global, local, offset }: FilledForm): NDRange | null {

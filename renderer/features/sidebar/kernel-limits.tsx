@@ -2,10 +2,14 @@ import type { ReactNode } from 'react';
 import type { KernelLimits } from '#core/workload/program/model.ts';
 import { countOf, formatBytes, formatCount } from '#core/base/units.ts';
 import { Facts } from '../../ui/components/layout.tsx';
+import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './sidebar.module.css';
 
-/** As the driver reports them for the chosen device. */
 export function KernelLimitsList({ limits }: { limits: KernelLimits }): ReactNode {
+  const areOfChosenDevice = useModel(() => app.workbench.programsOnDevice !== undefined);
+  if (!areOfChosenDevice)
+    return <p className={styles.muted}>Unknown until it is built for this device.</p>;
   const { requiredWorkGroupSize: required, registers, spillBytes } = limits;
   return (
     <div className={styles.limits}>

@@ -9,12 +9,14 @@ export interface MemoryText {
   channelType: string;
 }
 
-export type ContentsKind = (typeof CONTENTS_KEYWORDS)[number] | 'range' | 'list' | 'file';
+export type ContentsKind = (typeof CONTENTS_KEYWORDS)[number] | 'range' | 'list' | 'file' | 'null';
 
-export function splitMemoryText(text: string): MemoryText {
+export function splitMemoryText(text: string, isImage: boolean): MemoryText {
   const parts = text.split(':');
   function takeLast(words: ReadonlyMap<string, unknown>): string {
-    return parts.length > 1 && words.has(parts[parts.length - 1]) ? (parts.pop() ?? '') : '';
+    // The first word after an archive names its array, even if that is called "a" or "depth".
+    const mayBeWord = isImage && parts.length > 1 && !isArchive(parts[parts.length - 2]);
+    return mayBeWord && words.has(parts[parts.length - 1]) ? (parts.pop() ?? '') : '';
   }
   const channelType = takeLast(CHANNEL_TYPES);
   const order = takeLast(CHANNEL_ORDERS);
@@ -22,13 +24,20 @@ export function splitMemoryText(text: string): MemoryText {
   return { size, contents: parts.join(':'), order, channelType };
 }
 
+export function isArchive(path: string): boolean {
+  return path.endsWith('.npz');
+}
+
 /** Without a size, a file gives its own, and anything else has it guessed. */
 export function joinMemoryText({ size, contents, order, channelType }: MemoryText): string {
   const rest = [contents, order, channelType].filter(Boolean);
-  return (contents.startsWith('@') ? rest : [size.trim(), ...rest]).join(':');
+  if (contents.startsWith('@')) return rest.join(':');
+  // The box for the size takes a whole argument too, as the command line writes it.
+  return /^null$|^[@[]|:/.test(size.trim()) ? size : [size.trim(), ...rest].join(':');
 }
 
-export function kindOfContents(contents: string): ContentsKind {
+export function kindOfContents({ size, contents }: MemoryText): ContentsKind {
+  if (size.trim() === 'null') return 'null';
   if (contents.startsWith('@')) return 'file';
   if (contents.startsWith('random(')) return 'range';
   return CONTENTS_KEYWORDS.find((keyword) => keyword === (contents || 'zeros')) ?? 'list';

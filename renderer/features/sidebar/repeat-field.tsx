@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { toFailure } from '#core/base/errors.ts';
-import { parseSize } from '#core/workload/file/sizes.ts';
+import { parseRepeats } from '#core/workload/form/target.ts';
 import { Field } from '../../ui/components/field.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
 import { app } from '../../model/app.ts';
@@ -9,7 +9,7 @@ import { sentenceOf } from './guess-input.tsx';
 
 function faultOf(repeat: string): string | undefined {
   try {
-    if (repeat.trim() !== '') parseSize(repeat);
+    parseRepeats(repeat);
     return undefined;
   } catch (error) {
     return sentenceOf(toFailure(error));

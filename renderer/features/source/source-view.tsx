@@ -2,6 +2,7 @@ import { Binary, Code, FileCode, FileX, Save, Workflow } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
 import type { Diagnostic } from '#core/base/errors.ts';
+import { pathAsSeenFrom } from '#core/workload/file/paths.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatBytes } from '#core/base/units.ts';
 import { Banner } from '../../ui/components/banner.tsx';
@@ -13,7 +14,7 @@ import { Tabs, type Tab } from '../../ui/components/tabs.tsx';
 import { OpenSomething } from '../../ui/components/open-something.tsx';
 import { app } from '../../model/app.ts';
 import { useModel } from '../../ui/host.ts';
-import { isEdited, isUnsaved, type Document } from '../../model/workbench/documents.ts';
+import { isUnsaved, type Document } from '../../model/workbench/documents.ts';
 import { ErrorBoundary } from '../../ui/components/error-boundary.tsx';
 import { BuildStatus, useDiagnostics } from './build-status.tsx';
 import { Editor, TextViewer } from './editor.tsx';
@@ -28,8 +29,9 @@ interface SourceTab extends Tab<string> {
 }
 
 export default function SourceView(): ReactNode {
-  const { path, inspection, sourceTab, workload } = useModel(() => app.workbench.state);
+  const { path, sourceTab, workload } = useModel(() => app.workbench.state);
   const documents = useModel(() => app.workbench.documents.state.all);
+  const programs = useModel(() => app.workbench.programsOnDevice) ?? [];
   const diagnostics = useDiagnostics();
   const graphShown = useModel(() => app.views.source.state.graph);
   if (path === null) {
@@ -40,13 +42,15 @@ export default function SourceView(): ReactNode {
     );
   }
 
-  // A header that cannot be read may be one that the compiler finds elsewhere.
   const readable = documents.filter((file) => !file.failure || file.text || file.path === path);
-  const programs = inspection?.programs ?? [];
+  const titleOf = (file: string): string =>
+    readable.filter((other) => fileName(other.path) === fileName(file)).length > 1
+      ? pathAsSeenFrom(path, file)
+      : fileName(file);
   const tabs: SourceTab[] = [
     ...readable.map((document) => ({
       key: document.path,
-      title: fileName(document.path),
+      title: titleOf(document.path),
       icon: document.path === workload?.path ? Workflow : FileCode,
       badge: <TabMarks document={document} diagnostics={diagnostics} />,
       content: <DocumentPane document={document} diagnostics={diagnostics} />,
@@ -133,7 +137,7 @@ function TabMarks({ document, diagnostics }: DocumentProps): ReactNode {
   return (
     <>
       {errors.length > 0 && <Badge tone="danger">{errors.length}</Badge>}
-      {isEdited(document) && <span role="img" aria-label="unsaved" className={styles.unsaved} />}
+      {isUnsaved(document) && <span role="img" aria-label="unsaved" className={styles.unsaved} />}
     </>
   );
 }
@@ -158,10 +162,6 @@ function DocumentPane({ document, diagnostics }: DocumentProps): ReactNode {
 
 function DocumentBanner({ document }: { document: Document }): ReactNode {
   const { path, conflict, failure } = document;
-  const sources = useModel(() => {
-    const { inspection, path: target } = app.workbench.state;
-    return path === target ? undefined : inspection?.sources;
-  });
   if (failure) {
     return (
       <Banner tone="warning" title={failure.message}>
@@ -183,14 +183,7 @@ function DocumentBanner({ document }: { document: Document }): ReactNode {
       />
     );
   }
-  const isHeader = sources !== undefined && sources.length > 0 && !sources.includes(path);
-  if (!isHeader || !isEdited(document)) return null;
-  return (
-    <Banner
-      tone="info"
-      title="The compiler reads included files from disk. Save to use these edits."
-    />
-  );
+  return null;
 }
 
 function BinaryPane({ program: { name, binary } }: { program: ProgramInfo }): ReactNode {

@@ -1,4 +1,13 @@
-import { ChartGantt, CircleDot, FileText, FolderOpen, Play, type LucideIcon } from 'lucide-react';
+import {
+  ChartGantt,
+  CircleDot,
+  FilePlus,
+  FileText,
+  FolderOpen,
+  Play,
+  Workflow,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { fileName, folderOf } from '#core/base/paths.ts';
 import { countOf } from '#core/base/units.ts';
@@ -94,6 +103,20 @@ export function Welcome(): ReactNode {
             >
               Any OpenCL program, unchanged.
             </Entry>
+            <Entry
+              icon={FilePlus}
+              title="New kernel…"
+              onClick={() => app.commands.run('file.new-kernel')}
+            >
+              One launch, with guessed arguments.
+            </Entry>
+            <Entry
+              icon={Workflow}
+              title="New workload…"
+              onClick={() => app.commands.run('file.new-workload')}
+            >
+              Transfers and kernels, step by step.
+            </Entry>
             {runCount > 0 && (
               <Entry
                 icon={ChartGantt}
@@ -162,6 +185,13 @@ export function Welcome(): ReactNode {
   );
 }
 
+async function continueEditing(path: string, target: string): Promise<void> {
+  if (!(await app.workbench.open(target))) return;
+  // The target may have named it only in text that was never saved.
+  await app.workbench.documents.open(path);
+  app.workbench.showTab(path);
+}
+
 function Notices(): ReactNode {
   const { listing, chosen, problems, failure } = useModel(() => app.devices.state);
   const [problem] = problems;
@@ -178,13 +208,13 @@ function Notices(): ReactNode {
             : [failure?.message, failure?.hint].join(' ')}
         </Banner>
       )}
-      {app.workbench.documents.recoveredDrafts.map((path) => (
+      {app.workbench.documents.recoveredDrafts.map(({ path, target }) => (
         <Banner
           key={path}
           tone="info"
           title={`Your unsaved edits to ${fileName(path)} were kept.`}
           actions={
-            <Button onClick={() => app.notices.attempt(app.workbench.open(path))}>
+            <Button onClick={() => app.notices.attempt(continueEditing(path, target))}>
               Continue editing
             </Button>
           }

@@ -1,6 +1,7 @@
 import type { Analysis } from '#core/analysis/model.ts';
 import { hungUntil } from '#core/analysis/summary.ts';
 import { directionOf } from '#core/analysis/transfer.ts';
+import type { Failure } from '#core/base/errors.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { RecordResult } from '#core/protocol/jobs/record.ts';
 import type { RunResult } from '#core/protocol/jobs/run.ts';
@@ -119,12 +120,19 @@ export class Run extends Activity<RunContents> {
     this.grow({ capturedPath: workloadPath });
     // A recording that is stopped ends well, and its program with the signal that we sent.
     if (this.wasStopped) return { status: 'stopped', failure: null };
+    if (exitStatus !== 0) return { status: 'failed', failure: this.failureOfProgram(exitStatus) };
     const empty = trace?.warnings.find(({ code }) => code === 'nothing-recorded');
-    if (empty) return { status: 'failed', failure: { kind: 'input', message: empty.message } };
-    if (exitStatus === 0) return undefined;
-    const message = `The program ended with exit status ${exitStatus}.`;
-    const hint = 'See Output for what it printed.';
-    return { status: 'failed', failure: { kind: 'crash', message, hint } };
+    return empty && { status: 'failed', failure: { kind: 'input', message: empty.message } };
+  }
+
+  /** Its own last words come first: they say more than we can of why nothing was recorded. */
+  private failureOfProgram(exitStatus: number): Failure {
+    const { output } = this.state;
+    const said = output.findLast(({ stream }) => stream === 'stderr') ?? output.at(-1);
+    const lastLine = said?.text.trim().split('\n').at(-1)?.slice(0, 300);
+    const ended = `The program ended with exit status ${exitStatus}.`;
+    if (!lastLine) return { kind: 'crash', message: ended, hint: 'It printed nothing.' };
+    return { kind: 'crash', message: lastLine, hint: `${ended} Output has all that it printed.` };
   }
 
   private show({ trace, index, analysis }: AnalysedTrace): void {

@@ -1,6 +1,7 @@
 import { vi } from 'vitest';
 import { inputError, toFailure } from '#core/base/errors.ts';
 import { runSummary } from '#core/protocol/app/run-summary.ts';
+import { pathBeside } from '#core/workload/file/paths.ts';
 import { STOPPED } from '../../platform/job-stream.ts';
 import { TASKS } from '../../platform/worker/tasks.ts';
 import { App } from '../app.ts';
@@ -112,6 +113,23 @@ export class FakeService {
 
   private readonly api = {
     readText: async ({ path }) => this.read(path),
+    saveText: async ({ path, text, basis }) => {
+      const changedTo = this.files.get(path) ?? basis;
+      if (changedTo !== basis) return { changedTo };
+      this.changeFile(path, text);
+      return null;
+    },
+    saveNewTexts: async (files) => files.forEach(({ path, text }) => this.changeFile(path, text)),
+    /** Whatever is named in quotes, without `-I`. */
+    findSources: async ({ path, edits }) => {
+      const textOf = (file) => edits[file] ?? this.files.get(file);
+      const named = new Set([path]);
+      for (const file of named)
+        for (const [, name] of textOf(file)?.matchAll(/"(\w+\.(?:cl|h))"/g) ?? [])
+          named.add(pathBeside(file, name));
+      const editable = [...named].filter((file) => textOf(file) !== undefined);
+      return { editable, watched: [...named].filter((file) => !editable.includes(file)) };
+    },
     writeFile: async ({ path, contents }) => this.changeFile(path, contents),
     beginWrite: async ({ path }) => this.writers.push({ path, pieces: [] }) - 1,
     write: async ({ writer, contents }) => void this.writers[writer].pieces.push(contents),
@@ -171,7 +189,7 @@ export class FakeService {
     if (name === 'inspect' && !this.held.has(name)) {
       const { path, edits } = request.target;
       const kernels = kernelsIn(edits[path] ?? this.files.get(path) ?? '');
-      job.finish({ programs: [{ name: 'main', kernels }], sources: [path], fileShapes: {} });
+      job.finish({ programs: [{ name: 'main', kernels }], fileShapes: {} });
     }
     return messages.read();
   }

@@ -5,6 +5,7 @@ import type { KernelInfo } from '#core/workload/program/model.ts';
 import type { Settings } from '../base/settings.ts';
 
 const MOST_FILES = 100;
+const MOST_FORMER_NAMES = 20;
 
 const choices = z.object({
   /** Only what the user has typed. The rest is guessed. */
@@ -13,6 +14,8 @@ const choices = z.object({
   otherForms: z.record(z.string(), kernelForm),
   /** The user's kernel, while the source lacks it and another stands in. */
   missingKernel: z.string().optional(),
+  /** What the kernel was called before. A rename that is never saved is undone by the next opening. */
+  formerNames: z.array(z.string()).optional(),
   parameters: z.record(z.string(), z.string()),
   /** Null for the workload's own. */
   chosenOrdering: z.string().nullable(),
@@ -53,18 +56,28 @@ export function withKernel(typed: Choices, kernel: string): Choices {
     form: { ...otherForms[kernel], kernel, options: form.options },
     otherForms: form.kernel === undefined ? otherForms : { ...otherForms, [form.kernel]: form },
     missingKernel: undefined,
+    formerNames: undefined,
   };
 }
 
 /** Stays with the user's kernel while those of the program change from `before` to `after`. */
 export function followKernel(typed: Choices, before: string[], after: string[]): Choices {
-  const { form, missingKernel } = typed;
+  const { form, missingKernel, formerNames = [] } = typed;
   if (after.length === 0) return typed;
   if (form.kernel === undefined) return { ...typed, form: { ...form, kernel: after[0] } };
   if (missingKernel && after.includes(missingKernel)) return withKernel(typed, missingKernel);
   if (after.includes(form.kernel)) return typed;
-  const renamed = before.length > 0 ? after.find((name) => !before.includes(name)) : undefined;
-  if (renamed) return { ...typed, form: { ...form, kernel: renamed } };
+  const arrived = after.filter((name) => !before.includes(name));
+  // Of several new names, one that begins as the old one does is the likeliest.
+  const { kernel } = form;
+  const alike = arrived.find((name) => name.startsWith(kernel) || kernel.startsWith(name));
+  const renamed =
+    formerNames.find((name) => arrived.includes(name)) ??
+    (before.length > 0 ? (alike ?? arrived.at(0)) : undefined);
+  if (renamed) {
+    const names = [...new Set([kernel, ...formerNames])].slice(0, MOST_FORMER_NAMES);
+    return { ...typed, form: { ...form, kernel: renamed }, formerNames: names };
+  }
   return { ...withKernel(typed, after[0]), missingKernel: missingKernel ?? form.kernel };
 }
 

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
-import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
+import { toFailure, type Failure } from '#core/base/errors.ts';
 import { fileName } from '#core/base/paths.ts';
-import { pathBeside } from '#core/workload/file/paths.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import type { Context } from '../base/context.ts';
 import { Store } from '../base/store.ts';
@@ -17,7 +16,8 @@ export interface Document {
   failure: Failure | null;
 }
 
-const draftsSchema = z.record(z.string(), z.object({ text: z.string(), saved: z.string() }));
+/** Unsaved text, with the text that it began from and the target that it was open for. */
+const draft = z.object({ text: z.string(), saved: z.string(), target: z.optional(z.string()) });
 
 export function isEdited({ text, saved }: Pick<Document, 'text' | 'saved'>): boolean {
   return text !== saved;
@@ -30,13 +30,18 @@ export function isUnsaved(document: Document): boolean {
 
 /** The texts of the open target: what is on disk, what the user has typed, and how they differ. */
 export class Documents extends Store<{ all: Document[] }> {
-  /** Unsaved texts by path, each with the text that it began from. They outlive a crash. */
-  private readonly drafts: Map<string, Pick<Document, 'text' | 'saved'>>;
+  /** By path. They outlive a crash. */
+  private readonly drafts: Map<string, z.infer<typeof draft>>;
   private readonly watches = new Map<string, AbortController>();
+  /** Files that a build reads, and that have no text to show. */
+  private readonly followed = new Map<string, AbortController>();
+  /** Reads and saves take turns, so that a slow read cannot bring back what a save has replaced. */
+  private lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly context: Context) {
     super(context.changes, { all: [] });
-    this.drafts = new Map(Object.entries(context.settings.read('drafts', draftsSchema) ?? {}));
+    const stored = context.settings.read('drafts', z.record(z.string(), draft));
+    this.drafts = new Map(Object.entries(stored ?? {}));
   }
 
   find(path: string | null): Document | undefined {
@@ -53,8 +58,9 @@ export class Documents extends Store<{ all: Document[] }> {
   }
 
   /** The files with unsaved edits from before a crash, which have not been opened since. */
-  get recoveredDrafts(): string[] {
-    return [...this.drafts.keys()].filter((path) => !this.watches.has(path));
+  get recoveredDrafts(): { path: string; target: string }[] {
+    const unopened = [...this.drafts].filter(([path]) => !this.watches.has(path));
+    return unopened.map(([path, { target = path }]) => ({ path, target }));
   }
 
   /** Samples and examples cannot be overwritten, only saved under another name. */
@@ -65,20 +71,25 @@ export class Documents extends Store<{ all: Document[] }> {
     );
   }
 
-  /** Follows a file's changes until it is closed. The app's own saves count too. */
-  watch(path: string, onChange: () => void): void {
-    const watch = new AbortController();
-    this.watches.set(path, watch);
-    const changes = this.context.stream('watchFile', { path }, watch.signal);
-    (async () => {
-      while (!(await changes.next()).done && !watch.signal.aborted) onChange();
-    })().catch(this.context.notices.reportError);
+  /** Watches these files in place of those that it was given before. */
+  follow(paths: string[], onChange: () => void): void {
+    for (const [path, watch] of this.followed) {
+      if (paths.includes(path)) continue;
+      watch.abort();
+      this.followed.delete(path);
+    }
+    for (const path of paths)
+      if (!this.followed.has(path)) this.followed.set(path, this.watch(path, onChange));
   }
 
+  /** The first that is opened is the target. */
   async open(path: string): Promise<void> {
     if (this.watches.has(path)) return;
-    this.watch(path, () => void whileBusy(this.read(path)));
-    await whileBusy(this.read(path));
+    this.watches.set(
+      path,
+      this.watch(path, () => void this.read(path)),
+    );
+    await this.read(path);
   }
 
   /** Drops their unsaved edits too, so ask first. */
@@ -105,52 +116,31 @@ export class Documents extends Store<{ all: Document[] }> {
     if (document) this.edit(path, document.saved);
   }
 
-  /** False if the file has changed on disk, or the user did not want a copy of a sample. */
-  async save(path: string): Promise<boolean> {
-    // The watch may not have noticed yet what another program has just written.
-    await this.read(path);
-    const document = this.find(path);
-    if (!document || document.conflict) return false;
-    if (this.isBundled(path)) {
-      const copy = await this.saveCopyOf(document);
-      if (copy === null) return false;
-      this.revert(path);
-      const message = `Saved a copy. To use it, name ${copy} in the workload.`;
-      this.context.notices.show({ tone: 'success', message });
-      return true;
-    }
-    await this.context.api.writeFile({ path, contents: document.text });
-    this.change(path, { saved: document.text, conflict: false, failure: null });
-    return true;
+  /** False if the file has changed on disk, which the watch may not have noticed yet. */
+  save(path: string): Promise<boolean> {
+    return this.inTurn(async () => {
+      const document = this.find(path);
+      if (!document || document.conflict) return false;
+      const { text, saved: basis } = document;
+      const refusal = await this.context.api.saveText({ path, text, basis });
+      this.change(path, { saved: refusal?.changedTo ?? text, conflict: !!refusal, failure: null });
+      return !refusal;
+    });
   }
 
-  /** Copies the sample with the sources that it names, and gives the copy's path. */
-  async saveSample(sample: Document): Promise<string | null> {
-    const { api } = this.context;
-    const copy = await this.saveCopyOf(sample);
-    if (copy === null) return null;
-    for (const { path: original, text, failure } of this.state.all) {
-      if (original === sample.path || failure || !this.isBundled(original)) continue;
-      const path = pathBeside(copy, fileName(original));
-      // The user agreed to replace only the file named in the dialog.
-      if ((await api.readText({ path }).catch(() => text)) !== text) {
-        throw inputError(
-          `The copy needs ${fileName(path)} beside it, and a different file has that name there.`,
-          'Save again, into another folder. Your edits are still open.',
-        );
-      }
-      await api.writeFile({ path, contents: text });
-    }
-    await api.addRecentFile({ path: copy });
-    return copy;
+  private watch(path: string, onChange: () => void): AbortController {
+    const watch = new AbortController();
+    const changes = this.context.stream('watchFile', { path }, watch.signal);
+    (async () => {
+      while (!(await changes.next()).done && !watch.signal.aborted) onChange();
+    })().catch(this.context.notices.reportError);
+    return watch;
   }
 
-  private async saveCopyOf({ path: sample, text }: Document): Promise<string | null> {
-    const { api } = this.context;
-    const name = fileName(sample);
-    const path = await api.chooseSavePath({ title: `Save a copy of the sample ${name}`, name });
-    if (path !== null) await api.writeFile({ path, contents: text });
-    return path;
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const turn = this.lastTurn.then(work);
+    this.lastTurn = turn.catch(() => undefined);
+    return whileBusy(turn);
   }
 
   private change(path: string, change: Partial<Document>): void {
@@ -160,15 +150,20 @@ export class Documents extends Store<{ all: Document[] }> {
     this.store({ ...changed, conflict: changed.conflict && isEdited(changed) });
   }
 
-  private async read(path: string): Promise<void> {
-    const onDisk = await this.context.api.readText({ path }).catch(toFailure);
-    if (!this.watches.has(path)) return;
-    const blank = { path, text: '', saved: '', conflict: false };
-    const known = { ...blank, ...this.drafts.get(path), ...this.find(path) };
-    if (typeof onDisk !== 'string') return this.store({ ...known, failure: onDisk });
-    const text = isEdited(known) ? known.text : onDisk;
-    const conflict = text !== onDisk && (known.conflict || onDisk !== known.saved);
-    this.store({ path, text, saved: onDisk, conflict, failure: null });
+  private read(path: string): Promise<void> {
+    return this.inTurn(async () => {
+      const onDisk = await this.context.api.readText({ path }).catch(toFailure);
+      if (!this.watches.has(path)) return;
+      const known = this.find(path) ?? this.drafts.get(path) ?? { text: '', saved: '' };
+      const hadConflict = this.find(path)?.conflict ?? false;
+      if (typeof onDisk !== 'string') {
+        const { text, saved } = known;
+        return this.store({ path, text, saved, conflict: false, failure: onDisk });
+      }
+      const text = isEdited(known) ? known.text : onDisk;
+      const conflict = text !== onDisk && (hadConflict || onDisk !== known.saved);
+      this.store({ path, text, saved: onDisk, conflict, failure: null });
+    });
   }
 
   private store(document: Document): void {
@@ -179,8 +174,9 @@ export class Documents extends Store<{ all: Document[] }> {
   }
 
   private setDraft(path: string, document: Document | null): void {
-    if (document && isEdited(document))
-      this.drafts.set(path, { text: document.text, saved: document.saved });
+    const [target] = this.watches.keys();
+    if (document && isUnsaved(document))
+      this.drafts.set(path, { text: document.text, saved: document.saved, target });
     else if (!this.drafts.delete(path)) return;
     this.context.settings.write('drafts', Object.fromEntries(this.drafts));
   }

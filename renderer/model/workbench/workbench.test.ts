@@ -89,3 +89,104 @@ test('Save does not overwrite a change that the watch has yet to notice', async 
   expect(await app.workbench.save()).toBe(true);
   expect(service.files.get('/k/a.cl')).toBe(B);
 });
+
+const tabsOf = ({ workbench }) => workbench.documents.state.all.map(({ path }) => path);
+const buildsOf = (service) => service.jobs.filter(({ name }) => name === 'inspect').length;
+
+test('a rename that is never saved does not cost the kernel its values', async () => {
+  const { app, service } = await launchWith(A + B);
+  app.workbench.chooseKernel('b');
+  app.workbench.setArgument('m', '7');
+  expect((await type(app, A.replace('a(', 'c(') + A + B.replace('b(', 'bx('))).kernel).toBe('bx');
+  await app.workbench.settleEdits('discard');
+  const again = service.launch();
+  await again.workbench.open('/k/a.cl');
+  await built(again);
+  expect(again.workbench.target.form).toMatchObject({ kernel: 'b', args: { m: '7' } });
+});
+
+test('a header that is typed is watched before it exists, and has a tab while it is named', async () => {
+  const { app, service } = await launchWith(A);
+  await type(app, `#include "util.h"\n${A}`);
+  expect(tabsOf(app)).toEqual(['/k/a.cl']);
+  service.changeFile('/k/util.h', 'int one;');
+  await until(() => expect(tabsOf(app)).toEqual(['/k/a.cl', '/k/util.h']));
+  await built(app);
+  const before = buildsOf(service);
+  service.changeFile('/k/util.h', 'broken');
+  await until(() => expect(buildsOf(service)).toBeGreaterThan(before));
+  await type(app, A);
+  expect(tabsOf(app)).toEqual(['/k/a.cl']);
+});
+
+test('an edit of a header that outlives a crash leads back to its target', async () => {
+  const { app, service } = await launchWith(A);
+  service.files.set('/k/util.h', '');
+  await type(app, '#include "util.h"');
+  app.workbench.documents.edit('/k/util.h', 'mine');
+  expect(service.launch().workbench.documents.recoveredDrafts).toContainEqual({
+    path: '/k/util.h',
+    target: '/k/a.cl',
+  });
+});
+
+test('the text of a deleted file outlives a crash, unless the user gave it up', async () => {
+  const { app, service } = await launchWith(A);
+  service.changeFile('/k/a.cl');
+  await until(() => expect(service.unsaved).toEqual(['a.cl']));
+  const again = service.launch();
+  await again.workbench.open('/k/a.cl');
+  expect(again.workbench.documents.find('/k/a.cl').text).toBe(A);
+  await app.workbench.settleEdits('discard');
+  expect(service.launch().workbench.documents.recoveredDrafts).toEqual([]);
+});
+
+test('a place in a file without a tab is named, and no other file stands in for it', async () => {
+  const { app } = await launchWith();
+  await app.workbench.showPlace({ file: '/x/y.tbl', line: 3, column: 1 });
+  expect(app.workbench.state.reveal).toBeNull();
+  expect(app.notices.state.all[0].message).toContain('line 3 of /x/y.tbl');
+});
+
+test('a build for one device says nothing of another', async () => {
+  const { app, service } = await launchWith();
+  expect(app.workbench.programsOnDevice).toHaveLength(1);
+  service.held.add('inspect');
+  app.devices.choose(app.devices.state.devices[1]);
+  (await service.job('inspect')).fail({ kind: 'build', message: 'No.' });
+  await built(app);
+  expect(app.workbench.programsOnDevice).toBeUndefined();
+});
+
+const FORM = {
+  kernel: { name: 'a' },
+  ...{ global: { text: '4' }, local: { text: '' }, offset: { text: '' }, args: [] },
+};
+
+test.each([
+  ['Save as workload', 'discard', null, (workbench) => workbench.saveAsWorkload(FORM)],
+  ['Save as workload', 'cancel', '/k/w.jsonc', (workbench) => workbench.saveAsWorkload(FORM)],
+  ['New kernel', 'discard', null, (workbench) => workbench.create('kernel')],
+  ['New workload', 'cancel', '/k/w.jsonc', (workbench) => workbench.create('workload')],
+])('%s, answered with %s and the path %s, changes nothing', async (_, answer, path, act) => {
+  const { app, service } = await launchWith(A);
+  await type(app, B);
+  Object.assign(service, { editsAnswer: answer, savePath: path });
+  await act(app.workbench);
+  expect(app.workbench.target.edits).toEqual({ '/k/a.cl': B });
+  expect([...service.files]).toEqual([['/k/a.cl', A]]);
+});
+
+test('of a sample, the file on screen gets the name that is typed', async () => {
+  const { app, service } = await launchWith();
+  service.files.set('/samples/s.workload.json', '{"program":"s.cl","steps":[{"marker":"m"}]}');
+  service.files.set('/samples/s.cl', A);
+  await app.workbench.open('/samples/s.workload.json');
+  app.workbench.showTab('/samples/s.cl');
+  app.workbench.documents.edit('/samples/s.cl', B);
+  service.savePath = '/k/my.cl';
+  expect(await app.workbench.save()).toBe(true);
+  expect([service.files.get('/k/my.cl'), service.files.get('/samples/s.cl')]).toEqual([B, A]);
+  expect(tabsOf(app)).toEqual(['/k/my.workload.json', '/k/my.cl']);
+  expect(app.workbench.state.sourceTab).toBe('/k/my.cl');
+});

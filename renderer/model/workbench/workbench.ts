@@ -3,11 +3,12 @@ import { fileName } from '#core/base/paths.ts';
 import type { Inspection } from '#core/protocol/jobs/inspect.ts';
 import { changesSince, type Provenance } from '#core/protocol/provenance.ts';
 import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
-import { kindOfTarget, pathBeside } from '#core/workload/file/paths.ts';
-import { sourcePathsOf } from '#core/workload/file/programs.ts';
+import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { defaultOrdering } from '#core/workload/file/resolve.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
+import type { FilledForm } from '#core/workload/form/fill.ts';
 import type { KernelForm, Target } from '#core/workload/form/target.ts';
+import { formToWorkloadText } from '#core/workload/form/to-workload.ts';
 import type { KernelInfo, ProgramInfo } from '#core/workload/program/model.ts';
 import type { Context } from '../base/context.ts';
 import type { ViewId } from '../base/layout.ts';
@@ -23,14 +24,13 @@ import {
   type Choices,
 } from './choices.ts';
 import type { Devices } from './devices.ts';
-import { Documents, isEdited, isUnsaved } from './documents.ts';
+import { Documents, isEdited, isUnsaved, type Document } from './documents.ts';
+import { askWhere, copySample, createKernel, createWorkload } from './new-files.ts';
 
 export const DEFAULT_ORDERING = 'in-order';
 /** Long enough that a build does not start between two keys of one word. */
 const TYPING_PAUSE_MS = 450;
 const MOST_DOCUMENTS = 64;
-/** Only for opening headers beside the source: what a build includes is the compiler's business. */
-const LIKELY_INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"/gm;
 
 interface WorkbenchState {
   path: string | null;
@@ -42,6 +42,8 @@ interface WorkbenchState {
   /** The last text of a workload that could be read, and the last build that worked. */
   workload: WorkloadFile | null;
   inspection: Inspection | null;
+  /** The device of that build, as `Devices.choice` names it. */
+  builtOn: string | undefined;
   building: boolean;
   /** Why the target, as it stands, cannot be read or built. */
   failure: Failure | null;
@@ -58,6 +60,7 @@ const NO_TARGET: WorkbenchState = {
   repeat: '',
   workload: null,
   inspection: null,
+  builtOn: undefined,
   building: false,
   failure: null,
   sourceTab: null,
@@ -105,6 +108,12 @@ export class Workbench extends Store<WorkbenchState> {
     return workload ? { path, edits, parameters } : { path, edits, form };
   }
 
+  /** Of the last build that worked, unless that was for another device than the chosen one. */
+  get programsOnDevice(): ProgramInfo[] | undefined {
+    const { inspection, builtOn } = this.state;
+    return builtOn === this.devices.choice ? inspection?.programs : undefined;
+  }
+
   /** What a job that started now would measure. */
   get present(): Provenance | null {
     const { target } = this;
@@ -144,8 +153,13 @@ export class Workbench extends Store<WorkbenchState> {
   /** Shows a place in one of the files of `target`, which is opened if another is open. */
   async showPlace(place: Diagnostic, target = this.state.path): Promise<void> {
     if (target === null || (target !== this.state.path && !(await this.open(target)))) return;
-    this.set({ sourceTab: place.file, reveal: place });
-    this.context.layout.showView('source');
+    const { layout, notices } = this.context;
+    // A header that has only just been named may not be open yet.
+    if (!this.documents.find(place.file)) await this.openNamedFiles();
+    layout.showView('source');
+    if (this.documents.find(place.file)) return this.set({ sourceTab: place.file, reveal: place });
+    const message = `This is on line ${place.line} of ${place.file}, which has no tab here.`;
+    notices.show({ tone: 'warning', message, hint: 'Open that file in another editor.' });
   }
 
   showTab(sourceTab: string): void {
@@ -181,7 +195,26 @@ export class Workbench extends Store<WorkbenchState> {
   /** A run builds the target too, so the sidebar need not wait for the build that follows it. */
   adoptPrograms(path: string, programs: ProgramInfo[]): void {
     if (path === this.state.path && !this.state.inspection && programs.length > 0)
-      this.adopt({ programs, sources: [], fileShapes: {} });
+      this.adopt({ programs, fileShapes: {} });
+  }
+
+  /** Makes a small file that runs, where the user says, and opens it. */
+  async create(kind: 'kernel' | 'workload'): Promise<void> {
+    if (!(await this.confirmLeaving())) return;
+    const path = await (kind === 'kernel' ? createKernel : createWorkload)(this.context.api);
+    if (path !== null) await this.moveTo(path, NO_CHOICES);
+  }
+
+  async saveAsWorkload(form: FilledForm): Promise<void> {
+    const { api } = this.context;
+    // A fault in the form should be told before a dialog is opened.
+    formToWorkloadText(form, this.state.path ?? '');
+    const path = await askWhere(api, 'Save as workload', `${form.kernel.name}.workload.json`);
+    if (path === null || !(await this.confirmLeaving())) return;
+    // Only now is the program's path sure: saving a sample moves to its copy.
+    await api.saveNewTexts([{ path, text: formToWorkloadText(form, this.state.path ?? '', path) }]);
+    const { chosenOrdering, repeat } = this.typed;
+    await this.moveTo(path, { ...NO_CHOICES, chosenOrdering, repeat });
   }
 
   /** False if anything is left unsaved. A sample is never overwritten: work goes on in its copy. */
@@ -190,29 +223,27 @@ export class Workbench extends Store<WorkbenchState> {
     const { layout, notices } = this.context;
     const target = documents.find(this.state.path);
     const isSample = target !== undefined && documents.isBundled(target.path);
-    for (const { path } of documents.state.all.filter(isUnsaved)) {
-      if ((isSample && documents.isBundled(path)) || (await documents.save(path))) continue;
-      if (!documents.find(path)?.conflict) return false;
-      this.showTab(path);
-      layout.showView('source');
-      const hint = 'Choose above the editor which version to keep, and save again.';
-      notices.show({ tone: 'problem', message: `${fileName(path)} has changed on disk.`, hint });
-      return false;
+    for (const document of documents.state.all.filter(isUnsaved)) {
+      const { path } = document;
+      if (documents.isBundled(path)) {
+        if (!isSample && !(await this.saveBorrowed(document))) return false;
+      } else if (!(await documents.save(path))) {
+        this.showTab(path);
+        layout.showView('source');
+        const hint = 'Choose above the editor which version to keep, and save again.';
+        notices.show({ tone: 'problem', message: `${fileName(path)} has changed on disk.`, hint });
+        return false;
+      }
     }
-    if (!isSample) return true;
-    const copy = await documents.saveSample(target);
-    if (copy === null) return false;
-    await this.switchTo(copy, this.typed);
-    this.choose({});
-    notices.show({ tone: 'success', message: `Now editing your copy, ${fileName(copy)}.` });
-    return true;
+    return !isSample || this.saveSample(target);
   }
 
-  /** Acts on the user's answer. True once the edits are out of the way. */
-  async settleEdits(answer: 'save' | 'discard' | 'cancel'): Promise<boolean> {
+  /** Acts on the user's answer to a window that is closing. True if it may. */
+  async settleEdits(answer: 'save' | 'discard'): Promise<boolean> {
     if (answer === 'save') return this.save();
-    if (answer === 'cancel') return false;
-    for (const { path } of this.documents.state.all) this.documents.revert(path);
+    this.attempt.abort();
+    this.set(NO_TARGET);
+    this.documents.close();
     return true;
   }
 
@@ -239,11 +270,46 @@ export class Workbench extends Store<WorkbenchState> {
     }
   }
 
+  /** Edits that the user gives up stay until another file really takes their place. */
   private async confirmLeaving(): Promise<boolean> {
     const names = this.documents.unsavedNames;
-    return (
-      names.length === 0 || this.settleEdits(await this.context.api.askAboutUnsavedFiles(names))
-    );
+    const answer = names.length > 0 ? await this.context.api.askAboutUnsavedFiles(names) : null;
+    return answer === 'save' ? this.save() : answer !== 'cancel';
+  }
+
+  private async saveSample(target: Document): Promise<boolean> {
+    const { documents } = this;
+    const own = documents.state.all.filter(({ path }) => documents.isBundled(path));
+    const shown = own.find(({ path }) => path === this.state.sourceTab) ?? target;
+    const others = own.filter((document) => document !== shown);
+    const copies = await copySample(this.context.api, shown, others);
+    const [copy, shownCopy] = [target, shown].map(({ path }) => copies?.get(path));
+    if (!copy || !shownCopy) return false;
+    await this.moveTo(copy, this.typed);
+    this.showTab(shownCopy);
+    const message = `Now editing your copy, ${fileName(shownCopy)}.`;
+    this.context.notices.show({ tone: 'success', message });
+    return true;
+  }
+
+  /** For a sample's source that the user's own workload names. */
+  private async saveBorrowed(document: Document): Promise<boolean> {
+    const copy = (await copySample(this.context.api, document, []))?.get(document.path);
+    if (!copy) return false;
+    this.documents.revert(document.path);
+    const message = `Saved a copy. To use it, name ${copy} in the workload.`;
+    this.context.notices.show({ tone: 'warning', message });
+    return true;
+  }
+
+  /** Opens a file that has just been written. */
+  private async moveTo(path: string, typed: Choices): Promise<void> {
+    const { layout, settings, api } = this.context;
+    remember(settings, path, typed);
+    const opened = this.switchTo(path, typed);
+    layout.showView('source');
+    await opened;
+    await api.addRecentFile({ path });
   }
 
   private async switchTo(path: string, typed: Choices): Promise<void> {
@@ -253,9 +319,7 @@ export class Workbench extends Store<WorkbenchState> {
       this.documents.close();
       this.typed = typed;
       this.derive({ ...NO_TARGET, path, building: true });
-      if (['spirv', 'binary'].includes(kindOfTarget(path)))
-        this.documents.watch(path, () => this.build());
-      else await this.documents.open(path);
+      if (!['spirv', 'binary'].includes(kindOfTarget(path))) await this.documents.open(path);
       this.readWorkload();
       await Promise.all([this.openNamedFiles(), this.devices.listed()]);
     } finally {
@@ -305,21 +369,22 @@ export class Workbench extends Store<WorkbenchState> {
     return [form.options, files.join(), parameters, this.devices.choice, ...texts];
   }
 
-  /** Opens the files that the target names, and closes those that it no longer does. */
+  /** Opens or watches the files that the target names, and closes those that it no longer does. */
   private async openNamedFiles(): Promise<void> {
-    const { documents } = this;
-    const { path, workload } = this.state;
-    if (path === null || !documents.find(path)) return;
-    const named = new Set([path, ...(workload ? sourcePathsOf(workload) : [])]);
-    // A set's loop also visits what is added during it.
-    for (const file of named) {
-      await documents.open(file);
-      if (this.state.path !== path) return;
-      for (const [, name] of documents.find(file)?.text.matchAll(LIKELY_INCLUDE) ?? [])
-        if (named.size < MOST_DOCUMENTS) named.add(pathBeside(file, name));
-    }
-    const unnamed = documents.state.all.filter((each) => !named.has(each.path) && !isEdited(each));
-    documents.close(unnamed.map((each) => each.path));
+    const { documents, target } = this;
+    if (!target) return;
+    // What keeps them from being found is told by the build.
+    const found = await this.context.api.findSources(target).catch(() => null);
+    const isCurrent = (): boolean => this.state.path === target.path;
+    if (!found || !isCurrent()) return;
+    const named = [target.path, ...found.editable, ...found.watched];
+    const unnamed = documents.state.all.filter(
+      (each) => !named.includes(each.path) && !isEdited(each),
+    );
+    documents.close(unnamed.map(({ path }) => path));
+    await Promise.all(found.editable.slice(0, MOST_DOCUMENTS).map((path) => documents.open(path)));
+    const withoutText = [...found.editable.slice(MOST_DOCUMENTS), ...found.watched];
+    if (isCurrent()) documents.follow(withoutText, () => this.build(TYPING_PAUSE_MS));
   }
 
   private async inspect(signal: AbortSignal, delayMs: number): Promise<void> {
@@ -337,7 +402,7 @@ export class Workbench extends Store<WorkbenchState> {
     if (isOver()) return;
     if (!built.ok) return this.set({ building: false, failure: built.failure });
     const failure = await this.faultInSteps(built.result.programs, signal);
-    if (!isOver()) this.adopt(built.result, { building: false, failure });
+    if (!isOver()) this.adopt(built.result, { building: false, failure, builtOn: request.device });
   }
 
   /** A workload whose programs build may still name a buffer or an argument that does not exist. */

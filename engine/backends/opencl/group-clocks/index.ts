@@ -5,7 +5,12 @@ import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { ArgumentValue, KernelOperation } from '#core/workload/plan/model.ts';
 import { findKernel } from '#core/workload/program/find-kernel.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
-import type { KernelInfo, ProgramInfo, SourceFile } from '#core/workload/program/model.ts';
+import type {
+  KernelInfo,
+  ProgramInfo,
+  ProgramSpec,
+  SourceFile,
+} from '#core/workload/program/model.ts';
 import { readTextFile } from '#system/files.ts';
 import type { GroupClock, Session, TimedCopy } from '../../session.ts';
 import { unsupported } from '../opencl-errors.ts';
@@ -37,9 +42,14 @@ const LOCAL_VARIABLE = /\b(__)?local\s[\w\s]+[[;,]/;
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)".*$/gm;
 
 /** A kernel that lives in a header beside the source is brought into the text, to be edited there. */
-async function withKernelInlined({ path, text }: SourceFile, kernel: string): Promise<SourceFile> {
+async function withKernelInlined(
+  { path, text }: SourceFile,
+  kernel: string,
+  { edits }: ProgramSpec,
+): Promise<SourceFile> {
   for (const [directive, name] of text.matchAll(INCLUDE)) {
-    const header = await readTextFile(resolve(dirname(path), name)).catch(() => '');
+    const file = resolve(dirname(path), name);
+    const header = edits?.[file] ?? (await readTextFile(file).catch(() => ''));
     if (findKernel(header, kernel).bodies.length > 0)
       return { path, text: text.replace(directive, () => header) };
   }
@@ -83,9 +93,10 @@ async function tryToBuild(
   session: Session,
   files: SourceFile[],
   options: string,
+  edits?: ProgramSpec['edits'],
 ): Promise<ProgramInfo | null> {
   try {
-    return await session.build({ name: PROGRAM, code: { kind: 'source', files }, options });
+    return await session.build({ name: PROGRAM, code: { kind: 'source', files }, options, edits });
   } catch (error) {
     if (error instanceof ClscopeError && error.failure.kind === 'build') return null;
     throw error;
@@ -100,7 +111,12 @@ async function* timedCopies(
   const [{ path }] = files;
   const options = optionsWithClock(program.spec.options, probe.clock);
   const build = (method: Method, fence: Fence, sources: SourceFile[]) =>
-    tryToBuild(session, [{ path, text: preludeFor(probe, method, fence) }, ...sources], options);
+    tryToBuild(
+      session,
+      [{ path, text: preludeFor(probe, method, fence) }, ...sources],
+      options,
+      program.spec.edits,
+    );
   // A barrier changes how a CPU's compiler treats the whole kernel. PoCL then runs each loop across
   // work-items and vectorises it, which can make the copy 50 times as fast as the kernel.
   const fences: Fence[] =
@@ -119,7 +135,7 @@ async function* timedCopies(
   });
 
   const edited = (
-    await Promise.all(files.map((file) => withKernelInlined(file, launch.kernel)))
+    await Promise.all(files.map((file) => withKernelInlined(file, launch.kernel, program.spec)))
   ).map((file) => ({ path: file.path, ...timedInBody(file.text, launch.kernel) }));
   if (edited.some(({ hasBody }) => hasBody)) {
     // The body that was found may lie in an arm of an `#if` that the compiler skips.

@@ -50,7 +50,7 @@ async function specOf(program: ProgramFiles, target: Target): Promise<ProgramSpe
   const files = await Promise.all(
     paths.map(async (path) => ({ path, text: await textOf(path, target) })),
   );
-  return { name, options, code: { kind, files } };
+  return { name, options, code: { kind, files }, edits: target.edits };
 }
 
 function provenanceOf(
@@ -59,8 +59,10 @@ function provenanceOf(
   specs: ProgramSpec[],
   { devices: [{ name, platform, driver }] }: Session,
 ): Provenance {
-  const files = specs.flatMap(({ code, options }) =>
-    code.kind === 'source' ? [...code.files, ...gatherSources(code.files, options).headers] : [],
+  const files = specs.flatMap(({ code, options, edits }) =>
+    code.kind === 'source'
+      ? [...code.files, ...gatherSources(code.files, options, edits).headers]
+      : [],
   );
   if (text !== null) files.unshift({ path, text });
   const sources = Object.fromEntries(files.map((file) => [file.path, file.text]));
