@@ -225,3 +225,30 @@ test('a workload shows its faults in place, and its graph follows the text', asy
   await replaceSource(app, 'a.workload.json', workload(`${launch}, { "read": "out" }`));
   await expect(graph).toHaveAccessibleName('2 steps with 1 dependency');
 });
+
+test('a .c kernel and a sweep open as what they are, and a failed run leads to its own file', async ({
+  launchApp,
+  folder,
+}) => {
+  const sweep = join(packageRoot, 'e2e/fixtures/first-release/project/cpu.bandwidth.json');
+  const broken = await writeIn(folder, 'broken.c', storing('missing'));
+  let app = await launchApp({ files: [sweep] });
+  const tab = (name: string) => app.page.getByRole('tab', { name, selected: true });
+  await expect(tab('Bandwidth')).toBeVisible();
+
+  const input = await app.page.context().newCDPSession(app.page);
+  const drag = { x: 600, y: 300, data: { items: [], files: [broken], dragOperationsMask: 1 } };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+    await input.send('Input.dispatchDragEvent', { type, ...drag });
+  await expect(tab('broken.c')).toBeVisible();
+  await press(app, 'Run');
+
+  await app.close();
+  app = await launchApp();
+  await app.page.getByRole('button', { name: 'Earlier runs' }).click();
+  await expect(app.page.getByRole('button', { name: 'Go to line 2' })).toBeVisible();
+  await app.open(await writeIn(folder, 'other.cl', storing('1')));
+  await press(app, 'Go to line 2');
+  await expect(tab('broken.c')).toBeVisible();
+  await expect(app.page.locator('.cm-activeLine')).toContainText('missing');
+});

@@ -3,6 +3,7 @@ import { parseDiagnostics, parseResources } from './build-log.ts';
 
 test.each([
   'error: /my files/a.cl:3:10: bad',
+  'error: /my files/inc/.././a.cl:3:10: bad',
   'error: /my files/a.cl:3:10 <Spelling=/my files/b.h:1:2>: bad',
   '/my files/a.cl:3:10: fatal error: bad\n  a[0] = x;\n         ^',
 ])('reads %j', (log) => {

@@ -1,3 +1,4 @@
+import { isAbsolute, normalize } from 'node:path';
 import type { Diagnostic } from '#core/base/errors.ts';
 import type { KernelLimits } from '#core/workload/program/model.ts';
 
@@ -19,7 +20,8 @@ export function parseDiagnostics(log: string): Diagnostic[] {
     if (!found) continue;
     const { file, line, column = '1', severity, message } = found;
     diagnostics.set(text, {
-      file,
+      // A compiler names a header as it was included, such as `inc/../a.h`.
+      file: isAbsolute(file) ? normalize(file) : file,
       line: Number(line),
       column: Number(column),
       severity: severity === 'warning' || severity === 'note' ? severity : 'error',

@@ -14,7 +14,7 @@ export function splitArguments(text: string, home: string): string[] {
     if (stray) throw inputError(`A quote (${stray}) is never closed.`);
     const isHome: boolean =
       word === null && /^~($|[\s/])/.test(text.slice(match.index, match.index + 2));
-    const piece = isHome
+    const piece: string | undefined = isHome
       ? home
       : (single ?? double?.replace(/\\(["\\])/g, '$1') ?? escaped ?? plain);
     if (piece === undefined && word !== null) words.push(word);

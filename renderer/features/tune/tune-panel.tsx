@@ -4,6 +4,8 @@ import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
 import { fileName } from '#core/base/paths.ts';
 import { parseDefines } from '#core/studies/tune/space.ts';
 import { DEFAULT_REPEATS, type Subject } from '#core/studies/tune/model.ts';
+import { parseRepeats } from '#core/workload/form/target.ts';
+import { MAX_REPEATS } from '#core/protocol/jobs/tune.ts';
 import { Banner, FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
@@ -21,14 +23,10 @@ const TEXT_FIELDS = [
   { name: 'tolerance', label: 'Tolerance', placeholder: '0, or such as 1e-5' },
 ] as const;
 
-function numberIn(
-  text: string,
-  isValid: (value: number) => boolean,
-  rule: string,
-): number | undefined {
+function toleranceIn(text: string): number | undefined {
   if (text.trim() === '') return undefined;
-  if (!isValid(Number(text))) throw inputError(rule);
-  return Number(text);
+  if (Number.isFinite(Number(text)) && Number(text) >= 0) return Number(text);
+  throw inputError('The tolerance must be a number such as 1e-5.');
 }
 
 function tune(): Promise<void> {
@@ -36,16 +34,8 @@ function tune(): Promise<void> {
   return app.measure.tune({
     kernel: kernel || undefined,
     defines: parseDefines(defines.replace(/\s*([=,])\s*/g, '$1').match(/(?:-D\s*)?\S+/g) ?? []),
-    repeat: numberIn(
-      repeat,
-      (count) => Number.isInteger(count) && count > 0,
-      'Repeats must be a whole number of 1 or more.',
-    ),
-    tolerance: numberIn(
-      tolerance,
-      (error) => error >= 0,
-      'The tolerance must be a number such as 1e-5.',
-    ),
+    repeat: parseRepeats(repeat, MAX_REPEATS),
+    tolerance: toleranceIn(tolerance),
   });
 }
 
