@@ -4,11 +4,42 @@ import type { TimelineIndex } from '#core/timeline/index.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
 import { stagedLayer } from '#core/timeline/stages.ts';
 import type { Trace } from '#core/trace/model.ts';
-import type { Selection } from './scene/selection.ts';
+import type { Lanes, Spans } from '#core/trace/lanes.ts';
+import { highlightOf, type Highlight } from '#core/timeline/subset.ts';
 import { useTheme } from '../styles/theme.ts';
+import { useAnswer } from '../host.ts';
+import type { InputOf } from '../../platform/worker/tasks.ts';
+import type { Selection } from './scene/selection.ts';
 import { layOut } from './tracks/layout.ts';
 import type { Scene } from './scene/scene.ts';
-import { useHighlight, type Lit } from './use-highlight.ts';
+
+interface Lit {
+  rows: ArrayLike<number>;
+  calls?: ArrayLike<number>;
+}
+
+/** Up to this many take a few milliseconds, which is less than a trip to the worker. */
+const MOST_IN_WINDOW = 50_000;
+const NO_CALLS: number[] = [];
+
+function useHighlight(
+  trace: Trace,
+  commandLanes: Lanes,
+  callLanes: Lanes,
+  spans: Spans,
+  lit: Lit | null | undefined,
+): Highlight | null {
+  const { rows, calls = NO_CALLS } = lit ?? {};
+  const { highlight, question } = useMemo(() => {
+    if (!rows) return {};
+    const lanes = { commands: commandLanes, calls: callLanes };
+    if (rows.length + calls.length <= MOST_IN_WINDOW)
+      return { highlight: highlightOf(trace, lanes, rows, calls, spans) };
+    return { question: { trace, given: [lanes, rows, calls, spans] } as InputOf<'highlight'> };
+  }, [trace, commandLanes, callLanes, spans, rows, calls]);
+  const { answer } = useAnswer('highlight', question ?? null);
+  return highlight ?? answer ?? null;
+}
 
 export interface SceneProps {
   trace: Trace;

@@ -1,12 +1,19 @@
 import { MousePointerClick } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { queueLabel } from '#core/analysis/commands.ts';
+import { formatCount } from '#core/base/units.ts';
+import { HOST_CALL_KINDS, listAt, NONE, type Trace } from '#core/trace/model.ts';
 import { EmptyState } from '../../../../ui/components/empty-state.tsx';
 import { app } from '../../../../model/app.ts';
 import { useModel } from '../../../../ui/host.ts';
-import { CallDetails } from './call-details.tsx';
+import { Facts, Section } from '../../../../ui/components/layout.tsx';
+import { CommandLink } from '../../command-link.tsx';
+import { CALL_MEANINGS, callDuration } from '../../../../ui/timeline/scene/facts.ts';
 import { CommandDetails } from './command-details.tsx';
 import { CommandList } from './command-list.tsx';
 import { RangeTotals } from './range-totals.tsx';
+import { CommandLinks } from './command-links.tsx';
+import styles from './selection.module.css';
 
 export default function SelectionPanel(): ReactNode {
   const run = useModel(() => app.run?.state ?? null);
@@ -29,4 +36,45 @@ export default function SelectionPanel(): ReactNode {
     case 'range':
       return <RangeTotals trace={trace} index={index} range={selection.range} />;
   }
+}
+
+function CallDetails({ trace, call }: { trace: Trace; call: number }): ReactNode {
+  const { name, kind, thread, start, end, command, queue, waitsFor } = trace.hostCalls;
+  const awaited = [...listAt(waitsFor, call)];
+  const title = trace.names[name[call]];
+  return (
+    <div className={styles.details} role="region" aria-label="Selected call" tabIndex={0}>
+      <div className={styles.heading} aria-live="polite">
+        <h2>{title}</h2>
+        <strong>{callDuration(trace, call)}</strong>
+        <span className={styles.muted}>host call · {trace.threads[thread[call]].name}</span>
+      </div>
+      <div className={styles.columns}>
+        <Section title="Times">
+          <Facts
+            items={[
+              ['Called', `${formatCount(start[call])} ns`],
+              ['Returned', Number.isNaN(end[call]) ? 'never' : `${formatCount(end[call])} ns`],
+            ]}
+          />
+        </Section>
+        <Section title="What it does">
+          <p>{CALL_MEANINGS[HOST_CALL_KINDS[kind[call]]]}</p>
+          <Facts
+            items={[
+              command[call] !== NONE && [
+                'Enqueued',
+                <CommandLink trace={trace} row={command[call]} />,
+              ],
+              queue[call] !== NONE && ['Queue', queueLabel(trace, queue[call])],
+              awaited.length > 0 && [
+                'Waited for',
+                <CommandLinks trace={trace} rows={awaited} title={`What ${title} waited for`} />,
+              ],
+            ]}
+          />
+        </Section>
+      </div>
+    </div>
+  );
 }
