@@ -1,9 +1,10 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DEFAULT_SIZES, parseSweep, sweepToText } from '#core/studies/bandwidth/sweep.ts';
-import { exportChart, rowsOf } from './support/charts.ts';
+import { exportChart, exportView, readPicture, rowsOf } from './support/charts.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe, writeTrace } from './support/timeline.ts';
+import { select } from './support/workbench.ts';
 
 const MIB = 2 ** 20;
 const HOSTILE_NAME = '=<img src="x">\u0001';
@@ -107,7 +108,8 @@ test('a sweep of the real device streams in, and what was measured can be saved'
   launchApp,
   folder,
 }) => {
-  const app = await launchApp({ files: [await writeTrace(folder, { commands: [] })] });
+  const env = { POCL_DEVICES: 'pthread pthread' };
+  const app = await launchApp({ files: [await writeTrace(folder, { commands: [] })], env });
   const { page } = app;
   await page.getByRole('tab', { name: 'Bandwidth' }).click();
   await page.getByRole('button', { name: 'Start the sweep' }).click();
@@ -131,4 +133,26 @@ test('a sweep of the real device streams in, and what was measured can be saved'
   const { points } = parseSweep(await readFile(path, 'utf8'));
   const drawn = rowsOf(await exportChart(app, folder, 'Rate against size', 'csv'));
   expect(drawn.map((row) => Number(row.median_ns))).toEqual(points.map(({ medianNs }) => medianNs));
+  expect((await readPicture(app, await exportView(app, folder, 'svg'))).text).toMatch(
+    /only a part.*Portable Computing Language/,
+  );
+
+  await test.step('a second device has no share in it', async () => {
+    await select(app, 'Device').selectOption('1');
+    await expect(page.getByRole('button', { name: 'Start the sweep' })).toBeVisible();
+    await app.runs.getByText('Bandwidth of').click();
+    await expect(
+      page.getByText(/This sweep is of .*\(1\)\. The chosen device is .*\(2\)/),
+    ).toBeVisible();
+  });
+});
+
+test('the sweep that the first release kept is a row', async ({ launchApp, userData, folder }) => {
+  const settings = new URL('fixtures/first-release/user-data/settings.json', import.meta.url);
+  await cp(settings, join(userData, 'settings.json'));
+  await (await launchApp()).close();
+  const app = await launchApp();
+  await app.showEarlierRun('Bandwidth of');
+  await expect(app.runs).toHaveCount(1);
+  await expect(app.page.getByRole('row', { name: /^To device, pinned/ })).toContainText('GB/s');
 });

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { PNG } from 'pngjs';
 import { installation } from '#system/installation/index.ts';
+import { exportView, readPicture } from './support/charts.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe, writeTrace } from './support/timeline.ts';
+import { press, replaceSource, showTab, textbox, writeIn } from './support/workbench.ts';
 
 const sample = (name: string) => join(installation.samples, name, `${name}.workload.json`);
 const verdictOf = (page: Page) => page.getByRole('region', { name: 'Verdict' });
@@ -16,7 +19,7 @@ async function chooseOrderings(page: Page, list: string, rounds: string): Promis
   await dialog.getByRole('button', { name: 'Compare' }).click();
 }
 
-test('compares the orderings of a workload on a real driver', async ({ launchApp }) => {
+test('compares the orderings of a workload on a real driver', async ({ launchApp, folder }) => {
   const app = await launchApp({ files: [sample('many-queues')] });
   const { page } = app;
   await app.idle();
@@ -53,6 +56,16 @@ test('compares the orderings of a workload on a real driver', async ({ launchApp
   await page.getByRole('tab', { name: 'Method' }).click();
   await expect(page.getByText(/checked against the in-order result/)).toBeVisible();
 
+  await test.step('it exports as one picture', async () => {
+    const { text, clipped } = await readPicture(app, await exportView(app, folder, 'svg'));
+    expect(text).toContain(await verdictOf(page).locator('p').first().textContent());
+    expect(text).toMatch(
+      /many-queues\.workload\.json · .*Portable Computing Language.*95% interval/,
+    );
+    expect([text.match(/One traced run/g)?.length, clipped]).toEqual([3, []]);
+    expect(PNG.sync.read(await exportView(app, folder, 'png')).width).toBeGreaterThan(1600);
+  });
+
   await test.step('host code', async () => {
     await page.getByRole('button', { name: 'out-of-order', exact: true }).click();
     await page.getByRole('button', { name: 'Host code' }).click();
@@ -73,6 +86,43 @@ test('compares the orderings of a workload on a real driver', async ({ launchApp
     await app.idle();
     await expect(app.runs).toHaveCount(2);
   });
+});
+
+test('two runs of a kernel are a before and an after', async ({ launchApp, folder }) => {
+  const source = (steps: number) => `kernel void work(global float* out) {
+  float x = out[get_global_id(0)];
+  for (int i = 0; i < ${steps}; i++) x = x * 0.5f + 1.0f;
+  out[get_global_id(0)] = x;
+}`;
+  const app = await launchApp({ files: [await writeIn(folder, 'work.cl', source(10))] });
+  const { page } = app;
+  await textbox(app, 'Global').fill('2');
+  await textbox(app, 'Repeat').fill('12');
+  await press(app, 'Run');
+  await showTab(app, 'Source');
+  await replaceSource(app, 'work.cl', source(4_000_000));
+  await textbox(app, 'Global').fill('4');
+  await expect(app.runs).toContainText(['Out of date']);
+  await press(app, 'Run');
+  await showTab(app, 'Compare');
+  await press(app, 'Runs and traces…');
+  await press(app, 'Compare');
+
+  await expect(verdictOf(page)).toContainText(/^After takes .* times as long as Before/);
+  await expect(verdictOf(page)).toContainText('work.cl (lines: +1 −1); global 2 → 4');
+  await expect(verdictOf(page).getByRole('status')).toHaveAttribute('data-tone', 'warning');
+  await expect(page.getByRole('figure', { name: 'Edits of work.cl' })).toContainText(
+    /-.*i < 10;.*\+.*i < 4000000;/,
+  );
+  await expect(app.runs.first()).not.toContainText('Out of date');
+  await textbox(app, 'Global').fill('8');
+  await expect(app.runs.first()).toContainText(/Before and after: work.*Out of date/);
+  await expect(page.getByText('Changed since: global 4 → 8')).toBeVisible();
+
+  await app.close();
+  const later = await launchApp();
+  await later.showEarlierRun('Before and after');
+  await expect(later.page.getByRole('figure', { name: 'Edits of work.cl' })).toBeVisible();
 });
 
 test('compares saved traces on one linked axis', async ({ launchApp, folder }) => {
@@ -108,7 +158,7 @@ test('compares saved traces on one linked axis', async ({ launchApp, folder }) =
   await page.getByRole('button', { name: 'Add trace files…' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Compare' }).click();
 
-  await expect(verdictOf(page)).toHaveText(
+  await expect(verdictOf(page)).toContainText(
     'after.json took 500 µs, 0.50 times the 1.00 ms of before.json. One sample cannot tell a difference from noise.',
   );
   const [top, bottom] = ['before.json', 'after.json'].map(

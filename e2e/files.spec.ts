@@ -15,6 +15,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import { electronPath } from '#system/installation/electron.js';
+import { packageRoot } from '#system/installation/index.ts';
 import { commandLine } from './support/app.ts';
 import { expect, test } from './support/fixtures.ts';
 import { TimelineProbe } from './support/timeline.ts';
@@ -43,6 +44,62 @@ test('a trace is saved unchanged, and exported in each format', async ({ launchA
   await app.open(join(folder, 'b.json.gz'), join(folder, 'c.json'));
   await expect(app.runs).toHaveText([/c\.json/, /b\.json\.gz/, /a\.json/]);
   await expect(app.runs.filter({ hasText: '5,000 commands' })).toHaveCount(3);
+});
+
+test('what the command line saved opens as what it is, and is current', async ({
+  launchApp,
+  folder,
+}) => {
+  const workload = {
+    program: 'k.cl',
+    buffers: { a: { type: 'int', count: 2 } },
+    steps: [{ kernel: 'k', global: 2 }],
+  };
+  await writeFile(
+    join(folder, 'k.cl'),
+    'kernel void k(global int* a) { a[get_global_id(0)] = 1; }',
+  );
+  await writeFile(join(folder, 'k.workload.json'), JSON.stringify(workload));
+  const commands = {
+    'Elapsed time': 'compare k.workload.json --orderings in-order,out-of-order --rounds 4',
+    'Time of k': 'tune k.workload.json --try 1 --repeat 1',
+    'Rate against size': 'bandwidth --sizes 4K,64K',
+  };
+  const app = await launchApp({ files: [join(folder, 'k.workload.json')] });
+  for (const [chart, command] of Object.entries(commands)) {
+    const words = [
+      join(packageRoot, 'out/cli/clscope.js'),
+      ...command.split(' '),
+      '-o',
+      `${chart}.json`,
+    ];
+    await promisify(execFile)(process.execPath, words, { cwd: folder });
+    await app.open(join(folder, `${chart}.json`));
+    await expect(app.page.getByRole('figure', { name: chart })).toBeVisible();
+  }
+  await expect(app.runs.filter({ hasText: 'Out of date' })).toHaveCount(0);
+  await writeFile(join(folder, 'k.cl'), 'kernel void k(global int* a) {}');
+  await expect(app.runs.filter({ hasText: 'Out of date' })).toHaveCount(2);
+});
+
+test('no export replaces an input, by any name', async ({ launchApp, folder }) => {
+  const trace = await writeSyntheticTrace(folder, 'a.json', 10);
+  const files = { 'k.cl': '#include "k.h"\nkernel void k() {}', 'k.h': '// mine' };
+  for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
+  await symlink(join(folder, 'k.h'), join(folder, 'link.json'));
+  const app = await launchApp({ files: [join(folder, 'k.cl'), trace] });
+  for (const [format, name] of [
+    ['json', 'k.cl'],
+    ['json', 'link.json'],
+    ['csv', 'a.json'],
+    ['svg', 'k.h'],
+  ]) {
+    const before = await readFile(join(folder, name), 'utf8');
+    await app.answerSaveDialog(join(folder, name));
+    await app.menu(`file.export-${format}`);
+    await expect(app.notices).toContainText(`${name} was not replaced`);
+    expect(await readFile(join(folder, name), 'utf8')).toBe(before);
+  }
 });
 
 test('the beginning of a large trace is drawn while the rest loads, which can be stopped', async ({

@@ -57,12 +57,18 @@ test('a tuning is marked once the size has changed, and cannot be applied', asyn
   folder,
 }) => {
   const app = await launchApp({ files: [await writeIn(folder, 'scale.cl', SCALE_KERNEL)] });
-  const apply = app.page.getByRole('button', { name: 'Apply best' });
+  const apply = app.page.getByRole('button', { name: 'Apply', exact: true });
   await textbox(app, 'Global').fill('2');
   await showTab(app, 'Tune');
   await press(app, 'Start tuning');
+  await app.page
+    .getByRole('grid', { name: /^Configurations/ })
+    .getByRole('row')
+    .last()
+    .click();
   await textbox(app, 'Global').fill('3');
-  await expect(app.page.getByText('Out of date')).toContainText('global 2 → 3');
+  await expect(app.runs).toContainText(['Out of date']);
+  await expect(app.page.getByText('Changed since')).toContainText('global 2 → 3');
   await expect(apply).toBeDisabled();
   await textbox(app, 'Global').fill('2');
   await expect(apply).toBeEnabled();

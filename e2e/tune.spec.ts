@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { exportChart, rowsOf } from './support/charts.ts';
+import { exportChart, readPicture, rowsOf } from './support/charts.ts';
 import { expect, test } from './support/fixtures.ts';
 import { press, showTab, textbox, writeIn } from './support/workbench.ts';
 
@@ -55,6 +55,50 @@ test('tunes a workload, marks what failed or was wrong, and applies the best', a
   await map.locator('[data-status=wrong]').first().click();
   await expect(page.getByRole('tooltip')).toContainText('out differs from the present result');
   await expect(page.getByRole('button', { name: 'Apply', exact: true })).toBeDisabled();
+});
+
+test('a saved tuning fits the smallest window, and a slower best is not offered', async ({
+  launchApp,
+  folder,
+}) => {
+  const trials = ['16', '32', '64'].flatMap((tile) =>
+    [1, 2, 4, 8].flatMap((y) =>
+      [1, 2, 4, 8, 16, 32, 64, 128, 256].map((x) => ({
+        ...{
+          local: [x, y],
+          defines: { WORK_WIDTH_M: tile, MWG: '8' },
+          status: 'ok',
+          problem: null,
+        },
+        ...{ medianNs: 2000 + x * y + Number(tile), minNs: 1, maxNs: 9000 },
+      })),
+    ),
+  );
+  const device = { name: 'A card', platform: 'Its maker', driver: '7' };
+  const subject = { kernel: 'k', kernels: ['k'], program: 'main', device: device.name };
+  const saved = {
+    ...{ format: 'clscope-tuning', version: 1, title: 'k' },
+    provenance: { measuredAt: '2026-01-01T00:00:00Z', device, path: '/k.cl', sources: {} },
+    tuning: {
+      subject: { ...subject, global: [256, 256], local: null, medianNs: 1000 },
+      gain: { ratio: 2, ratioLow: 1.9, ratioHigh: 2.1, verdict: 'slower' },
+      ...{ trials, best: trials[0], notes: [] },
+    },
+  };
+  const app = await launchApp({ files: [await writeIn(folder, 'k.json', JSON.stringify(saved))] });
+  await app.setSize(1024, 640);
+  await app.idle();
+  await expect(app.page.getByText('2.00 times as slow')).toBeVisible();
+  await expect(app.page.getByRole('button', { name: /^Apply/ })).toHaveCount(0);
+
+  const map = app.page.getByRole('img', { name: /time in each configuration/ });
+  await expect(map).toBeInViewport({ ratio: 1 });
+  const label = await map.getByText('WORK_WIDTH_M=64 MWG=8, y 8').boundingBox();
+  expect(label!.x).toBeGreaterThanOrEqual((await map.boundingBox())!.x);
+  expect(await readPicture(app, await exportChart(app, folder, 'Time of k', 'svg'))).toEqual({
+    text: expect.stringContaining('k.cl · A card, Its maker 7'),
+    clipped: [],
+  });
 });
 
 test('the best goes into a kernel’s form, and names the next run', async ({

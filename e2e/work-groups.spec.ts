@@ -132,6 +132,9 @@ test('a map is hovered, zoomed, recoloured, filtered and exported', async ({ sho
     const svg = (await exportChart(app, folder, 'Work-groups of k', 'svg')).toString();
     expect(svg).toMatch(/<image.*900 µs/s);
     expect(svg).not.toMatch(/var\(|class=/);
+    const histogram = String(await exportChart(app, folder, 'Groups by duration', 'svg'));
+    expect(histogram).toContain('Work-groups of k by duration');
+    expect(histogram).not.toContain('Drag');
   });
   await page.getByRole('radio', { name: 'Compute unit' }).click();
   expect((await find(page, SLOWEST)).count).toBeGreaterThan(100 * cell);

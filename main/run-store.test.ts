@@ -168,3 +168,13 @@ test('a result that is kept as a file is found after its folder has moved', asyn
     { source: { holds: 'compare', path: join(after, run.id, 'trace.json') } },
   ]);
 });
+
+test('a sweep that is kept as a file is still one after a restart, and outlasts later runs', async () => {
+  const folder = temporaryFolder();
+  const store = new RunStore(folder, vi.fn(), { runs: 2, bytes: 1e6 });
+  const [sweep, ...runs] = [1, 2, 3].map((createdAt) => summary(createdAt));
+  sweep.source = { kind: 'file', path: await store.tracePath(sweep.id), holds: 'bandwidth' };
+  writeFileSync(sweep.source.path, '{}');
+  for (const each of [sweep, ...runs]) await store.keep(each);
+  expect(await new RunStore(folder, vi.fn()).list()).toEqual([runs[1], sweep]);
+});

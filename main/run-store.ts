@@ -19,6 +19,11 @@ function cutOffWarning(trace: number): JobMessage {
   return { kind: 'capture', trace, event: { kind: 'describe', warnings } };
 }
 
+/** A sweep is measured once and serves every later run, so it is old without being unused. */
+function isSweep({ source }: RunSummary): boolean {
+  return (source.kind === 'file' ? source.holds : source.kind) === 'bandwidth';
+}
+
 /**
  * Keeps each run in a folder of its own. A job's messages are written as they pass and replayed
  * later, so a run survives a crash as far as it got, and keeping it costs no conversion.
@@ -186,7 +191,7 @@ export class RunStore {
       const leastBytes = isTooLarge ? Math.max(...others.map(sizeOf)) / 2 : 0;
       const [oldest] = others
         .filter((run) => sizeOf(run) >= leastBytes)
-        .sort((a, b) => a.createdAt - b.createdAt);
+        .sort((a, b) => Number(isSweep(a)) - Number(isSweep(b)) || a.createdAt - b.createdAt);
       dropped.push(oldest.id);
       await this.remove(oldest.id);
     }

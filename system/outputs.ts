@@ -42,6 +42,14 @@ export async function descriptorAt(path: string): Promise<number | null> {
   return identity !== null && identity === (await identityAt('-')) ? STDOUT : null;
 }
 
+/** The one of `files` that writing to `path` would replace. */
+export async function sameFileAs(path: string, files: string[]): Promise<string | undefined> {
+  const [own, ...others] = await Promise.all(
+    [path, ...files].map((each) => identityAt(resolve(each))),
+  );
+  return own === null ? undefined : files.find((_, place) => others[place] === own);
+}
+
 /** Refuses, before any work is done, what cannot be written or would replace another of these files. */
 export async function checkOutputs(outputs: string[], inputs: string[]): Promise<void> {
   const taken = new Map<string | null, { path: string; role: string }>();

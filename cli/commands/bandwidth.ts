@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { resultToText, type Result } from '#core/protocol/results.ts';
-import type { Sweep } from '#core/studies/bandwidth/sweep.ts';
+import { ENDED_EARLY, type Sweep } from '#core/studies/bandwidth/sweep.ts';
 import { parseSize } from '#core/workload/file/sizes.ts';
 import { printResult } from '../report/result.ts';
 import { deviceOption, jsonOption, timeoutOption } from '../support/options.ts';
@@ -27,7 +27,7 @@ async function measure({ device, sizes, output, timeout, json }: Options): Promi
   // What was measured before a crash or a stop is still worth having.
   function resultOf({ outcome }: Ending<'bandwidth'>): Result | null {
     if (!sweep?.points.length) return null;
-    const notes = outcome.ok ? sweep.notes : [...sweep.notes, 'The sweep ended early.'];
+    const notes = outcome.ok ? sweep.notes : [...sweep.notes, ENDED_EARLY];
     return { kind: 'bandwidth', sweep: { ...sweep, notes } };
   }
   const ending = await attemptJob('bandwidth', request, {

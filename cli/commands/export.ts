@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
 import { countOf } from '#core/base/units.ts';
+import { holdsAllOfItsFile } from '#core/protocol/results.ts';
 import { gzippedByName } from '#system/files.ts';
 import { writeOutput } from '#system/outputs.ts';
 import { readSavedFile, traceIn } from '#system/trace-files.ts';
@@ -26,11 +27,7 @@ async function exportTrace(path: string, options: ExportOptions): Promise<void> 
   await claimOutputs([output], format === 'json' ? [] : [path]);
   const saved = await readSavedFile(path);
   const trace = traceIn(saved, path);
-  // Only a whole trace of our own can be rewritten in its place with nothing lost.
-  const losesNothing =
-    saved.kind === 'trace' &&
-    saved.isOurs &&
-    !trace.warnings.some(({ code }) => code === 'cut-off' || code === 'damaged-gzip');
+  const losesNothing = saved.kind === 'trace' && holdsAllOfItsFile(saved);
   if (!losesNothing || isStdoutTaken()) await claimOutputs([output], [path]);
   const pieces = withProgress(output, EXPORT_FORMATS[format].write(trace));
   await writeOutput(output, gzippedByName(output, pieces));

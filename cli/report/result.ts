@@ -1,5 +1,5 @@
 import { analyse } from '#core/analysis/analyse.ts';
-import { choicesOf, type Provenance } from '#core/protocol/provenance.ts';
+import { describeChoices, type Provenance } from '#core/protocol/provenance.ts';
 import type { Result } from '#core/protocol/results.ts';
 import { sweepToJson } from '#core/studies/bandwidth/sweep.ts';
 import type { ExplainedTrace } from '#core/studies/compare/traces.ts';
@@ -28,7 +28,7 @@ export function printResult(result: Result, { json, runs }: ResultOptions): void
 
 export function printProvenance(provenance: Provenance): void {
   const { measuredAt, device, path } = provenance;
-  const choices = [...choicesOf(provenance)].map(([name, text]) => `${name}=${text}`).join(' ');
+  const choices = describeChoices(provenance);
   const subject = choices ? `${path} (${choices})` : path;
   const driver = `${device.platform}, driver ${device.driver}`;
   printLine(

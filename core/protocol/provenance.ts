@@ -15,6 +15,28 @@ export const provenance = z.object({
 });
 export type Provenance = z.infer<typeof provenance>;
 
+/** The window asks after each key, and mostly about the same few texts. */
+const digests = new Map<string, string>();
+const MOST_DIGESTS = 128;
+
+/** FNV-1a. It tells an edit, and is no defence against a forgery. */
+function digestOf(text: string): string {
+  const known = digests.get(text);
+  if (known) return known;
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  const digest = `${text.length}:${(hash >>> 0).toString(16)}`;
+  if (digests.size >= MOST_DIGESTS) digests.clear();
+  digests.set(text, digest);
+  return digest;
+}
+
+/** With a digest in place of each source: small enough for a list, and as good for `changesSince`. */
+export function digested(full: Provenance): Provenance {
+  const sources = Object.entries(full.sources).map(([path, text]) => [path, digestOf(text)]);
+  return { ...full, sources: Object.fromEntries(sources) as Provenance['sources'] };
+}
+
 export interface Change {
   what: 'source' | 'arguments' | 'device';
   /** Such as "blur.cl" or "global 1M → 4M". */
@@ -26,7 +48,7 @@ export type Present = Pick<Provenance, 'form' | 'parameters' | 'sources'> &
   Partial<Pick<Provenance, 'device'>>;
 
 /** What the user chose, by field, argument or parameter. An empty field is guessed, as an absent one is. */
-export function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
+function choicesOf({ form = {}, parameters }: Present): Map<string, string> {
   const { args, ...fields } = form;
   const named = [args, parameters].flatMap((group) => Object.entries(group ?? {}));
   const entries = [
@@ -37,6 +59,11 @@ export function choicesOf({ form = {}, parameters }: Present): Map<string, strin
     ]),
   ];
   return new Map(entries.filter(([, text]) => text));
+}
+
+/** Such as `global=1M factor=2`. */
+export function describeChoices(measured: Present): string {
+  return [...choicesOf(measured)].map(([name, text]) => `${name}=${text}`).join(' ');
 }
 
 function changedChoices(then: Present, now: Present): string[] {

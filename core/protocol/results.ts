@@ -7,13 +7,13 @@ import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
 import { VERDICTS, type Comparison } from '../studies/compare/model.ts';
 import { rankTrials, trial, type Subject, type Trial, type Tuning } from '../studies/tune/model.ts';
-import type { Trace } from '../trace/model.ts';
+import type { Trace, Warning } from '../trace/model.ts';
 import { provenance, type Provenance } from './provenance.ts';
 
 export interface ComparisonResult {
   kind: 'compare';
   title: string;
-  /** Null where saved traces were compared, and nothing was run. */
+  /** Of a before and an after, the after's. Null where other runs or saved traces were compared. */
   provenance: Provenance | null;
   comparison: Comparison;
   /** For each of the comparison's results: its enqueue sequence in C, and a typical run. */
@@ -31,6 +31,12 @@ export interface TuningResult {
 export type Result = ComparisonResult | TuningResult | { kind: 'bandwidth'; sweep: Sweep };
 /** `isOurs`: the file is in clscope's own format, so that the trace holds all of it. */
 export type Saved = Result | { kind: 'trace'; trace: Trace; isOurs: boolean };
+
+/** Only then can its file be rewritten in its place with nothing lost. */
+export function holdsAllOfItsFile(saved: Saved): boolean {
+  const isDamage = ({ code }: Warning) => code === 'cut-off' || code === 'damaged-gzip';
+  return saved.kind !== 'trace' || (saved.isOurs && !saved.trace.warnings.some(isDamage));
+}
 
 export const RESULT_NAMES = { compare: 'comparison', tune: 'tuning', bandwidth: 'bandwidth sweep' };
 
@@ -67,6 +73,11 @@ const comparisonFile = header.extend({
       tied: z.array(place),
       notes: z.array(z.string()),
       cautions: z.array(z.string()).optional(),
+      edits: z
+        .array(
+          z.object({ name: z.string(), added: place, removed: place, lines: z.array(z.string()) }),
+        )
+        .optional(),
     })
     .refine(({ results, baseline, winner, tied }) =>
       [baseline ?? 0, winner ?? 0, ...tied].every((index) => index < results.length),

@@ -19,6 +19,35 @@ export async function exportChart(
   return readFile(path);
 }
 
+/** Exports the picture of the view through the window's menu. */
+export async function exportView(
+  app: App,
+  folder: string,
+  extension: 'png' | 'svg',
+): Promise<Buffer> {
+  const path = join(folder, `${crypto.randomUUID()}.${extension}`);
+  await app.answerSaveDialog(path);
+  await app.page.getByRole('button', { name: 'Export', exact: true }).click();
+  await app.page.getByRole('menuitem', { name: `.${extension}` }).click();
+  await app.idle();
+  return readFile(path);
+}
+
+/** All that an SVG says, and those of its texts that reach beyond its sides. */
+export function readPicture(app: App, svg: Buffer): Promise<{ text: string; clipped: string[] }> {
+  return app.page.evaluate((source) => {
+    const parsed = new DOMParser().parseFromString(source, 'image/svg+xml').documentElement;
+    const picture = document.body.appendChild(parsed);
+    const { left, right } = picture.getBoundingClientRect();
+    const clipped = [...picture.querySelectorAll('text')].filter((text) => {
+      const box = text.getBoundingClientRect();
+      return box.left < left || box.right > right;
+    });
+    picture.remove();
+    return { text: picture.textContent, clipped: clipped.map((text) => text.textContent) };
+  }, svg.toString());
+}
+
 /** For tables whose cells hold no comma. */
 export function rowsOf(csv: Buffer): Record<string, string>[] {
   const [header, ...rows] = csv

@@ -6,6 +6,7 @@ import { withEndingOf } from '#core/base/file-kinds.ts';
 import type { Launch } from '#core/protocol/jobs/job.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
+import { refuseToReplace } from '../input-guard.ts';
 
 const PROPERTIES = {
   file: ['openFile'],
@@ -44,7 +45,7 @@ export function dialogService(
       return filePaths;
     },
 
-    async chooseSavePath({ title, name, filters, opensAs }) {
+    async chooseSavePath({ title, name, filters, opensAs, inputs }) {
       const { canceled, filePath } = await dialog.showSaveDialog(window, {
         title,
         filters,
@@ -53,6 +54,7 @@ export function dialogService(
       });
       if (canceled || !filePath) return null;
       const path = opensAs ? withEndingOf(opensAs, filePath) : filePath;
+      await refuseToReplace(path, inputs, access);
       // The dialog has asked only about the name as it was typed.
       if (path !== filePath && existsSync(path)) {
         const detail = `${basename(filePath)} would not open as a ${opensAs}, so it gets this name.`;

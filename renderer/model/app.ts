@@ -2,9 +2,11 @@ import * as z from 'zod/mini';
 import { extensionsOf, isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
 import { parseSweep } from '#core/studies/bandwidth/sweep.ts';
+import type { Caption, Destination } from '../ui/host.ts';
 import { Activities } from './activities/activities.ts';
 import { isBusy, type Activity } from './activities/activity.ts';
-import { exportActivity, type EXPORTS } from './activities/export.ts';
+import { captionOf, devicesUsedIn } from './activities/caption.ts';
+import { destinationOf, writeSaved, type EXPORTS } from './activities/export.ts';
 import type { Run } from './activities/run.ts';
 import type { SweepActivity } from './activities/sweep.ts';
 import { Commands } from './base/commands.ts';
@@ -75,7 +77,7 @@ export class App implements Context {
       },
     );
     changes.watch(
-      () => [this.devices.state.chosen?.name],
+      () => [this.devices.choice],
       () => activities.unchoose('bandwidth'),
     );
     const sweepsInSight = () =>
@@ -99,16 +101,20 @@ export class App implements Context {
 
   /** The sweep that was chosen in the list, or else the chosen device's. */
   get sweep(): SweepActivity | null {
-    const { activities, devices } = this;
-    return activities.shown('bandwidth') ?? activities.sweepOf(devices.state.chosen?.name);
+    const { activities, measure } = this;
+    return activities.shown('bandwidth') ?? activities.sweepOf(measure.device);
   }
 
   /** A sweep of the very device that the run's commands ran on, if they all ran on one. */
   get sweepOfRun(): SweepActivity | null {
-    const { devices = [], queues = [] } = this.run?.state.trace ?? {};
-    const used = devices.filter(({ id }) => queues.some(({ device }) => device === id));
-    const [name, ...others] = new Set(used.map((device) => device.name));
-    return others.length === 0 ? this.activities.sweepOf(name) : null;
+    const { trace, device } = this.run?.state ?? {};
+    const used = trace ? devicesUsedIn(trace) : [];
+    if (used.length !== 1) return null;
+    return this.activities.sweepOf(device && trace?.devices.length === 1 ? device : used[0]);
+  }
+
+  get caption(): Caption {
+    return captionOf(this.run);
   }
 
   get bandwidthPage(): 'trace' | 'device' {
@@ -168,8 +174,32 @@ export class App implements Context {
 
   async export(how: (typeof EXPORTS)[number]): Promise<void> {
     const activity = this.onScreen;
-    const path = activity && (await exportActivity(this, activity, how));
-    if (path) await this.activities.readAgain(path);
+    const saved = activity?.saved;
+    const destination = activity && destinationOf(activity, how);
+    if (!saved || !destination) return;
+    const rewrites = how.format === 'json' && activity.holdsAllOfItsFile ? activity : undefined;
+    await this.exportTo(destination, (path) => writeSaved(this, saved, how.format, path), rewrites);
+  }
+
+  /** `rewrites` may replace its own file, which loses nothing by it. */
+  async exportTo(
+    destination: Destination,
+    write: (path: string) => Promise<unknown>,
+    rewrites?: Activity,
+  ): Promise<void> {
+    const { activities, workbench, onScreen } = this;
+    const inSight = [onScreen, this.run, activities.shown('tune')].filter((each) => !!each);
+    const inputs = [
+      ...inSight.flatMap((each) =>
+        each === rewrites ? each.inputs : [...each.inputs, ...each.ownFile],
+      ),
+      ...(workbench.target ? [workbench.target] : []),
+      ...workbench.documents.state.all.map(({ path }) => ({ path })),
+    ];
+    const path = await this.api.chooseSavePath({ ...destination, inputs });
+    if (path === null) return;
+    await write(path);
+    await activities.readAgain(path);
   }
 
   private async openFile(path: string): Promise<void> {

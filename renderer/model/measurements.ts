@@ -1,11 +1,15 @@
 import { fileName } from '#core/base/paths.ts';
+import type { NamedDevice } from '#core/protocol/app/run-summary.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { applyToForm, applyToWorkload } from '#core/studies/tune/apply.ts';
 import { describeConfiguration, type Configuration } from '#core/studies/tune/model.ts';
+import { pathBeside } from '#core/workload/file/paths.ts';
 import { parseRepeats } from '#core/workload/form/target.ts';
 import type { Activities } from './activities/activities.ts';
+import type { Activity } from './activities/activity.ts';
+import { isSameDevice, labelOf, named } from './activities/named-device.ts';
 import { Run } from './activities/run.ts';
-import type { TuningActivity } from './activities/tuning.ts';
+import { TuningActivity } from './activities/tuning.ts';
 import type { Context } from './base/context.ts';
 import type { ViewId } from './base/layout.ts';
 import type { Devices } from './workbench/devices.ts';
@@ -24,6 +28,12 @@ export class Measurements {
     private readonly devices: Devices,
   ) {}
 
+  /** The chosen one. */
+  get device(): NamedDevice | undefined {
+    const { chosen, devices } = this.devices.state;
+    return chosen ? named(chosen, devices) : undefined;
+  }
+
   /** Work-group times are measured too while their view is showing, unless `workGroups` says. */
   async run(workGroups?: boolean): Promise<void> {
     const { workbench } = this;
@@ -39,7 +49,10 @@ export class Measurements {
       workGroups: workGroups ?? (view === 'work-groups' || undefined),
     };
     layout.showView(!welcome && VIEWS_OF_A_RUN.includes(view) ? view : 'timeline');
-    const run = this.activities.start('run', request, this.runTitle());
+    const run = this.activities.start('run', request, {
+      title: this.runTitle(),
+      device: this.device,
+    });
     // The run builds the target itself, so it goes ahead of a build that is under way.
     if (building) workbench.build();
     const programs = () => (run instanceof Run ? run.state.programs : []);
@@ -57,54 +70,79 @@ export class Measurements {
       await this.activities.start(
         'compare',
         { ...subject, ...settings },
-        `Orderings of ${this.name()}`,
+        { title: `Orderings of ${this.name()}`, device: this.device },
       ).ended;
   }
 
   async tune(settings: Settings<'tune'> = {}): Promise<void> {
     const subject = await this.subject();
-    const title = `Tuning of ${settings.kernel ?? this.name()}`;
-    if (subject) await this.activities.start('tune', { ...subject, ...settings }, title).ended;
+    const about = { title: `Tuning of ${settings.kernel ?? this.name()}`, device: this.device };
+    if (subject) await this.activities.start('tune', { ...subject, ...settings }, about).ended;
   }
 
   async sweep(): Promise<void> {
-    const { choice, state } = this.devices;
-    if (!state.chosen) return;
+    const { device } = this;
+    if (!device) return;
     this.context.layout.showBandwidthOf('device');
     await this.activities.start(
       'bandwidth',
-      { device: choice },
-      `Bandwidth of ${state.chosen.name}`,
+      { device: this.devices.choice },
+      { title: `Bandwidth of ${labelOf(device)}`, device },
     ).ended;
   }
 
   async record(request: JobRequest<'record'>): Promise<void> {
     const title = [fileName(request.program), ...request.args].join(' ');
     this.context.layout.showView('timeline');
-    const run = this.activities.start('record', request, title);
+    // Any word of the command may name a file.
+    const words = [request.program, ...request.args.map((word) => word.replace(/^-[^=]*=/, ''))];
+    const inputs = words.map((word) => ({ path: pathBeside(`${request.folder}/.`, word) }));
+    const run = this.activities.start('record', request, { title, inputs });
     await run.ended;
     if (run instanceof Run && run.state.capturedPath)
       await this.workbench.open(run.state.capturedPath);
   }
 
-  /** As `Workbench.changesSince`, but what Apply itself changed does not count. */
-  changesSinceTuning({ state: { provenance, applied } }: TuningActivity): string[] | null {
-    const changes = this.workbench.changesSince(provenance);
-    return changes?.length && applied ? this.workbench.changesSince(applied) : changes;
+  /** What has changed since it was measured. Null where nothing that is open can be held against it. */
+  changesSince(activity: Activity): string[] | null {
+    const { workbench, device: now } = this;
+    const { measured = null, device: then } = activity.state;
+    if (activity.kind === 'bandwidth') {
+      if (!then?.driver || !now || !isSameDevice(then, now)) return null;
+      return then.driver === now.driver ? [] : [`driver ${then.driver} → ${now.driver}`];
+    }
+    const { tuning, applied } = activity instanceof TuningActivity ? activity.state : {};
+    let changes = workbench.changesSince(measured);
+    // What Apply itself changed does not count.
+    if (changes?.length && applied) changes = workbench.changesSince(applied);
+    if (!changes) return null;
+    if (then && now && then.name === now.name && then.twin !== now.twin)
+      changes.push(`${labelOf(then)} → ${labelOf(now)}`);
+    // A tuning from the command line may name no kernel among its arguments.
+    const { form, workload } = workbench.state;
+    const tuned = workload || measured?.form?.kernel ? undefined : tuning?.subject.kernel;
+    if (tuned && form.kernel && tuned !== form.kernel)
+      changes.push(`kernel ${tuned} → ${form.kernel}`);
+    return changes;
   }
 
   /** Into the form, or into a workload's text as an edit that is not yet saved. */
   applyTrial(activity: TuningActivity, configuration: Configuration): void {
     const { workbench } = this;
-    const subject = activity.state.tuning?.subject;
-    if (!subject || this.changesSinceTuning(activity)?.length !== 0) return;
+    const { tuning, provenance } = activity.state;
+    const device = this.devices.state.chosen;
+    if (!tuning || !provenance || !device || this.changesSince(activity)?.length !== 0) return;
+    const { subject } = tuning;
     const { path, workload } = workbench.state;
     const document = workload ? workbench.documents.find(path) : undefined;
     if (document) {
-      workbench.documents.edit(
-        document.path,
-        applyToWorkload(document.text, subject, configuration),
-      );
+      // From what was measured: an earlier Apply may have changed sizes that this trial never saw.
+      const { sources, parameters = {} } = provenance;
+      const measured = { text: sources[document.path], parameters };
+      const applied = applyToWorkload(measured, subject, configuration, device);
+      workbench.documents.edit(document.path, applied.text);
+      for (const [name, text] of Object.entries(applied.parameters))
+        workbench.setParameter(name, text);
     } else {
       workbench.updateForm(applyToForm(workbench.state.form, configuration));
     }

@@ -1,4 +1,4 @@
-import { EXPORTS } from '../model/activities/export.ts';
+import { EXPORTS, PICTURES } from '../model/activities/export.ts';
 import { app } from '../model/app.ts';
 import type { Command } from '../model/base/commands.ts';
 import { PANELS, VIEWS } from '../model/base/layout.ts';
@@ -45,6 +45,7 @@ export function windowCommands(): Command[] {
         enabled: () => (app.onScreen?.saved?.kind ?? '') in how.endings,
         run: () => app.export(how),
       })),
+      ...PICTURES.map(({ format, title }) => ({ id: `file.export-${format}`, title: `${title}…` })),
     ]),
     ...group('Save', 'File', [
       {

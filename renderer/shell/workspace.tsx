@@ -49,6 +49,8 @@ const VIEW_TABS = VIEWS.map((view) => ({ ...view, icon: ICONS[view.id] }));
 
 const TAB_BAR_HEIGHT = 32;
 const PANEL_SHARE = 0.3;
+/** Its map needs a row for each local size. */
+const TUNE_PANEL_SHARE = 0.55;
 
 function onWindowResize(listener: () => void): () => void {
   addEventListener('resize', listener);
@@ -66,7 +68,7 @@ function Region({ name, children }: { name: string; children: ReactNode }): Reac
 }
 
 export default function Workspace(): ReactNode {
-  const { sidebarOpen, sidebarWidth, panelHeight } = useModel(() => app.layout.state);
+  const { sidebarOpen, sidebarWidth, panel, panelHeight } = useModel(() => app.layout.state);
   const panelOpen = useModel(() => app.layout.isPanelOpen);
   const windowHeight = useSyncExternalStore(onWindowResize, () => innerHeight);
   return (
@@ -95,7 +97,10 @@ export default function Workspace(): ReactNode {
           label="Panel height"
           open={panelOpen}
           closedSize={TAB_BAR_HEIGHT}
-          size={panelHeight ?? Math.round(windowHeight * PANEL_SHARE)}
+          size={
+            panelHeight ??
+            Math.round(windowHeight * (panel === 'tune' ? TUNE_PANEL_SHARE : PANEL_SHARE))
+          }
           minSize={110}
           maxSize="75%"
           onResize={(height) => {

@@ -9,11 +9,25 @@ import {
 } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { Failure } from '#core/base/errors.ts';
+import type { RequestOf } from '#core/protocol/app/service.ts';
 import type { Api } from '../platform/connection.ts';
 import type { RunTask } from '../platform/worker/client.ts';
 import type { AnswerOf, InputOf, TaskName } from '../platform/worker/tasks.ts';
 
+/** What a picture says below itself: what was measured, and what puts it in doubt. */
+export interface Caption {
+  subject: string;
+  warnings: string[];
+}
+
+/** What the save dialog offers. */
+export type Destination = Omit<RequestOf<'chooseSavePath'>, 'inputs'>;
+
 export interface Host {
+  /** Of the run that is shown. */
+  readonly caption: Caption;
+  /** Asks where, and has `write` write there, unless that would replace an input. */
+  exportTo(destination: Destination, write: (path: string) => Promise<unknown>): Promise<void>;
   api: Api;
   runTask: RunTask;
   changes: { subscribe: (listener: () => void) => () => void };

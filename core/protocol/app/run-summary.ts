@@ -1,8 +1,19 @@
 import { z } from 'zod';
+import { target } from '../../workload/form/target.ts';
 import { JOBS } from '../jobs/index.ts';
+import { provenance } from '../provenance.ts';
 
 /** It becomes a file's name. */
 export const runId = z.uuid();
+
+const namedDevice = z.object({
+  name: z.string(),
+  platform: z.string().optional(),
+  driver: z.string().optional(),
+  /** Its place, from 0, where the machine has several of one name. */
+  twin: z.int().optional(),
+});
+export type NamedDevice = z.infer<typeof namedDevice>;
 
 /** What the list shows of an activity and keeps on disk, so that the rest is read only when wanted. */
 export const runSummary = z.object({
@@ -28,8 +39,12 @@ export const runSummary = z.object({
   commandCount: z.number(),
   /** The result in a few words, for what has no elapsed time. */
   note: z.string().optional(),
-  /** The name of the device that a sweep measured. */
-  device: z.string().optional(),
+  /** The device that it was started on, or that a sweep's file names. */
+  device: namedDevice.optional(),
+  /** Its provenance, `digested`, so that a row is marked as stale without being read. */
+  measured: provenance.optional(),
+  /** What it was made from, where `source` does not tell. No export may replace these. */
+  inputs: z.array(target).optional(),
   /** For one trace of a comparison: that one's id, a slash and the trace's number. */
   partOf: z.string().optional(),
 });

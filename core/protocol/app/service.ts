@@ -80,6 +80,8 @@ export const CALLS = {
       name: path,
       filters,
       opensAs: z.enum(['workload', 'source']).optional(),
+      /** It fails for any name of one of these, or of a file that they lead to. */
+      inputs: z.array(target).default([]),
     }),
   ),
   /** The files that a build of it reads: those that can be edited, and those only to be watched. */

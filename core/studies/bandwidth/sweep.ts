@@ -40,6 +40,9 @@ export interface Sweep {
   notes: string[];
 }
 
+/** The note by which a part of a sweep is known, also in a file. */
+export const ENDED_EARLY = 'The sweep ended early.';
+
 export type SeriesKey = Pick<SweepPoint, 'direction' | 'memory'>;
 
 export const SERIES: readonly SeriesKey[] = [

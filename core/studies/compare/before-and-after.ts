@@ -1,7 +1,12 @@
 /** Two runs of the same kernels are no contest: the question is what a change did. */
+import { structuredPatch } from 'diff';
 import { type Trace, TypeCode } from '../../trace/model.ts';
+import type { Edit } from './model.ts';
 
 const MAX_CHANGES = 6;
+const MOST_EDIT_LINES = 200;
+/** The search for a diff takes the square of this. */
+const MOST_EDITED_LINES = 1000;
 
 /** For each kernel's name, the traits of its first launch. */
 function firstLaunches({ commands, names }: Trace): Map<string, number> {
@@ -37,6 +42,23 @@ function changedLaunches(before: Trace, after: Trace): string[] {
       return from === to ? [] : `${size} size of ${name} ${from} → ${to}`;
     });
   });
+}
+
+/** Two texts that have little in common give no lines. */
+export function editBetween(name: string, before: string, after: string): Edit {
+  const options = { context: 1, maxEditLength: MOST_EDITED_LINES, stripTrailingCr: true };
+  const { hunks = [] } = structuredPatch(name, name, before, after, '', '', options) ?? {};
+  const lines = hunks
+    .flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines])
+    .filter((line) => !line.startsWith('\\'));
+  const [added, removed] = ['+', '-'].map(
+    (sign) => lines.filter((line) => line.startsWith(sign)).length,
+  );
+  return { name, added, removed, lines: lines.slice(0, MOST_EDIT_LINES) };
+}
+
+export function describeEdit({ name, added, removed }: Edit): string {
+  return added + removed > 0 ? `${name} (lines: +${added} −${removed})` : name;
 }
 
 /** A sentence, or false where nothing is known to differ. `known` replaces what the traces show. */

@@ -36,6 +36,15 @@ export interface Standing extends Contender {
   verdict: Verdict;
 }
 
+/** How one source differs between a before and an after. */
+export interface Edit {
+  name: string;
+  added: number;
+  removed: number;
+  /** The beginning of a unified diff. */
+  lines: string[];
+}
+
 /** Its numbers are indices into `results`. */
 export interface Comparison {
   /** In the order given. */
@@ -52,4 +61,5 @@ export interface Comparison {
   cautions?: string[];
   /** It is of two runs of the same kernels, so that it asks what a change did. */
   beforeAndAfter?: boolean;
+  edits?: Edit[];
 }

@@ -16,9 +16,11 @@ export interface NamedTrace extends ExplainedTrace {
   name: string;
   /** The run was stopped or broke off, which its trace may not show. */
   stopped?: boolean;
+  /** Why its output is known to be wrong, as by an expectation that failed. */
+  wrong?: string;
 }
 
-function contenderOf({ name, trace, analysis, stopped }: NamedTrace): Contender {
+function contenderOf({ name, trace, analysis, stopped, wrong }: NamedTrace): Contender {
   const lacks = [...(stopped ? ['The run did not reach its end.'] : []), ...analysis.partial];
   const failed = trace.commands.status.reduce(
     (count, status) => count + Number(status === StatusCode.failed),
@@ -36,6 +38,7 @@ function contenderOf({ name, trace, analysis, stopped }: NamedTrace): Contender 
       trace.warnings.map(({ message }) => message).join(' ') || undefined,
     );
   if (lacks.length > 0) return { ...contender, partial: true, fault: lacks.join(' ') };
+  if (wrong) return { ...contender, fault: wrong };
   return failed > 0 ? { ...contender, fault: `${countOf(failed, 'command')} failed.` } : contender;
 }
 

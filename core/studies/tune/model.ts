@@ -63,6 +63,15 @@ export function rankTrials(trials: readonly Trial[]): Trial[] {
     .sort((a, b) => (a.medianNs ?? 0) - (b.medianNs ?? 0));
 }
 
+/** Whether the best trial beat what the user has. The confirming runs count before its own. */
+export function isImprovement({ subject, trials, gain }: Tuning): boolean {
+  const best = rankTrials(trials).at(0);
+  if (!best) return false;
+  const isPresent =
+    describeLocal(best.local) === describeLocal(subject.local) && !describeDefines(best.defines);
+  return !isPresent && (gain ? gain.ratio < 1 : (best.medianNs ?? 0) < subject.medianNs);
+}
+
 export function describeLocal(local: Configuration['local']): string {
   return local?.join(' × ') ?? 'driver’s choice';
 }
@@ -79,7 +88,8 @@ export function describeConfiguration({ local, defines }: Configuration): string
 }
 
 export function describeGain({ ratio, ratioLow, ratioHigh, verdict }: Gain): string {
-  if (verdict !== 'faster') return 'no clear gain';
+  if (verdict === 'slower') return `${ratio.toFixed(2)} times as slow`;
+  if (verdict === 'unclear') return 'no clear gain';
   const interval =
     ratioLow && ratioHigh ? ` (${(1 / ratioHigh).toFixed(2)} to ${(1 / ratioLow).toFixed(2)})` : '';
   return `${(1 / ratio).toFixed(2)} times as fast${interval}`;

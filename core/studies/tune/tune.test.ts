@@ -2,7 +2,7 @@ import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { applyToWorkload } from './apply.ts';
 import { gridOfTrials } from './grid.ts';
-import { failedTrial, rankTrials } from './model.ts';
+import { isImprovement, failedTrial, rankTrials } from './model.ts';
 import { localSizesToTry, parseDefines, variantsOf, withDefines } from './space.ts';
 
 function limits(requiredWorkGroupSize: number[] | null = null) {
@@ -83,6 +83,42 @@ test('the grid has x across and y down, and a column for the driver’s choice',
   ]);
 });
 
+const applied = (text, kernel, local, defines, parameters = {}) =>
+  applyToWorkload({ text, parameters }, { kernel, program: 'main' }, { local, defines }, {});
+
+test('a macro that a parameter sets is applied as that parameter, where the launch stays legal', () => {
+  const text = `{
+    "program": { "source": "k.cl", "options": "-D TILE={tile}" },
+    "parameters": { "n": 1000, "tile": 32, "side": "roundUp(n, tile)" },
+    "steps": [{ "kernel": "k", "global": ["side / 8", "side"], "local": ["tile / 8", "tile"] }]
+  }`;
+  expect(applied(text, 'k', [4, 32], {}).text).toBe(text);
+  expect(applied(text, 'k', [4, 32], { TILE: '32' }).text).toBe(text);
+  expect(applied(text, 'k', [2, 16], { TILE: '16' }, { tile: '64', n: '500' })).toEqual({
+    text: text.replace('32', '16'),
+    parameters: { tile: '', n: '500' },
+  });
+  // With a tile of 16 the side is 1,008, which the 64 that was tried on 1,024 does not divide.
+  expect(parse(applied(text, 'k', [2, 64], { TILE: '16' }).text)).toMatchObject({
+    program: { options: '-DTILE=16' },
+    parameters: { tile: 32 },
+    steps: [{ local: [2, 64] }],
+  });
+});
+
+test('a best that is slower, or is what the user has, is no improvement', () => {
+  const improves = (best, ratio?) =>
+    isImprovement({
+      subject: { local: [4], medianNs: 10 },
+      trials: [best],
+      gain: ratio && { ratio },
+    });
+  expect([improves(trial([8], 9)), improves(trial([8], 11), 0.8)]).toEqual([true, true]);
+  expect([improves(trial([8], 11)), improves(trial([8], 9), 1.2), improves(trial([4], 9))]).toEqual(
+    [false, false, false],
+  );
+});
+
 test('applying edits every launch of the kernel and the program’s options, and keeps comments', () => {
   const text = `{
     "program": "k.cl", // kept
@@ -91,13 +127,12 @@ test('applying edits every launch of the kernel and the program’s options, and
       { "repeat": 2, "steps": [{ "kernel": "k", "global": [8, 8] }, { "kernel": "k", "local": "n", "global": [8, 8] }] },
     ],
   }`;
-  const subject = { kernel: 'k', program: 'main' };
-  const edited = applyToWorkload(text, subject, { local: [4, 2], defines: { TILE: '4' } });
+  const edited = applied(text, 'k', [4, 2], { TILE: '4' }).text;
   const { program, steps } = parse(edited);
   expect(edited).toContain('// kept');
   expect(program).toEqual({ source: 'k.cl', options: '-DTILE=4' });
   expect([steps[0], ...steps[1].steps].map(({ local }) => local)).toEqual([2, [4, 2], [4, 2]]);
-  const again = parse(applyToWorkload(edited, subject, { local: null, defines: { TILE: '8' } }));
+  const again = parse(applied(edited, 'k', null, { TILE: '8' }).text);
   expect([again.program.options, again.steps[1].steps[0]]).toEqual([
     '-DTILE=8',
     { kernel: 'k', global: [8, 8] },

@@ -1,12 +1,14 @@
 import { ArrowDownUp, FolderOpen, Gauge, Play, Save, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FailureBanner } from '../../ui/components/banner.tsx';
+import { Banner, FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { Button, IconButton } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar, Spacer } from '../../ui/components/layout.tsx';
 import { Segmented } from '../../ui/components/segmented.tsx';
 import { app } from '../../model/app.ts';
-import { useModel } from '../../ui/host.ts';
+import { captionOf } from '../../model/activities/caption.ts';
+import { isSameDevice, labelOf } from '../../model/activities/named-device.ts';
+import { useModel, useModelParts } from '../../ui/host.ts';
 import styles from './bandwidth.module.css';
 import { SweepPage } from './sweep-page.tsx';
 import { TracePage } from './trace-page.tsx';
@@ -47,13 +49,35 @@ function RunPage(): ReactNode {
 }
 
 function DevicePage(): ReactNode {
-  const { sweep, progress, failure } = useModel(() => app.sweep?.state) ?? {};
+  const { sweep, device, status, progress, failure } = useModel(() => app.sweep?.state) ?? {};
+  const chosen = useModelParts(() => app.measure.device);
+  const changes = useModelParts(() => app.sweep && app.measure.changesSince(app.sweep));
   const banner = failure && <FailureBanner failure={failure} />;
   if (sweep)
     return (
       <>
-        {banner}
-        <SweepPage sweep={sweep} isGrowing={Boolean(progress)} />
+        {status === 'stopped' ? (
+          <Banner
+            tone="info"
+            title="This sweep ended early, so it holds only some of the series."
+          />
+        ) : (
+          banner
+        )}
+        <StaleBanner changes={changes} />
+        {device && chosen && !isSameDevice(device, chosen) && (
+          <Banner
+            tone="info"
+            title={`This sweep is of ${labelOf(device)}. The chosen device is ${labelOf(chosen)}.`}
+          />
+        )}
+        <SweepPage
+          key={app.sweep?.id}
+          sweep={sweep}
+          device={labelOf(device ?? sweep.device)}
+          isGrowing={Boolean(progress)}
+          caption={() => captionOf(app.sweep)}
+        />
       </>
     );
   if (progress) return <EmptyState busy title={progress.label} />;

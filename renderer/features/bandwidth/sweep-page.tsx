@@ -18,6 +18,7 @@ import { Swatch } from '../../ui/components/legend.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
+import type { Caption } from '../../ui/host.ts';
 import { useTheme, type Theme } from '../../ui/styles/theme.ts';
 import styles from './bandwidth.module.css';
 import { colorOf, Curve, curveLegend, RateAxes, rateScales, strokeOf } from './rate-axes.tsx';
@@ -64,6 +65,8 @@ function Curves({ series, focus, isGrowing, ...size }: CurvesProps): ReactNode {
         <RateAxes {...scales} />
         {series.map((each) => {
           const title = titleOfSeries(each);
+          const isStray = ({ bytes }: RatedPoint) =>
+            !isGrowing && each.fit?.strayBytes?.includes(bytes);
           return (
             <g
               key={title}
@@ -78,7 +81,11 @@ function Curves({ series, focus, isGrowing, ...size }: CurvesProps): ReactNode {
                   key={point.bytes}
                   cx={x(point.bytes)}
                   cy={y(point.bytesPerSecond)}
-                  r={point === hovered ? 4.5 : 2}
+                  r={point === hovered ? 4.5 : isStray(point) ? 3 : 2}
+                  {...(isStray(point) && {
+                    fill: theme.surface,
+                    stroke: colorOf(each.direction, theme),
+                  })}
                 />
               ))}
             </g>
@@ -129,6 +136,16 @@ function Curves({ series, focus, isGrowing, ...size }: CurvesProps): ReactNode {
   );
 }
 
+/** A figure that rests on the line, where there is one. */
+function fitted(fit: Series['fit'], figure: string): ReactNode {
+  if (fit?.strayBytes !== null) return figure;
+  return (
+    <span className={styles.muted} title="No line describes this curve, so the figure is withheld">
+      no fit
+    </span>
+  );
+}
+
 function fitColumns(theme: Theme): Column<Series>[] {
   return [
     {
@@ -162,13 +179,13 @@ function fitColumns(theme: Theme): Column<Series>[] {
       title: 'Latency',
       numeric: true,
       width: 68,
-      render: ({ fit }) => formatDuration(fit?.latencyNs),
+      render: ({ fit }) => fitted(fit, formatDuration(fit?.latencyNs)),
     },
     {
       title: 'Half peak',
       numeric: true,
       width: 76,
-      render: ({ fit }) => formatBytes(fit?.halfPeakBytes),
+      render: ({ fit }) => fitted(fit, formatBytes(fit?.halfPeakBytes)),
     },
   ];
 }
@@ -192,10 +209,18 @@ function* sweepCsv({ points }: Sweep): CsvRows {
     yield [...fields.map((field) => point[field]), String(point.zeroCopy)];
 }
 
-export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boolean }): ReactNode {
+interface SweepPageProps {
+  sweep: Sweep;
+  device: string;
+  isGrowing: boolean;
+  caption(): Caption;
+}
+
+export function SweepPage({ sweep, device, isGrowing, caption }: SweepPageProps): ReactNode {
   const theme = useTheme();
   const series = useMemo(() => seriesOf(sweep), [sweep]);
   const drawn = series.filter(({ rated }) => rated.length > 0);
+  const hasStrays = !isGrowing && series.some(({ fit }) => fit?.strayBytes?.length);
   const columns = useMemo(() => fitColumns(theme), [theme]);
   const [selected, setSelected] = useState<string | null>(null);
   const [hovered, setHovered] = useState<string | null>(null);
@@ -203,8 +228,21 @@ export function SweepPage({ sweep, isGrowing }: { sweep: Sweep; isGrowing: boole
     <div className={styles.sweep}>
       <ChartFrame
         title="Rate against size"
-        note={`Medians, shaded from the 10th to the 90th percentile, on ${sweep.device.name}`}
-        legend={curveLegend(new Set(drawn.map(({ direction }) => direction)), drawn, theme)}
+        note={`Medians, shaded from the 10th to the 90th percentile, on ${device}`}
+        isMain
+        inPicture={() => ({ caption: caption() })}
+        legend={[
+          ...curveLegend(new Set(drawn.map(({ direction }) => direction)), drawn, theme),
+          ...(hasStrays
+            ? [
+                {
+                  label: 'left out of the figures',
+                  color: theme.textMuted,
+                  shape: 'outline' as const,
+                },
+              ]
+            : []),
+        ]}
         csv={() => sweepCsv(sweep)}
       >
         {(size) => (

@@ -154,6 +154,7 @@ export function ThroughputChart(props: ThroughputProps): ReactNode {
       title="Throughput over time"
       note="Pale: the rate while transfers run. Solid: the mean, gaps included"
       className={styles.throughput}
+      isMain
       legend={flows.map(({ direction }) => ({
         label: DIRECTION_TITLES[direction],
         color: colorOf(direction, theme),

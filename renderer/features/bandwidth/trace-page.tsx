@@ -58,7 +58,7 @@ export function TracePage({ viewport, trace, sweep }: TracePageProps): ReactNode
               note={
                 (sweep
                   ? `Lines are the measured rates of ${sweep.device.name}`
-                  : 'Measure this run’s device to see its limits here') +
+                  : 'No sweep is known to be of this run’s device') +
                 (index.zeroCopyCount > 0 ? `; ${zeroCopy} left out` : '')
               }
             />

@@ -4,8 +4,10 @@ import { distinctNames } from '#core/studies/compare/wording.ts';
 import { FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
-import { Bar } from '../../ui/components/layout.tsx';
+import { Bar, Spacer } from '../../ui/components/layout.tsx';
 import { app } from '../../model/app.ts';
+import { WAITING } from '../../model/activities/activity.ts';
+import { describeMeasured } from '../../model/activities/caption.ts';
 import { useModel, useModelParts } from '../../ui/host.ts';
 import styles from './compare.module.css';
 import { HostCodeDialog } from './host-code-dialog.tsx';
@@ -13,15 +15,17 @@ import { OrderingsDialog } from './orderings-dialog.tsx';
 import { Results } from './results.tsx';
 import { RunsDialog } from './runs-dialog.tsx';
 
-function NothingCompared({ busy, hasTarget }: { busy: boolean; hasTarget: boolean }): ReactNode {
+function Busy({ isRunning, label }: { isRunning: boolean; label: string }): ReactNode {
+  if (!isRunning) return <EmptyState busy title={label} />;
   // No spinner: without a GPU, drawing one takes cores from the device that is being timed.
-  if (busy) {
-    return (
-      <EmptyState icon={Hourglass} title="Comparing">
-        Nothing is drawn until the last round, so that the window does not disturb the timings.
-      </EmptyState>
-    );
-  }
+  return (
+    <EmptyState icon={Hourglass} title={label === WAITING ? label : 'Comparing'}>
+      Nothing is drawn until the last round, so that the window does not disturb the timings.
+    </EmptyState>
+  );
+}
+
+function NothingCompared({ hasTarget }: { hasTarget: boolean }): ReactNode {
   return (
     <EmptyState icon={GitCompareArrows} title="Which ordering is fastest?">
       {hasTarget
@@ -33,15 +37,17 @@ function NothingCompared({ busy, hasTarget }: { busy: boolean; hasTarget: boolea
 }
 
 export default function CompareView(): ReactNode {
+  const activity = useModel(() => app.activities.shown('compare'));
   const {
     id,
+    status,
     compared,
     focus = 0,
     progress,
     failure,
-    provenance = null,
-  } = useModel(() => app.activities.shown('compare')?.state) ?? {};
-  const changes = useModelParts(() => app.workbench.changesSince(provenance));
+  } = useModel(() => activity?.state) ?? {};
+  const changes = useModelParts(() => activity && app.measure.changesSince(activity));
+  const subject = useModel(() => (activity ? describeMeasured(activity) : ''));
   const hasTarget = useModel(() => app.workbench.state.path !== null);
   // Two jobs at once would spoil each other's timings.
   const canRun = !useModel(() => app.activities.isMeasuring) && hasTarget && !progress;
@@ -66,7 +72,7 @@ export default function CompareView(): ReactNode {
         <Button disabled={!!progress} onClick={() => setDialog('runs')}>
           Runs and traces…
         </Button>
-        <span className={styles.subject}>{!progress && compared?.title}</span>
+        <Spacer />
         {progress && (
           <Button icon={Square} onClick={() => app.activities.shown('compare')?.stop()}>
             Stop comparing
@@ -80,11 +86,9 @@ export default function CompareView(): ReactNode {
       </Bar>
       {failure && <FailureBanner failure={failure} />}
       {compared && <StaleBanner changes={changes} />}
-      {compared && !progress ? (
-        <Results key={id} compared={compared} focus={focus} />
-      ) : (
-        <NothingCompared busy={!!progress} hasTarget={hasTarget} />
-      )}
+      {progress && <Busy isRunning={status === 'running'} label={progress.label} />}
+      {!progress && compared && <Results key={id} {...{ compared, focus, subject }} />}
+      {!progress && !compared && <NothingCompared hasTarget={hasTarget} />}
       {dialog === 'orderings' && <OrderingsDialog onClose={close} />}
       {dialog === 'runs' && <RunsDialog onClose={close} />}
       {dialog === 'code' && compared && code && (

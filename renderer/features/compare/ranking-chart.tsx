@@ -1,14 +1,16 @@
-import { max, scaleLinear, type ScaleLinear } from 'd3';
+import { max, scaleLinear, sum, type ScaleLinear } from 'd3';
 import type { ReactNode } from 'react';
 import { quantile } from '#core/base/quantiles.ts';
 import { ranking } from '#core/studies/compare/judge.ts';
 import type { Comparison, Standing, Verdict } from '#core/studies/compare/model.ts';
 import { distinctNames, formatInterval, formatRatio } from '#core/studies/compare/wording.ts';
-import { shortened } from '#core/base/shorten.ts';
 import { countOf, formatDuration } from '#core/base/units.ts';
 import { Axis, type Plot, plotWithin, ticksAt } from '../../ui/charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
+import type { LegendItem } from '../../ui/components/legend.tsx';
+import type { Caption } from '../../ui/host.ts';
+import { fitText, textWidth } from '../../ui/timeline/draw/fit-text.ts';
 import { type Theme, useTheme } from '../../ui/styles/theme.ts';
 import { app } from '../../model/app.ts';
 import styles from './compare.module.css';
@@ -16,7 +18,8 @@ import styles from './compare.module.css';
 const ROW_HEIGHT = 19;
 /** The heading, the axis and the legend. */
 const FRAME_HEIGHT = 80;
-const CHARACTER_WIDTH = 6.1;
+/** Of the ratio, and in a picture also of the median, the interval and the verdict. */
+const COLUMN_WIDTHS = { median: 64, ratio: 52, interval: 96, verdict: 76 };
 const MAX_POINTS = 200;
 /** Ends an interval that runs on beyond the axis. */
 const ARROW_HEAD = 'm-4,-3l4,3l-4,3';
@@ -25,6 +28,18 @@ function colorOf(verdict: Verdict, theme: Theme): string {
   if (verdict === 'faster') return theme.success;
   if (verdict === 'slower') return theme.warning;
   return verdict === 'wrong' ? theme.danger : theme.text;
+}
+
+const HEADINGS = { median: 'Median', ratio: 'Ratio', interval: '95% interval', verdict: 'Verdict' };
+type Column = keyof typeof COLUMN_WIDTHS;
+
+function cellOf(result: Standing, column: Column, isAlone: boolean): string {
+  const { medianNs, ratio, verdict, fault } = result;
+  if (column === 'median') return formatDuration(medianNs);
+  if (column === 'interval') return formatInterval(result);
+  if (column === 'verdict') return verdict;
+  if (fault === undefined && ratio !== null) return `${formatRatio(ratio)}×`;
+  return isAlone && medianNs !== null ? verdict : '';
 }
 
 function csvOf({ results }: Comparison) {
@@ -58,7 +73,7 @@ function Marks({ result, baseNs, x }: MarksProps): ReactNode {
   if (medianNs === null)
     return (
       <text x={x(0) + 6} dy="0.35em">
-        unsupported
+        {verdict}
       </text>
     );
   const color = colorOf(verdict, theme);
@@ -102,21 +117,24 @@ function timeScale({ results }: Comparison, { left, right }: Plot): ScaleLinear<
 
 interface RankingProps {
   comparison: Comparison;
-  focus: number;
+  focus?: number;
 }
 
-function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): ReactNode {
+/** Without a `focus` it is for a picture, and spells out what the window leaves to tooltips. */
+export function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): ReactNode {
   const theme = useTheme();
   const { results, baseline } = comparison;
   const names = distinctNames(comparison);
-  const characters = Math.min(
-    max(names, (name) => name.length) ?? 0,
-    Math.floor((size.width * 0.42) / CHARACTER_WIDTH),
+  const nameWidth = Math.min(
+    1 + (max(names, (name) => textWidth(name, theme.font)) ?? 0),
+    size.width * 0.42,
   );
+  const columns: Column[] =
+    focus === undefined ? ['median', 'ratio', 'interval', 'verdict'] : ['ratio'];
   const plot = plotWithin(size, {
-    left: characters * CHARACTER_WIDTH + 14,
-    top: 0,
-    right: 44,
+    left: nameWidth + 16,
+    top: focus === undefined ? 20 : 0,
+    right: sum(columns, (column) => COLUMN_WIDTHS[column]),
     bottom: 20,
   });
   const x = timeScale(comparison, plot);
@@ -124,18 +142,35 @@ function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): Re
   const pitch = (plot.bottom - plot.top) / results.length;
   const order = ranking(results);
   const ticks = x.ticks(Math.max(1, (plot.right - plot.left) / 90));
+  const cells = (textOf: (column: Column) => string, y: number, fill?: string) =>
+    columns.map((column, place) => (
+      <text
+        key={column}
+        x={plot.right - 4 + sum(columns.slice(0, place + 1), (each) => COLUMN_WIDTHS[each])}
+        y={y}
+        dy="0.35em"
+        textAnchor="end"
+        fill={fill}
+      >
+        {textOf(column)}
+      </text>
+    ));
 
   return (
     <ChartSvg
       label={`Elapsed times, fastest first: ${order.map((index) => `${names[index]} ${formatDuration(results[index].medianNs)}`).join(', ')}`}
     >
-      <rect
-        y={order.indexOf(focus) * pitch}
-        width={size.width}
-        height={pitch}
-        rx={3}
-        fill={theme.accentSoft}
-      />
+      {focus !== undefined ? (
+        <rect
+          y={order.indexOf(focus) * pitch}
+          width={size.width}
+          height={pitch}
+          rx={3}
+          fill={theme.accentSoft}
+        />
+      ) : (
+        cells((column) => HEADINGS[column], 10)
+      )}
       <Axis
         side="bottom"
         plot={plot}
@@ -155,7 +190,7 @@ function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): Re
           <g
             key={index}
             className={styles.rank}
-            transform={`translate(0,${(rank + 0.5) * pitch})`}
+            transform={`translate(0,${plot.top + (rank + 0.5) * pitch})`}
             onClick={() => app.activities.shown('compare')?.focusOn(index)}
           >
             <title>
@@ -163,19 +198,14 @@ function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): Re
             </title>
             <rect y={-pitch / 2} width={size.width} height={pitch} fill="transparent" />
             <text x={4} dy="0.35em" fill={theme.text}>
-              {shortened(names[index], characters)}
+              {fitText(names[index], nameWidth, theme.font)}
             </text>
             <Marks result={result} baseNs={baseNs} x={x} />
-            <text
-              x={size.width - 4}
-              dy="0.35em"
-              textAnchor="end"
-              fill={colorOf(result.verdict, theme)}
-            >
-              {result.verdict === 'wrong'
-                ? 'wrong'
-                : result.ratio !== null && `${formatRatio(result.ratio)}×`}
-            </text>
+            {cells(
+              (column) => cellOf(result, column, columns.length === 1),
+              0,
+              colorOf(result.verdict, theme),
+            )}
           </g>
         );
       })}
@@ -183,25 +213,30 @@ function Ranking({ comparison, focus, size }: RankingProps & { size: Size }): Re
   );
 }
 
-export function RankingChart({ comparison, focus }: RankingProps): ReactNode {
+export function rankingLegend({ results }: Comparison, theme: Theme): LegendItem[] {
+  const hasIntervals = results.some(({ ratioLow }) => ratioLow !== null);
+  return [
+    { label: 'Round', color: theme.accent, shape: 'dot' },
+    { label: hasIntervals ? 'Median, 95% interval' : 'Median', color: theme.text, shape: 'line' },
+    { label: 'Baseline', color: theme.textFaint, shape: 'dashed' },
+  ];
+}
+
+export function RankingChart({
+  comparison,
+  focus,
+  caption,
+}: RankingProps & { caption: Caption }): ReactNode {
   const theme = useTheme();
   const { results } = comparison;
-  const hasIntervals = results.some(({ ratioLow }) => ratioLow !== null);
   return (
     <ChartFrame
       title="Elapsed time"
       note="fastest first, with its ratio to the baseline"
       className={styles.ranking}
       style={{ height: FRAME_HEIGHT + results.length * (results.length > 5 ? ROW_HEIGHT : 26) }}
-      legend={[
-        { label: 'Round', color: theme.accent, shape: 'dot' },
-        {
-          label: hasIntervals ? 'Median, 95% interval' : 'Median',
-          color: theme.text,
-          shape: 'line',
-        },
-        { label: 'Baseline', color: theme.textFaint, shape: 'dashed' },
-      ]}
+      legend={rankingLegend(comparison, theme)}
+      inPicture={() => ({ caption })}
       csv={() => csvOf(comparison)}
     >
       {(size) => <Ranking {...{ comparison, focus, size }} />}

@@ -12,6 +12,7 @@ import {
 } from 'lucide-react';
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import { describeChoices } from '#core/protocol/provenance.ts';
 import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
@@ -19,6 +20,7 @@ import { Spinner, Stopwatch } from '../../ui/components/progress.tsx';
 import { app } from '../../model/app.ts';
 import { useModel, useModelParts } from '../../ui/host.ts';
 import { isBusy, type Activity, type ActivityState } from '../../model/activities/activity.ts';
+import { labelOf } from '../../model/activities/named-device.ts';
 import styles from './runs-list.module.css';
 
 const SOURCE_ICONS = {
@@ -34,11 +36,13 @@ const ENDINGS: Partial<Record<RunSummary['status'], string>> = {
   stopped: 'Stopped',
 };
 
-type Listed = RunSummary & Pick<ActivityState, 'progress' | 'beganAt'>;
+type Listed = RunSummary & Pick<ActivityState, 'progress' | 'beganAt'> & { changes: string };
 
 /** React keeps a row's earlier props, so a row that was given a trace would never let it go. */
-function listed({ summary, state: { status, progress, beganAt } }: Activity): Listed {
-  return { ...summary, status, progress, beganAt };
+function listed(activity: Activity): Listed {
+  const { status, progress, beganAt } = activity.state;
+  const changes = app.measure.changesSince(activity)?.join('; ') ?? '';
+  return { ...activity.summary, status, progress, beganAt, changes };
 }
 
 function StatusIcon({ run }: { run: Listed }): ReactNode {
@@ -60,11 +64,32 @@ function timeOf(createdAt: number): string {
     : date.toLocaleDateString('en-US', { month: 'short', day: 'numeric' });
 }
 
-function detailOf({ progress, status, commandCount, note }: Listed): string {
+function detailOf({ progress, status, commandCount, note, changes }: Listed): string {
   const share = progress?.total ? ` ${formatPercent((progress.done ?? 0) / progress.total)}` : '';
   const state = progress ? progress.label + share : ENDINGS[status];
   const commands = commandCount > 0 || !state ? countOf(commandCount, 'command') : null;
-  return [state, note ?? commands].filter(Boolean).join(' · ');
+  return [state, !progress && changes && 'Out of date', note ?? commands]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function tooltipOf({
+  title,
+  source,
+  measured,
+  device = measured?.device,
+  changes,
+}: Listed): string {
+  return [
+    title,
+    measured
+      ? `${measured.path} ${describeChoices(measured)}`
+      : source.kind === 'file' && source.path,
+    device && labelOf(device),
+    changes && `Changed since: ${changes}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function TitleEditor({ activity, onDone }: { activity: Activity; onDone: () => void }): ReactNode {
@@ -133,7 +158,7 @@ const Row = memo(function Row({ activity, isActive, isTabStop }: RowProps): Reac
         className={styles.run}
         tabIndex={tabIndex}
         aria-current={isActive}
-        title={run.source.kind === 'file' ? run.source.path : run.title}
+        title={tooltipOf(run)}
         onClick={() => app.show(activity)}
         onDoubleClick={() => setRenaming(true)}
         onKeyDown={onKeyDown}

@@ -1,5 +1,6 @@
 import { ChartGantt } from 'lucide-react';
 import { useMemo, useRef, type ReactNode } from 'react';
+import { usePictureExport } from '../../ui/charts/use-picture-export.ts';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar } from '../../ui/components/layout.tsx';
 import { Legend } from '../../ui/components/legend.tsx';
@@ -101,6 +102,7 @@ function RunTimeline({
     if (currentFrame.current)
       exportPicture(app, extension, currentFrame.current(), { title, note, legend });
   }
+  usePictureExport(onExport);
 
   return (
     <div className={styles.view}>

@@ -4,6 +4,7 @@ import { formatDuration } from '#core/base/units.ts';
 import {
   describeConfiguration,
   describeGain,
+  isImprovement,
   rankTrials,
   type Tuning,
   type Trial,
@@ -17,7 +18,12 @@ import type { TuningActivity } from '../../model/activities/tuning.ts';
 import styles from './tune.module.css';
 
 const COLUMNS: Column<Trial>[] = [
-  { title: 'Configuration', render: describeConfiguration },
+  {
+    title: 'Configuration',
+    render: (trial) => (
+      <span title={describeConfiguration(trial)}>{describeConfiguration(trial)}</span>
+    ),
+  },
   {
     title: 'Median',
     numeric: true,
@@ -49,6 +55,7 @@ export function Ranking({ activity, tuning, canApply }: RankingProps): ReactNode
   const chosen = selected ?? rows[0];
   const isBest = chosen === rows[0] && chosen.status === 'ok';
   const against = `${formatDuration(chosen.medianNs)}; was ${formatDuration(subject.medianNs)}`;
+  const isNoBetter = isBest && !isImprovement(tuning);
   return (
     <div className={styles.ranking}>
       <div className={styles.choice}>
@@ -60,15 +67,18 @@ export function Ranking({ activity, tuning, canApply }: RankingProps): ReactNode
                 ? `${describeGain(tuning.gain)}; was ${formatDuration(subject.medianNs)}`
                 : against)}
           </span>
+          {isNoBetter && <span>Nothing beat what you had.</span>}
         </p>
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!canApply || chosen.status !== 'ok'}
-          onClick={() => app.measure.applyTrial(activity, chosen)}
-        >
-          {isBest ? 'Apply best' : 'Apply'}
-        </Button>
+        {!isNoBetter && (
+          <Button
+            variant="primary"
+            icon={Check}
+            disabled={!canApply || chosen.status !== 'ok'}
+            onClick={() => app.measure.applyTrial(activity, chosen)}
+          >
+            {isBest ? 'Apply best' : 'Apply'}
+          </Button>
+        )}
       </div>
       <Table
         label="Configurations, fastest first"

@@ -1,10 +1,11 @@
-import { extent, hcl, scaleLog } from 'd3';
+import { extent, hcl, max, scaleLog } from 'd3';
 import { useMemo, type ReactNode } from 'react';
 import { formatDuration } from '#core/base/units.ts';
 import { gridOfTrials, type TrialGrid } from '#core/studies/tune/grid.ts';
 import {
   describeConfiguration,
   describeDefines,
+  describeGain,
   rankTrials,
   type Subject,
   type Trial,
@@ -16,7 +17,10 @@ import { usePointer } from '../../ui/charts/use-pointer.ts';
 import { Facts } from '../../ui/components/layout.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
-import { app } from '../../model/app.ts';
+import { useTheme } from '../../ui/styles/theme.ts';
+import { textWidth } from '../../ui/timeline/draw/fit-text.ts';
+import { captionOf } from '../../model/activities/caption.ts';
+import type { TuningActivity } from '../../model/activities/tuning.ts';
 import { useModel } from '../../ui/host.ts';
 import styles from './tune.module.css';
 
@@ -24,17 +28,29 @@ const LEAST_ROW_HEIGHT = 12;
 const MOST_ROW_HEIGHT = 44;
 /** The frame's heading and padding, and the axis. */
 const HEIGHT_AROUND_ROWS = 60;
-const CHARACTER_WIDTH = 6.2;
+/** Below this the map scrolls, and loses no label. */
+const LEAST_COLUMN_WIDTH = 22;
+const COLOR_BAR_WIDTH = 72;
+const FRAME_PADDING = 20;
 const MARKS = { wrong: '≠', failed: '×' };
 
+interface CellsProps extends Size {
+  activity: TuningActivity;
+  grid: TrialGrid;
+  trials: Trial[];
+  /** The room for the rows' labels. */
+  left: number;
+}
+
 function Cells({
+  activity,
   grid: { columns, rows },
   trials,
+  left,
   ...size
-}: { grid: TrialGrid; trials: Trial[] } & Size): ReactNode {
-  const selected = useModel(() => app.activities.shown('tune')?.state.selected);
-  const left = 12 + CHARACTER_WIDTH * Math.max(...rows.map(({ label }) => label.length));
-  const room = plotWithin(size, { left, top: 2, right: 72, bottom: 20 });
+}: CellsProps): ReactNode {
+  const selected = useModel(() => activity.state.selected);
+  const room = plotWithin(size, { left, top: 2, right: COLOR_BAR_WIDTH, bottom: 20 });
   const width = (room.right - room.left) / columns.length;
   const height = Math.min(MOST_ROW_HEIGHT, (room.bottom - room.top) / rows.length);
   const plot = { ...room, bottom: room.top + height * rows.length };
@@ -67,7 +83,7 @@ function Cells({
         key={column}
         data-status={trial.status}
         className={styles.cell}
-        onClick={() => app.activities.shown('tune')?.select(trial)}
+        onClick={() => activity.select(trial)}
       >
         <rect {...box} fill={fill} />
         <text
@@ -141,22 +157,43 @@ function Cells({
   );
 }
 
-export function TrialMap({ subject, trials }: { subject: Subject; trials: Trial[] }): ReactNode {
+function describeChoice({ state: { tuning, selected } }: TuningActivity): string {
+  const ringed = selected ?? rankTrials(tuning?.trials ?? []).at(0);
+  if (!tuning || !ringed) return '';
+  const gain = !selected && tuning.gain ? `, ${describeGain(tuning.gain)}` : '';
+  const [time, before] = [ringed, tuning.subject].map(({ medianNs }) => formatDuration(medianNs));
+  return `Ringed: ${describeConfiguration(ringed)}, in ${time}${gain}; was ${before}`;
+}
+
+interface TrialMapProps {
+  activity: TuningActivity;
+  subject: Subject;
+  trials: Trial[];
+}
+
+export function TrialMap({ activity, subject, trials }: TrialMapProps): ReactNode {
   const grid = useMemo(() => gridOfTrials(trials), [trials]);
+  const { font } = useTheme();
+  const left = 12 + (max(grid.rows, ({ label }) => textWidth(label, font)) ?? 0);
   const has = (status: Trial['status']) => trials.some((trial) => trial.status === status);
   const marks = [
     has('wrong') && `${MARKS.wrong} wrong output`,
     has('failed') && `${MARKS.failed} failed`,
   ];
+  const across = subject.global.length > 1 ? 'Local x across' : 'Local size across';
+  const note = [across, ...marks].filter(Boolean).join('; ');
   return (
     <ChartFrame
       title={`Time of ${subject.kernel}`}
-      note={[subject.global.length > 1 ? 'Local x across' : 'Local size across', ...marks]
-        .filter(Boolean)
-        .join('; ')}
+      note={note}
       style={{
-        minHeight: `max(100%, ${HEIGHT_AROUND_ROWS + LEAST_ROW_HEIGHT * grid.rows.length}px)`,
+        minHeight: HEIGHT_AROUND_ROWS + Math.max(2, grid.rows.length) * LEAST_ROW_HEIGHT,
+        minWidth: FRAME_PADDING + left + grid.columns.length * LEAST_COLUMN_WIDTH + COLOR_BAR_WIDTH,
       }}
+      inPicture={() => ({
+        note: `${note}. ${describeChoice(activity)}`,
+        caption: captionOf(activity),
+      })}
       csv={() => [
         ['local', 'defines', 'status', 'median_ns', 'min_ns', 'max_ns', 'problem'],
         ...trials.map(({ local, defines, status, medianNs, minNs, maxNs, problem }) => [
@@ -170,7 +207,7 @@ export function TrialMap({ subject, trials }: { subject: Subject; trials: Trial[
         ]),
       ]}
     >
-      {(size) => <Cells grid={grid} trials={trials} {...size} />}
+      {(size) => <Cells {...{ activity, grid, trials, left }} {...size} />}
     </ChartFrame>
   );
 }

@@ -1,7 +1,6 @@
 import { Play, SlidersHorizontal, Square } from 'lucide-react';
 import { useState, type FormEvent, type ReactNode } from 'react';
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
-import { fileName } from '#core/base/paths.ts';
 import { parseDefines } from '#core/studies/tune/space.ts';
 import { DEFAULT_REPEATS, type Subject } from '#core/studies/tune/model.ts';
 import { parseRepeats } from '#core/workload/form/target.ts';
@@ -12,6 +11,8 @@ import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { Select, TextInput } from '../../ui/components/inputs.tsx';
 import { app } from '../../model/app.ts';
+import { WAITING } from '../../model/activities/activity.ts';
+import { describeMeasured } from '../../model/activities/caption.ts';
 import { useModel, useModelParts } from '../../ui/host.ts';
 import { Ranking } from './ranking.tsx';
 import { TrialMap } from './trial-map.tsx';
@@ -20,7 +21,7 @@ import styles from './tune.module.css';
 const TEXT_FIELDS = [
   { name: 'defines', label: '-D values', placeholder: 'A=8,16 B=0,1' },
   { name: 'repeat', label: 'Repeats', placeholder: String(DEFAULT_REPEATS) },
-  { name: 'tolerance', label: 'Tolerance', placeholder: '0, or such as 1e-5' },
+  { name: 'tolerance', label: 'Tolerance', placeholder: '0 or 1e-5' },
 ] as const;
 
 function toleranceIn(text: string): number | undefined {
@@ -62,7 +63,7 @@ function Controls({ subject, onRefusal }: ControlsProps): ReactNode {
   return (
     <form aria-label="Tuning" className={styles.controls} onSubmit={submit}>
       {subject && subject.kernels.length > 1 && (
-        <Field label="Tune" layout="row">
+        <Field label="Tune" layout="inline">
           {(control) => (
             <Select
               {...control}
@@ -74,11 +75,12 @@ function Controls({ subject, onRefusal }: ControlsProps): ReactNode {
         </Field>
       )}
       {TEXT_FIELDS.map(({ name, label, placeholder }) => (
-        <Field key={name} label={label} layout="row">
+        <Field key={name} label={label} layout="inline">
           {(control) => (
             <TextInput
               {...control}
               placeholder={placeholder}
+              className={styles[name]}
               value={fields[name]}
               onChange={(text) => app.views.tune.change({ [name]: text })}
             />
@@ -104,7 +106,8 @@ export default function TunePanel(): ReactNode {
   const hasTarget = useModel(() => app.workbench.state.path !== null);
   const activity = useModel(() => app.activities.shown('tune'));
   const { tuning, progress, provenance, failure: fault } = useModel(() => activity?.state) ?? {};
-  const changes = useModelParts(() => activity && app.measure.changesSinceTuning(activity));
+  const changes = useModelParts(() => activity && app.measure.changesSince(activity));
+  const subject = useModel(() => activity && describeMeasured(activity));
   const [refusal, setRefusal] = useState<Failure | null>(null);
   const failure = refusal ?? (fault?.kind === 'cancelled' ? null : fault);
   if (!hasTarget && !activity) {
@@ -118,36 +121,50 @@ export default function TunePanel(): ReactNode {
   return (
     <div className={styles.panel}>
       <Controls subject={changes ? tuning?.subject : undefined} onRefusal={setRefusal} />
-      <div className={styles.results}>
-        {failure && <FailureBanner failure={failure} />}
-        <StaleBanner changes={changes} />
-        {provenance && !changes && (
-          <Banner
-            tone="info"
-            title={`This tuned ${fileName(provenance.path)} on ${provenance.device.name}.`}
-            actions={
-              <Button
-                onClick={() =>
-                  app.notices.attempt(app.workbench.open(provenance.path, app.layout.state.view))
-                }
-              >
-                Open it
-              </Button>
-            }
-          />
-        )}
-        {!progress &&
-          tuning?.notes.map((note) => <Banner key={note} tone="warning" title={note} />)}
-        {hasResults && <TrialMap subject={tuning.subject} trials={tuning.trials} />}
-        {!hasResults && progress && <EmptyState busy title="Timing the kernel as it is" />}
-        {!hasResults && !progress && !failure && (
-          <EmptyState title="Which local size is fastest?">
-            Tuning times the legal local sizes with each of the -D values, and checks every output.
-          </EmptyState>
-        )}
-      </div>
+      {failure && <FailureBanner failure={failure} />}
+      <StaleBanner changes={changes} />
+      {provenance && !changes && (
+        <Banner
+          tone="info"
+          title="This tuning is of a file that is not open."
+          actions={
+            <Button
+              onClick={() =>
+                app.notices.attempt(app.workbench.open(provenance.path, app.layout.state.view))
+              }
+            >
+              Open it
+            </Button>
+          }
+        />
+      )}
       {hasResults && (
-        <Ranking activity={activity} tuning={tuning} canApply={changes?.length === 0} />
+        <div className={styles.body}>
+          <div className={styles.results} tabIndex={0}>
+            <TrialMap activity={activity} subject={tuning.subject} trials={tuning.trials} />
+            <footer>
+              {!progress &&
+                tuning.notes.map((note) => (
+                  <p key={note} className={styles.note}>
+                    {note}
+                  </p>
+                ))}
+              <p>{subject}</p>
+            </footer>
+          </div>
+          <Ranking activity={activity} tuning={tuning} canApply={changes?.length === 0} />
+        </div>
+      )}
+      {!hasResults && progress && (
+        <EmptyState busy title={progress.label}>
+          {progress.label === WAITING &&
+            'Measurements and builds take turns, so that none disturbs another.'}
+        </EmptyState>
+      )}
+      {!hasResults && !progress && !failure && (
+        <EmptyState title="Which local size is fastest?">
+          Tuning times the legal local sizes with each of the -D values, and checks every output.
+        </EmptyState>
       )}
     </div>
   );

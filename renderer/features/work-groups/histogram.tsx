@@ -120,7 +120,7 @@ function Bars({ spread, coloring, ...size }: HistogramProps & Size): ReactNode {
   );
 }
 
-export function Histogram(props: HistogramProps): ReactNode {
+export function Histogram({ kernel, ...props }: HistogramProps & { kernel: string }): ReactNode {
   const { spread } = props;
   const chosen = useChosenBins(spread);
   const count = chosen && sum(spread.histogram.slice(chosen[0], chosen[1] + 1));
@@ -128,6 +128,10 @@ export function Histogram(props: HistogramProps): ReactNode {
     <ChartFrame
       title="Groups by duration"
       note={count === null ? 'Drag to filter' : countOf(count, 'group')}
+      inPicture={() => ({
+        title: `Work-groups of ${kernel} by duration`,
+        note: `Counts are on a logarithmic scale${count === null ? '' : `. The full bars hold ${countOf(count, 'group')}`}`,
+      })}
       className={styles.histogram}
       actions={
         chosen && (

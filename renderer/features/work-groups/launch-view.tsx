@@ -74,6 +74,7 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
             title={`Work-groups of ${launch.name}`}
             note={coloring.title + describeLayout(layout, isSolid ? cut : null)}
             className={styles.heatmap}
+            isMain
             csv={() => groupsCsv(launch)}
           >
             {(size) => <Heatmap launch={launch} layout={layout} coloring={coloring} {...size} />}
@@ -89,7 +90,9 @@ export function LaunchView(props: LaunchViewProps): ReactNode {
         </div>
         <aside aria-label="About these work-groups" className={styles.side}>
           <Figures {...study} />
-          {spreads.duration && <Histogram spread={spreads.duration} coloring={coloring} />}
+          {spreads.duration && (
+            <Histogram kernel={launch.name} spread={spreads.duration} coloring={coloring} />
+          )}
           <OutputPicture trace={trace} launch={launch} previews={previews} />
           {summary && <SlowestGroups launch={launch} summary={summary} />}
           {group !== null && (

@@ -8,6 +8,7 @@ import { shadeCells, ShadePyramid } from '#core/studies/work-groups/shades.ts';
 import type { GroupSummary } from '#core/analysis/work-groups/summary.ts';
 import { Axis, plotWithin, type Tick } from '../../ui/charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
+import { ramp } from '../../ui/charts/color-bar.tsx';
 import type { CsvRows } from '../../ui/charts/export-chart.ts';
 import { pointerOf, usePointer, type Pointer } from '../../ui/charts/use-pointer.ts';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
@@ -100,7 +101,7 @@ function Marks({
 }
 
 export function ScheduleChart(props: ScheduleProps): ReactNode {
-  const { launch, schedule, summary } = props;
+  const { launch, schedule, summary, coloring } = props;
   const { tailNs, disturbed } = summary;
   function* csv(): CsvRows {
     const { start, unit } = launch.times;
@@ -110,14 +111,23 @@ export function ScheduleChart(props: ScheduleProps): ReactNode {
     }
   }
   const tail = tailNs > 0 ? `; the dashed line starts the tail of ${formatDuration(tailNs)}` : '';
+  const noteWith = (colors: string): string =>
+    disturbed
+      ? 'Even this fastest run was pre-empted, which stretches its bars'
+      : `The fastest run, coloured ${colors}${tail}`;
+  const [low, high] = coloring.domain;
   return (
     <ChartFrame
       title="Compute units over time"
-      note={
-        disturbed
-          ? 'Even this fastest run was pre-empted, which stretches its bars'
-          : `The fastest run, coloured as the map${tail}`
-      }
+      note={noteWith('as the map')}
+      inPicture={() => ({
+        title: `Compute units over time in ${launch.name}`,
+        note: noteWith(`by ${coloring.title.toLowerCase()}`),
+        legend: [0, 1].map((share) => ({
+          label: `${coloring.title} ${coloring.format(share ? high : low)}`,
+          color: ramp(share),
+        })),
+      })}
       className={styles.schedule}
       csv={csv}
     >

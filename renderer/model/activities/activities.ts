@@ -1,5 +1,5 @@
 import { fileName } from '#core/base/paths.ts';
-import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import type { NamedDevice, RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Sweep } from '#core/studies/bandwidth/sweep.ts';
 import { distinctNames } from '#core/studies/compare/wording.ts';
@@ -8,6 +8,7 @@ import type { Context } from '../base/context.ts';
 import { Store } from '../base/store.ts';
 import { isBusy, type Activity, type ActivityKind } from './activity.ts';
 import { ComparisonActivity } from './comparison.ts';
+import { isSameDevice } from './named-device.ts';
 import { Run } from './run.ts';
 import { SweepActivity } from './sweep.ts';
 import { TuningActivity } from './tuning.ts';
@@ -58,8 +59,8 @@ export class Activities extends Store<ActivitiesState> {
   }
 
   /** The newest whole sweep of that device, or else the newest part of one. */
-  sweepOf(device: string | undefined): SweepActivity | null {
-    const own = this.ofKind('bandwidth').filter(({ state }) => device && state.device === device);
+  sweepOf(device: NamedDevice | undefined): SweepActivity | null {
+    const own = this.ofKind('bandwidth').filter(({ state }) => isSameDevice(state.device, device));
     return own.find(({ summary }) => summary.status === 'done') ?? own.at(0) ?? null;
   }
 
@@ -73,11 +74,15 @@ export class Activities extends Store<ActivitiesState> {
   }
 
   /** Lists it at once, and starts it in its turn. If it is stopped empty, it leaves no row. */
-  start<Name extends Started>(name: Name, request: JobRequest<Name>, title: string): Activity {
+  start<Name extends Started>(
+    name: Name,
+    request: JobRequest<Name>,
+    about: Pick<RunSummary, 'title' | 'device' | 'inputs'>,
+  ): Activity {
     const source = (
       name === 'record' ? { kind: name } : { kind: name, request }
     ) as RunSummary['source'];
-    const activity = this.add(kindOf(source), { title, source, status: 'running' });
+    const activity = this.add(kindOf(source), { ...about, source, status: 'running' });
     activity.start(name, request);
     this.afterwards(activity);
     return activity;
@@ -89,15 +94,16 @@ export class Activities extends Store<ActivitiesState> {
     const doubles = this.readFrom(path);
     const title = fileName(path);
     const source = { kind: 'file', path, holds: holds === 'trace' ? undefined : holds } as const;
-    const activity = this.add(holds, { title, source, status: 'loading' });
+    const named = doubles.at(0)?.state.title ?? title;
+    const activity = this.add(holds, { title: named, source, status: 'loading' });
     await this.load(activity);
     const { status, failure } = activity.state;
     if (status === 'failed' && failure) {
       this.discard(activity);
       if (activity.foundInstead) return this.open(path, activity.foundInstead);
-      const named = failure.message.includes(title);
+      const namesIt = failure.message.includes(title);
       notices.reportFailure(
-        named ? failure : { ...failure, message: `${title}: ${failure.message}` },
+        namesIt ? failure : { ...failure, message: `${title}: ${failure.message}` },
       );
       return null;
     }
@@ -108,18 +114,22 @@ export class Activities extends Store<ActivitiesState> {
     return activity;
   }
 
-  /** For when the file has been written anew. */
+  /** For when the file has been written anew. A row that it no longer fits goes. */
   async readAgain(path: string): Promise<void> {
     for (const activity of this.readFrom(path).filter(({ state }) => !isBusy(state))) {
       activity.unload();
       await this.load(activity);
+      if (!activity.state.loaded) this.discard(activity);
     }
   }
 
   /** The first is the baseline. */
   async compareRuns(runs: Run[]): Promise<void> {
-    const title = runs.map(({ state }) => state.title).join(' against ');
-    const comparison = this.add('compare', { ...(await this.newFile('compare')), title });
+    const titles = [...new Set(runs.map(({ state }) => state.title))];
+    const alone = runs.length === 2 ? 'Before and after' : `${runs.length} runs`;
+    const title = titles.length > 1 ? titles.join(' against ') : `${alone}: ${titles[0]}`;
+    const inputs = runs.flatMap((run) => [...run.inputs, ...run.ownFile]);
+    const comparison = this.add('compare', { ...(await this.newFile('compare')), title, inputs });
     comparison.compare(async () => {
       const states = [];
       for (const run of runs) states.push(await this.load(run).then(() => run.state));
@@ -138,10 +148,18 @@ export class Activities extends Store<ActivitiesState> {
       this.ofKind('trace').find(({ id, state }) => id === part.runId || state.partOf === partOf);
     const name = distinctNames(compared.comparison)[place];
     const title = compared.hostCode.length > 0 ? `${part.trace.meta.title} · ${name}` : name;
+    const { device, measured } = compared.hostCode.length > 0 ? comparison.state : {};
+    const about = {
+      title,
+      partOf,
+      device,
+      measured,
+      inputs: [...comparison.inputs, ...comparison.ownFile],
+    };
     if (!find()) {
       const file = await this.newFile('trace');
       // A second click may have come meanwhile.
-      if (!find()) this.add('trace', { ...file, title, partOf }).adopt(part);
+      if (!find()) this.add('trace', { ...file, ...about }).adopt(part);
     }
     const run = find() ?? null;
     if (run) void this.choose(run);

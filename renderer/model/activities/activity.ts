@@ -2,8 +2,9 @@ import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { JobName, JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
-import type { Provenance } from '#core/protocol/provenance.ts';
+import { digested, type Provenance } from '#core/protocol/provenance.ts';
 import type { Saved } from '#core/protocol/results.ts';
+import type { Target } from '#core/workload/form/target.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { STOPPED } from '../../platform/job-stream.ts';
 import type { TaskOptions } from '../../platform/worker/client.ts';
@@ -34,6 +35,8 @@ export interface ActivityState extends RunSummary {
 
 export type Ending = Pick<ActivityState, 'status' | 'failure'>;
 
+export const WAITING = 'Waiting for its turn';
+
 const UNREAD = { progress: null, beganAt: null, loaded: false, failure: null, provenance: null };
 
 export function isBusy({ status }: Pick<RunSummary, 'status'>): boolean {
@@ -55,6 +58,8 @@ export abstract class Activity<Contents extends object = object> extends Store<
   isOnDisk = true;
   /** The kind that its file turned out to hold, if that is another. */
   foundInstead: ActivityKind | null = null;
+  /** Its file is whole and in clscope's own format, so that saving over it loses nothing. */
+  holdsAllOfItsFile = false;
   protected hasBegun = false;
   private stopper = new AbortController();
   private isDisposed = false;
@@ -84,15 +89,38 @@ export abstract class Activity<Contents extends object = object> extends Store<
   }
 
   get summary(): RunSummary {
-    const { id, title, createdAt, source, elapsedNs, commandCount, note, device, partOf } =
-      this.state;
-    const status = this.outcome;
-    return { id, title, createdAt, source, status, elapsedNs, commandCount, note, device, partOf };
+    const { id, title, createdAt, source, elapsedNs, commandCount, note } = this.state;
+    const { device, measured, inputs, partOf } = this.state;
+    return {
+      ...{ id, title, createdAt, source, elapsedNs, commandCount, note },
+      ...{ device, measured, inputs, partOf, status: this.outcome },
+    };
+  }
+
+  /** The file that it is read from, if there is one. */
+  get ownFile(): Target[] {
+    const { source } = this.state;
+    return source.kind === 'file' ? [{ path: source.path }] : [];
+  }
+
+  /** What it was made from, apart from its own file. */
+  get inputs(): Target[] {
+    const { source, measured, inputs = [] } = this.state;
+    if (!measured) {
+      const request = 'request' in source ? source.request : {};
+      return 'target' in request ? [...inputs, request.target as Target] : inputs;
+    }
+    const { path, form, parameters = {}, sources } = measured;
+    return [
+      ...inputs,
+      { path, form, parameters },
+      ...Object.keys(sources).map((path) => ({ path })),
+    ];
   }
 
   start<Name extends JobName>(name: Name, request: JobRequest<Name>): void {
     void this.keep();
-    this.fill('running', 'Waiting for its turn', (options) =>
+    this.fill('running', WAITING, (options) =>
       this.context.jobs.run(name, request, {
         ...options,
         keepAs: this.id,
@@ -115,6 +143,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
       const read = await runTask('read', { path: source.path, holds: this.kind }, options);
       if (!read.ok) return read;
       this.foundInstead = read.result.holds === this.kind ? null : read.result.holds;
+      this.holdsAllOfItsFile = read.result.isAll;
       if (this.foundInstead) throw inputError('This file now holds something else. Open it again.');
       return { ok: true, result: read.result.result };
     });
@@ -140,6 +169,12 @@ export abstract class Activity<Contents extends object = object> extends Store<
       else if (!this.isDisposed) this.context.notices.reportFailure(written.failure);
     };
     this.ended = whileBusy(this.ended.then(write));
+  }
+
+  protected noteProvenance(provenance: Provenance): void {
+    this.grow({ provenance, measured: digested(provenance) });
+    // So that a crash leaves it in the list too.
+    if (this.state.status === 'running') void this.keep();
   }
 
   protected toKeep(): Saved | null {
@@ -202,7 +237,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
     const isReplay = status === 'loading' && before.source.kind !== 'file';
     const onUpdate = (update: Update): void => {
       if (this.isDisposed) return;
-      if (update.kind === 'measuring') this.grow({ provenance: update.provenance });
+      if (update.kind === 'measuring') this.noteProvenance(update.provenance);
       else if (update.kind !== 'progress') this.receive(update);
       else if (!isReplay) this.grow({ progress: update });
     };
@@ -224,9 +259,12 @@ export abstract class Activity<Contents extends object = object> extends Store<
       // A file that is missing now may be back later.
       const loaded = outcome.ok || before.source.kind !== 'file' || !this.isOnDisk;
       if (loaded) this.outcome = ending.status;
+      // The figures in its row were of what the file held before.
+      else this.update({ elapsedNs: null, commandCount: 0, note: undefined });
       this.update({ ...ending, progress: null, loaded });
       if (loaded) await this.keep();
     };
+    if (before.source.kind === 'file' && !before.partOf) this.update({ measured: undefined });
     this.update({ ...UNREAD, ...this.empty, status, progress: { label } });
     this.ended = whileBusy(
       work({ signal, onUpdate })

@@ -1,15 +1,20 @@
 import type { Analysis } from '#core/analysis/model.ts';
 import { inputError } from '#core/base/errors.ts';
+import { fileName } from '#core/base/paths.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { CompareResult } from '#core/protocol/jobs/compare.ts';
+import { changesSince } from '#core/protocol/provenance.ts';
 import type { Saved } from '#core/protocol/results.ts';
+import { describeEdit, editBetween } from '#core/studies/compare/before-and-after.ts';
+import type { Comparison, Edit } from '#core/studies/compare/model.ts';
 import { compareTraces } from '#core/studies/compare/traces.ts';
-import { challengerOf, distinctNames } from '#core/studies/compare/wording.ts';
+import { challengerOf, distinctNames, formatRatio } from '#core/studies/compare/wording.ts';
 import { release } from '../../platform/memory.ts';
 import type { AnalysedTrace, Update } from '../../platform/worker/tasks.ts';
 import { createViewport, type Viewport } from '../../ui/timeline/scene/viewport.ts';
 import type { Context } from '../base/context.ts';
 import { Activity } from './activity.ts';
+import { labelOf } from './named-device.ts';
 import type { RunState } from './run.ts';
 
 export interface ComparedRun extends AnalysedTrace {
@@ -35,6 +40,39 @@ interface ComparisonContents {
 /** A saved comparison is read as one string, in which more than this would not fit. */
 const MOST_KEPT_COMMANDS = 1_000_000;
 
+const clock = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
+
+/** What the traces of two runs cannot tell of how they differ. Files of others tell nothing. */
+function differences(before: RunState, after: RunState): { edits: Edit[]; changes: string[] } {
+  const [then, now] = [before.provenance, after.provenance];
+  if (!then || !now) return { edits: [], changes: [] };
+  const edits = Object.entries(now.sources).flatMap(([path, text]) => {
+    const earlier = path === now.path ? then.path : path;
+    const name = [...new Set([earlier, path].map(fileName))].join(' → ');
+    const isSame = !Object.hasOwn(then.sources, earlier) || then.sources[earlier] === text;
+    return isSame ? [] : [editBetween(name, then.sources[earlier], text)];
+  });
+  const choices = changesSince(then, now).filter(({ what }) => what === 'arguments');
+  const [from, to] = [before.device, after.device];
+  // Devices of different names are in the verdict already.
+  const twins =
+    from && to && from.name === to.name && from.twin !== to.twin
+      ? [`${labelOf(from)} → ${labelOf(to)}`]
+      : [];
+  return {
+    edits,
+    changes: [...edits.map(describeEdit), ...choices.map(({ text }) => text), ...twins],
+  };
+}
+
+function noteOn(comparison: Comparison): string {
+  const { winner, results, beforeAndAfter } = comparison;
+  const after = beforeAndAfter && results.find(({ verdict }) => verdict !== 'baseline');
+  if (after && after.fault !== undefined) return `One is ${after.verdict}`;
+  if (after) return `${formatRatio(after.ratio)}× the time: ${after.verdict}`;
+  return winner === null ? 'No clear winner' : `Fastest: ${distinctNames(comparison)[winner]}`;
+}
+
 export class ComparisonActivity extends Activity<ComparisonContents> {
   readonly kind = 'compare';
   private arriving: (AnalysedTrace | undefined)[] = [];
@@ -58,16 +96,32 @@ export class ComparisonActivity extends Activity<ComparisonContents> {
   /** The first run is the baseline. */
   compare(loadRuns: () => Promise<RunState[]>): void {
     this.make('Reading the runs', async (): Promise<CompareResult> => {
-      const runs = (await loadRuns()).map(({ id, title, status, failure, ...run }) => {
+      const states = await loadRuns();
+      const runs = states.map(({ id, title, createdAt, status, failure, ...run }) => {
         const { trace, index, analysis } = run;
         if (!trace || !index || !analysis)
           throw inputError(`${title} has no trace to compare.`, failure?.message);
-        return { runId: id, name: title, stopped: status === 'stopped', trace, index, analysis };
+        // Two of one name become Before and After. More are told apart as in the list.
+        const isAmbiguous =
+          states.length > 2 && states.some((other) => other.id !== id && other.title === title);
+        const name = isAmbiguous ? `${title}, ${clock.format(createdAt)}` : title;
+        const wrong = failure?.kind === 'wrong-output' ? failure.message : undefined;
+        const stopped = status !== 'done' && !wrong;
+        return { runId: id, name, stopped, wrong, trace, index, analysis };
       });
       const devices = new Set(runs.flatMap(({ trace }) => trace.devices.map(({ name }) => name)));
-      const comparison = compareTraces(runs);
-      if (this.state.progress) this.arriving = runs;
-      return { title: `Runs on ${[...devices].join(' and ')}`, comparison, hostCode: [] };
+      const isWanted = this.state.progress !== null;
+      let edits: Edit[] | undefined;
+      const comparison = compareTraces(runs, (before, after) => {
+        const found = differences(states[before], states[after]);
+        const { provenance } = states[after];
+        if (provenance && isWanted) this.noteProvenance(provenance);
+        edits = found.edits;
+        return found.changes;
+      });
+      if (isWanted) this.arriving = runs;
+      const title = `Runs on ${[...devices].join(' and ')}`;
+      return { title, comparison: { ...comparison, edits }, hostCode: [] };
     });
   }
 
@@ -103,12 +157,11 @@ export class ComparisonActivity extends Activity<ComparisonContents> {
     });
     this.arriving = [];
     const end = Math.max(1, ...runs.map((run) => run?.analysis.elapsedNs ?? 0));
-    const { winner, baseline } = comparison;
     this.grow({
       compared: { ...result, runs, viewport: createViewport({ start: 0, end }) },
-      focus: challengerOf(comparison) ?? baseline ?? 0,
+      focus: challengerOf(comparison) ?? comparison.baseline ?? 0,
       commandCount: runs.reduce((sum, run) => sum + (run?.trace.commands.count ?? 0), 0),
-      note: winner === null ? 'No clear winner' : `Fastest: ${distinctNames(comparison)[winner]}`,
+      note: noteOn(comparison),
     });
   }
 }

@@ -1,5 +1,7 @@
 import { fileName } from '#core/base/paths.ts';
 import type { ExportFormatName } from '#core/formats/export.ts';
+import type { Saved } from '#core/protocol/results.ts';
+import type { Destination } from '../../ui/host.ts';
 import type { Context } from '../base/context.ts';
 import type { Activity, ActivityKind } from './activity.ts';
 
@@ -27,6 +29,12 @@ export const EXPORTS: Export[] = [
   { format: 'csv', title: 'Export as CSV', endings: { trace: '.csv' } },
 ];
 
+/** A view that has a picture offers these commands their effect. */
+export const PICTURES = [
+  { format: 'png', title: 'Export a picture' },
+  { format: 'svg', title: 'Export a vector picture' },
+];
+
 function stemOf(title: string): string {
   const stem = title
     .replace(/(\.(trace|chrome|workload|comparison|tuning|bandwidth|json|gz|cl))+$/i, '')
@@ -35,18 +43,22 @@ function stemOf(title: string): string {
   return stem.slice(0, 100) || 'run';
 }
 
-/** Asks where, and writes there. Gives the path, or null if nothing was written. */
-export async function exportActivity(
-  { api, notices, runTask }: Context,
-  { saved, kind, state }: Activity,
+export function destinationOf(
+  { kind, state }: Activity,
   { format, title, endings }: Export,
-): Promise<string | null> {
+): Destination | null {
   const ending = endings[kind];
-  if (!saved || !ending) return null;
+  if (!ending) return null;
   const filters = [{ name: ending, extensions: format === 'csv' ? ['csv'] : ['json', 'gz'] }];
-  const path = await api.chooseSavePath({ title, name: stemOf(state.title) + ending, filters });
-  if (path === null) return null;
+  return { title, name: stemOf(state.title) + ending, filters };
+}
 
+export async function writeSaved(
+  { api, notices, runTask }: Context,
+  saved: Saved,
+  format: ExportFormatName,
+  path: string,
+): Promise<void> {
   const stopper = new AbortController();
   const notice = notices.show({
     tone: 'progress',
@@ -63,11 +75,7 @@ export async function exportActivity(
     },
   );
   notices.dismiss(notice);
-  if (!outcome.ok) {
-    notices.reportFailure(outcome.failure);
-    return null;
-  }
+  if (!outcome.ok) return notices.reportFailure(outcome.failure);
   notices.show({ tone: 'success', message: `Saved ${fileName(path)}.` });
   if (format === 'json') await api.addRecentFile({ path });
-  return path;
 }

@@ -1,10 +1,10 @@
 import { countOf } from '#core/base/units.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { Saved } from '#core/protocol/results.ts';
-import type { Sweep } from '#core/studies/bandwidth/sweep.ts';
+import { ENDED_EARLY, type Sweep } from '#core/studies/bandwidth/sweep.ts';
 import type { Update } from '../../platform/worker/tasks.ts';
 import type { Context } from '../base/context.ts';
-import { Activity } from './activity.ts';
+import { Activity, type Ending } from './activity.ts';
 
 /** The transfer rates of one device. */
 export class SweepActivity extends Activity<{ sweep: Sweep | null }> {
@@ -15,8 +15,10 @@ export class SweepActivity extends Activity<{ sweep: Sweep | null }> {
   }
 
   get saved(): Saved | null {
-    const { sweep, progress } = this.state;
-    return sweep && !progress ? { kind: 'bandwidth', sweep } : null;
+    const { sweep, progress, status } = this.state;
+    if (!sweep || progress) return null;
+    const notes = status === 'done' ? sweep.notes : [...new Set([...sweep.notes, ENDED_EARLY])];
+    return { kind: 'bandwidth', sweep: { ...sweep, notes } };
   }
 
   get isEmpty(): boolean {
@@ -34,8 +36,11 @@ export class SweepActivity extends Activity<{ sweep: Sweep | null }> {
       this.conclude({ ...sweep, points: [...sweep.points, update.point] });
   }
 
-  protected conclude(result: unknown): undefined {
+  protected conclude(result: unknown): Ending | undefined {
     const sweep = result as Sweep;
-    this.grow({ sweep, device: sweep.device.name, note: countOf(sweep.points.length, 'point') });
+    const { name, platform, driver } = sweep.device;
+    const device = { name, platform, driver, twin: this.state.device?.twin };
+    this.grow({ sweep, device, note: countOf(sweep.points.length, 'point') });
+    return sweep.notes.includes(ENDED_EARLY) ? { status: 'stopped', failure: null } : undefined;
   }
 }

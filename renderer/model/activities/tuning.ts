@@ -1,6 +1,6 @@
 import { countOf } from '#core/base/units.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
-import type { Provenance } from '#core/protocol/provenance.ts';
+import { digested, type Provenance } from '#core/protocol/provenance.ts';
 import { unfinishedTuning, type Saved } from '#core/protocol/results.ts';
 import type { Trial, Tuning } from '#core/studies/tune/model.ts';
 import type { Update } from '../../platform/worker/tasks.ts';
@@ -11,7 +11,7 @@ interface TuningContents {
   /** It grows trial by trial. Only one that ran to its end has a `gain`. */
   tuning: Tuning | null;
   selected: Trial | null;
-  /** The target as it was after a trial was last applied, which leaves the others as valid. */
+  /** The target, `digested`, as it was after a trial was last applied, which leaves the others as valid. */
   applied: Provenance | null;
 }
 
@@ -35,8 +35,8 @@ export class TuningActivity extends Activity<TuningContents> {
     this.update({ selected });
   }
 
-  noteApplied(applied: Provenance): void {
-    this.update({ applied });
+  noteApplied(present: Provenance): void {
+    this.update({ applied: digested(present) });
   }
 
   protected receive(update: Update): void {

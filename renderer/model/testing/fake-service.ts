@@ -54,6 +54,7 @@ export class FakeService {
   readonly journals = new Map();
   readonly jobs = [];
   readonly held = new Set<string>();
+  devices = DEVICES;
   /** What the dialogs answer. */
   savePath = null;
   editsAnswer = 'cancel';
@@ -137,7 +138,10 @@ export class FakeService {
       const { path, pieces } = this.writers[writer];
       this.changeFile(path, Buffer.concat(pieces).toString());
     },
-    chooseSavePath: async () => this.savePath,
+    chooseSavePath: async ({ inputs = [] }) => {
+      if (inputs.some(({ path }) => path === this.savePath)) throw inputError('It is an input.');
+      return this.savePath;
+    },
     askAboutUnsavedFiles: async () => this.editsAnswer,
     setUnsavedFiles: async (names) => void (this.unsaved = names),
     addRecentFile: async () => undefined,
@@ -185,7 +189,7 @@ export class FakeService {
       onStop: () => end(STOPPED),
     };
     this.jobs.push(job);
-    if (name === 'devices') job.finish({ devices: DEVICES, problems: [] });
+    if (name === 'devices') job.finish({ devices: this.devices, problems: [] });
     if (name === 'inspect' && !this.held.has(name)) {
       const { path, edits } = request.target;
       const kernels = kernelsIn(edits[path] ?? this.files.get(path) ?? '');

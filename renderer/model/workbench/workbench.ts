@@ -1,7 +1,7 @@
 import { toFailure, type Diagnostic, type Failure } from '#core/base/errors.ts';
 import { fileName } from '#core/base/paths.ts';
 import type { Inspection } from '#core/protocol/jobs/inspect.ts';
-import { changesSince, type Provenance } from '#core/protocol/provenance.ts';
+import { changesSince, digested, type Provenance } from '#core/protocol/provenance.ts';
 import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { defaultOrdering } from '#core/workload/file/resolve.ts';
@@ -129,13 +129,13 @@ export class Workbench extends Store<WorkbenchState> {
     };
   }
 
-  /** What has changed since a result was measured. Null if its file is not the one that is open. */
+  /** What has changed since a result's `measured`. Null if its file is not the one that is open. */
   changesSince(then: Provenance | null): string[] | null {
     const now = this.present;
     if (!then || now?.path !== then.path) return null;
     // A job that began before the first build names no kernel, and takes the one that is pinned next.
     const form = now.form && { ...now.form, kernel: then.form?.kernel && now.form.kernel };
-    return changesSince(then, { ...now, form }).map(({ text }) => text);
+    return changesSince(then, digested({ ...now, form })).map(({ text }) => text);
   }
 
   /** Builds it, but runs nothing. False if the user would rather keep the edits to another. */

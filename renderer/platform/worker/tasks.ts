@@ -7,7 +7,7 @@ import { JobTraces } from '#core/capture/collector.ts';
 import { EXPORT_FORMATS, type ExportFormatName } from '#core/formats/export.ts';
 import type { JobMessage, RequestOf } from '#core/protocol/app/service.ts';
 import type { JobEvent, JobName, JobResult } from '#core/protocol/jobs/index.ts';
-import { readSaved, resultToText, type Saved } from '#core/protocol/results.ts';
+import { holdsAllOfItsFile, readSaved, resultToText, type Saved } from '#core/protocol/results.ts';
 import { indexTransfers } from '#core/studies/bandwidth/transfers.ts';
 import { studyGroups, type GroupStudy } from '#core/studies/work-groups/study.ts';
 import { distributionOf, type Distribution } from '#core/timeline/distribution.ts';
@@ -105,10 +105,11 @@ function replaySaved(saved: Saved, context: TaskContext): JobResult<JobName> | n
 async function read(
   { path, holds }: { path: string; holds: Saved['kind'] },
   context: TaskContext,
-): Promise<{ holds: Saved['kind']; result: unknown }> {
+): Promise<{ holds: Saved['kind']; isAll: boolean; result: unknown }> {
   const onPartial = (part: Trace): void => reportTrace(context, 0, part);
   const saved = await readSaved(chunksOf(path, context), { onPartial });
-  return { holds: saved.kind, result: saved.kind === holds ? replaySaved(saved, context) : null };
+  const result = saved.kind === holds ? replaySaved(saved, context) : null;
+  return { holds: saved.kind, isAll: holdsAllOfItsFile(saved), result };
 }
 
 async function write(
