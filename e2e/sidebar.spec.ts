@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { zipSync } from 'fflate';
 import { expect, test } from './support/fixtures.ts';
 import {
   press,
@@ -105,6 +106,29 @@ test('what is typed key by key arrives as typed, and replaces a guess', async ({
   await expect(textbox(app, 'Values of input')).toHaveValue('[1,2]');
   await select(app, 'Contents of input').selectOption('ones');
   expect((await runAndRead(app, 'output'))[0]).toBe('-1');
+});
+
+test('a buffer is filled from a table, and from the named array of an archive', async ({
+  launchApp,
+  folder,
+}) => {
+  const npy = (value: number) => {
+    const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }".padEnd(117);
+    const head = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, 'latin1');
+    return Buffer.concat([head, Buffer.from(new Float32Array([value]).buffer)]);
+  };
+  const archive = await writeIn(folder, 'in.npz', zipSync({ 'a.npy': npy(1), 'ab.npy': npy(7) }));
+  const app = await launchApp({ files: [await writeIn(folder, 'scale.cl', SCALE_KERNEL)] });
+  await textbox(app, 'factor').fill('2');
+  await app.answerOpenDialog(await writeIn(folder, 'in.csv', '4\n5\n'));
+  await select(app, 'Contents of input').selectOption('file');
+  await app.idle();
+  expect((await runAndRead(app, 'output')).slice(0, 2)).toEqual(['8', '10']);
+
+  await app.answerOpenDialog(archive);
+  await press(app, 'input');
+  await textbox(app, 'Array of input').pressSequentially('ab');
+  expect((await runAndRead(app, 'output'))[0]).toBe('14');
 });
 
 const EVERY_KIND = `typedef struct { int add; char times; } Step;

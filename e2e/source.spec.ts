@@ -117,6 +117,8 @@ test('a header is followed from when it is typed, wherever it lies, saved or not
   await build.getByRole('button', { name: /five\.h:2/ }).click();
   await expect(app.page.locator('.cm-activeLine')).toContainText('wrong');
 
+  await showTab(app, 'store.cl');
+  await press(app, 'Show in Source');
   await replaceSource(app, 'five.h', '#define FIVE 6\nconstant int b = typed;\n');
   await expect(app.page.locator('.cm-line-error')).toContainText(/identifier 'typed'/);
   await replaceSource(app, 'five.h', '#define FIVE 6\n');
@@ -137,8 +139,9 @@ test('saving a .c kernel in a code page changes only what was edited', async ({
   const app = await launchApp({ files: [path] });
   await app.page.locator('.cm-line', { hasText: 'out[0]' }).click();
   for (const key of ['End', 'ArrowLeft', '2']) await app.page.keyboard.press(key);
+  for (const key of ['ControlOrMeta+End', 'Enter']) await app.page.keyboard.press(key);
   await press(app, 'Save');
-  expect(await readFile(path)).toEqual(inCp1251('12'));
+  expect(await readFile(path)).toEqual(Buffer.concat([inCp1251('12'), Buffer.from('\r\n')]));
 
   await rm(path);
   await expect(app.page.getByText('Its text is kept here')).toBeVisible();

@@ -66,17 +66,19 @@ function bytesOf(text: string, original: Buffer | null, path: string): Buffer {
 
 /**
  * `basis` is the text that the edit began from. If the file holds another by now, nothing is
- * written, and that text is given back for the user to choose. A file that has gone is made anew.
+ * written, and that text is given back for the user to choose. A file that has gone is made anew,
+ * encoded like the bytes that were last read from it.
  */
 export async function saveEditedText(
   path: string,
   text: string,
   basis: string,
+  lastRead?: Buffer,
 ): Promise<{ changedTo: string } | null> {
   const original = await readBytes(path);
   const onDisk = original && decodeText(original);
   if (onDisk !== null && onDisk !== basis && onDisk !== text) return { changedTo: onDisk };
-  await writeFileAtomically(path, bytesOf(text, original, path));
+  await writeFileAtomically(path, bytesOf(text, original ?? lastRead ?? null, path));
   return null;
 }
 

@@ -29,13 +29,17 @@ const ABANDONED_MS = 60 * 60 * 1000;
 
 /** A source or a workload, however its editor encoded it. */
 export async function readTextFile(path: string): Promise<string> {
+  return decodeText(await readBytesOfText(path));
+}
+
+export async function readBytesOfText(path: string): Promise<Buffer> {
   try {
     if ((await stat(path)).size > MAX_TEXT_BYTES) {
       throw inputError(
         `${path} is larger than ${formatBytes(MAX_TEXT_BYTES)}, the limit for a source or a workload.`,
       );
     }
-    return decodeText(await readFile(path));
+    return await readFile(path);
   } catch (error) {
     throw fileError(error, 'read', path);
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FileAccess } from '../file-access.ts';
@@ -79,4 +79,13 @@ test('only sources and workloads can be saved along with a chosen file, and only
     await expect(along(name)).rejects.toThrow('that you chose');
   await along('a.workload.json');
   expect(await service.readText({ path: at('a.workload.json') })).toBe('new');
+});
+
+test('a file that was deleted while open is saved again with the bytes that it had', async () => {
+  const bytes = Buffer.from('// \xdf\xe4\r\n', 'latin1');
+  const { at, service } = serving({ 'a.cl': bytes });
+  const text = await service.readText({ path: at('a.cl') });
+  rmSync(at('a.cl'));
+  await service.saveText({ path: at('a.cl'), text, basis: text });
+  expect(readFileSync(at('a.cl'))).toEqual(bytes);
 });

@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { decodeText } from '#core/base/decode.ts';
 import { inputError } from '#core/base/errors.ts';
 import { isOfKind } from '#core/base/file-kinds.ts';
 import { saveEditedText, saveNewTexts } from '#system/edited-text.ts';
 import { fileError } from '#system/file-errors.ts';
-import { readTextFile, writeFileAtomically } from '#system/files.ts';
+import { readBytesOfText, writeFileAtomically } from '#system/files.ts';
 import { filesOfTarget } from '#system/target-files.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
@@ -53,6 +54,8 @@ export function fileService(access: FileAccess): {
 } {
   const writers = new Map<number, Writer>();
   const writes = new Set<Promise<unknown>>();
+  /** For a file that is deleted while it is open, whose encoding is then known only here. */
+  const lastRead = new Map<string, Buffer>();
   let lastWriter = 0;
 
   function track<Result>(write: Promise<Result>): Promise<Result> {
@@ -78,10 +81,14 @@ export function fileService(access: FileAccess): {
       return { editable, watched: all.filter((path) => !editable.includes(path)) };
     },
 
-    readText: ({ path }) => readTextFile(access.forReading(path)),
+    async readText({ path }) {
+      const bytes = await readBytesOfText(access.forReading(path));
+      lastRead.set(path, bytes);
+      return decodeText(bytes);
+    },
 
     saveText: ({ path, text, basis }) =>
-      track(saveEditedText(access.forWriting(path), text, basis)),
+      track(saveEditedText(access.forWriting(path), text, basis, lastRead.get(path))),
 
     async saveNewTexts(files) {
       const folder = dirname(access.forWriting(files[0].path));

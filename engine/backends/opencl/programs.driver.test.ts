@@ -16,6 +16,24 @@ const failureOf = (promise: Promise<unknown>) =>
   );
 
 describeEachDriver('programs', ({ device, open }) => {
+  test('builds the unsaved text of a header, however it is named', async () => {
+    const folder = scratchFolder();
+    const [near, far] = ['near.h', 'far.h'].map((name) => join(folder, name));
+    for (const path of [near, far]) writeFileSync(path, '#error saved');
+    const files = [{ path: join(folder, 'a.cl'), text: `#include "near.h"\n#include "${far}"` }];
+    const session = await open();
+    const buildWith = (text) =>
+      session.build({
+        name: 'main',
+        code: { kind: 'source', files },
+        options: '',
+        edits: { [near]: '#define NAME edited', [far]: text },
+      });
+    expect((await buildWith(SET.replace('set', 'NAME'))).kernels[0].name).toBe('edited');
+    const { diagnostics } = await failureOf(buildWith('\nconstant int a = wrong;'));
+    expect(diagnostics[0]).toMatchObject({ file: far, line: 2 });
+  });
+
   test('lists the compiler’s kernels, with their arguments and limits', async () => {
     const program = await build(
       await open(),

@@ -64,10 +64,15 @@ function BuildProblem(): ReactNode {
   const failure = useModel(() => app.workbench.state.failure);
   if (!failure) return null;
   const noDriver = failure.kind === 'no-driver';
+  const error = failure.diagnostics?.find(({ severity }) => severity === 'error');
+  function show(): void {
+    if (error) app.notices.attempt(app.workbench.showPlace(error));
+    else app.layout.showView(noDriver ? 'devices' : 'source');
+  }
   return (
     <p className={styles.problem}>
       <span>{failure.message}</span>
-      <Button variant="link" onClick={() => app.layout.showView(noDriver ? 'devices' : 'source')}>
+      <Button variant="link" onClick={show}>
         {noDriver ? 'See why' : 'Show in Source'}
       </Button>
     </p>

@@ -42,7 +42,9 @@ export default function SourceView(): ReactNode {
     );
   }
 
-  const readable = documents.filter((file) => !file.failure || file.text || file.path === path);
+  const readable = documents.filter(
+    (file) => !file.failure || file.text || file.saved || file.path === path,
+  );
   const titleOf = (file: string): string =>
     readable.filter((other) => fileName(other.path) === fileName(file)).length > 1
       ? pathAsSeenFrom(path, file)
@@ -145,7 +147,7 @@ function TabMarks({ document, diagnostics }: DocumentProps): ReactNode {
 function DocumentPane({ document, diagnostics }: DocumentProps): ReactNode {
   const { path, text, failure } = document;
   const own = useMemo(() => diagnostics.filter(({ file }) => file === path), [diagnostics, path]);
-  if (failure && !text) {
+  if (failure && !text && !document.saved) {
     return (
       <EmptyState icon={FileX} title={failure.message} actions={<OpenSomething />}>
         {failure.hint}

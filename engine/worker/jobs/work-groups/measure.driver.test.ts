@@ -44,6 +44,7 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const {
       options = '',
       path = '/kernels/test.cl',
+      edits,
       args = [],
       before = [],
       loads = LOADS,
@@ -54,6 +55,7 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const program = {
       name: 'main',
       options,
+      edits,
       code: { kind: 'source', files: [{ path, text: COMMON + text }] },
     };
     await session.build(program);
@@ -185,6 +187,15 @@ describeEachDriver('work-group times', ({ device, open }) => {
     const folder = scratchFolder();
     writeFileSync(join(folder, 'work.h'), PLAIN);
     const times = await timesOf('#include "work.h"', LINE, { path: join(folder, 'main.cl') });
+    expect(times.method).toBe('in-body');
+  });
+
+  clocked('are those of a header’s unsaved text', async () => {
+    const folder = scratchFolder();
+    const edits = { [join(folder, 'work.h')]: PLAIN, [join(folder, 'other.h')]: '' };
+    for (const path of Object.keys(edits)) writeFileSync(path, '#error saved');
+    const text = '#include "other.h"\n#include "work.h"';
+    const times = await timesOf(text, LINE, { path: join(folder, 'main.cl'), edits });
     expect(times.method).toBe('in-body');
   });
 
