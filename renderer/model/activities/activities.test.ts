@@ -117,6 +117,7 @@ describe('turns', () => {
     void app.measure.tune();
     await pause();
     expect(service.running).toEqual(['inspect']);
+    expect(app.activities.shown('tune').state.progress.label).toBe('Waiting for its turn');
     building.fail({ kind: 'build', message: 'No.' });
     const tuning = await service.job('tune');
     app.workbench.build();
