@@ -147,7 +147,7 @@ test('a sweep of the real device streams in, and what was measured can be saved'
   });
 });
 
-test('the sweep that the first release kept is a row', async ({ launchApp, userData, folder }) => {
+test('the sweep that the first release kept is a row', async ({ launchApp, userData }) => {
   const settings = new URL('fixtures/first-release/user-data/settings.json', import.meta.url);
   await cp(settings, join(userData, 'settings.json'));
   await (await launchApp()).close();
