@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
+import { whyPartial } from '#core/analysis/blind-spots.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import type { JobEvent } from '#core/protocol/jobs/index.ts';
+import type { Trace } from '#core/trace/model.ts';
 import { formatFigure, type BufferPreview } from '#core/workload/file/preview.ts';
 import { orderingPattern, ORDERINGS } from '#core/workload/ordering/index.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
@@ -17,7 +19,7 @@ import {
   timeoutOption,
 } from '../support/options.ts';
 import { printLine, printTable } from '../support/print.ts';
-import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
+import { attemptJob, savedAs, wasCutShort, type Ending } from '../support/run-job.ts';
 import { note } from '../support/status.ts';
 import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';
 
@@ -102,19 +104,26 @@ function printPreviews(previews: BufferPreview[]): void {
     printLine(`${formatCount(previews.length - SHOWN_OUTPUTS)} more outputs are listed by --json.`);
 }
 
+function collectDump(text: string, dumps: Record<string, string> = {}): Record<string, string> {
+  const all = collectPairs(text, dumps);
+  if (Object.keys(all).length > Object.keys(dumps).length) return all;
+  throw new InvalidArgumentError('That buffer has a file already.');
+}
+
 /** These two are left as they are, to be refused. */
 const fileOf = (path: string): string => (path === '' || path === '-' ? path : resolve(path));
 
 async function run(file: string, options: RunOptions): Promise<void> {
   const { device, ordering, repeat, workGroups, json, output, timeout: timeoutSeconds } = options;
   const target = targetOf(file, options);
-  const dumps = Object.fromEntries(
-    Object.entries(options.dump ?? {}).map(([name, path]) => [name, fileOf(path)]),
-  );
+  const dumps =
+    options.dump &&
+    Object.fromEntries(Object.entries(options.dump).map(([name, path]) => [name, fileOf(path)]));
   const binary = options.saveBinary === undefined ? undefined : fileOf(options.saveBinary);
 
   const programs: ProgramInfo[] = [];
-  let previews: BufferPreview[] = [];
+  /** Set once every repeat has run. */
+  let previews: BufferPreview[] | undefined;
   function onEvent(event: JobEvent<'run'>): void {
     if (event.kind === 'previews') previews = event.previews;
     if (event.kind === 'built') {
@@ -136,7 +145,13 @@ async function run(file: string, options: RunOptions): Promise<void> {
     briefPreviews: true,
   };
   // What finished before a crash, a timeout or Ctrl+C is still worth having.
-  const traceOf = ({ traces: [trace] }: Ending<'run'>) => (trace?.commands.count ? trace : null);
+  function traceOf({ outcome, traces: [trace] }: Ending<'run'>): Trace | null {
+    if (!trace?.commands.count) return null;
+    // A stop between two commands leaves none unfinished.
+    const seemsWhole = wasCutShort(outcome) && !previews && whyPartial(trace).length === 0;
+    const stopped = { code: 'stopped', message: 'The run did not reach its end.' };
+    return seemsWhole ? { ...trace, warnings: [...trace.warnings, stopped] } : trace;
+  }
   const saves = [savedAs(output, traceOf, EXPORT_FORMATS.json.write)];
   const ending = await attemptJob('run', request, { json, timeoutSeconds, onEvent, saves });
   const { outcome } = ending;
@@ -145,10 +160,10 @@ async function run(file: string, options: RunOptions): Promise<void> {
     if (outcome.ok) previews = outcome.result.previews;
     printReport(trace, {
       json,
-      extra: { outputs: previews, failure: outcome.ok ? null : outcome.failure },
+      extra: { outputs: previews ?? [], failure: outcome.ok ? null : outcome.failure },
     });
     if (!json) printKernels(programs, target.form && trace.meta.title);
-    if (!json) printPreviews(previews);
+    if (!json) printPreviews(previews ?? []);
   }
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
 }
@@ -165,7 +180,7 @@ export function addRunCommand(program: Command): void {
     .option(
       '--dump <name=file>',
       'save a buffer after one run: as .npy, .csv or .tsv by that name, or else raw',
-      collectPairs,
+      collectDump,
     )
     .option('--save-binary <file>', 'save the program as the driver compiled it, to run as a .bin')
     .addOption(deviceOption())

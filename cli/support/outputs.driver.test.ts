@@ -1,7 +1,9 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { compile } from '#engine/machine/recording/testing/compile.ts';
 import { ON_POCL, suiteFolder } from '#engine/machine/recording/testing/record.ts';
@@ -75,6 +77,12 @@ describe('no output replaces an input', () => {
     expect(Object.keys(FILES).map(read)).toEqual(Object.values(FILES));
   });
 
+  test.each(['-- cat < k.cl', "-- sh -c 'cat k.cl; true'"])('record -o k.cl %s', (rest) => {
+    const { read, shell } = project();
+    expect(shell(`clscope record -o k.cl ${rest}`).stderr).toContain('an input of this command');
+    expect(read('k.cl')).toBe(FILES['k.cl']);
+  });
+
   test('but a whole trace of our own may be rewritten as itself', async () => {
     const { cwd, clscope } = project();
     expect((await clscope('export t.json -o t.json')).status).toBe(0);
@@ -124,6 +132,56 @@ describe('a finished measurement ends up in a file', () => {
     const [, rescued] = /It is saved as (.*) instead/.exec(stderr)!;
     expect((await readTraceFile(rescued)).commands.count).toBe(12);
   });
+});
+
+describe('a dump', () => {
+  const dumping = 'run k.cl --global 4 --arg a=4:iota --dump';
+
+  test('is saved elsewhere when its disk is full, and the report is still whole', async () => {
+    const { status, stdout, stderr } = await project().clscope(`${dumping} a=/dev/full`);
+    const [, rescued] = /the disk is full. It is saved as (.*) instead/.exec(stderr)!;
+    expect(readFileSync(rescued)).toEqual(Buffer.from(Int32Array.of(1, 2, 3, 4).buffer));
+    expect(stdout).toContain('int[4]');
+    expect(status).toBe(2);
+  });
+
+  test('is finished after a signal', async () => {
+    const here = project();
+    const pipe = join(here.cwd, 'pipe');
+    execFileSync('mkfifo', [pipe]);
+    const { child, ended } = startCli('run k.cl --global 1M --dump a=pipe'.split(' '), here);
+    // It opens when the saving begins, and holds far less than the buffer.
+    const reader = await open(pipe);
+    const told = new Promise((resolve) =>
+      child.stderr.on('data', (text) => String(text).includes('saved first') && resolve(null)),
+    );
+    await delay(500);
+    child.kill('SIGINT');
+    await told;
+    expect(await reader.readFile().finally(() => reader.close())).toHaveLength(4 * 1024 ** 2);
+    await ended;
+  });
+
+  test('is not dropped for another of the same buffer', async () => {
+    const { status, stderr } = await project().clscope(`${dumping} a=a.npy --dump a=a.csv`);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('has a file already')]);
+  });
+});
+
+test('the trace of a run with the wrong output says so in a comparison', async () => {
+  const { cwd, clscope } = project();
+  const workload = JSON.parse(FILES['w.workload.json']);
+  workload.buffers.a.expect = { file: 'a.raw' };
+  writeFileSync(join(cwd, 'w.workload.json'), JSON.stringify(workload));
+  expect((await clscope('run w.workload.json -o wrong.json')).status).toBe(1);
+  expect((await clscope('compare t.json wrong.json')).stdout).toMatch(
+    /wrong\.json.*The output of this run was not/,
+  );
+});
+
+test('a comparison that is stopped says that its file was not written', async () => {
+  const { stderr } = await project().clscope('compare w.workload.json --timeout 0.01 -o c.json');
+  expect(stderr).toContain('c.json was not written');
 });
 
 describe('the standard output', () => {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
 import { formatBytes } from '#core/base/units.ts';
@@ -19,12 +20,16 @@ export async function claimOutputs(outputs: string[], inputs: string[]): Promise
   for (const path of outputs) if ((await descriptorAt(path)) === STDOUT) printToStderr();
 }
 
-/** The program, wherever it may be found, and each argument that could name a file. */
+/** The program, wherever it may be found, its input, and each argument that could name a file. */
 function namedByCommand({ command: [program, ...args], folder }: Launch): string[] {
   const onPath = (process.env.PATH ?? '').split(delimiter).map((place) => join(place, program));
   const words = args.flatMap((word) => [word, word.slice(word.indexOf('=') + 1)]);
-  return [...(program.includes('/') ? [program] : onPath), ...words].map((path) =>
-    resolve(folder, path),
+  // One argument may be a whole command line, as after `sh -c`.
+  const inner = args
+    .flatMap((word) => word.split(/[\s"'=,;|&<>@()]+/))
+    .filter((word) => existsSync(resolve(folder, word)));
+  return [...(program.includes('/') ? [program] : onPath), ...words, ...inner, '/dev/stdin'].map(
+    (path) => resolve(folder, path),
   );
 }
 

@@ -1,6 +1,6 @@
 import { ClscopeError, type Failure } from '#core/base/errors.ts';
 import { JobTraces } from '#core/capture/collector.ts';
-import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
+import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
 import type { CommonEvent, Outcome } from '#core/protocol/jobs/job.ts';
 import type { Provenance } from '#core/protocol/provenance.ts';
 import type { Trace } from '#core/trace/model.ts';
@@ -31,6 +31,10 @@ interface Save<Name extends JobName> {
   write(path: string, ending: Ending<Name>): Promise<Failure | null>;
 }
 
+export function wasCutShort(outcome: Outcome<unknown>): boolean {
+  return !outcome.ok && ['cancelled', 'timeout', 'crash'].includes(outcome.failure.kind);
+}
+
 export function savedAs<Name extends JobName, Value>(
   path: string | undefined,
   valueOf: (ending: Ending<Name>) => Value | null,
@@ -40,7 +44,10 @@ export function savedAs<Name extends JobName, Value>(
     path,
     async write(path, ending) {
       const value = valueOf(ending);
-      return value === null ? null : save(path, () => toText(value));
+      if (value !== null) return save(path, () => toText(value));
+      // A file of that name from an earlier run would otherwise pass for this one's.
+      if (wasCutShort(ending.outcome)) say(`Nothing was finished, so ${path} was not written.`);
+      return null;
     },
   };
 }
@@ -103,7 +110,11 @@ export async function attemptJob<Name extends JobName>(
   const display = new JobDisplay(keepsStdoutClear);
   const traces = new JobTraces();
   let provenance: Provenance | null = null;
+  let [isSaving, isStopDue] = [false, false];
   const follow: EventHandler<Name> = (event) => {
+    const own = event as JobEvent<JobName>;
+    if (own.kind === 'saving') isSaving = own.isSaving;
+    if (isStopDue && !isSaving) job.stop();
     const common = event as CommonEvent;
     if (common.kind === 'capture') traces.add(common);
     if (common.kind === 'measuring') provenance = common.provenance;
@@ -111,7 +122,12 @@ export async function attemptJob<Name extends JobName>(
     return onEvent?.(event);
   };
 
-  let onSignal = (): void => job.stop();
+  let onSignal = (): void => {
+    // A second signal is obeyed at once, as the job may be waiting on a pipe that nobody reads.
+    if (!isSaving || isStopDue) return job.stop();
+    isStopDue = true;
+    say('The buffers are being saved first. Stop it again to give them up.');
+  };
   const releaseSignals = holdSignals(() => onSignal());
   const job = thisMachine.start(name, request, follow, {
     ...options,

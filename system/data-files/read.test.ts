@@ -74,6 +74,21 @@ describe('raw files', () => {
     expect(load(saved(new Uint8Array(numbers.buffer), 'x.dat'), type)).toEqual([...numbers]);
   });
 
+  test.each([
+    ['x.png', new Uint8Array(16), 'damaged or misnamed'],
+    ['x.NPZ', new Uint8Array(16), 'damaged or misnamed'],
+    ['x.npy', Buffer.from('\x93NUM', 'latin1'), 'damaged or misnamed'],
+    ['x.npy', '<html>404 Not Found</html>..', 'is text'],
+    ['x.dat', Buffer.from('Größe und Gewicht\nder Proben', 'latin1'), 'is text'],
+  ])('are not what is left of %s: %#', (name, bytes, cause) => {
+    expect(() => load(saved(bytes, name), 'float')).toThrow(cause);
+  });
+
+  test('are not a table in UTF-16 without a mark', () => {
+    const table = Buffer.from('1.5 2.5\n3.5 4.5\n', 'utf16le');
+    expect(load(saved(table, 'x.dat'), 'float')).toEqual([1.5, 2.5, 3.5, 4.5]);
+  });
+
   test('.raw is never looked into, and characters may fill a buffer of bytes', () => {
     expect(load(saved('1 2\n', 'x.raw'), 'uint')).toEqual([0x0a322031]);
     expect(load(saved('1 2\n', 'x.bin'), 'char')).toEqual([49, 32, 50, 10]);

@@ -20,6 +20,9 @@ const HEAD_BYTES = 64 * 1024;
 const ZIP_MAGIC = 'PK\x03\x04';
 /** Fewer raw bytes than this can pass for a line of text by chance. */
 const SHORTEST_PROSE = 16;
+const WORDS = /[a-z]{3,} [a-z]{3,}/i;
+/** Not .npy: the first release's `--dump` wrote raw bytes under any name. */
+const NEVER_RAW = /^(npz|png|jpe?g|gif|tiff?|webp|exr|h5|hdf5|xlsx|parquet|safetensors)$/;
 
 /** A kernel that searches or hashes text takes its characters. */
 function proseFile(source: ByteSource): DataFile {
@@ -36,12 +39,14 @@ function proseFile(source: ByteSource): DataFile {
   };
 }
 
-/** For a name that tells nothing, such as x.dat. Without a mark, UTF-16 is a list of small shorts. */
+/** For a name that tells nothing, such as x.dat. */
 function textIn(head: Buffer): string | null {
-  const isMarked = head[0] >= 0xfe;
-  if (sniffEncoding(head) !== 'utf-8' && !isMarked) return null;
   const text = decodeText(head);
-  return /[^\P{Cc}\t\n]/u.test(text) || !/\n|\d[ ,;\t]+[+-]?\d/.test(text) ? null : text;
+  if (/[^\P{Cc}\t\n]/u.test(text)) return null;
+  // Without a mark, UTF-16 may be a list of small shorts.
+  const isUnmarked = sniffEncoding(head) !== 'utf-8' && head[0] < 0xfe;
+  if (isUnmarked) return text.length >= SHORTEST_PROSE && looksLikeTable(text) ? text : null;
+  return /\n|\d[ ,;\t]+[+-]?\d/.test(text) || WORDS.test(text) ? text : null;
 }
 
 function identify(source: ByteSource, choice: ArrayChoice): DataFile {
@@ -58,12 +63,19 @@ function identify(source: ByteSource, choice: ArrayChoice): DataFile {
       `${source.name} is ${foreign.name}, which clscope does not read.`,
       `${foreign.advice} ${RAW_HINT}`,
     );
+  if (NEVER_RAW.test(ending ?? '') || (ending === 'npy' && NPY_MAGIC.startsWith(start)))
+    throw inputError(
+      `${source.name} does not begin as a .${ending} file does: it is damaged or misnamed.`,
+      RAW_HINT,
+    );
   if (ending === 'csv' || ending === 'tsv') return tableFile(source);
   const text = ending === 'txt' ? decodeText(head) : textIn(head);
   if (text === null) return rawFile(source);
   if (looksLikeTable(text)) return ending === 'bin' ? proseFile(source) : tableFile(source);
   // The head may end within a character.
-  const isProse = head.length >= SHORTEST_PROSE && isUtf8(head.subarray(0, head.lastIndexOf('\n')));
+  const isProse =
+    head.length >= SHORTEST_PROSE &&
+    (WORDS.test(text) || isUtf8(head.subarray(0, head.lastIndexOf('\n'))));
   return ending === 'txt' || isProse ? proseFile(source) : rawFile(source);
 }
 

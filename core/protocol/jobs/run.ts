@@ -28,8 +28,12 @@ export interface GuessesEvent {
   guesses: [field: string, text: string][];
 }
 
-/** `previews` comes ahead of the result where the job can still fail, as at an expectation. */
-type RunEvent = GuessesEvent | { kind: 'previews'; previews: BufferPreview[] };
+type RunEvent =
+  | GuessesEvent
+  /** Ahead of the result, where the job can still fail, as at an expectation. */
+  | { kind: 'previews'; previews: BufferPreview[] }
+  /** Around the writing of the dumps, which a stop would lose. */
+  | { kind: 'saving'; isSaving: boolean };
 
 export const runJob: JobContract<z.infer<typeof request>, RunResult, RunEvent> = {
   request,

@@ -60,6 +60,11 @@ describe('guesses', () => {
     ['if (i < w * h)', { args: { w: '4096' } }, { global: '1048576', h: '256' }],
     ['if (i < w * w)', { global: '900' }, { w: '30' }],
     ['int e = get_group_id(0) * 64 + get_local_id(0); if (e < cells)', {}, { cells: '1048576' }],
+    [
+      'int y = get_global_id(1); int top = (get_group_id(1) + 1) * 16; if (top >= cells)',
+      { global: '64x32' },
+      { cells: '32' },
+    ],
     ['int all = w * cells; for (int j = i; j < all; j += 64)', {}, { cells: '1' }],
     ['int v = out[i]; if (v < cells)', {}, { cells: '1' }],
   ])('a guard lets every work-item work: %s', (guard, form, guesses) => {

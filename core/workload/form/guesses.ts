@@ -55,7 +55,9 @@ function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): numb
   if (EXTENT.test(arg.name) && !/^k$/.test(arg.name)) return 0;
   if (TOTAL.test(arg.name)) return isLoopLimit ? 0 : 'all';
   if (isLoopLimit) return /^k$/.test(arg.name) ? 0 : null;
-  return isInteger(arg) && body.limitsAnId(arg.name) && !START.test(arg.name) ? 'all' : null;
+  const limited = isInteger(arg) && !START.test(arg.name) ? body.dimensionsLimitedBy(arg.name) : [];
+  if (limited.length === 0) return null;
+  return limited.length === 1 && limited[0] < dimensions ? limited[0] : 'all';
 }
 
 /** Equal shares, as far as they divide it, of what the factors that are known leave of the range. */

@@ -127,15 +127,14 @@ export class KernelBody {
     return null;
   }
 
-  /** Whether anything made from a work-item's place in the range is compared with `name`. */
-  limitsAnId(name: string): boolean {
+  /** The dimensions of whatever is made from a work-item's place and compared with `name`. */
+  dimensionsLimitedBy(name: string): number[] {
     const guard = new RegExp(
       `(\\w+)\\s*[<>]=?\\s*\\(?\\s*${name}\\b|\\b${name}\\s*[<>]=?\\s*(\\w+)`,
       'g',
     );
-    return Array.from(this.withoutLoopHeads().matchAll(guard)).some(([, left, right]) =>
-      this.isId(left || right),
-    );
+    const matches = Array.from(this.withoutLoopHeads().matchAll(guard));
+    return [...new Set(matches.flatMap(([, left, right]) => this.idsIn(left || right)))];
   }
 
   /** The names in `if (id >= width * height)`, whose product is the size of the range. */
@@ -149,7 +148,7 @@ export class KernelBody {
       const isProduct =
         factors.length > 1 &&
         factors.every((name) => /^[a-z_]\w*$/i.test(name) && !this.definitionOf(name));
-      if (isProduct && this.isId(compared)) return factors;
+      if (isProduct && this.idsIn(compared).length > 0) return factors;
     }
     return [];
   }
@@ -159,12 +158,16 @@ export class KernelBody {
     return this.text.replace(CAST, '').replace(/\b(for\s*\([^;]*;[^;]*|while\s*\([^{;]*)/g, '');
   }
 
-  private isId(text: string, depth = 0): boolean {
+  /** The dimension of each id that the text is made from. */
+  private idsIn(text: string, depth = 0): number[] {
     // What is loaded at an id is no id, and neither is its row or its column.
-    if (/[[/%]/.test(text) || depth > DEEPEST_ID) return false;
-    if (/\bget_(global|group)_id\b/.test(text)) return true;
+    if (/[[/%]/.test(text) || depth > DEEPEST_ID) return [];
+    const calls = text.matchAll(/\bget_(?:global|group)_id\b[\s(]*([012])?/g);
     const names = text.match(/\b[a-z_]\w*/gi) ?? [];
-    return names.some((name) => this.isId(this.assignedText(name), depth + 1));
+    return [
+      ...Array.from(calls, ([, dimension = '0']) => Number(dimension)),
+      ...names.flatMap((name) => this.idsIn(this.assignedText(name), depth + 1)),
+    ];
   }
 
   private assignedText(name: string): string {

@@ -1,20 +1,18 @@
-import { inputError } from '#core/base/errors.ts';
+import { inputError, toFailure } from '#core/base/errors.ts';
 import type { GuessesEvent } from '#core/protocol/jobs/run.ts';
 import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
-import type { MemorySpec, Plan } from '#core/workload/plan/model.ts';
+import type { Plan } from '#core/workload/plan/model.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
-import type { TraceMeta } from '#core/trace/model.ts';
+import type { TraceMeta, Warning } from '#core/trace/model.ts';
 import type { FilledForm } from '#core/workload/form/fill.ts';
-import { argumentKeys } from '#core/workload/file/kernel-step.ts';
-import { suggest } from '#core/base/suggest.ts';
-import { writerFor } from '#system/data-files/write.ts';
 import { writeFileAtomically } from '#system/files.ts';
 import type { JobContext, JobHandler } from './context.ts';
+import { prepareDumps } from './run/dumps.ts';
 import { checkExpectations } from './run/expectations.ts';
 import { prepareAsGranted } from './run/granted-queues.ts';
 import { watchForIdleKernel } from './run/idle-kernel.ts';
 import { previewMemories } from './run/previews.ts';
-import { loadTarget, type LoadedTarget } from './target/load.ts';
+import { loadTarget } from './target/load.ts';
 import { measureWorkGroups } from './work-groups/measure.ts';
 
 function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses'] {
@@ -22,16 +20,6 @@ function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses']
   return [...fields, ...args.map((arg) => [arg.info.name, arg] as const)]
     .filter(([, { guessed, text }]) => guessed && text !== '')
     .map(([name, { text }]) => [name, text]);
-}
-
-/** A form's buffer may also be named by its argument's position. */
-function memoryToDump(key: string, { workload, form }: LoadedTarget): MemorySpec {
-  const info = form?.kernel.args.find((arg, index) => argumentKeys(arg, index).includes(key));
-  const name = info?.name ?? key;
-  const memory = workload.memories.find((known) => known.name === name);
-  if (memory) return memory;
-  const known = workload.memories.map((other) => other.name);
-  throw inputError(`There is no buffer or image "${key}" to dump.`, suggest(key, known));
 }
 
 /** Passes a capture on, with the run's own facts and its progress. */
@@ -66,10 +54,7 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
   const { programs, memories } = workload;
   const guesses = form ? guessesOf(form) : [];
   if (form) context.emit({ kind: 'guessed', guesses });
-  const dumps = Object.entries(request.dumps ?? {}).map(([key, path]) => {
-    const memory = memoryToDump(key, loaded);
-    return { name: memory.name, path, encode: writerFor(path, memory) };
-  });
+  const saveDumps = prepareDumps(request.dumps ?? {}, loaded, context);
   if (request.binary !== undefined) {
     if (programs.length === 0)
       throw inputError('The workload has no program whose binary to save.');
@@ -95,14 +80,20 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
 
   // Memory is restored before each repeat, so it now holds the result of exactly one run.
   context.emit({ kind: 'progress', label: 'Reading the output' });
-  const warnings = checkForIdleKernel();
-  if (warnings.length > 0)
-    context.emit({ kind: 'capture', trace: 0, event: { kind: 'describe', warnings } });
-  for (const { name, path, encode } of dumps)
-    await writeFileAtomically(path, encode(session.read(name, 'device')));
+  const warn = (warning: Warning): void =>
+    context.emit({ kind: 'capture', trace: 0, event: { kind: 'describe', warnings: [warning] } });
+  checkForIdleKernel().forEach(warn);
   const previews = previewMemories(session, workload, request.briefPreviews);
-  if (workload.expectations.length > 0 || workGroups) context.emit({ kind: 'previews', previews });
-  await checkExpectations(session, workload);
+  if (workload.expectations.length > 0 || workGroups || request.dumps)
+    context.emit({ kind: 'previews', previews });
+  await saveDumps();
+  await checkExpectations(session, workload).catch((error: unknown) => {
+    const { kind } = toFailure(error);
+    // The trace outlives the message, and may be compared with a run that was right.
+    if (kind === 'wrong-output')
+      warn({ code: kind, message: 'The output of this run was not what its workload expects.' });
+    throw error;
+  });
 
   if (workGroups) {
     const step = workGroups === true ? undefined : workGroups;
