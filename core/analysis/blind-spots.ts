@@ -21,6 +21,7 @@ const LOSSES_BY_WARNING = new Map<string, Loss[]>([
   ['cut-off', ['whole', 'calls']],
   ['damaged-gzip', ['whole', 'waits']],
   ['damaged-records', ['whole', 'commands', 'waits']],
+  ['spans-lost', ['whole']],
   ['stopped', ['whole']],
   ['recording-stopped', ['whole']],
   ['program-killed', ['whole']],

@@ -57,6 +57,8 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
 export interface DeviceUse {
   /** When it was doing any work. */
   working: SpanSet;
+  /** When it had two or more kernels to run. */
+  crowded: SpanSet;
   kernels: Coverage;
   uploads: Coverage;
   downloads: Coverage;
@@ -92,6 +94,7 @@ export function measureOccupancy(trace: Trace): Occupancy {
   const queues = trace.queues.map(() => new Coverage());
   const devices = trace.devices.map(() => ({
     working: trace.devices.length === 1 ? working : new SpanSet(),
+    crowded: new SpanSet(),
     kernels: new Coverage(),
     uploads: new Coverage(),
     downloads: new Coverage(),
@@ -128,6 +131,8 @@ export function measureOccupancy(trace: Trace): Occupancy {
     if (deviceOfQueue[queue] === NONE) continue;
     const device = devices[deviceOfQueue[queue]];
     device.working.add(start, end);
+    if (type === TypeCode.kernel && start < device.kernels.until)
+      device.crowded.add(start, Math.min(end, device.kernels.until));
     if (type === TypeCode.kernel) device.kernels.add(start, end);
     else if (type === TypeCode.write) device.uploads.add(start, end);
     else if (type === TypeCode.read) device.downloads.add(start, end);

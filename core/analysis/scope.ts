@@ -19,6 +19,8 @@ export interface Scope extends Process {
   working: SpanSet;
   /** When the device of a command was doing work, for any process. */
   deviceWorking(row: CommandRow): SpanSet;
+  /** When it had two or more kernels to run. */
+  deviceCrowded(row: CommandRow): SpanSet;
   /** As in HostActivity. */
   queuedAt: Float64Array;
 }
@@ -51,11 +53,13 @@ export function scopesOf(
   const pauses = extent?.pauses ?? new SpanSet();
   const hostTimed = hostTimedFlags(trace);
   const never = new SpanSet();
-  const workingOfQueue = Array.from(deviceIndexOfQueues(trace), (device) =>
-    device === NONE ? never : occupancy.devices[device].working,
-  );
-  const deviceWorking = (row: CommandRow): SpanSet =>
-    queue[row] === NONE ? never : workingOfQueue[queue[row]];
+  const ofDevice = (spans: 'working' | 'crowded') => {
+    const ofQueue = Array.from(deviceIndexOfQueues(trace), (device) =>
+      device === NONE ? never : occupancy.devices[device][spans],
+    );
+    return (row: CommandRow): SpanSet => (queue[row] === NONE ? never : ofQueue[queue[row]]);
+  };
+  const [deviceWorking, deviceCrowded] = [ofDevice('working'), ofDevice('crowded')];
   return dealRows(occupancy.byStart, list.length, processes.indexOf).map((byStart, index) => {
     const process = list[index];
     const { working, startNs, endNs } =
@@ -71,6 +75,7 @@ export function scopesOf(
       pauses,
       working,
       deviceWorking,
+      deviceCrowded,
       queuedAt,
     };
   });

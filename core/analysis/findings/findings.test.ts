@@ -115,6 +115,8 @@ test('a first launch is blamed only beside later ones that fared better', () => 
   expect(found(`q0 |${stall}a${stall}b`, { a: k, b: { ...k, queued: 13 } })).toBeUndefined();
   const [large, small] = [1 << 20, 64].map((size) => ({ ...k, global: [size] }));
   expect(found('q0 |aaaaaaaaaaaaabc', { a: large, b: small, c: small })).toBeUndefined();
+  const crowded = 'q0 |aaaaaaaaaaaaabc\nq1 |dddddddddddd';
+  expect(found(crowded, { a: k, b: k, c: k })).toBeUndefined();
   const imported = { meta: { dependenciesUnknown: true } };
   expect(found(`q0 |${stall}ab`, { a: k, b: k }, imported)).toBeUndefined();
 });

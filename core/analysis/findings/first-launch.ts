@@ -47,11 +47,13 @@ const STAGES: Stage[] = [
   },
   {
     needsSameRange: true,
-    // A GPU stamps START itself, when the code is there.
-    spanOf: ({ trace }, row) =>
-      deviceOfCommand(trace, row)?.type === 'gpu'
-        ? null
-        : [trace.commands.start[row], trace.commands.end[row]],
+    spanOf({ trace, scope }, row) {
+      // A GPU stamps START itself, when the code is there.
+      if (deviceOfCommand(trace, row)?.type === 'gpu') return null;
+      const [start, end] = [trace.commands.start[row], trace.commands.end[row]];
+      // Sharing the device slows a kernel too.
+      return scope.deviceCrowded(row).within(start, end) > (end - start) / 2 ? null : [start, end];
+    },
   },
 ];
 

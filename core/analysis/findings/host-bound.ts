@@ -70,7 +70,7 @@ function find(evidence: ProcessEvidence): Finding[] {
       severity: 'advice',
       title: 'The device waits for the host',
       evidence:
-        `Every queue was empty for ${timeAndShare(claim.totalNs)}, ` +
+        `Every queue${figures.processes.length > 1 ? ' of its own' : ''} was empty for ${timeAndShare(claim.totalNs)}, ` +
         (claim.count === 1
           ? `in one gap before ${next}.`
           : `in ${countOf(claim.count, 'gap')}. The longest, ${formatDuration(claim.worstNs)}, came before ${next}.`) +

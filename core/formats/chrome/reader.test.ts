@@ -183,5 +183,6 @@ describe('any Chrome trace', () => {
     expect(trace.warnings.at(-1).message).toMatch(
       /counter events: 2; events without a time: 1; complete events without a usable duration: 1; ends without a beginning: 1/,
     );
+    expect(analyse(trace).partial).toEqual([expect.stringContaining('end of 3 slices')]);
   });
 });

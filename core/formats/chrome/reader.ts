@@ -95,7 +95,14 @@ export class ChromeReader implements FormatReader {
         event.timeBase,
       );
     }
-    const warnings = warningsWith('ends without a beginning', slices.pairEnds());
+    const unbegunCount = slices.pairEnds();
+    const warnings = warningsWith('ends without a beginning', unbegunCount);
+    const lostCount = slices.lostCount + unbegunCount;
+    if (lostCount > 0)
+      warnings.unshift({
+        code: 'spans-lost',
+        message: `The file lacks the start or the end of ${countOf(lostCount, 'slice')}, so it is not the whole run.`,
+      });
     const imported = new Imported(slices);
     (DIALECTS.find((dialect) => dialect.recognises(slices)) ?? generic).convert(slices, imported);
     return imported.build(this.baseTimeNs + event.timeBase, warnings);

@@ -86,6 +86,8 @@ export class Slices {
   readonly threadNames = new Map<string, string>();
   /** How many events were left out, by what they were. */
   readonly skipped = new Map<string, number>();
+  /** How many of those were spans whose start or length the file does not tell. */
+  lostCount = 0;
   eventCount = 0;
 
   private readonly open = new Map<string, number[]>();
@@ -99,6 +101,11 @@ export class Slices {
     this.skipped.set(what, (this.skipped.get(what) ?? 0) + 1);
   }
 
+  private lose(what: string): void {
+    this.skip(what);
+    this.lostCount++;
+  }
+
   add(event: ChromeEvent, cursor: JsonCursor): void {
     const { phase } = event;
     if (phase !== '') this.eventCount++;
@@ -107,11 +114,11 @@ export class Slices {
       return this.skip(
         phase ? `${PHASE_NAMES[phase] ?? 'other'} events` : 'entries without a phase',
       );
-    if (Number.isNaN(event.start)) return this.skip('events without a time');
+    if (Number.isNaN(event.start)) return this.lose('events without a time');
     if (phase === 'X') {
       if (event.duration >= 0)
         this.addSlice(event, event.args(cursor), event.start + event.duration);
-      else this.skip('complete events without a usable duration');
+      else this.lose('complete events without a usable duration');
       return;
     }
     const key =
