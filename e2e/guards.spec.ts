@@ -69,10 +69,10 @@ test('a workload reads a file that was not chosen only if the user allows it', a
   launchApp,
   folder,
 }) => {
-  const [workload, notes] = ['a.workload.json', 'notes.key'].map((name) => join(folder, name));
+  const [workload, notes] = ['a.workload.json', 'notes.txt'].map((name) => join(folder, name));
   await writeFile(join(folder, 'a.cl'), 'kernel void k(global uchar *a) { a[0] += 1; }');
   await writeFile(notes, 'private');
-  const buffers = { a: { type: 'uchar', contents: { file: 'notes.key' } } };
+  const buffers = { a: { type: 'uchar', contents: { file: 'notes.txt' } } };
   await writeFile(
     workload,
     JSON.stringify({ program: 'a.cl', buffers, steps: [{ kernel: 'k', global: 1 }] }),

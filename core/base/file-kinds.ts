@@ -8,7 +8,9 @@ const ENDINGS = {
   spirv: ['spv'],
   binary: ['bin', 'ptx', 'pocl'],
   cuda: ['cu', 'cuh'],
-  data: ['npy', 'npz', 'png', 'csv', 'tsv', 'txt', 'raw'],
+  data: ['npy', 'npz', 'png', 'raw'],
+  /** Data too, but as likely to be someone's private notes. */
+  text: ['csv', 'tsv', 'txt'],
 };
 
 export type FileKind = keyof typeof ENDINGS;

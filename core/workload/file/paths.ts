@@ -26,5 +26,5 @@ export type TargetKind = 'workload' | 'source' | 'spirv' | 'binary' | 'cuda';
 export function kindOfTarget(path: string): TargetKind {
   const kind = kindOfFile(path);
   if (kind === 'json') return 'workload';
-  return kind === null || kind === 'header' || kind === 'data' ? 'source' : kind;
+  return kind === null || kind === 'header' || kind === 'data' || kind === 'text' ? 'source' : kind;
 }

@@ -106,7 +106,7 @@ function TextEditor({
 }
 
 const DATA_FILTERS = [
-  { name: 'Arrays, tables and pictures', extensions: [...extensionsOf('data'), 'bin'] },
+  { name: 'Arrays, tables and pictures', extensions: [...extensionsOf('data', 'text'), 'bin'] },
   { name: 'All files', extensions: ['*'] },
 ];
 const FIRST_VALUES: Partial<Record<ContentsKind, string>> = {
