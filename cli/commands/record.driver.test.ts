@@ -85,6 +85,20 @@ test('the next recording removes the folder of one that was killed, and of no ot
   await living.ended;
 });
 
+test('a recording that was stopped cannot pass a gate', async () => {
+  const here = place();
+  const program = ['sh', '-c', '"$0" plain; exec sleep 100', scenarios];
+  const { child, ended } = startCli([...RECORD, ...program], here);
+  await once(child.stdout, 'readable');
+  child.kill('SIGTERM');
+  await ended;
+  const gate = ['compare', 'trace.json', 'trace.json', '--fail-if-slower', '5'];
+  expect(await runCli(gate, here)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('stopped before its end'),
+  });
+});
+
 test('a program that ignores signals is ended by the timeout all the same', async () => {
   const script = ['sh', '-c', 'trap "" INT TERM; sleep 100'];
   expect((await runCli([...RECORD, '--timeout', '1', ...script], place())).status).toBe(137);

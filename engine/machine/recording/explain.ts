@@ -45,7 +45,9 @@ export function explainEnding(aftermath: Aftermath): Warning[] {
     const message = `Nothing was recorded: ${whyNothing(aftermath)}`;
     warnings.push({ code: 'nothing-recorded', message });
   }
-  if (ending.signal && !wasStopped)
+  if (wasStopped)
+    warnings.push({ code: 'stopped', message: 'The program was stopped before its end.' });
+  else if (ending.signal)
     warnings.push({
       code: 'program-killed',
       message: `The program was ended by ${ending.signal}.`,

@@ -46,7 +46,8 @@ class Recording {
   }
 
   stop(): void {
-    this.wasStopped = true;
+    // A stop while the records are being read takes nothing from the trace.
+    this.wasStopped ||= this.program?.endedAt === undefined;
     this.program?.stop();
   }
 
