@@ -36,6 +36,12 @@ test('the exit status and the options after the program are the program’s', as
   expect((await here.trace()).commands.count).toBe(0);
 });
 
+test('a program that failed after its first commands leaves a warning in its trace', async () => {
+  const here = place();
+  await runCli([...RECORD, 'sh', '-c', '"$0" plain; exit 3', scenarios], here);
+  expect((await here.trace()).warnings).toMatchObject([{ code: 'program-failed' }]);
+});
+
 test('an interrupt ends the program and its children, and keeps the trace', async () => {
   const here = place();
   const { child, ended } = startCli([...RECORD, 'sh', '-c', '"$0" hanging; true', scenarios], here);

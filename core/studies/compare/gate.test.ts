@@ -42,6 +42,11 @@ test('a failed command is wrong with or without a gate', () => {
   });
 });
 
+test('so is a saved run whose output was not as expected', () => {
+  const comparison = compareTraces([whole, warned('wrong-output')]);
+  expect([comparison.winner, gateFailure(comparison).kind]).toEqual([null, 'wrong-output']);
+});
+
 test('a harmless warning follows its trace, and passes', () => {
   const comparison = compareTraces([whole, warned('clock-drift')]);
   expect(gateFailure(comparison, true)).toBeNull();

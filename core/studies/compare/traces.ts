@@ -38,7 +38,8 @@ function contenderOf({ name, trace, analysis, stopped, wrong }: NamedTrace): Con
       trace.warnings.map(({ message }) => message).join(' ') || undefined,
     );
   if (lacks.length > 0) return { ...contender, partial: true, fault: lacks.join(' ') };
-  if (wrong) return { ...contender, fault: wrong };
+  const fault = wrong ?? trace.warnings.find(({ code }) => code === 'wrong-output')?.message;
+  if (fault) return { ...contender, fault };
   return failed > 0 ? { ...contender, fault: `${countOf(failed, 'command')} failed.` } : contender;
 }
 

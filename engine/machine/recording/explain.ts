@@ -52,6 +52,11 @@ export function explainEnding(aftermath: Aftermath): Warning[] {
       code: 'program-killed',
       message: `The program was ended by ${ending.signal}.`,
     });
+  else if (ending.exitStatus !== 0 && counts.commands > 0)
+    warnings.push({
+      code: 'program-failed',
+      message: `The program ended with exit status ${ending.exitStatus}, so it may not have done all of its work.`,
+    });
   if (survivors.length > 0) {
     // A helper that never used OpenCL, such as an agent or a bus, does not make the trace partial.
     const isPartial = counts.commands === 0 || survivors.some(({ usedOpenCl }) => usedOpenCl);

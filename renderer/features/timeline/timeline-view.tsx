@@ -55,6 +55,13 @@ function NoTimeline({ run }: { run: RunState | null }): ReactNode {
       </EmptyState>
     );
   }
+  if (run?.source.kind === 'record') {
+    return (
+      <EmptyState icon={ChartGantt} title="No command was recorded">
+        Output has what the program printed. Press Record to try again.
+      </EmptyState>
+    );
+  }
   return (
     <EmptyState
       icon={ChartGantt}

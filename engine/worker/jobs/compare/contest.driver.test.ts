@@ -34,27 +34,32 @@ describeEachDriver('a comparison', ({ device, choice }) => {
     ]);
     expect(collectors[2].finish().meta.ordering).toBe('queues:2+pinned');
   });
-});
 
-test('with an empty compiler cache, all compiling is over before the first round', async () => {
-  const cache = mkdtempSync(join(tmpdir(), 'clscope-test-'));
-  onTestFinished(() => rmSync(cache, { recursive: true, force: true }));
-  const compiledAt = () =>
-    readdirSync(cache, { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.so'))
-      .map((name) => statSync(join(cache, name)).mtimeMs);
-  const path = join(installation.samples, 'vector-add/vector-add.workload.json');
-  const orderings = ['in-order', 'in-order'];
-  let firstRoundAt = NaN;
-  const outcome = await thisMachine.start(
-    'compare',
-    { device: 'portable', target: { path, parameters: { n: '1024' } }, orderings, rounds: 1 },
-    (event) => {
-      if (event.kind === 'progress' && event.label.startsWith('Round')) firstRoundAt = Date.now();
+  // Only PoCL's cache shows when each thing was compiled.
+  test.runIf(device.platform.startsWith('Portable'))(
+    'with an empty compiler cache, all compiling is over before the first round',
+    async () => {
+      const cache = mkdtempSync(join(tmpdir(), 'clscope-test-'));
+      onTestFinished(() => rmSync(cache, { recursive: true, force: true }));
+      const compiledAt = () =>
+        readdirSync(cache, { recursive: true, encoding: 'utf8' })
+          .filter((name) => name.endsWith('.so'))
+          .map((name) => statSync(join(cache, name)).mtimeMs);
+      const path = join(installation.samples, 'vector-add/vector-add.workload.json');
+      const orderings = ['in-order', 'in-order'];
+      let firstRoundAt = NaN;
+      const outcome = await thisMachine.start(
+        'compare',
+        { device: choice, target: { path, parameters: { n: '1024' } }, orderings, rounds: 1 },
+        (event) => {
+          if (event.kind === 'progress' && event.label.startsWith('Round'))
+            firstRoundAt = Date.now();
+        },
+        { env: { POCL_CACHE_DIR: cache, POCL_KERNEL_CACHE: '1' } },
+      ).outcome;
+      expect(outcome.ok).toBe(true);
+      expect(compiledAt()).toHaveLength(2);
+      expect(Math.max(...compiledAt())).toBeLessThan(firstRoundAt + 1);
     },
-    { env: { POCL_CACHE_DIR: cache, POCL_KERNEL_CACHE: '1' } },
-  ).outcome;
-  expect(outcome.ok).toBe(true);
-  expect(compiledAt()).toHaveLength(2);
-  expect(Math.max(...compiledAt())).toBeLessThan(firstRoundAt + 1);
+  );
 });

@@ -1,3 +1,4 @@
+import { isOfKind } from '#core/base/file-kinds.ts';
 import { fileName } from '#core/base/paths.ts';
 import { inputError } from '#core/base/errors.ts';
 import type { CommonEvent } from '#core/protocol/jobs/job.ts';
@@ -59,11 +60,12 @@ function provenanceOf(
   specs: ProgramSpec[],
   { devices: [{ name, platform, driver }] }: Session,
 ): Provenance {
-  const files = specs.flatMap(({ code, options, edits }) =>
-    code.kind === 'source'
-      ? [...code.files, ...gatherSources(code.files, options, edits).headers]
-      : [],
-  );
+  const files = specs.flatMap(({ code, options, edits }) => {
+    if (code.kind !== 'source') return [];
+    // An #include can name any file, and this text reaches the window and saved results.
+    const { headers } = gatherSources(code.files, options, edits);
+    return [...code.files, ...headers.filter((file) => isOfKind(file.path, 'source', 'header'))];
+  });
   if (text !== null) files.unshift({ path, text });
   const sources = Object.fromEntries(files.map((file) => [file.path, file.text]));
   const measuredAt = new Date().toISOString();
