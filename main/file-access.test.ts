@@ -5,9 +5,15 @@ const forget = (): void => undefined;
 
 test('a chosen file opens neither its neighbours nor its folder', () => {
   const access = new FileAccess([], [], forget);
-  access.choose(['/work/a.cl']);
-  expect(access.forWriting('/work/sub/../a.cl')).toBe('/work/a.cl');
-  for (const path of ['/work/b.cl', '/work', '/work/a.cl/../b.txt', 'a.cl', '/work/a.cl.bak']) {
+  access.choose(['/project/a.cl']);
+  expect(access.forWriting('/project/sub/../a.cl')).toBe('/project/a.cl');
+  for (const path of [
+    '/project/b.cl',
+    '/project',
+    '/project/a.cl/../b.txt',
+    'a.cl',
+    '/project/a.cl.bak',
+  ]) {
     expect(() => access.forReading(path)).toThrow('only files that you chose');
   }
 });

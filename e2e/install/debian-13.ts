@@ -55,6 +55,8 @@ const SOME_TESTS = [
 
 for (const command of process.env.CLSCOPE_ALL_STEPS ? ['npm test'] : SOME_TESTS) {
   test(`${command} passes`, () => {
+    // Each of its tests has a limit of its own.
+    test.setTimeout(0);
     expect(spawnSync(...inCheckout(...command.split(' ')), { stdio: 'inherit' }).status).toBe(0);
   });
 }
