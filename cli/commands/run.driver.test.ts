@@ -220,7 +220,7 @@ test.each([
   expect(result.stderr.split('bad.cl:1:').length).toBeLessThanOrEqual(2);
 });
 
-test('a device that refuses out-of-order runs in order, and the trace tells both', async ({
+test('a device that refuses out-of-order still runs, and the trace tells what was asked', async ({
   skip,
 }) => {
   const cwd = scratchFolder();
@@ -234,6 +234,7 @@ test('a device that refuses out-of-order runs in order, and the trace tells both
   expect(status, stderr).toBe(0);
   expect(json().outputs).toMatchObject([{ head: ['7'] }]);
   if (json().queues[0].outOfOrder) skip('this Rusticl grants out-of-order queues');
-  expect(json().queues).toMatchObject([{ outOfOrderAsked: true, outOfOrderObserved: false }]);
+  // Only a device's own times can show an order, and this driver's are false.
+  expect(json().queues).toMatchObject([{ outOfOrderAsked: true, outOfOrderObserved: null }]);
   expect(json().warnings).toContainEqual(expect.objectContaining({ code: 'out-of-order-refused' }));
 });

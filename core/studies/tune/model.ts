@@ -88,7 +88,7 @@ export function describeConfiguration({ local, defines }: Configuration): string
 }
 
 export function describeGain({ ratio, ratioLow, ratioHigh, verdict }: Gain): string {
-  if (verdict === 'slower') return `${ratio.toFixed(2)} times as slow`;
+  if (verdict === 'slower') return `but ${ratio.toFixed(2)} times as slow when measured again`;
   if (verdict === 'unclear') return 'no clear gain';
   const interval =
     ratioLow && ratioHigh ? ` (${(1 / ratioHigh).toFixed(2)} to ${(1 / ratioLow).toFixed(2)})` : '';
