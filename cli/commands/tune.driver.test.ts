@@ -136,3 +136,9 @@ test('with false timestamps the whole workload is timed, and that is said', asyn
   expect(best.medianNs).toBeGreaterThan(0);
   expect(notes).toEqual([expect.stringContaining('host’s clock')]);
 });
+
+test('the tuning of a kernel that did nothing with its guesses says so', async () => {
+  const source = 'kernel void k(global int* a, int n) { if (n < 0) a[0] = 1; }';
+  const { json } = await tune(source, '--global', '64', '--try', '8', '--json');
+  expect(json().notes).toContainEqual(expect.stringContaining('changed nothing in a'));
+});

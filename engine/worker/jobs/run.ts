@@ -1,26 +1,17 @@
 import { inputError, toFailure } from '#core/base/errors.ts';
-import type { GuessesEvent } from '#core/protocol/jobs/run.ts';
 import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
 import type { Plan } from '#core/workload/plan/model.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 import type { TraceMeta, Warning } from '#core/trace/model.ts';
-import type { FilledForm } from '#core/workload/form/fill.ts';
 import { writeFileAtomically } from '#system/files.ts';
 import type { JobContext, JobHandler } from './context.ts';
 import { prepareDumps } from './run/dumps.ts';
 import { checkExpectations } from './run/expectations.ts';
 import { prepareAsGranted } from './run/granted-queues.ts';
-import { watchForIdleKernel } from './run/idle-kernel.ts';
+import { guessesOf, watchForIdleKernel } from './run/idle-kernel.ts';
 import { previewMemories } from './run/previews.ts';
 import { loadTarget } from './target/load.ts';
 import { measureWorkGroups } from './work-groups/measure.ts';
-
-function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses'] {
-  const fields = [['global', global] as const, ['local', local] as const];
-  return [...fields, ...args.map((arg) => [arg.info.name, arg] as const)]
-    .filter(([, { guessed, text }]) => guessed && text !== '')
-    .map(([name, { text }]) => [name, text]);
-}
 
 /** Passes a capture on, with the run's own facts and its progress. */
 function forwarder(
@@ -70,11 +61,7 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
     options: options.join('; ') || undefined,
   };
   const onCapture = forwarder(context, meta, plan, repeats);
-  const checkForIdleKernel = watchForIdleKernel(
-    session,
-    workload,
-    guesses.map((guess) => guess.join('=')),
-  );
+  const checkForIdleKernel = watchForIdleKernel(session, workload, form);
   await prepared.run({ warmUps: 1, captureWarmUps: true, repeats, onCapture });
   prepared.release();
 

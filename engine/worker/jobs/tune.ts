@@ -18,6 +18,7 @@ import { suggest } from '#core/base/suggest.ts';
 import type { RunOptions } from '../../backends/session.ts';
 import type { JobContext, JobHandler } from './context.ts';
 import { tolerancesOf } from './run/expectations.ts';
+import { watchForIdleKernel } from './run/idle-kernel.ts';
 import { loadTarget, type LoadedTarget } from './target/load.ts';
 import { Bench } from './tune/bench.ts';
 import { problemOf, Tuner } from './tune/tuner.ts';
@@ -66,7 +67,9 @@ async function prepare(
     if (limitSeconds) context.emit({ kind: 'original', limitSeconds });
     return bench.run(bench.plan, options);
   }
+  const checkForIdleKernel = watchForIdleKernel(session, workload, form);
   const timesOf = await runAsItIs({ warmUps: 1, repeats });
+  const idleNotes = checkForIdleKernel().map(({ message }) => message);
   const launch = greatest(
     launched.filter(({ kernel }) => kernel === (request.kernel ?? kernel)),
     (each) => median(timesOf(each)),
@@ -108,7 +111,7 @@ async function prepare(
   const expectedSeconds = (repeats + 1) * (runSeconds + (MOST_SLOWDOWN * subject.medianNs) / 1e9);
   return {
     subject,
-    toleranceNotes: reference.describeTolerances(),
+    firstNotes: [...idleNotes, ...reference.describeTolerances()],
     tuner: new Tuner({ session, bench, reference, subject, program, repeats, guessed }),
     usualLimitSeconds: LEAST_LIMIT_SECONDS + expectedSeconds,
   };
@@ -127,17 +130,13 @@ export const handleTune: JobHandler<'tune'> = async (request, context) => {
   const variants = variantsOf(request.defines ?? {});
   const loaded = await load(request, variants[0], context);
   context.emit({ kind: 'progress', label: 'Timing the kernel as it is' });
-  const { subject, toleranceNotes, tuner, usualLimitSeconds } = await prepare(
-    request,
-    loaded,
-    context,
-  );
+  const { subject, firstNotes, tuner, usualLimitSeconds } = await prepare(request, loaded, context);
   const limitSeconds = request.limitSeconds ?? usualLimitSeconds;
   context.emit({ kind: 'subject', subject });
 
   const trials = [...(request.done ?? [])];
   const done = new Set(trials.map(describeConfiguration));
-  const notes = new Set(toleranceNotes);
+  const notes = new Set(firstNotes);
   if (!loaded.session.devices[0].trueTimestamps) {
     notes.add(
       'This driver’s timestamps are false, so each time is the whole workload’s, by the host’s clock.',

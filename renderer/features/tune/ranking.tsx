@@ -67,7 +67,7 @@ export function Ranking({ activity, tuning, canApply }: RankingProps): ReactNode
                 ? `${describeGain(tuning.gain)}; was ${formatDuration(subject.medianNs)}`
                 : against)}
           </span>
-          {isNoBetter && <span>Nothing beat what you had.</span>}
+          {isNoBetter && <span>Nothing clearly beat what you had.</span>}
         </p>
         {!isNoBetter && (
           <Button

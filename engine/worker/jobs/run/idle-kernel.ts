@@ -1,10 +1,19 @@
 import { createHash } from 'node:crypto';
+import type { GuessesEvent } from '#core/protocol/jobs/run.ts';
+import type { FilledForm } from '#core/workload/form/fill.ts';
 import type { Warning } from '#core/trace/model.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import type { Session } from '../../../backends/session.ts';
 import { outputsOf } from './previews.ts';
 
 const digestOf = (piece: Uint8Array): string => createHash('sha1').update(piece).digest('hex');
+
+export function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses'] {
+  const fields = [['global', global] as const, ['local', local] as const];
+  return [...fields, ...args.map((arg) => [arg.info.name, arg] as const)]
+    .filter(([, { guessed, text }]) => guessed && text !== '')
+    .map(([name, { text }]) => [name, text]);
+}
 
 /**
  * A wrong guess can make every work-item return at once. Called before the run, this gives the
@@ -13,8 +22,9 @@ const digestOf = (piece: Uint8Array): string => createHash('sha1').update(piece)
 export function watchForIdleKernel(
   session: Session,
   workload: Workload,
-  guessed: string[],
+  form: FilledForm | null,
 ): () => Warning[] {
+  const guessed = form ? guessesOf(form).map((guess) => guess.join('=')) : [];
   const outputs = guessed.length > 0 ? [...outputsOf(workload).keys()] : [];
   const before = outputs.map(({ name }) => Array.from(session.read(name, 'device'), digestOf));
   function isUnchanged(name: string, digests: string[]): boolean {
