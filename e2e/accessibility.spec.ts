@@ -95,7 +95,7 @@ test('a sample can be opened, changed, run and read by keyboard alone', async ({
 
   await tabTo(app, page.getByRole('grid'));
   await page.keyboard.press('ArrowDown');
-  await expect(page.getByRole('row', { selected: true })).toContainText('increment');
+  await expect(page.getByRole('row', { selected: true })).toHaveAttribute('aria-rowindex', '3');
   await page.keyboard.press('Alt+4');
   await expect(page.getByRole('tabpanel', { name: /^Output/ })).toBeVisible();
 });

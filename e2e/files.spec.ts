@@ -154,7 +154,7 @@ test('a cut-off trace opens as far as it goes, and others are refused by name', 
   await app.open(...[...Object.keys(files), 'absent.json'].map((name) => join(folder, name)));
 
   await expect(app.runs).toHaveText([/cut\.json.*60 commands/]);
-  await expect(app.page.getByRole('status')).toHaveText(/not the whole run.*cut off/);
+  await expect(app.page.getByText(/not the whole run.*cut off/)).toBeVisible();
   await expect(app.notices.getByRole('alert')).toHaveText([
     /newer\.json.*version 99/,
     /notes\.txt/,

@@ -12,6 +12,11 @@ await main(() => {
       `-DCLSCOPE_SANITIZE=${sanitizers}`,
       `-DCLSCOPE_OUTPUT=${join(folder, 'out')}`,
     ]);
-    run('ctest', ['--output-on-failure', '--no-tests=error', '--timeout', '300'], { cwd: folder });
+    // Intel's GPU driver opens libraries with RTLD_DEEPBIND, which the sanitizers refuse.
+    const env = { ...process.env, OCL_ICD_VENDORS: 'pocl.icd' };
+    run('ctest', ['--output-on-failure', '--no-tests=error', '--timeout', '300'], {
+      cwd: folder,
+      env,
+    });
   }
 });
