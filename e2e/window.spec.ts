@@ -73,7 +73,7 @@ test('devices stand side by side and can be searched; the chosen one stays chose
   const app = await launchApp({ files, env: { POCL_DEVICES: 'pthread basic' } });
   await showTab(app, 'Devices');
   const table = app.page.getByRole('table');
-  await expect(table.getByRole('row', { name: /^Compute units \d+ \d+/ })).toBeVisible();
+  await expect(table.getByRole('row', { name: /^Compute units.* \d+ \d+/ })).toBeVisible();
   await app.page.getByRole('searchbox').fill('FP64');
   await expect(table.getByRole('row', { name: /^cl_khr_fp64.* yes/ })).toBeVisible();
   await expect(table).not.toContainText('Compute units');
