@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
 import { formatBytes } from '#core/base/units.ts';
-import { contractOf, type JobName, type JobRequest } from '#core/protocol/jobs/index.ts';
+import { contractOf, targetsOf, type JobName, type JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Launch } from '#core/protocol/jobs/job.ts';
 import { gzippedByName } from '#system/files.ts';
 import { checkOutputs, descriptorAt, saveOutput, STDOUT } from '#system/outputs.ts';
@@ -52,7 +52,7 @@ export async function claimJobOutputs<Name extends JobName>(
     [...saves, ...writes],
     [
       ...contract.reads(request),
-      ...('target' in request ? await filesNamedBy(request.target) : []),
+      ...(await Promise.all(targetsOf(name, request).map(filesNamedBy))).flat(),
       ...(contract.launches ? namedByCommand(contract.launches(request)) : []),
     ],
   );

@@ -6,7 +6,13 @@ import { kernelForm } from '../workload/form/target.ts';
 export const provenance = z.object({
   /** An ISO 8601 date and time. */
   measuredAt: z.string(),
-  device: z.object({ name: z.string(), platform: z.string(), driver: z.string() }),
+  device: z.object({
+    name: z.string(),
+    platform: z.string(),
+    driver: z.string(),
+    /** The ssh destination of its machine. Absent for the user's own. */
+    host: z.string().optional(),
+  }),
   path: z.string(),
   form: kernelForm.optional(),
   parameters: z.record(z.string(), z.string()).optional(),
@@ -74,6 +80,8 @@ function changedChoices(then: Present, now: Present): string[] {
 }
 
 function changedDevice({ device: before }: Provenance, { device: after }: Present): string[] {
+  if (after && before.host !== after.host)
+    return [`${before.host ?? 'this machine'} → ${after.host ?? 'this machine'}`];
   const field = (['name', 'platform', 'driver'] as const).find(
     (key) => after && before[key] !== after[key],
   );

@@ -17,3 +17,21 @@ export type JobStarter<Name extends JobName> = (
   onEvent: EventHandler<Name>,
   options: JobOptions,
 ) => RunningJob<JobResult<Name>>;
+
+export type StartJob = <Name extends JobName>(
+  name: Name,
+  request: JobRequest<Name>,
+  onEvent: EventHandler<Name>,
+  options?: JobOptions,
+) => RunningJob<JobResult<Name>>;
+
+/**
+ * Leads a job from the user's own computer, which has the files and clang. `onMachine` starts a job
+ * where the device is, past any preparer: so a preparer may start the job of its own name.
+ */
+export type Preparer<Name extends JobName> = (
+  request: JobRequest<Name>,
+  onEvent: EventHandler<Name>,
+  options: JobOptions,
+  onMachine: StartJob,
+) => RunningJob<JobResult<Name>>;

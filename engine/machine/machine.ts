@@ -1,28 +1,33 @@
-import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
-import type { RunningJob } from '#core/protocol/jobs/job.ts';
-import type { EventHandler, JobOptions, JobStarter } from './job-starter.ts';
+import type { JobName } from '#core/protocol/jobs/index.ts';
+import type { JobStarter, Preparer, StartJob } from './job-starter.ts';
 import { startRecording } from './recording/start-recording.ts';
 import { runInEngine } from './run-in-engine.ts';
 import { startTuning } from './tuning.ts';
 
 /** A computer with devices. It starts jobs, supervises them, and records programs. */
 export interface Machine {
-  start<Name extends JobName>(
-    name: Name,
-    request: JobRequest<Name>,
-    onEvent: EventHandler<Name>,
-    options?: JobOptions,
-  ): RunningJob<JobResult<Name>>;
+  start: StartJob;
 }
 
-/** The jobs that are more than one engine process from start to end. */
+/** The jobs with a part that runs on the user's computer, whichever machine has the device. */
+const PREPARERS: { [Name in JobName]?: Preparer<Name> } = {};
+
+/** The jobs that are more than one engine process. These run beside the device, as its watchdog must. */
 const OWN_SUPERVISORS: { [Name in JobName]?: JobStarter<Name> } = {
   record: startRecording,
   tune: startTuning,
 };
 
-export const thisMachine: Machine = {
-  start: (name, request, onEvent, options = {}) =>
-    OWN_SUPERVISORS[name]?.(request, onEvent, options) ??
-    runInEngine(name, request, onEvent, options),
-};
+export const startBesideDevice: StartJob = (name, request, onEvent, options = {}) =>
+  OWN_SUPERVISORS[name]?.(request, onEvent, options) ??
+  runInEngine(name, request, onEvent, options);
+
+export function machineOf(onMachine: StartJob): Machine {
+  return {
+    start: (name, request, onEvent, options = {}) =>
+      PREPARERS[name]?.(request, onEvent, options, onMachine) ??
+      onMachine(name, request, onEvent, options),
+  };
+}
+
+export const thisMachine = machineOf(startBesideDevice);

@@ -2,6 +2,7 @@ import type { JobMessage } from '#core/protocol/app/service.ts';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
 import {
   contractOf,
+  targetsOf,
   type JobName,
   type JobRequest,
   type JobResult,
@@ -48,9 +49,10 @@ export function jobService(
     if (contract.launches) await approve(contract.launches(request));
     for (const path of contract.reads(request)) access.forReading(path);
     for (const path of contract.writes(request)) access.forWriting(path);
-    if (!('target' in request)) return request;
     const purpose = contract.onlyBuilds ? 'build' : 'run';
-    return { ...request, target: await workloads.admit(request.target, purpose) };
+    for (const target of targetsOf(name, request))
+      Object.assign(target, await workloads.admit(target, purpose));
+    return request;
   }
 
   const service: Pick<Service, 'job' | 'stopJob'> = {

@@ -10,6 +10,8 @@ const namedDevice = z.object({
   name: z.string(),
   platform: z.string().optional(),
   driver: z.string().optional(),
+  /** The ssh destination of its machine. Absent for the user's own. */
+  host: z.string().optional(),
   /** Its place, from 0, where the machine has several of one name. */
   twin: z.int().optional(),
 });

@@ -6,6 +6,7 @@ import type { CommonEvent, JobContract } from './job.ts';
 import { recordJob } from './record.ts';
 import { runJob } from './run.ts';
 import { tuneJob } from './tune.ts';
+import type { Target } from '../../workload/form/target.ts';
 import type { z } from 'zod';
 
 export const JOBS = {
@@ -28,4 +29,10 @@ export function contractOf<Name extends JobName>(
   name: Name,
 ): JobContract<JobRequest<Name>, JobResult<Name>> {
   return JOBS[name] as JobContract<JobRequest<Name>, JobResult<Name>>;
+}
+
+/** The kernels and workloads of a request, whose texts name more files than `reads` does. */
+export function targetsOf<Name extends JobName>(name: Name, request: JobRequest<Name>): Target[] {
+  const given: JobRequest<JobName> = request;
+  return contractOf(name).targets?.(request) ?? ('target' in given ? [given.target] : []);
 }

@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Failure } from '../../base/errors.ts';
 import type { ProgramInfo } from '../../workload/program/model.ts';
+import type { Target } from '../../workload/form/target.ts';
 import type { CaptureEvent } from '../../capture/events.ts';
 import type { Provenance } from '../provenance.ts';
 
@@ -34,9 +35,13 @@ export interface JobContract<Request, Result, Event = never> {
   /** The files that the request names. A `target` in it names more, which its text tells. */
   reads(request: Request): string[];
   writes(request: Request): string[];
+  /** The very objects in the request, where it has others than one named `target`. */
+  targets?(request: Request): Target[];
   /** Of a workload's files it reads the programs, and none of the data. */
   onlyBuilds?: boolean;
   launches?(request: Request): Launch;
+  /** The same request, with another folder in the place of its launch's `savesTo`. */
+  savingTo?(request: Request, folder: string): Request;
   /** The files that it made under names of its own. */
   made?(result: Result): string[];
   /** Never set: it only carries the two types. */

@@ -34,5 +34,9 @@ export const recordJob: JobContract<RecordRequest, RecordResult> = {
     folder,
     savesTo: capture?.folder,
   }),
+  savingTo: (request, folder) => ({
+    ...request,
+    capture: request.capture && { ...request.capture, folder },
+  }),
   made: ({ workloadPath }) => (workloadPath === null ? [] : [workloadPath]),
 };

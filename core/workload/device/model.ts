@@ -3,6 +3,8 @@ import type { TraceDevice } from '../../trace/model.ts';
 export interface DeviceInfo {
   /** Its place in the list of all devices, as `--device` takes it. */
   index: number;
+  /** The ssh destination of its machine. Absent for the user's own. */
+  host?: string;
   name: string;
   platform: string;
   vendor: string;
