@@ -9,6 +9,14 @@ export const MAX_ROUNDS = 10_000;
 const request = z.object({
   device: deviceChoice,
   target,
+  /** Other versions of the target, to compare with it in place of its orderings. */
+  rivals: z.array(target).min(1).max(MAX_ORDERINGS).optional(),
+  /** What to call the target and then each rival. */
+  names: z.array(z.string()).optional(),
+  /** The memories in which versions must agree. Absent: all that the target gives back. */
+  checked: z.array(z.string()).min(1).optional(),
+  /** The relative error that an output may have. */
+  tolerance: z.number().nonnegative().optional(),
   /** Absent: the sensible combinations for this workload. */
   orderings: z.array(z.string()).min(1).max(MAX_ORDERINGS).optional(),
   rounds: z.int().positive().max(MAX_ROUNDS).optional(),
@@ -19,13 +27,14 @@ export interface CompareResult {
   /** The workload and the device. */
   title: string;
   comparison: Comparison;
-  /** For each result, its enqueue sequence in C. */
+  /** For each ordering, its enqueue sequence in C. Empty for versions. */
   hostCode: string[];
 }
 
 export const compareJob: JobContract<z.infer<typeof request>, CompareResult> = {
   request,
   needsDeviceAlone: true,
-  reads: ({ target }) => pathsOfTarget(target),
+  reads: ({ target, rivals = [] }) => [target, ...rivals].flatMap(pathsOfTarget),
+  targets: ({ target, rivals = [] }) => [target, ...rivals],
   writes: () => [],
 };

@@ -21,6 +21,13 @@ interface Output {
   ownWorst: number;
 }
 
+/** Another session, whose run is held against the reference. */
+export interface Holder {
+  session: Session;
+  /** Its own name for each of the reference's memories. Those that it lacks are passed over. */
+  names: ReadonlyMap<string, string>;
+}
+
 /** For each output, the worst that one plan's runs have differed from the reference. */
 export type Deviations = Map<Output, OutputDifference>;
 
@@ -32,6 +39,8 @@ export class Reference {
     private readonly session: Session,
     { memories, steps }: Pick<Workload, 'memories' | 'steps'>,
     tolerances?: ReadonlyMap<string, Tolerance>,
+    /** Of a memory that is downloaded, only what reached the host counts. */
+    hostAlone = false,
   ) {
     const specs = new Map(memories.map((memory) => [memory.name, memory]));
     const downloaded = new Set(
@@ -44,7 +53,9 @@ export class Reference {
       .filter(({ kind }) => kind !== 'sub-buffer')
       .flatMap((spec) =>
         (['device', 'host'] as const)
-          .filter((side) => side === 'device' || downloaded.has(spec.name))
+          .filter((side) =>
+            downloaded.has(spec.name) ? side === 'host' || !hostAlone : side === 'device',
+          )
           .map((side) => ({
             memory: spec.name,
             side,
@@ -59,9 +70,13 @@ export class Reference {
   private differenceOf(
     { memory, side, pieces, element }: Output,
     tolerance: Tolerance,
+    holder?: Holder,
   ): OutputDifference {
-    if (this.session.stillHolds(memory, side, pieces)) return { count: 0, worst: 0, first: null };
-    return compareOutputs(() => pieces, this.session.read(memory, side), element, tolerance);
+    const session = holder?.session ?? this.session;
+    const name = holder ? holder.names.get(memory) : memory;
+    if (name === undefined || session.stillHolds(name, side, pieces))
+      return { count: 0, worst: 0, first: null };
+    return compareOutputs(() => pieces, session.read(name, side), element, tolerance);
   }
 
   /** Call after another run of the reference's own plan. */
@@ -73,9 +88,9 @@ export class Reference {
   }
 
   /** Call after a run of another plan. */
-  noteRun(deviations: Deviations): void {
+  noteRun(deviations: Deviations, holder?: Holder): void {
     for (const output of this.outputs) {
-      const difference = this.differenceOf(output, output.tolerance);
+      const difference = this.differenceOf(output, output.tolerance, holder);
       if (difference.worst > (deviations.get(output)?.worst ?? 0))
         deviations.set(output, difference);
     }
@@ -91,8 +106,14 @@ export class Reference {
     return undefined;
   }
 
+  /** The memories that differ so much between the reference's own runs that anything passes. */
+  get unsteady(): string[] {
+    const loose = this.outputs.filter(({ ownWorst }) => toleranceFor(ownWorst) >= 1);
+    return [...new Set(loose.map(({ memory }) => memory))];
+  }
+
   /** The tolerances in use beyond what was asked for, and where each came from. */
-  describeTolerances(): string[] {
+  describeTolerances(runs = 'in-order runs'): string[] {
     const sentences = this.outputs.flatMap((output) => {
       const { asked = 0, stated = 0 } = output.tolerance;
       const tolerance = Math.max(asked, stated, toleranceFor(output.ownWorst));
@@ -100,8 +121,8 @@ export class Reference {
       const within = `${output.memory} may differ by ${tolerance.toPrecision(2)} relative`;
       if (tolerance === stated) return `${within}, as the workload states.`;
       return tolerance >= 1
-        ? `${output.memory} changes so much between in-order runs that checking it tells nothing.`
-        : `${within}, since in-order runs differ among themselves by ${output.ownWorst.toPrecision(2)}.`;
+        ? `${output.memory} changes so much between ${runs} that checking it tells nothing.`
+        : `${within}, since ${runs} differ among themselves by ${output.ownWorst.toPrecision(2)}.`;
     });
     return [...new Set(sentences)];
   }

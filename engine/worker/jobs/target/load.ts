@@ -3,6 +3,7 @@ import type { ProgramInfo, TypeLayout } from '#core/workload/program/model.ts';
 import { fillForm, type FilledForm } from '#core/workload/form/fill.ts';
 import { formToWorkload } from '#core/workload/form/to-workload.ts';
 import { argumentKeys, noSuchArgument } from '#core/workload/file/kernel-step.ts';
+import type { MemorySpec } from '#core/workload/plan/model.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import { resolveWorkload } from '#core/workload/file/resolve.ts';
 import { openDataFile } from '#system/data-files/read.ts';
@@ -69,7 +70,7 @@ export interface LoadedTarget {
   form: FilledForm | null;
 }
 
-function fill(
+export function fillTarget(
   target: Target,
   { session, specs: [{ code }], programs: [{ kernels }] }: BuiltTarget,
 ): FilledForm {
@@ -90,9 +91,19 @@ export async function loadTarget(
   context: TargetContext,
   copies: HostCopies = { ofTransferred: 1 },
 ): Promise<LoadedTarget> {
-  const built = await buildTarget(target, context);
+  return loadBuilt(target, await buildTarget(target, context), context, copies);
+}
+
+/** `adapt` may give a memory other contents than the target names. */
+export async function loadBuilt(
+  target: Target,
+  built: BuiltTarget,
+  context: TargetContext,
+  copies: HostCopies,
+  adapt = (memory: MemorySpec) => memory,
+): Promise<LoadedTarget> {
   const { session, specs, programs } = built;
-  const form = built.file.text === null ? fill(target, built) : null;
+  const form = built.file.text === null ? fillTarget(target, built) : null;
   const file = form ? formToWorkload(form, target.path) : built.file;
 
   context.emit({ kind: 'progress', label: 'Preparing the steps' });
@@ -106,6 +117,7 @@ export async function loadTarget(
     }),
   );
 
+  resolved.memories = resolved.memories.map(adapt);
   const operations = resolved.steps.map(({ operation }) => operation);
   const hostBytes = bytesOfCopies(copies, resolved.memories, operations);
   const refusal = session.lackOfRoom(resolved.memories, hostBytes);
