@@ -224,6 +224,7 @@ class Assembly {
     const warnings = tally.list();
     const wasCut = hostEnd !== undefined && warnings.some(({ code }) => code === 'unfinished');
     return {
+      ...blankHeader(),
       origin,
       processes: [...header.processes],
       devices: header.devices.map((device, index) => ({

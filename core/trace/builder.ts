@@ -2,16 +2,23 @@ import { cleanTimes } from './clean-times.ts';
 import { reorderedLists, resized, sharedColumn } from './columns.ts';
 import { Dictionary } from './dictionary.ts';
 import { GrowingTable, reorderedColumns } from './growing-table.ts';
+import { earliestHeaderTime, mapHeaderTimes } from './header-times.ts';
+import { NO_STACK } from './host-model.ts';
 import { idLookup } from './id-lookup.ts';
 import { checkLimit, TRACE_LIMITS } from './limits.ts';
 import { NONE, type CommandTable, type HostCallTable, type RowLists, type Trace } from './model.ts';
+import { NamedRangeBuilder } from './named-ranges.ts';
 import { enqueueOrder, sortedOrder } from './row-order.ts';
+import { noStacks } from './stacks.ts';
 import { distinctWarnings, WarningTally } from './warnings.ts';
 
-export type TraceHeader = Omit<Trace, 'names' | 'traits' | 'commands' | 'hostCalls'>;
+export type TraceHeader = Omit<Trace, 'names' | 'traits' | 'commands' | 'hostCalls' | 'ranges'>;
 
 /** One row's values. The builder copies them, so a caller can reuse one record for every row. */
-export type CommandRecord = Record<Exclude<keyof CommandTable, 'count' | 'waitsFor'>, number>;
+export type CommandRecord = Record<
+  Exclude<keyof CommandTable, 'count' | 'stack' | 'waitsFor'>,
+  number
+>;
 
 /** As a row of the table, except that `command` is a command's id, or NaN. */
 export type HostCallRecord = Record<Exclude<keyof HostCallTable, 'count' | 'waitsFor'>, number>;
@@ -34,7 +41,16 @@ export function blankCommand(): CommandRecord {
 }
 
 export function blankHostCall(): HostCallRecord {
-  return { thread: 0, kind: 0, name: 0, start: NaN, end: NaN, command: NaN, queue: NONE };
+  return {
+    thread: 0,
+    kind: 0,
+    name: 0,
+    start: NaN,
+    end: NaN,
+    command: NaN,
+    queue: NONE,
+    stack: NO_STACK,
+  };
 }
 
 export function blankHeader(): TraceHeader {
@@ -45,6 +61,8 @@ export function blankHeader(): TraceHeader {
     queues: [],
     buffers: [],
     threads: [],
+    ...noStacks(),
+    builds: [],
     workGroups: [],
     warnings: [],
     meta: {},
@@ -104,9 +122,21 @@ function sortHostCalls(hostCalls: HostCallTable): HostCallTable {
   return { count, ...reorderedColumns(columns, order), waitsFor: reorderedLists(waitsFor, order) };
 }
 
+/** Gives each command the stack of its call. A stack that the table lacks is no stack. */
+function linkStacks({ commands, hostCalls, stacks, buffers }: Trace): void {
+  const { command, stack } = hostCalls;
+  for (let call = 0; call < hostCalls.count; call++) {
+    if (stack[call] === NO_STACK) continue;
+    if (stack[call] >= stacks.frame.length) stack[call] = NO_STACK;
+    if (command[call] !== NONE) commands.stack[command[call]] = stack[call];
+  }
+  for (const buffer of buffers)
+    if ((buffer.stack ?? NO_STACK) >= stacks.frame.length) delete buffer.stack;
+}
+
 /** Moves the origin to the earliest time, in place, so that no time is negative or needlessly large. */
 function moveOriginToStart(trace: Trace): void {
-  const { commands, hostCalls } = trace;
+  const { commands, hostCalls, ranges } = trace;
   const columns = [
     commands.queued,
     commands.submit,
@@ -115,14 +145,20 @@ function moveOriginToStart(trace: Trace): void {
     commands.complete,
     hostCalls.start,
     hostCalls.end,
+    ranges.start,
+    ranges.end,
   ];
-  let earliest = Infinity;
+  let earliest = earliestHeaderTime(trace);
   for (const column of columns)
     for (let row = 0; row < column.length; row++)
       if (column[row] < earliest) earliest = column[row];
   if (!Number.isFinite(earliest)) return;
   for (const column of columns)
     for (let row = 0; row < column.length; row++) column[row] -= earliest;
+  Object.assign(
+    trace,
+    mapHeaderTimes(trace, (time) => time - earliest),
+  );
   trace.origin += BigInt(earliest);
 }
 
@@ -161,9 +197,11 @@ export class TraceBuilder {
       end: Float64Array,
       command: Float64Array,
       queue: Int32Array,
+      stack: Uint32Array,
     },
     Float64Array,
   );
+  readonly ranges = new NamedRangeBuilder();
 
   constructor(dictionary = new Dictionary()) {
     this.dictionary = dictionary;
@@ -203,6 +241,7 @@ export class TraceBuilder {
     columns.start[row] = record.start;
     columns.end[row] = record.end >= record.start ? record.end : NaN;
     columns.command[row] = record.command;
+    columns.stack[row] = record.stack;
     columns.queue[row] = record.queue;
   }
 
@@ -240,6 +279,7 @@ export class TraceBuilder {
     let commands: CommandTable = {
       count: this.commands.count,
       ...taken.columns,
+      stack: sharedColumn(Uint32Array, this.commands.count),
       waitsFor: convertedLists(taken.listStarts, taken.listValues, awaitedRow),
     };
     cleanTimes(commands, tally);
@@ -256,8 +296,10 @@ export class TraceBuilder {
       traits: traits.slice(),
       commands,
       hostCalls: sortHostCalls(hostCalls),
+      ranges: this.ranges.take(partial),
       warnings: distinctWarnings([...(header.warnings ?? []), ...tally.list()]),
     };
+    linkStacks(trace);
     if (anyOrigin) moveOriginToStart(trace);
     return trace;
   }

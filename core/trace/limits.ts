@@ -9,6 +9,9 @@ export const TRACE_LIMITS = {
   /** A Map holds 2^24 entries at most. */
   names: 16_000_000,
   traits: 4_000_000,
+  frames: 4_000_000,
+  stacks: 16_000_000,
+  ranges: 50_000_000,
   queues: 1_000_000,
   threads: 65_535,
   nesting: 256,

@@ -2,6 +2,13 @@
  * A trace is plain data: columns of typed arrays, in shared memory where the platform has it, so
  * that a worker hands one to the window without a copy. A command is known by its row.
  */
+import type {
+  CpuReadings,
+  NamedRangeTable,
+  ProgramBuild,
+  StackFrame,
+  StackTable,
+} from './host-model.ts';
 
 /** Whole nanoseconds after the trace's origin. In a column, NaN stands for a missing time. */
 export type Nanoseconds = number;
@@ -32,6 +39,7 @@ export const COMMAND_STATUSES = ['complete', 'failed', 'unfinished'] as const;
  * What a host call means for ordering. Once it has returned, these are known to have finished:
  * after `blocking-enqueue` its command, after `finish` all that its queue held when it began, and
  * after `wait` the commands that it lists. `untimed` is clscope's own work between two repeats.
+ * `setup` finds devices, or makes a context, queue or kernel; `allocate` makes a buffer or an image.
  */
 export const HOST_CALL_KINDS = [
   'enqueue',
@@ -42,6 +50,10 @@ export const HOST_CALL_KINDS = [
   'build',
   'untimed',
   'other',
+  'setup',
+  'allocate',
+  'release',
+  'query',
 ] as const;
 export type HostCallKind = (typeof HOST_CALL_KINDS)[number];
 
@@ -74,6 +86,11 @@ export interface TraceProcess {
   /** Its place in an MPI job. */
   rank?: number;
   host?: string;
+  start?: Nanoseconds;
+  /** When it exited or was killed. Absent if it outlived the recording. */
+  end?: Nanoseconds;
+  /** The CPU time of all its threads, which on a CPU device includes the kernels'. */
+  cpuNs?: number;
 }
 
 export interface TraceQueue {
@@ -96,6 +113,14 @@ export interface TraceBuffer {
   bytes?: number;
   /** It stands for the program's own memory, which transfers read and write. */
   host?: boolean;
+  /** When its memory was asked for. Absent where the source cannot tell. */
+  created?: Nanoseconds;
+  /** When the program gave up its last reference. Absent if it never did. */
+  released?: Nanoseconds;
+  /** Index into `Trace.stacks` of the call that made it. */
+  stack?: number;
+  /** A process's `id`. */
+  process?: number;
 }
 
 export interface HostThread {
@@ -103,6 +128,8 @@ export interface HostThread {
   name: string;
   /** A process's `id`. Absent where the source cannot tell. */
   process?: number;
+  /** See `runningNs`. */
+  cpu?: CpuReadings;
 }
 
 export interface NDRange {
@@ -166,6 +193,8 @@ export interface CommandTable {
   end: Float64Array;
   /** When the kernels that it enqueued had ended, if that is after `end`. */
   complete: Float64Array;
+  /** Index into `Trace.stacks`: that of the call that enqueued it. */
+  stack: Uint32Array;
   /** The rows in its wait list, all earlier than its own. */
   waitsFor: RowLists;
 }
@@ -186,6 +215,8 @@ export interface HostCallTable {
   command: Int32Array;
   /** Index into `Trace.queues` of the queue that it flushed or finished, or NONE. */
   queue: Int32Array;
+  /** Index into `Trace.stacks`. */
+  stack: Uint32Array;
   /** The rows of the commands that a `wait` saw finished. */
   waitsFor: RowLists;
 }
@@ -233,6 +264,9 @@ export interface TraceMeta {
   repeatsNs?: number[];
   /** When the run was stopped or died, with commands still unfinished. */
   cutShortAtNs?: number;
+  /** Where only a part of the program was recorded: nothing is known of calls outside it. */
+  recordedFromNs?: Nanoseconds;
+  recordedUntilNs?: Nanoseconds;
   /** The source cannot tell wait lists, so an empty one means nothing. */
   dependenciesUnknown?: boolean;
 }
@@ -249,6 +283,10 @@ export interface Trace {
   traits: CommandTraits[];
   commands: CommandTable;
   hostCalls: HostCallTable;
+  frames: StackFrame[];
+  stacks: StackTable;
+  ranges: NamedRangeTable;
+  builds: ProgramBuild[];
   workGroups: WorkGroupTimes[];
   warnings: Warning[];
   meta: TraceMeta;

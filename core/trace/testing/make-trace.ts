@@ -2,12 +2,21 @@ import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { blankCommand, blankHostCall, TraceBuilder } from '../builder.ts';
 import { CallCode, NONE, StatusCode, TypeCode, type Trace } from '../model.ts';
+import { StackBuilder } from '../stacks.ts';
 
 /**
  * A trace from commands and host calls written as in a trace file, with defaults for all that is
- * left out: ids count up, the type is `kernel`, and queues are in order on one device.
+ * left out: ids count up, the type is `kernel`, and queues are in order on one device. A `stack`
+ * of a call or a buffer is a list of frames, outermost first, each an object or `function file:line`.
  */
-export function makeTrace({ commands = [], hostCalls = [], queues, ...header } = {}): Trace {
+export function makeTrace({
+  commands = [],
+  hostCalls = [],
+  ranges = [],
+  buffers = [],
+  queues,
+  ...header
+} = {}): Trace {
   const used = [
     ...new Set(commands.map((command) => (command.queue === undefined ? 0 : command.queue))),
   ].filter((id) => id !== null);
@@ -16,6 +25,15 @@ export function makeTrace({ commands = [], hostCalls = [], queues, ...header } =
   );
   const queueIndex = (id) => allQueues.findIndex((queue) => queue.id === id);
   const builder = new TraceBuilder();
+  const stacks = new StackBuilder();
+  const stackIndex = (frames = []) =>
+    stacks.add(
+      frames.map((frame) => {
+        if (typeof frame !== 'string') return frame;
+        const [name, file, line] = frame.split(/[ :]/);
+        return file ? { function: name, file, line: Number(line) } : { function: name };
+      }),
+    );
   commands.forEach(
     (
       { type = 'kernel', queue = type === 'user' ? null : 0, global, local, offset, ...command },
@@ -49,6 +67,7 @@ export function makeTrace({ commands = [], hostCalls = [], queues, ...header } =
     end,
     command,
     queue,
+    stack,
     waitsFor = [],
   } of hostCalls) {
     builder.addHostCall({
@@ -58,15 +77,32 @@ export function makeTrace({ commands = [], hostCalls = [], queues, ...header } =
       start,
       end: end ?? NaN,
       command: command ?? NaN,
+      stack: stackIndex(stack),
       queue: queueIndex(queue),
     });
     for (const awaited of waitsFor) builder.addHostWait(awaited);
   }
-  const threadCount = hostCalls.reduce((count, call) => Math.max(count, (call.thread ?? 0) + 1), 0);
+  for (const { name, domain, thread = 0, start, end } of ranges) {
+    builder.ranges.add({
+      thread,
+      name: builder.dictionary.nameIndex(name),
+      domain: domain === undefined ? NONE : builder.dictionary.nameIndex(domain),
+      start,
+      end: end ?? NaN,
+    });
+  }
+  const threadCount = [...hostCalls, ...ranges].reduce(
+    (count, call) => Math.max(count, (call.thread ?? 0) + 1),
+    0,
+  );
   return builder.finish({
     devices: [{ id: 0, name: 'Test device', timing: 'device' }],
     queues: allQueues,
     threads: Array.from({ length: threadCount }, (_, id) => ({ id, name: `thread ${id}` })),
+    buffers: buffers.map((buffer) =>
+      buffer.stack ? { ...buffer, stack: stackIndex(buffer.stack) } : buffer,
+    ),
+    ...stacks.tables(),
     ...header,
   });
 }

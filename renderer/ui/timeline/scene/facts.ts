@@ -24,6 +24,10 @@ export const CALL_MEANINGS: Record<HostCallKind, string> = {
   build: 'Compiles a program.',
   untimed: 'clscope restores the buffers between two repeats. This is part of neither.',
   other: 'A call on the host.',
+  setup: 'Finds devices, or makes a context, a queue or a kernel.',
+  allocate: 'Makes a buffer or an image.',
+  release: 'Gives up an object, which the driver may then free.',
+  query: 'Asks the driver about an object.',
 };
 
 export function stageFacts({ commands }: Trace, row: CommandRow): Fact[] {
