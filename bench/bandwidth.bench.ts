@@ -1,12 +1,11 @@
 // npx tsx bench/bandwidth.bench.ts [DEVICE] [ROUNDS]
 // Large transfers from pageable memory, measured in turns by clscope's sweep and by clpeak.
-import { spawnSync } from 'node:child_process';
 import { chooseDevice } from '#core/workload/device/choose.ts';
-import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import type { JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
 import { thisMachine } from '#engine/machine/machine.ts';
 import { interleave, report } from './harness.ts';
+import { clpeak, clpeakChoice } from './support/clpeak.ts';
 
 const [choice, rounds = '5'] = process.argv.slice(2);
 /** The size that clpeak moves. */
@@ -22,19 +21,6 @@ async function run<Name extends JobName>(
   const outcome = await thisMachine.start(name, request, () => undefined).outcome;
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
   return outcome.result;
-}
-
-function clpeak(...args: string[]): string {
-  const { stdout, error } = spawnSync('clpeak', args, { encoding: 'utf8' });
-  if (error) throw new Error(`This benchmark needs clpeak: ${error.message}`);
-  return stdout;
-}
-
-/** Given a device that no platform has, clpeak only lists the platforms. */
-function clpeakChoice(device: DeviceInfo, devices: DeviceInfo[]): string[] {
-  const platforms = [...clpeak('-d', '999').matchAll(/^Platform: (.*)$/gm)].map(([, name]) => name);
-  const siblings = devices.filter(({ platform }) => platform === device.platform);
-  return ['-p', String(platforms.indexOf(device.platform)), '-d', String(siblings.indexOf(device))];
 }
 
 const { devices } = await run('devices', {});

@@ -3,6 +3,7 @@ import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import type { KernelOperation, MemorySpec, Plan } from '#core/workload/plan/model.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import type { ProgramInfo, ProgramSpec, TypeLayout } from '#core/workload/program/model.ts';
+import type { Precision } from '#core/studies/explain/roofline.ts';
 import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
@@ -51,6 +52,21 @@ export interface GroupClock {
   timedCopies(): AsyncIterable<TimedCopy>;
 }
 
+/** A launch that does so many floating-point operations, or moves so many bytes, and nothing else. */
+export interface PeakLaunch {
+  launch: KernelOperation;
+  amount: number;
+}
+
+/** Ways to reach the first device's limits, of which the fastest counts. Each call replaces the last. */
+export interface PeakKernels {
+  /** None where the device lacks that precision. The work is in proportion to `turns`. */
+  arithmetic(precision: Precision): Promise<((turns: number) => PeakLaunch)[]>;
+  /** Launches over more memory than a cache holds, and one that does nothing. */
+  memory(): Promise<{ streams: PeakLaunch[]; empty: KernelOperation }>;
+  release(): void;
+}
+
 /** One context on some devices. Programs and memories are known by name; a name given again replaces. */
 export interface Session {
   readonly devices: DeviceInfo[];
@@ -73,6 +89,7 @@ export interface Session {
   stillHolds(memory: string, side: 'device' | 'host', pieces: Uint8Array[]): boolean;
   /** The clocks for a launch of a program with source, best first. Each replaces the one before it. */
   groupClocks(launch: KernelOperation, device: number): AsyncIterable<GroupClock>;
+  readonly peakKernels: PeakKernels;
   close(): void;
 }
 

@@ -22,6 +22,10 @@ export interface DeviceInfo {
   maxWorkItemSizes: number[];
   /** The registers that the work-items of a group share, where the driver tells. */
   registersPerGroup?: number;
+  /** Absent where the driver does not name an architecture that clscope knows. */
+  unit?: UnitCapacity;
+  /** The cache of global memory, where the driver tells. */
+  cacheBytes?: number;
   globalMemoryBytes: number;
   localMemoryBytes: number;
   maxAllocationBytes: number;
@@ -39,6 +43,16 @@ export interface DeviceInfo {
   alignmentBytes: number;
   /** All that the driver answered, as text, in the order in which to show it. */
   details: DeviceDetail[];
+}
+
+/** What one compute unit of a GPU holds at once. A warp is the `lanes` that run in step. */
+export interface UnitCapacity {
+  lanes: number;
+  warps: number;
+  groups?: number;
+  /** A group takes `reservedBytes` more than it asks for, rounded up to `step`. */
+  local: { bytes: number; step: number; reservedBytes: number };
+  registers?: { count: number; step: number; schedulers: number };
 }
 
 export interface DeviceDetail {

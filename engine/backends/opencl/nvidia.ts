@@ -1,8 +1,8 @@
 /** What NVIDIA's driver needs, and what it gets wrong. */
+import { warpsWithRegisters } from '#core/studies/explain/occupancy.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 
 const MOST_CONNECTIONS = 32;
-const WARP = { workItems: 32, registerStep: 256, schedulers: 4 };
 
 export function isNvidia({ extensions }: DeviceInfo): boolean {
   return extensions.includes('cl_nv_compiler_options');
@@ -23,12 +23,10 @@ export function hardwareQueuesOf(device: DeviceInfo): number | undefined {
   return isNvidia(device) && isValid ? asked : undefined;
 }
 
-/** Registers are handed out in steps to whole warps, from an equal share for each scheduler. */
 export function largestGroupWith(
   registers: number,
-  { registersPerGroup = 0, maxWorkGroupSize }: DeviceInfo,
+  { registersPerGroup: count = 0, maxWorkGroupSize }: DeviceInfo,
 ): number {
-  const perWarp = Math.ceil((registers * WARP.workItems) / WARP.registerStep) * WARP.registerStep;
-  const warps = Math.floor(registersPerGroup / WARP.schedulers / perWarp) * WARP.schedulers;
-  return Math.min(maxWorkGroupSize, warps * WARP.workItems);
+  const unit = { lanes: 32, registers: { count, step: 256, schedulers: 4 } };
+  return Math.min(maxWorkGroupSize, unit.lanes * warpsWithRegisters(registers, unit));
 }

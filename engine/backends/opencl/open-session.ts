@@ -9,6 +9,7 @@ import { hostCodeOf } from './host-code/index.ts';
 import { Memories } from './memories.ts';
 import { hardwareQueuesOf } from './nvidia.ts';
 import { explained, unsupported } from './opencl-errors.ts';
+import { peakKernels } from './peak-kernels.ts';
 import { NativePreparedPlan } from './prepared-plan.ts';
 import { Programs, type Program } from './programs.ts';
 import { lackOfRoom } from './room.ts';
@@ -67,6 +68,9 @@ function sessionOn(
         launch,
         program: programs.get(launch.program),
       }),
+    get peakKernels() {
+      return peakKernels(session, devices[0]);
+    },
     close() {
       memories.freeAll();
       programs.releaseAll();

@@ -3,6 +3,7 @@ import { viewOf } from '#core/workload/program/scalars.ts';
 import { formatBytes, formatCount, formatDuration } from '#core/base/units.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { DeviceAnswers } from '../addon.ts';
+import { amdUnit, nvidiaUnit } from './unit-capacity.ts';
 
 const asText = (answer: Uint8Array): string =>
   new TextDecoder()
@@ -129,7 +130,15 @@ const GROUPS = {
   },
 } satisfies Record<string, Record<string, Parameter>>;
 
-const UNLISTED = { name: 0x102b, type: 0x1000, extensions: 0x1030 };
+const UNLISTED = {
+  name: 0x102b,
+  type: 0x1000,
+  extensions: 0x1030,
+  nvidiaMajor: 0x4000,
+  nvidiaMinor: 0x4001,
+  amdLanes: 0x4043,
+  amdUnitLocalBytes: 0x4047,
+};
 const LISTED = Object.entries(GROUPS).flatMap(([group, parameters]) =>
   Object.values<Parameter>(parameters).map(([code, name, label, show]) => ({
     group,
@@ -152,10 +161,12 @@ export function readDevice(
   const number = ([code]: Parameter) => asNumber(answerTo(code));
   const text = ([code]: Parameter) => asText(answerTo(code));
   const { Identity, Limits, Memory, Images, Queues, Timer } = GROUPS;
-  const typeBits = asNumber(answerTo(UNLISTED.type));
+  const unlisted = (key: keyof typeof UNLISTED) => asNumber(answerTo(UNLISTED[key]));
+  const name = asText(answerTo(UNLISTED.name));
+  const typeBits = unlisted('type');
   const version = text(Identity.version);
   return {
-    name: asText(answerTo(UNLISTED.name)),
+    name,
     vendor: text(Identity.vendor),
     type:
       (['gpu', 'cpu', 'accelerator'] as const).find((type) => typeBits & TYPE_BITS[type]) ??
@@ -170,6 +181,10 @@ export function readDevice(
     maxWorkGroupSize: number(Limits.groupSize),
     maxWorkItemSizes: asSizes(answerTo(Limits.itemSizes[0])),
     registersPerGroup: number(Limits.registers) || undefined,
+    unit:
+      nvidiaUnit(unlisted('nvidiaMajor'), unlisted('nvidiaMinor')) ??
+      amdUnit(name, unlisted('amdLanes'), unlisted('amdUnitLocalBytes')),
+    cacheBytes: number(Memory.cache) || undefined,
     globalMemoryBytes: number(Memory.globalMemory),
     localMemoryBytes: number(Memory.localMemory),
     maxAllocationBytes: number(Memory.allocation),
