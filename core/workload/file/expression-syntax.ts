@@ -83,3 +83,21 @@ export function parseExpression(text: string): Expression {
   if (at < tokens.length) unexpected('an operator');
   return expression;
 }
+
+/** The names of values in a text, which need not be well formed. */
+export function namesIn(text: string): string[] {
+  const tokens: string[] = text.match(TOKEN) ?? [];
+  return tokens.filter((token, at) => /^[a-z_]/i.test(token) && tokens[at + 1] !== '(');
+}
+
+/** Splits at any of the `separators`, so that `min(a, b)` stays whole. */
+export function splitOutsideParentheses(text: string, separators: string): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const character of text) {
+    depth += Number(character === '(') - Number(character === ')');
+    if (depth === 0 && separators.includes(character)) parts.push('');
+    else parts[parts.length - 1] += character;
+  }
+  return parts.map((part) => part.trim());
+}

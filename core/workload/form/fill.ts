@@ -9,10 +9,13 @@ import { parseArgument, type ParsedArgument } from './argument-syntax.ts';
 import * as guess from './guesses.ts';
 import type { Launch } from './index-bound.ts';
 import { KernelBody } from './kernel-body.ts';
+import { Macros } from './macros.ts';
 
 export interface FilledField {
   /** As typed, or the guess. Empty for a local size or an offset that is left to the driver. */
   text: string;
+  /** As typed, where that is arithmetic on the macros. `text` then has it worked out. */
+  written?: string;
   guessed: boolean;
   error?: Failure;
 }
@@ -38,10 +41,16 @@ export interface FormContext {
 }
 
 /** What the user typed, if anything, with its meaning or its fault. */
-function typed<T>(text = '', read: (text: string) => T): { field?: FilledField; value?: T } {
-  const field = { text: text.trim(), guessed: false };
+function typed<T>(
+  text = '',
+  read: (text: string) => T,
+  workOut = (written: string) => written,
+): { field?: FilledField; value?: T } {
+  let field: FilledField = { text: text.trim(), guessed: false };
   if (field.text === '') return {};
   try {
+    const plain = workOut(field.text);
+    if (plain !== field.text) field = { ...field, text: plain, written: field.text };
     return { field, value: read(field.text) };
   } catch (error) {
     return { field: { ...field, error: toFailure(error) } };
@@ -129,9 +138,14 @@ export function fillForm(
   const kernel = chooseKernel(form.kernel, kernels);
   const defines = (form.options ?? '').replace(/-D\s*(\w+)=(\S+)/g, '\n#define $1 $2\n');
   const body = new KernelBody(`${defines}\n${context.source ?? ''}`, kernel.name);
-  const global = typed(form.global, parseRange);
-  const local = typed(form.local, parseLocal);
-  const offset = typed(form.offset, (text) => parseRange(text, 0));
+  const macros = new Macros(form.options ?? '', context.source ?? '', device);
+  const global = typed(form.global, parseRange, (text) => macros.range(text));
+  const local = typed(form.local, parseLocal, (text) => macros.range(text));
+  const offset = typed(
+    form.offset,
+    (text) => parseRange(text, 0),
+    (text) => macros.range(text, 0),
+  );
 
   const texts = new Map(Object.entries(form.args ?? {}));
   const args = kernel.args.map((info, index) => {
@@ -139,7 +153,15 @@ export function fillForm(
     const text = given.find(Boolean)?.trim();
     // ":random" states the contents, and leaves the size to be guessed.
     const tail = text?.startsWith(':') && ['buffer', 'image'].includes(info.kind) ? text : '';
-    return { info, tail, ...typed(tail ? '' : text, (whole) => parseArgument(info, whole)) };
+    return {
+      info,
+      tail,
+      ...typed(
+        tail ? '' : text,
+        (whole) => parseArgument(info, whole),
+        (whole) => macros.argument(info, whole),
+      ),
+    };
   });
   const numbers = new Map<string, number>();
   for (const { info, value } of args) {

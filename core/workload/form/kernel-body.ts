@@ -4,6 +4,7 @@
  */
 import { findKernel } from '../program/find-kernel.ts';
 import { parseExpression, type Expression } from '../file/expression-syntax.ts';
+import { withoutComments } from './macros.ts';
 
 const CAST = /\(\s*(?:unsigned\s+)?(?:u?int|u?long|u?short|unsigned|size_t)\s*\)/g;
 const DEEPEST_ID = 3;
@@ -42,7 +43,7 @@ export class KernelBody {
   readonly source: string;
 
   constructor(source: string, kernel: string) {
-    this.source = source.replace(/\/\*[^]*?\*\/|\/\/.*|"(?:\\.|[^"\\\n])*"/g, ' ');
+    this.source = withoutComments(source);
     const body = findKernel(this.source, kernel).bodies.at(0);
     this.text = body ? this.source.slice(body.open + 1, body.close) : '';
   }

@@ -87,7 +87,7 @@ export function ArgumentField({ argument }: { argument: FilledArgument }): React
 }
 
 function TextEditor({
-  argument: { info, text, guessed },
+  argument: { info, text, written, guessed },
   control,
   onChange,
 }: EditorProps): ReactNode {
@@ -99,7 +99,7 @@ function TextEditor({
       disabled={isQueue}
       placeholder={isQueue ? 'the device’s queue' : undefined}
       guessed={guessed}
-      value={text}
+      value={written ?? text}
       onChange={onChange}
     />
   );
@@ -163,7 +163,11 @@ function MemoryEditor({ argument, typed, control, onChange }: EditorProps): Reac
       ) : (
         <GuessInput
           {...control}
-          title={kind === 'image' ? 'In pixels: 1920x1080' : 'In elements: 1000, 1e6 or 4M'}
+          title={
+            kind === 'image'
+              ? 'In pixels: 1920x1080'
+              : 'In elements: 1000, 1e6, 4M, or with macros, TILE*TILE'
+          }
           guessed={shown.size === ''}
           value={shown.size || filled.size}
           {...typing((size) => ({ size }))}

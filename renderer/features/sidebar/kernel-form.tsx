@@ -174,10 +174,10 @@ function RangeField({
         <span className={styles.marked}>
           <GuessInput
             {...control}
-            title={`One to three sizes: 4M, 1024x768 or 64,64,64${name === 'local' ? '; or “driver” to let it choose' : ''}`}
+            title={`One to three sizes: 4M, 1024x768 or 64,64,64, which may use macros, as in 4M/WPT${name === 'local' ? '; or “driver” to let it choose' : ''}`}
             placeholder={placeholder}
             guessed={field.guessed}
-            value={field.text}
+            value={field.written ?? field.text}
             onChange={(text) => app.workbench.updateForm({ [name]: text })}
           />
           {field.guessed && field.text && <span className={styles.mark}>guess</span>}
