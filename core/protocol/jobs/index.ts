@@ -1,6 +1,7 @@
 import { bandwidthJob } from './bandwidth.ts';
 import { compareJob } from './compare.ts';
 import { devicesJob } from './devices.ts';
+import { explainJob } from './explain.ts';
 import { inspectJob } from './inspect.ts';
 import type { CommonEvent, JobContract } from './job.ts';
 import { recordJob } from './record.ts';
@@ -15,6 +16,7 @@ export const JOBS = {
   run: runJob,
   compare: compareJob,
   tune: tuneJob,
+  explain: explainJob,
   bandwidth: bandwidthJob,
   record: recordJob,
 };
