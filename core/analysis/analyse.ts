@@ -11,8 +11,11 @@ import { forEachMappedUse } from './hazards/mapped-uses.ts';
 import { type HostActivity, readHostActivity } from './host-waits.ts';
 import { type Analysis, MAX_HAZARDS } from './model.ts';
 import { measureExtent, measureOccupancy } from './occupancy.ts';
+import { type Iterations, iterationsOf } from './phases/iterations.ts';
 import { findProcesses } from './processes.ts';
 import { type Scope, scopesOf } from './scope.ts';
+import { SpanSet } from './spans.ts';
+import type { SplitName } from './splits.ts';
 import { findStarts } from './starts.ts';
 import { statisticsByName } from './statistics.ts';
 
@@ -26,6 +29,15 @@ function followData(trace: Trace, host: HostActivity, scopeOf: (row: CommandRow)
   const table = tabulateAccesses(trace.traits);
   const neighbours = new HazardCheck(trace, host, table, scopeOf);
   const chain = new LongestChain(trace, host.repeatStarts);
+  // What ordered two commands in different spans of a range may have been left out between them.
+  const during = trace.meta.part && SpanSet.of(trace.meta.part.spans);
+  const spanOf = (row: CommandRow): number | undefined =>
+    during?.lastStartBy(trace.commands.start[row] || 0);
+  const checker = (hazards: HazardCheck): HazardCheck['check'] =>
+    during && trace.meta.part?.spans.length !== 1
+      ? (...pair) => (spanOf(pair[0]) === spanOf(pair[2]) ? hazards.check(...pair) : undefined)
+      : hazards.check.bind(hazards);
+  const checkNeighbours = checker(neighbours);
   const rowsCovered = forEachConflict(
     trace,
     table,
@@ -36,7 +48,7 @@ function followData(trace: Trace, host: HostActivity, scopeOf: (row: CommandRow)
         later,
         !table.surelyWrites[earlierAccess] && !table.surelyWrites[laterAccess],
       );
-      neighbours.check(earlier, earlierAccess, later, laterAccess);
+      checkNeighbours(earlier, earlierAccess, later, laterAccess);
     },
     (row) => chain.close(row),
   );
@@ -44,7 +56,7 @@ function followData(trace: Trace, host: HostActivity, scopeOf: (row: CommandRow)
   let check = neighbours;
   if (neighbours.count > 0) {
     const all = new HazardCheck(trace, host, table, scopeOf);
-    if (forEveryPair(trace, table, all.check.bind(all)) && all.count <= MAX_HAZARDS) check = all;
+    if (forEveryPair(trace, table, checker(all)) && all.count <= MAX_HAZARDS) check = all;
   }
   const mapsCovered = forEachMappedUse(trace, table, check.addMappedUse.bind(check));
   const warnings = neighbours.warnings(rowsCovered, mapsCovered);
@@ -58,13 +70,19 @@ function untimedWarnings({ commands }: Trace): Warning[] {
   return count > 0 ? [{ code: 'untimed-commands', message }] : [];
 }
 
+export interface AnalysisOptions {
+  /** Those that a narrowed trace had in the whole. */
+  iterations?: Iterations | null;
+  splitBy?: SplitName;
+}
+
 /** Works on any trace: empty, still streaming, or holding only the fields that a file must have. */
-export function analyse(trace: Trace): Analysis {
+export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions = {}): Analysis {
   const { commands, meta } = trace;
   const partial = whyPartial(trace);
   const processes = findProcesses(trace);
   const host = readHostActivity(trace, processes.list);
-  const extent = measureExtent(commands, host.repeatStarts);
+  const extent = measureExtent(trace, host.repeatStarts);
   const occupancy = measureOccupancy(trace);
   const scopes = scopesOf(trace, processes, host, occupancy, extent, partial.length === 0);
   const scopeOf = (row: CommandRow): Scope => scopes[processes.indexOf(row)];
@@ -94,13 +112,14 @@ export function analyse(trace: Trace): Analysis {
     betweenRepeatsNs,
     repeatStarts: host.repeatStarts,
     repeatsNs: extent?.repeatsNs ?? [],
+    iterations: iterations === undefined ? iterationsOf(trace, processes.list, host) : iterations,
     activeNs,
     overlapNs: extent && occupancy.overlapNs,
     idleNs: activeNs === null ? null : activeNs - occupancy.working.totalNs,
     transferNs: occupancy.transferNs,
     busyNs: occupancy.busyNs,
     queues: occupancy.queues,
-    ...statisticsByName(trace),
+    ...statisticsByName(trace, splitBy),
     starts: { reason: starts.reason, cause: starts.cause, hasOneCause: starts.hasOneCause },
     criticalPath: extent
       ? findCriticalPath(commands, starts, extent, scopeOf)

@@ -27,6 +27,7 @@ const LOSSES_BY_WARNING = new Map<string, Loss[]>([
   ['program-killed', ['whole']],
   ['still-running', ['whole']],
   ['extension-calls', ['commands', 'waits']],
+  ['range-shares-time', ['commands', 'waits']],
   ['foreign-event', ['waits']],
   ['unknown-wait', ['waits']],
   ['wait-cycle', ['waits']],

@@ -3,6 +3,7 @@ import { withRoom } from '../trace/columns.ts';
 import { CallCode, type CommandRow, NONE, type Trace } from '../trace/model.ts';
 import { appearedAt, doneAt, isTransfer } from './commands.ts';
 import type { Process } from './processes.ts';
+import { SpanSet } from './spans.ts';
 
 /** The moments at which a host thread came back from waiting for commands. */
 export class HostWaits {
@@ -52,7 +53,7 @@ export interface HostActivity {
 }
 
 function enqueueTimes(
-  { commands, hostCalls }: Trace,
+  { commands, hostCalls, meta }: Trace,
   processes: Process[],
 ): Omit<HostActivity, 'waits' | 'repeatStarts'> {
   const size = hostCalls.count === 0 ? 0 : commands.count;
@@ -73,6 +74,16 @@ function enqueueTimes(
         queuedAt[row] = time;
       }
     }
+  }
+  if (meta.part) {
+    // What held a command up before its range began is not in the trace.
+    const during = SpanSet.of(meta.part.spans);
+    const { start } = commands;
+    queuedAt = queuedAt.map((time, row) => {
+      if (Number.isNaN(start[row])) return time;
+      const began = during.lastStartBy(start[row]);
+      return Math.max(time, began === -Infinity ? start[row] : began);
+    });
   }
   return { callOf, queuedAt, enqueuedAt };
 }

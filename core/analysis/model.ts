@@ -1,4 +1,6 @@
 import type { Fact } from './blind-spots.ts';
+import type { Iterations } from './phases/iterations.ts';
+import type { SplitName } from './splits.ts';
 import type { Rate } from './transfer.ts';
 import type { CommandRow, CommandType, Nanoseconds, Warning } from '../trace/model.ts';
 
@@ -19,6 +21,8 @@ export interface NameStatistics {
   /** Index into `Trace.names`. */
   name: number;
   type: CommandType;
+  /** Where the commands of one name are told apart: by what, and which of them these are. */
+  split?: { by: SplitName; part: string };
   count: number;
   totalNs: number;
   minNs: number;
@@ -114,6 +118,7 @@ export interface Analysis {
   repeatStarts: CommandRow[];
   /** The elapsed time of each repeat; one entry for a trace that has no repeats. */
   repeatsNs: number[];
+  iterations: Iterations | null;
   /** `elapsedNs` less `betweenRepeatsNs`. Shares, the idle time and the floor refer to this. */
   activeNs: number | null;
   overlapNs: number | null;

@@ -24,13 +24,19 @@ import { Coverage, SpanSet } from './spans.ts';
 export interface Extent {
   startNs: number;
   endNs: number;
-  /** The time between repeats. */
+  /** The time between repeats, or between the spans of a range. */
   pauses: SpanSet;
   repeatsNs: number[];
 }
 
 /** Null until some command has ended. */
-export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]): Extent | null {
+export function measureExtent(
+  { commands, meta }: Trace,
+  repeatStarts: CommandRow[],
+): Extent | null {
+  const spans = meta.part?.spans ?? [];
+  // A command of a range may have been enqueued long before it.
+  const notBefore = spans.length > 0 ? spans[0][0] : -Infinity;
   const pauses = new SpanSet(repeatStarts.length);
   let startNs = Infinity;
   let endNs = -Infinity;
@@ -40,7 +46,9 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
     const previousEnd = endNs;
     let first = Infinity;
     for (let row = from; row < to; row++) {
-      const appeared = appearedAt(commands, row);
+      let appeared = appearedAt(commands, row);
+      if (appeared < notBefore)
+        appeared = commands.start[row] < notBefore ? commands.start[row] : notBefore;
       const done = doneAt(commands, row);
       if (appeared < first) first = appeared;
       if (done > endNs) endNs = done;
@@ -51,7 +59,12 @@ export function measureExtent(commands: CommandTable, repeatStarts: CommandRow[]
     startNs = Math.min(startNs, first);
     from = to;
   }
-  return endNs >= startNs ? { startNs, endNs, pauses, repeatsNs } : null;
+  if (!(endNs >= startNs)) return null;
+  if (spans.length < 2) return { startNs, endNs, pauses, repeatsNs };
+  const outside = new SpanSet();
+  SpanSet.of(spans).forEachGap(startNs, endNs, (from, to) => outside.add(from, to));
+  if (repeatsNs.length === 1) repeatsNs[0] -= outside.totalNs;
+  return { startNs, endNs, pauses: pauses.union(outside), repeatsNs };
 }
 
 export interface DeviceUse {

@@ -62,10 +62,11 @@ export function scopesOf(
   const [deviceWorking, deviceCrowded] = [ofDevice('working'), ofDevice('crowded')];
   return dealRows(occupancy.byStart, list.length, processes.indexOf).map((byStart, index) => {
     const process = list[index];
-    const { working, startNs, endNs } =
+    const { working, endNs, ...first } =
       list.length === 1 && extent
         ? { ...extent, working: occupancy.working }
         : measure(trace, process.rows, byStart);
+    const startNs = Math.max(first.startNs, extent?.startNs ?? -Infinity);
     return {
       ...process,
       has: factsOf(trace, process, queuedAt, hostTimed, isWhole),

@@ -1,4 +1,5 @@
 import { withRoom } from '../trace/columns.ts';
+import type { TimeSpan } from '../trace/model.ts';
 
 /** Adds up the time that spans cover once, and twice or more. They must come in order of start. */
 export class Coverage {
@@ -35,6 +36,16 @@ export class SpanSet {
   constructor(capacity = 0) {
     this.starts = new Float64Array(capacity);
     this.before = new Float64Array(capacity + 1);
+  }
+
+  static of(spans: TimeSpan[]): SpanSet {
+    const set = new SpanSet(spans.length);
+    for (const [start, end] of spans) set.add(start, end);
+    return set;
+  }
+
+  list(): TimeSpan[] {
+    return Array.from({ length: this.count }, (_, span) => [this.starts[span], this.endOf(span)]);
   }
 
   add(start: number, end: number): void {
@@ -76,6 +87,11 @@ export class SpanSet {
     if (this.count === 0 || time <= this.starts[0]) return -Infinity;
     const span = this.seek(time);
     return Math.min(time, this.endOf(this.starts[span] === time ? span - 1 : span));
+  }
+
+  /** When the last span to start by `time` started, or -Infinity. */
+  lastStartBy(time: number): number {
+    return this.count === 0 || time < this.starts[0] ? -Infinity : this.starts[this.seek(time)];
   }
 
   /** How much of the time from `from` to `to` is covered. */

@@ -2,6 +2,7 @@ import { isHostTimed, maySeemTooShort } from './blind-spots.ts';
 import { transferRate } from './transfer.ts';
 import { COMMAND_TYPES, type CommandTable, NONE, type Trace } from '../trace/model.ts';
 import { type Analysis, MAX_STATISTICS, type NameStatistics } from './model.ts';
+import { type SplitName, SPLITS } from './splits.ts';
 import { quantile, quantileInPlace } from '../base/quantiles.ts';
 
 /** Timed commands, grouped by name and type. */
@@ -36,6 +37,32 @@ function groupRows({ count, name, type, start, end }: CommandTable, nameCount: n
     totalNs[group] += end[row] - start[row];
   }
   return { ofRow, sizes, totalNs: totalNs.subarray(0, groupCount) };
+}
+
+/** Divides each group by the parts of its commands. */
+function splitGroups(
+  { start, end }: CommandTable,
+  { ofRow, totalNs: whole }: Groups,
+  partOf: (row: number) => string,
+): Groups {
+  const parts = new Array<Map<string, number> | undefined>(whole.length);
+  const sizes: number[] = [];
+  const totalNs: number[] = [];
+  for (let row = 0; row < ofRow.length; row++) {
+    if (ofRow[row] === NONE) continue;
+    const known = (parts[ofRow[row]] ??= new Map<string, number>());
+    const part = partOf(row);
+    let group = known.get(part);
+    if (group === undefined) {
+      known.set(part, (group = sizes.length));
+      sizes.push(0);
+      totalNs.push(0);
+    }
+    ofRow[row] = group;
+    sizes[group]++;
+    totalNs[group] += end[row] - start[row];
+  }
+  return { ofRow, sizes: Uint32Array.from(sizes), totalNs: Float64Array.from(totalNs) };
 }
 
 function largestGroups(totalNs: Float64Array): number[] {
@@ -119,8 +146,12 @@ function summarise(trace: Trace, tally: Tally, totalNs: number): NameStatistics 
   };
 }
 
-export function statisticsByName(trace: Trace): Pick<Analysis, 'statistics' | 'nameCount'> {
-  const { ofRow, sizes, totalNs } = groupRows(trace.commands, trace.names.length);
+export type Statistics = Pick<Analysis, 'statistics' | 'nameCount'>;
+
+export function statisticsByName(trace: Trace, by?: SplitName): Statistics {
+  const byName = groupRows(trace.commands, trace.names.length);
+  const partOf = by && SPLITS[by].partOf(trace);
+  const { ofRow, sizes, totalNs } = partOf ? splitGroups(trace.commands, byName, partOf) : byName;
   const kept = largestGroups(totalNs);
   const placeOf = new Int32Array(totalNs.length).fill(NONE);
   kept.forEach((group, place) => (placeOf[group] = place));
@@ -128,6 +159,9 @@ export function statisticsByName(trace: Trace): Pick<Analysis, 'statistics' | 'n
   fillTallies(trace, ofRow, tallies, placeOf);
   return {
     nameCount: totalNs.length,
-    statistics: kept.map((group, place) => summarise(trace, tallies[place], totalNs[group])),
+    statistics: kept.map((group, place) => ({
+      ...summarise(trace, tallies[place], totalNs[group]),
+      ...(partOf && { split: { by, part: partOf(tallies[place].longest) } }),
+    })),
   };
 }

@@ -23,7 +23,15 @@ export function mapHeaderTimes(header: TimedHeader, change: (time: number) => nu
     ),
     buffers: buffers.map((buffer) => changed(buffer, 'created', 'released')),
     builds: builds.map((build) => changed(build, 'start')),
-    meta: changed(meta, 'cutShortAtNs', 'recordedFromNs', 'recordedUntilNs'),
+    meta: {
+      ...changed(meta, 'cutShortAtNs', 'recordedFromNs', 'recordedUntilNs'),
+      ...(meta.part && {
+        part: {
+          ...meta.part,
+          spans: meta.part.spans.map(([start, end]) => [change(start), change(end)]),
+        },
+      }),
+    },
   };
 }
 

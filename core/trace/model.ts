@@ -13,6 +13,7 @@ import type {
 /** Whole nanoseconds after the trace's origin. In a column, NaN stands for a missing time. */
 export type Nanoseconds = number;
 export type CommandRow = number;
+export type TimeSpan = [start: Nanoseconds, end: Nanoseconds];
 
 /** In a column of indices: no row, no queue, no range. */
 export const NONE = -1;
@@ -267,6 +268,8 @@ export interface TraceMeta {
   /** Where only a part of the program was recorded: nothing is known of calls outside it. */
   recordedFromNs?: Nanoseconds;
   recordedUntilNs?: Nanoseconds;
+  /** The trace was narrowed to this RANGE, which lasted for these spans. */
+  part?: { range: string; spans: TimeSpan[] };
   /** The source cannot tell wait lists, so an empty one means nothing. */
   dependenciesUnknown?: boolean;
 }

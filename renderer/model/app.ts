@@ -7,7 +7,7 @@ import { Activities } from './activities/activities.ts';
 import { isBusy, type Activity } from './activities/activity.ts';
 import { captionOf, devicesUsedIn } from './activities/caption.ts';
 import { destinationOf, writeSaved, type EXPORTS } from './activities/export.ts';
-import type { Run } from './activities/run.ts';
+import { Run } from './activities/run.ts';
 import type { SweepActivity } from './activities/sweep.ts';
 import { Commands } from './base/commands.ts';
 import type { Context, Platform } from './base/context.ts';
@@ -177,7 +177,9 @@ export class App implements Context {
     const saved = activity?.saved;
     const destination = activity && destinationOf(activity, how);
     if (!saved || !destination) return;
-    const rewrites = how.format === 'json' && activity.holdsAllOfItsFile ? activity : undefined;
+    const isAll =
+      activity.holdsAllOfItsFile && !(activity instanceof Run && activity.state.narrowed);
+    const rewrites = how.format === 'json' && isAll ? activity : undefined;
     await this.exportTo(destination, (path) => writeSaved(this, saved, how.format, path), rewrites);
   }
 

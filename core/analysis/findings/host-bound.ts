@@ -41,6 +41,7 @@ function find(evidence: ProcessEvidence): Finding[] {
       continue;
     }
     const queued = scope.queuedAt[row];
+    if (trace.meta.part && scope.pauses.within(drainedAt, queued) > 0) drainedAt = NaN;
     if (queued > drainedAt && !mayBeBusy) {
       const beforeNs = claim.totalNs;
       claim.take(row, drainedAt, queued, scope.working);

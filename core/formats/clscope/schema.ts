@@ -58,6 +58,9 @@ export const headerFields = {
       cutShortAtNs: label(z.number().nonnegative()),
       dependenciesUnknown: label(z.boolean()),
       hardwareQueues: label(count),
+      part: label(
+        z.object({ range: z.string(), spans: z.array(z.tuple([z.number(), z.number()])).min(1) }),
+      ),
     }),
   ),
   processes: optional(

@@ -1,4 +1,5 @@
 import type { Analysis } from '#core/analysis/model.ts';
+import type { ChosenRange } from '#core/analysis/phases/resolve-range.ts';
 import { hungUntil } from '#core/analysis/summary.ts';
 import { directionOf } from '#core/analysis/transfer.ts';
 import type { Failure } from '#core/base/errors.ts';
@@ -17,7 +18,14 @@ import {
   rangeOfSelection,
   type Selection,
 } from '../../ui/timeline/scene/selection.ts';
-import { bringIntoView, createViewport, setExtent } from '../../ui/timeline/scene/viewport.ts';
+import {
+  boundsOf,
+  bringIntoView,
+  createViewport,
+  setExtent,
+  showAll,
+  showRange,
+} from '../../ui/timeline/scene/viewport.ts';
 import type { Context } from '../base/context.ts';
 import { Activity, type Ending } from './activity.ts';
 
@@ -27,6 +35,8 @@ interface RunContents {
   index: TimelineIndex | null;
   /** Null until the trace is whole. */
   analysis: Analysis | null;
+  /** While a range is chosen, the three above hold that range alone, and every view shows only it. */
+  narrowed: { range: ChosenRange; whole: AnalysedTrace } | null;
   selection: Selection | null;
   output: { stream: 'stdout' | 'stderr'; text: string }[];
   programs: ProgramInfo[];
@@ -40,6 +50,7 @@ const EMPTY: RunContents = {
   trace: null,
   index: null,
   analysis: null,
+  narrowed: null,
   selection: null,
   output: [],
   programs: [],
@@ -52,6 +63,7 @@ export class Run extends Activity<RunContents> {
   readonly kind = 'trace';
   /** Shared by every view of the run. It changes with each frame of a pan, so it is no state. */
   readonly viewport = createViewport();
+  private narrowing = new AbortController();
 
   constructor(context: Context, summary: RunSummary) {
     super(context, summary, EMPTY);
@@ -60,6 +72,17 @@ export class Run extends Activity<RunContents> {
   get saved(): Saved | null {
     const { trace, analysis } = this.state;
     return trace && analysis && { kind: 'trace', trace, isOurs: true };
+  }
+
+  /** The trace with its index and analysis, whatever range is chosen. */
+  get whole(): AnalysedTrace | null {
+    const { narrowed, trace, index, analysis } = this.state;
+    return narrowed?.whole ?? (trace && index && { trace, index, analysis });
+  }
+
+  protected override toKeep(): Saved | null {
+    const { whole } = this;
+    return whole?.analysis ? { kind: 'trace', trace: whole.trace, isOurs: true } : null;
   }
 
   get isEmpty(): boolean {
@@ -89,7 +112,45 @@ export class Run extends Activity<RunContents> {
     bringIntoView(this.viewport, rangeOfSelection(trace, index, selection));
   }
 
+  /** Narrows every view to a RANGE of the whole trace. A bad one changes nothing, and gives its failure. */
+  async narrowTo(text: string): Promise<Failure | null> {
+    const { whole } = this;
+    if (!whole?.analysis) return null;
+    this.narrowing.abort();
+    const { signal } = (this.narrowing = new AbortController());
+    const input = { trace: whole.trace, text, iterations: whole.analysis.iterations };
+    const outcome = await this.context.runTask('narrow', input, { signal });
+    if (signal.aborted || this.whole?.trace !== whole.trace) return null;
+    if (!outcome.ok) return outcome.failure;
+    const { range, ...part } = outcome.result;
+    this.replaceShown(part, { range, whole });
+    const [start, end] = [range.spans[0][0], range.spans[range.spans.length - 1][1]];
+    showRange(this.viewport, boundsOf({ start, end }));
+    return null;
+  }
+
+  showWhole(): void {
+    this.narrowing.abort();
+    const { narrowed } = this.state;
+    if (!narrowed) return;
+    this.replaceShown(narrowed.whole, null);
+    showAll(this.viewport);
+  }
+
+  private replaceShown(shown: AnalysedTrace, narrowed: RunContents['narrowed']): void {
+    const { trace, selection, narrowed: before } = this.state;
+    if (before) release(trace);
+    setExtent(this.viewport, shown.index.extent);
+    const kept =
+      selection?.kind !== 'range' &&
+      selection &&
+      trace &&
+      carriedOver(selection, trace, shown.trace);
+    this.update({ ...shown, narrowed, selection: kept || null });
+  }
+
   override unload(): void {
+    release(this.state.narrowed?.whole.trace ?? null);
     release(this.state.trace);
     super.unload();
   }

@@ -1,6 +1,11 @@
 /** All that is done off the window's thread. A task takes one input, and returns or throws. */
 import { analyse } from '#core/analysis/analyse.ts';
 import type { Analysis } from '#core/analysis/model.ts';
+import type { Iterations } from '#core/analysis/phases/iterations.ts';
+import { narrowTo } from '#core/analysis/phases/narrow.ts';
+import type { ChosenRange } from '#core/analysis/phases/resolve-range.ts';
+import type { SplitName } from '#core/analysis/splits.ts';
+import { statisticsByName, type Statistics } from '#core/analysis/statistics.ts';
 import { ClscopeError } from '#core/base/errors.ts';
 import { formatBytes } from '#core/base/units.ts';
 import { JobTraces } from '#core/capture/collector.ts';
@@ -145,6 +150,16 @@ async function write(
   return null;
 }
 
+function narrow(input: {
+  trace: Trace;
+  text: string;
+  iterations: Iterations | null;
+}): AnalysedTrace & { range: ChosenRange } {
+  const { trace, range, iterations } = narrowTo(input.trace, input.text, input.iterations);
+  release(trace);
+  return { trace, range, index: indexTrace(trace), analysis: analyse(trace, { iterations }) };
+}
+
 type HighlightArguments =
   Parameters<typeof highlightOf> extends [unknown, ...infer Rest] ? Rest : never;
 
@@ -155,6 +170,9 @@ export const TASKS = {
     follow(context.stream('replayJob', kept), context),
   read,
   write,
+  narrow,
+  statistics: ({ trace, by }: { trace: Trace; by: SplitName }): Statistics =>
+    statisticsByName(trace, by),
   transfers: indexTransfers,
   groups: (times: WorkGroupTimes): GroupStudy => studyGroups(times),
   graph: async ({

@@ -1,3 +1,4 @@
+import { timesAsText } from '#core/analysis/phases/range-text.ts';
 import type { TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
@@ -7,7 +8,13 @@ export type Selection =
   | { kind: 'command'; row: CommandRow }
   | { kind: 'call'; call: number }
   | { kind: 'commands'; rows: CommandRow[]; title: string }
-  | { kind: 'range'; range: TimeRange };
+  /** An iteration or a named range has a `name`, which is its RANGE. */
+  | { kind: 'range'; range: TimeRange; name?: string };
+
+/** The RANGE that stands for a selected range. */
+export function rangeText({ range, name }: Selection & { kind: 'range' }): string {
+  return name ?? timesAsText(range.start, range.end);
+}
 
 export function rangeOfSelection(
   trace: Trace,
