@@ -7,6 +7,7 @@ const ORDERS = {
   'core/': [
     'base',
     'trace',
+    'ranks',
     'capture',
     'formats',
     'analysis',

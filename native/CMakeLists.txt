@@ -52,5 +52,6 @@ target_include_directories(clscope-shared SYSTEM PUBLIC "${OPENCL_HEADERS}")
 target_link_libraries(clscope-shared PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 enable_testing()
+add_subdirectory(mpi)
 add_subdirectory(opencl/addon)
 add_subdirectory(opencl/recorder)

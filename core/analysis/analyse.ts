@@ -13,6 +13,7 @@ import { type Analysis, MAX_HAZARDS } from './model.ts';
 import { measureExtent, measureOccupancy } from './occupancy.ts';
 import { type Iterations, iterationsOf } from './phases/iterations.ts';
 import { findProcesses } from './processes.ts';
+import { measureRanks } from './ranks.ts';
 import { type Scope, scopesOf } from './scope.ts';
 import { SpanSet } from './spans.ts';
 import type { SplitName } from './splits.ts';
@@ -107,6 +108,7 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
       activeNs,
       busyNs: working.totalNs,
     })),
+    ranks: measureRanks(trace, scopes),
     startNs: extent?.startNs ?? null,
     elapsedNs,
     betweenRepeatsNs,

@@ -102,6 +102,20 @@ export interface ProcessUse {
   busyNs: number;
 }
 
+/** From its first kernel to the end of its work. The three times add up to that. */
+export interface RankUse {
+  rank: number;
+  host: string | null;
+  /** Its commands ran, or its host waited for them. */
+  deviceNs: number;
+  /** It was in one of MPI's blocking calls, with its device idle. Null where those were not recorded. */
+  waitingNs: number | null;
+  /** The rest. */
+  hostNs: number;
+  /** The command that followed its longest time on the host, or NONE. */
+  afterLongestGap: CommandRow;
+}
+
 /** Plain data, like the trace that it explains. A figure that is undefined is null. */
 export interface Analysis {
   /** Why the trace is not the whole of its run, a sentence for each reason. */
@@ -110,6 +124,8 @@ export interface Analysis {
   lacks: Fact[];
   /** The parts of the trace that were analysed apart. Empty where there is only one. */
   processes: ProcessUse[];
+  /** Empty unless the trace has two or more ranks of a job. */
+  ranks: RankUse[];
   startNs: Nanoseconds | null;
   elapsedNs: number | null;
   /** The part of the elapsed time in which clscope restored buffers between two repeats. */

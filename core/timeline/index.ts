@@ -26,10 +26,9 @@ export interface TimelineIndex {
 }
 
 /** Bit k is set if the host only waits during a call of kind k. */
-export const WAITING_CALLS = (['blocking-enqueue', 'finish', 'wait', 'untimed'] as const).reduce(
-  (bits, kind) => bits | (1 << CallCode[kind]),
-  0,
-);
+export const WAITING_CALLS = (
+  ['blocking-enqueue', 'finish', 'wait', 'untimed', 'all-ranks', 'other-ranks'] as const
+).reduce((bits, kind) => bits | (1 << CallCode[kind]), 0);
 
 export function indexTrace(trace: Trace): TimelineIndex {
   const { commands, hostCalls } = trace;

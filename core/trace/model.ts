@@ -41,6 +41,8 @@ export const COMMAND_STATUSES = ['complete', 'failed', 'unfinished'] as const;
  * after `blocking-enqueue` its command, after `finish` all that its queue held when it began, and
  * after `wait` the commands that it lists. `untimed` is clscope's own work between two repeats.
  * `setup` finds devices, or makes a context, queue or kernel; `allocate` makes a buffer or an image.
+ * In MPI, no rank leaves an `all-ranks` call before every rank has entered it; an `other-ranks` call
+ * may wait for some.
  */
 export const HOST_CALL_KINDS = [
   'enqueue',
@@ -55,6 +57,8 @@ export const HOST_CALL_KINDS = [
   'allocate',
   'release',
   'query',
+  'all-ranks',
+  'other-ranks',
 ] as const;
 export type HostCallKind = (typeof HOST_CALL_KINDS)[number];
 
@@ -84,8 +88,9 @@ export interface TraceProcess {
   id: number;
   name: string;
   pid?: number;
-  /** Its place in an MPI job. */
+  /** Its place in an MPI job, and the size of that job. */
   rank?: number;
+  rankCount?: number;
   host?: string;
   start?: Nanoseconds;
   /** When it exited or was killed. Absent if it outlived the recording. */
@@ -251,7 +256,25 @@ export interface Warning {
   message: string;
 }
 
+/** What is needed to set the clock of a trace's `origin` beside another host's. */
+export interface HostClock {
+  /** Names one start of one kernel. */
+  boot: string;
+  /** The time of day less that clock, in nanoseconds, as an integer in a string. */
+  wallOffset: string;
+  /** The kernel's bound on the error of the time of day, if anything keeps that in step. */
+  errorNs?: number;
+}
+
+/** How the least certain of a merged trace's clocks was set beside the first. */
+export interface ClockAlignment {
+  method: 'start' | 'wall-clock' | 'meetings';
+  errorNs: number | null;
+}
+
 export interface TraceMeta {
+  clock?: HostClock;
+  alignment?: ClockAlignment;
   /** How many queues the driver can run at once, where it has such a limit and that is known. */
   hardwareQueues?: number;
   title?: string;

@@ -1,6 +1,7 @@
 import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import type { Fact } from '../blind-spots.ts';
 import type { Analysis, Finding } from '../model.ts';
+import { rankWaitsOf } from '../ranks.ts';
 import type { Scope } from '../scope.ts';
 import { SpanSet } from '../spans.ts';
 import { Claim, type Finder, type TraceEvidence } from './evidence.ts';
@@ -13,6 +14,7 @@ import { refusedOutOfOrder } from './out-of-order-refused.ts';
 import { blockingTransfers } from './pageable-blocks-host.ts';
 import { serialOutOfOrder, serialQueues } from './serial.ts';
 import { smallLaunches } from './small-launches.ts';
+import { stragglers } from './straggler.ts';
 import { dominantTransfers } from './transfers-dominate.ts';
 import { workGroupFindings } from './work-groups.ts';
 
@@ -20,6 +22,7 @@ const OF_THE_TRACE: Finder<TraceEvidence>[] = [
   failedCommands,
   hazards,
   refusedOutOfOrder,
+  stragglers,
   { subject: 'uneven work-groups', needs: [], find: ({ trace }) => workGroupFindings(trace) },
 ];
 
@@ -92,7 +95,8 @@ export function collectFindings(
     OF_THE_TRACE.filter((finder) => finder.appliesTo?.(evidence.trace) ?? true),
     OF_EACH_PROCESS.filter((finder) => finder.appliesTo?.(evidence.trace) ?? true),
   ];
-  const taken = new Map<Scope, SpanSet>();
+  // A rank that waits for others is not to blame for that time.
+  const taken = new Map(scopes.map((scope) => [scope, rankWaitsOf(evidence.trace, scope)]));
   const findings = [
     ...ofTheTrace.flatMap((finder) =>
       lackedBy(finder.needs, allScopes).length === 0 ? finder.find(evidence) : [],

@@ -5,7 +5,7 @@ import {
   type CommandShape,
   type Description,
 } from '../events.ts';
-import type { RowLists, Warning } from '../../trace/model.ts';
+import type { HostClock, RowLists, Warning } from '../../trace/model.ts';
 
 /** What an enqueue and any other call have in common, numbered as the trace numbers things. */
 export interface HostCall {
@@ -82,6 +82,8 @@ export class Batches {
     warnings: 0,
     commands: 0,
   };
+  /** Comes with the first process. */
+  clock: HostClock | undefined;
   private lists = emptyLists();
   private enqueued: HostCall[] = [];
   private blocking: number[] = [];
@@ -152,12 +154,12 @@ export class Batches {
   /** What has been gathered since the last time. No event refers to a later one. */
   take(): CaptureEvent[] {
     const events: CaptureEvent[] = [];
-    const { hardwareQueues } = this;
+    const { hardwareQueues, clock } = this;
     if (Object.values(this.lists).some((list) => list.length > 0))
       events.push({
         kind: 'describe',
         ...this.lists,
-        ...(hardwareQueues && { meta: { hardwareQueues } }),
+        meta: { ...(hardwareQueues && { hardwareQueues }), ...(clock && { clock }) },
       });
     if (this.enqueued.length > 0) {
       const { start, end, ...columns } = columnsOf(this.enqueued);

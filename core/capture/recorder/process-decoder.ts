@@ -139,8 +139,12 @@ export class ProcessDecoder {
 
   private readProcess(fields: RecordReader): void {
     const [pid, name, host] = [fields.u32(), fields.text(), fields.text()];
-    const rank = wholeNumber(fields.text());
-    this.facts = { name, pid, ...(rank !== undefined && { rank }), ...(host && { host }) };
+    const [rank, rankCount] = [wholeNumber(fields.text()), wholeNumber(fields.text())];
+    const place = rank !== undefined && { rank, ...(rankCount && { rankCount }) };
+    this.facts = { name, pid, ...place, ...(host && { host }) };
+    const [boot, wallOffset, errorNs] = [fields.text(), fields.text(), fields.time()];
+    if (!/^-?\d+$/.test(wallOffset)) throw new DamagedRecord();
+    this.batches.clock ??= { boot, wallOffset, ...(errorNs > 0 && { errorNs }) };
   }
 
   /** Its number in the trace. One that only lists the devices never gets one. */

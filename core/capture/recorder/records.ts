@@ -3,7 +3,7 @@
  * and the fields. A list or a text begins with its length (u32); times are f64.
  */
 export const RecordKind = {
-  /** pid u32, name, host, rank (a text, as the environment gave it) */
+  /** pid u32, name, host, rank and their count (texts, as the environment gave them), a `HostClock`'s boot, wallOffset, error (0 if unknown) */
   process: 1,
   /** tid u32, name */
   thread: 2,

@@ -6,6 +6,7 @@ export const FORMAT_NAME = 'clscope-trace';
 export const FORMAT_VERSION = 1;
 
 const count = z.number().nonnegative().refine(Number.isInteger, 'Expected a whole number');
+const bigInteger = z.string().regex(/^-?\d{1,30}$/, 'Expected an integer in a string');
 const sizes = z.array(count).min(1).max(3);
 
 /** Writers put null for what they do not know, so null and absence mean the same. */
@@ -43,9 +44,7 @@ export const traitFields = z.object({
 export const headerFields = {
   format: z.literal(FORMAT_NAME),
   version: z.int().positive(),
-  origin: z
-    .union([z.string().regex(/^-?\d{1,30}$/, 'Expected an integer in a string'), z.int()])
-    .transform((value) => BigInt(value)),
+  origin: z.union([bigInteger, z.int()]).transform((value) => BigInt(value)),
   meta: optional(
     z.object({
       title: label(z.string()),
@@ -61,6 +60,13 @@ export const headerFields = {
       part: label(
         z.object({ range: z.string(), spans: z.array(z.tuple([z.number(), z.number()])).min(1) }),
       ),
+      clock: label(z.object({ boot: z.string(), wallOffset: bigInteger, errorNs: label(count) })),
+      alignment: label(
+        z.object({
+          method: z.enum(['start', 'wall-clock', 'meetings']),
+          errorNs: count.nullable(),
+        }),
+      ),
     }),
   ),
   processes: optional(
@@ -70,6 +76,7 @@ export const headerFields = {
         name: z.string(),
         pid: label(z.int()),
         rank: label(count),
+        rankCount: label(count),
         host: label(z.string()),
       }),
     ),

@@ -87,6 +87,7 @@ describe('what loaders and programs ask of the libraries', () => {
       'clGetLayerInfo',
       'clInitLayer',
       'clInitLayerWithProperties',
+      'clscopeNoteRankWait',
     ]);
   });
 

@@ -12,6 +12,7 @@ endif()
 add_library(clscope-recorder SHARED
   collector.cc journal.cc launch-capture.cc layer.cc mapped-file.cc memories.cc recorder.cc
   settings.cc spool.cc sweeper.cc
+  rank-waits.cc ../../shared/host-clock.cc
   hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
   hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
   hooks/extensions.cc hooks/queues.cc hooks/shared-memory.cc)

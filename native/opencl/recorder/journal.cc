@@ -9,20 +9,13 @@
 #include <functional>
 
 #include "settings.h"
+#include "shared/host-clock.h"
+#include "shared/rank-waits.h"
 
 namespace clscope::recorder {
 namespace {
 
 constexpr size_t kShapeSlots = 1024;
-
-// As Open MPI, MPICH and Intel MPI, MVAPICH, PMIx and Slurm tell it.
-std::string_view rank() {
-  for (const char* name :
-       {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
-    if (const std::string_view value = variable(name); !value.empty()) return value;
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -34,6 +27,11 @@ Journal::Journal(std::string spoolPrefix, pid_t reader)
   gethostname(host.data(), HOST_NAME_MAX);
   fields_.putText(host.data());
   fields_.putText(rank());
+  fields_.putText(rankCount());
+  const HostClock clock = readHostClock();
+  fields_.putText(clock.boot);
+  fields_.putText(std::to_string(clock.wallOffsetNs + settings().clockLeadNs));
+  fields_.put(static_cast<double>(clock.errorNs));
   commit(RecordKind::kProcess);
 }
 

@@ -44,7 +44,15 @@ enum class CommandType : uint8_t {
   kUser,
   kOther,
 };
-enum class CallKind : uint8_t { kFinish = 2, kWait, kFlush, kBuild, kOther = 7 };
+enum class CallKind : uint8_t {
+  kFinish = 2,
+  kWait,
+  kFlush,
+  kBuild,
+  kOther = 7,
+  kAllRanks = 12,
+  kOtherRanks
+};
 
 enum class BufferKind : uint8_t { kBuffer, kImage, kSvm, kUsm };
 enum class HostMemory : uint8_t { kNone, kPageable, kPinned };

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "shared/host-clock.h"
 #include "shared/platform.h"
 
 namespace clscope::recorder {
@@ -27,11 +28,13 @@ const char* variable(const char* name) {
 }
 
 const Settings& settings() {
+  static const int64_t leadNs = monotonicLeadNs(variable("CLSCOPE_RECORD_TIME_OFFSETS"));
   // Never destroyed: a program's own destructors may call OpenCL after ours have run.
   static const auto* const values = new Settings{
       .folder = variable("CLSCOPE_RECORD_FOLDER"),
       .captureKernel = variable("CLSCOPE_RECORD_KERNEL"),
-      .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10),
+      .clockLeadNs = leadNs,
+      .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10) + leadNs,
       .reader = visibleReader(),
   };
   return *values;

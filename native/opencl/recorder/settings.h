@@ -13,8 +13,10 @@ namespace clscope::recorder {
 struct Settings {
   std::string folder;  // Empty where nobody asked for a recording.
   std::string captureKernel;
-  int64_t origin = 0;
-  pid_t reader = 0;  // 0 where this process cannot see it.
+  // How far a time namespace sets this process's monotonic clock ahead of the reader's.
+  int64_t clockLeadNs = 0;
+  int64_t origin = 0;  // On this process's clock.
+  pid_t reader = 0;    // 0 where this process cannot see it.
 };
 
 // Empty where it is not set.

@@ -20,7 +20,17 @@ export function opening(
   { platform = 'Platform', connections = '', rank = '' } = {},
 ): number[] {
   return [
-    record(RecordKind.process, u32(pid), text('app'), text('node1'), text(rank)),
+    record(
+      RecordKind.process,
+      u32(pid),
+      text('app'),
+      text('node1'),
+      text(rank),
+      text(''),
+      text('boot'),
+      text('0'),
+      f64(0),
+    ),
     record(RecordKind.thread, u32(1), text('app')),
     record(
       RecordKind.device,

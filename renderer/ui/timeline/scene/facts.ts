@@ -28,6 +28,8 @@ export const CALL_MEANINGS: Record<HostCallKind, string> = {
   allocate: 'Makes a buffer or an image.',
   release: 'Gives up an object, which the driver may then free.',
   query: 'Asks the driver about an object.',
+  'all-ranks': 'Waits until every rank has made this call.',
+  'other-ranks': 'Waits for a message to or from other ranks.',
 };
 
 export function stageFacts({ commands }: Trace, row: CommandRow): Fact[] {
