@@ -1,4 +1,5 @@
 import {
+  ChevronsDownUp,
   ImageDown,
   Maximize2,
   Route,
@@ -24,11 +25,25 @@ interface LayerTogglesProps {
   stages: boolean | null;
   criticalPath: boolean | null;
   arrows: boolean;
+  /** Whether there are processes to fold. */
+  folds: boolean;
 }
 
-export function LayerToggles({ stages, criticalPath, arrows }: LayerTogglesProps): ReactNode {
+export function LayerToggles({
+  stages,
+  criticalPath,
+  arrows,
+  folds,
+}: LayerTogglesProps): ReactNode {
   return (
     <div role="group" aria-label="Layers" className={styles.buttons}>
+      {folds && (
+        <IconButton
+          icon={ChevronsDownUp}
+          label="Fold or unfold all processes (P)"
+          onClick={() => app.run?.foldAll()}
+        />
+      )}
       <Button
         variant="quiet"
         icon={ChartNoAxesGantt}

@@ -61,7 +61,11 @@ function stepAcrossTracks(run: Run, step: Step): void {
   const { selection } = run.state;
   if (!trace || !index) return;
   if (selection?.kind !== 'command' && selection?.kind !== 'call') return stepAlongTrack(run, step);
-  const { tracks, threadTracks, commandTracks: queues } = layOut(trace, index, { compact: true });
+  const {
+    tracks,
+    threadTracks,
+    commandTracks: queues,
+  } = layOut(trace, index, { compact: true, folded: new Set() });
   const from =
     selection.kind === 'call'
       ? threadTracks[trace.hostCalls.thread[selection.call]]
@@ -119,6 +123,7 @@ export const NAVIGATION: KeyActions = {
   'timeline.next': onActiveRun((run) => stepAlongTrack(run, 1)),
   'timeline.track-above': onActiveRun((run) => stepAcrossTracks(run, -1)),
   'timeline.track-below': onActiveRun((run) => stepAcrossTracks(run, 1)),
+  'timeline.fold': onActiveRun((run) => run.foldAll()),
   'timeline.stages': () => toggleOption('stages'),
   'timeline.critical-path': () => toggleOption('criticalPath'),
 };

@@ -86,6 +86,7 @@ function RunTimeline({
   const { trace, index, analysis } = analysed;
   const options = useModel(() => app.views.timeline.state);
   const selection = useModel(() => app.run?.state.selection ?? null);
+  const folded = useModel(() => app.run?.state.folded);
   const search = useSearch(trace);
   const currentFrame = useRef<() => Frame>(null);
   useKeyActions(NAVIGATION);
@@ -136,11 +137,18 @@ function RunTimeline({
         criticalPath={criticalPath === true}
         lit={lit}
         selection={selection}
+        folded={folded}
         onSelect={selectWithDetails}
+        onFold={(process) => app.run?.fold(process)}
       />
       <div className={styles.footer}>
         <Legend items={legend} />
-        <LayerToggles stages={stages} criticalPath={criticalPath} arrows={options.arrows} />
+        <LayerToggles
+          stages={stages}
+          criticalPath={criticalPath}
+          arrows={options.arrows}
+          folds={trace.processes.length > 1}
+        />
       </div>
     </div>
   );

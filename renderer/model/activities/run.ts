@@ -26,6 +26,7 @@ import {
   showAll,
   showRange,
 } from '../../ui/timeline/scene/viewport.ts';
+import { foldedAtFirst } from '../../ui/timeline/tracks/process-track.ts';
 import type { Context } from '../base/context.ts';
 import { Activity, type Ending } from './activity.ts';
 
@@ -38,6 +39,8 @@ interface RunContents {
   /** While a range is chosen, the three above hold that range alone, and every view shows only it. */
   narrowed: { range: ChosenRange; whole: AnalysedTrace } | null;
   selection: Selection | null;
+  /** The ids of the processes whose tracks are folded, once the user has chosen. */
+  folded: ReadonlySet<number> | undefined;
   output: { stream: 'stdout' | 'stderr'; text: string }[];
   programs: ProgramInfo[];
   previews: BufferPreview[];
@@ -52,6 +55,7 @@ const EMPTY: RunContents = {
   analysis: null,
   narrowed: null,
   selection: null,
+  folded: undefined,
   output: [],
   programs: [],
   previews: [],
@@ -147,6 +151,23 @@ export class Run extends Activity<RunContents> {
       trace &&
       carriedOver(selection, trace, shown.trace);
     this.update({ ...shown, narrowed, selection: kept || null });
+  }
+
+  fold(process: number): void {
+    const folded = new Set(this.folded);
+    if (!folded.delete(process)) folded.add(process);
+    this.update({ folded });
+  }
+
+  /** Unfolds them all instead, if all are folded. */
+  foldAll(): void {
+    const all = this.state.trace?.processes.map(({ id }) => id) ?? [];
+    this.update({ folded: new Set(this.folded.size < all.length ? all : []) });
+  }
+
+  private get folded(): ReadonlySet<number> {
+    const { folded, trace } = this.state;
+    return folded ?? (trace ? foldedAtFirst(trace) : new Set());
   }
 
   override unload(): void {

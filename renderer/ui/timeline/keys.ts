@@ -27,6 +27,12 @@ export const TIMELINE_KEYS = {
   'timeline.dependency': { ...timeline, title: 'To the command that it waited for', keys: ['['] },
   'timeline.dependent': { ...timeline, title: 'To a command that waited for it', keys: [']'] },
   'timeline.deselect': { ...timeline, title: 'Clear the selection', keys: ['Escape'] },
+  'timeline.fold': {
+    ...timeline,
+    menu: 'View',
+    title: 'Fold or unfold all processes',
+    keys: ['P'],
+  },
   'timeline.stages': {
     ...timeline,
     menu: 'View',

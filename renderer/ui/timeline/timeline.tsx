@@ -27,6 +27,7 @@ interface TimelineProps extends SceneProps {
   viewport: Viewport;
   onSelect?(selection: Selection | null): void;
   onHover?(row: CommandRow | null): void;
+  onFold?(process: number): void;
   /** Gives what is on screen now, for an export. */
   ref?: Ref<() => Frame>;
 }
@@ -37,6 +38,7 @@ export function Timeline({
   viewport,
   onSelect,
   onHover,
+  onFold,
   ref,
   ...shown
 }: TimelineProps): ReactNode {
@@ -56,7 +58,7 @@ export function Timeline({
     [scene, viewport, width, height],
   );
   useImperativeHandle(ref, () => currentFrame, [currentFrame]);
-  const { pointing, handlers } = usePointing(currentFrame, viewport, onSelect);
+  const { pointing, handlers } = usePointing(currentFrame, viewport, onSelect, onFold);
   useTimeGestures(canvas, viewport, { left: GUTTER });
 
   const draw = useCallback(() => {

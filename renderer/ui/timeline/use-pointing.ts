@@ -38,6 +38,7 @@ export function usePointing(
   currentFrame: () => Frame,
   viewport: Viewport,
   onSelect: ((selection: Selection | null) => void) | undefined,
+  onFold: ((process: number) => void) | undefined,
 ): { pointing: PointingStore; handlers: DOMAttributes<HTMLCanvasElement> } {
   const [pointing] = useState<PointingStore>(() =>
     createStore(() => ({ ...NOT_POINTING, clientX: 0, clientY: 0 })),
@@ -63,8 +64,13 @@ export function usePointing(
 
   const handlers: DOMAttributes<HTMLCanvasElement> = {
     onPointerDown(event) {
-      const [x] = placeOf(event);
+      const [x, y] = placeOf(event);
       const frame = currentFrame();
+      const hit = event.button === 0 ? hitTest(frame, x, y) : null;
+      if (hit?.kind === 'facts' && hit.folds !== undefined && x < frame.plot.x) {
+        pointing.setState({ hit: null });
+        onFold?.(hit.folds);
+      }
       if (event.button !== 0 || event.shiftKey || x < frame.plot.x) return;
       press.current = { x, time: timeAt(frame, x) };
       event.currentTarget.setPointerCapture(event.pointerId);

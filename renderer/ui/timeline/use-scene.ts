@@ -57,12 +57,13 @@ export interface SceneProps {
   /** These stand out and the rest is dimmed. Keep the lists stable between renders. */
   lit?: Lit | null;
   selection?: Selection | null;
+  folded?: ReadonlySet<number>;
 }
 
 /** `room` is the height that the tracks may fill. */
 export function useScene(props: SceneProps, room: number): Scene {
   const { trace, index, analysis, offsetNs = 0, axis, compact, lit, selection = null } = props;
-  const { staged = false, arrows = true, criticalPath = false } = props;
+  const { staged = false, arrows = true, criticalPath = false, folded } = props;
   const theme = useTheme();
 
   const { layer, spans } = useMemo(
@@ -70,8 +71,8 @@ export function useScene(props: SceneProps, room: number): Scene {
     [staged, trace, index],
   );
   const layout = useMemo(
-    () => layOut(trace, index, { axis, compact, room, staged: staged ? layer : undefined }),
-    [trace, index, axis, compact, room, staged, layer],
+    () => layOut(trace, index, { axis, compact, room, folded, staged: staged ? layer : undefined }),
+    [trace, index, axis, compact, room, folded, staged, layer],
   );
 
   const highlight = useHighlight(trace, layer, index.calls, spans, lit);

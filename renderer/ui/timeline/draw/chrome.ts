@@ -36,6 +36,7 @@ interface Title {
   fill?: string;
   /** Where it may run on past the gutter. */
   width?: number;
+  indent?: number;
   /** A warning at the end of the line. */
   flag?: string;
   /** A second line. */
@@ -44,7 +45,7 @@ interface Title {
 
 export function drawTitle(painter: Painter, frame: Frame, track: Track, title: Title): void {
   const { theme, plot } = frame;
-  const { text, fill = theme.text, width = GUTTER, flag, note } = title;
+  const { text, fill = theme.text, width = GUTTER, indent = 0, flag, note } = title;
   const top = yOf(frame, track.top);
   const rule = { x: 0, y: top + track.height - 1, width: frame.width, height: 1 };
   painter.box(rule, { fill: theme.border });
@@ -53,8 +54,8 @@ export function drawTitle(painter: Painter, frame: Frame, track: Track, title: T
   const block = Math.min(track.height, note ? 48 : 32);
   const middle = Math.min(Math.max(top, plot.y), top + track.height - block) + block / 2 - 0.5;
   const y = note ? middle - 7 : middle;
-  const room = width - INSET - 8 - (flag ? textWidth(flag, theme.font) + 6 : 0);
-  painter.text(fitText(text, room * 0.94, theme.font), INSET, y, { fill, bold: true });
+  const room = width - INSET - indent - 8 - (flag ? textWidth(flag, theme.font) + 6 : 0);
+  painter.text(fitText(text, room * 0.94, theme.font), INSET + indent, y, { fill, bold: true });
   if (flag) painter.text(flag, width - 8, y, { fill: theme.warning, align: 'end' });
   if (note)
     painter.text(note.text, INSET, y + 14, {

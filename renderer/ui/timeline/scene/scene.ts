@@ -19,7 +19,8 @@ export const GUTTER = 156;
 export type Hit =
   | { kind: 'command'; row: CommandRow; count: number }
   | { kind: 'call'; call: number; count: number }
-  | { kind: 'facts'; title: string; facts: (Fact | false)[] };
+  /** A click folds or unfolds the process whose id is `folds`. */
+  | { kind: 'facts'; title: string; facts: (Fact | false)[]; folds?: number };
 
 /** One band of the timeline. A `top` counts from the top of the first track. */
 export interface Track {

@@ -31,6 +31,26 @@ import { bucketUnder, REACH, stackLanes, type Place } from './lanes.ts';
 /** A longer title leaves no room to name the chart of waiting commands. */
 const SHORT_TITLE = 76;
 
+export function drawCommands(painter: Painter, frame: Frame, lanes: LaneStack, drawn: Drawn): void {
+  const { trace, theme, layer, spans, staged, highlight } = frame;
+  const { commands } = trace;
+  const failed = theme.typeColors.length;
+  drawn.commandCount += drawSlices(painter, frame, lanes, drawn.commands, {
+    layer,
+    lit: highlight?.commands,
+    packed: spans,
+    spans: commands,
+    names: commands.name,
+    fills: [...theme.typeColors, theme.danger],
+    labels: [...theme.typeLabelColors, theme.surface],
+    styleOf: (row) => (commands.status[row] === StatusCode.failed ? failed : commands.type[row]),
+    drawAround(row, band, alpha) {
+      if (staged) drawWaiting(painter, frame, row, band, alpha);
+      drawChildren(painter, frame, row, band, alpha);
+    },
+  });
+}
+
 /** One queue's commands, with how many wait above them and those without times below. */
 export class CommandTrack implements SpanTrack {
   readonly top: number;
@@ -83,23 +103,7 @@ export class CommandTrack implements SpanTrack {
   }
 
   draw(painter: Painter, frame: Frame, drawn: Drawn): void {
-    const { trace, theme, layer, spans, staged, highlight } = frame;
-    const { commands } = trace;
-    const failed = theme.typeColors.length;
-    drawn.commandCount += drawSlices(painter, frame, this.lanes, drawn.commands, {
-      layer,
-      lit: highlight?.commands,
-      packed: spans,
-      spans: commands,
-      names: commands.name,
-      fills: [...theme.typeColors, theme.danger],
-      labels: [...theme.typeLabelColors, theme.surface],
-      styleOf: (row) => (commands.status[row] === StatusCode.failed ? failed : commands.type[row]),
-      drawAround(row, band, alpha) {
-        if (staged) drawWaiting(painter, frame, row, band, alpha);
-        drawChildren(painter, frame, row, band, alpha);
-      },
-    });
+    drawCommands(painter, frame, this.lanes, drawn);
     if (this.marksTop !== null) drawMarks(painter, frame, this.queue, this.marksTop, drawn);
   }
 

@@ -4,7 +4,7 @@ import type { Painter } from '../scene/painter.ts';
 import { yOf, type Frame, type Track } from '../scene/scene.ts';
 import type { Place } from './lanes.ts';
 
-/** Names the process, or within it the device, of the tracks below. */
+/** Names the device of the tracks below. */
 export class HeadingTrack implements Track {
   readonly top: number;
   readonly height: number;
@@ -12,7 +12,6 @@ export class HeadingTrack implements Track {
   constructor(
     place: Place,
     private readonly title: string,
-    private readonly isMajor: boolean,
   ) {
     this.top = place.top;
     this.height = place.compact ? 20 : 22;
@@ -22,8 +21,7 @@ export class HeadingTrack implements Track {
     const { theme, width } = frame;
     const band = { x: 0, y: yOf(frame, this.top), width, height: this.height };
     painter.box(band, { fill: theme.chrome });
-    const fill = this.isMajor ? theme.text : theme.textMuted;
-    drawTitle(painter, frame, this, { text: this.title, fill, width });
+    drawTitle(painter, frame, this, { text: this.title, fill: theme.textMuted, width });
     drawn.tracks.push({ title: this.title, notes: [], lanes: 0 });
   }
 }

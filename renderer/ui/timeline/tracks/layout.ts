@@ -1,6 +1,6 @@
 /** Which tracks a trace has, and in what order. */
 import { group } from 'd3';
-import { deviceIndexOfQueues, ownerOf, processLabel } from '#core/analysis/commands.ts';
+import { deviceIndexOfQueues, ownerOf } from '#core/analysis/commands.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { laneCount, type Lanes } from '#core/trace/lanes.ts';
 import type { Trace } from '#core/trace/model.ts';
@@ -8,6 +8,7 @@ import type { Layout, Track } from '../scene/scene.ts';
 import { CommandTrack } from './command-track.ts';
 import { HeadingTrack } from './heading-track.ts';
 import type { Place } from './lanes.ts';
+import { foldedAtFirst, ProcessTrack } from './process-track.ts';
 import { ThreadTrack } from './thread-track.ts';
 
 export interface LayoutOptions {
@@ -17,6 +18,8 @@ export interface LayoutOptions {
   staged?: Lanes;
   /** Lanes grow and shrink, within limits, to fill this height. */
   room?: number;
+  /** The ids of the processes that take one line each. */
+  folded?: ReadonlySet<number>;
 }
 
 const AXIS_HEIGHT = 24;
@@ -27,7 +30,7 @@ function layOutAt(
   pitch: number,
   trace: Trace,
   index: TimelineIndex,
-  { compact = false, axis = true, staged }: LayoutOptions,
+  { compact = false, axis = true, staged, folded = foldedAtFirst(trace) }: LayoutOptions,
 ): Layout {
   const layout: Layout = {
     tracks: [],
@@ -46,20 +49,29 @@ function layOutAt(
   const deviceOf = deviceIndexOfQueues(trace);
   const threads = [...trace.threads.keys()].filter((thread) => laneCount(index.calls, thread) > 0);
   const queues = [...trace.queues.keys()].sort((a, b) => deviceOf[a] - deviceOf[b]);
-  const severalDevices = new Set(deviceOf).size > 1;
+  // Each process describes its devices anew.
+  const severalDevices =
+    new Set(trace.devices.map(({ name }) => name)).size > 1 ||
+    new Set(deviceOf).size > Math.max(1, trace.processes.length);
   const threadsOf = group(threads, (thread) => ownerOf(trace, trace.threads[thread]));
   const queuesOf = group(queues, (queue) => ownerOf(trace, trace.queues[queue]));
 
   for (const process of [undefined, ...trace.processes]) {
     const [ownThreads = [], ownQueues = []] = [threadsOf.get(process), queuesOf.get(process)];
-    if (process && ownThreads.length + ownQueues.length > 0)
-      add(new HeadingTrack(place(), processLabel(process), true));
+    if (process && ownThreads.length + ownQueues.length > 0) {
+      const heading = add(new ProcessTrack(place(), process, ownQueues, folded.has(process.id)));
+      if (heading.isFolded) {
+        for (const thread of ownThreads) layout.threadTracks[thread] = heading.asThread;
+        for (const queue of ownQueues) layout.commandTracks[queue] = heading.asQueue;
+        continue;
+      }
+    }
     for (const thread of ownThreads)
       layout.threadTracks[thread] = add(new ThreadTrack(place(), thread, ownThreads.length === 1));
     ownQueues.forEach((queue, at) => {
       const device = deviceOf[queue];
       if (severalDevices && device >= 0 && device !== deviceOf[ownQueues[at - 1]])
-        add(new HeadingTrack(place(), trace.devices[device].name, false));
+        add(new HeadingTrack(place(), trace.devices[device].name));
       layout.commandTracks[queue] = add(new CommandTrack(place(), queue));
     });
   }
