@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { findClang, NO_CLANG } from '#system/clang/find.ts';
 import { EXIT_STATUS } from '../support/failure.ts';
 import { jsonOption } from '../support/options.ts';
 import { printJson, printLine } from '../support/print.ts';
@@ -18,10 +19,16 @@ export function addDoctorCommand(program: Command): void {
       const listing = await runJob('devices', {}, { json });
       const { devices, problems } = listing;
       if (devices.length === 0) process.exitCode = EXIT_STATUS.failed;
-      if (json) return printJson(listing);
+      const clang = findClang();
+      if (json) return printJson({ ...listing, clang });
       if (devices.length > 0) printDevices(devices);
       else printLine('No OpenCL device was found.');
       for (const { message, fix } of problems) printLine(`\n${message}\n  ${fix}`);
       if (problems.length === 0) printLine('\nEvery installed driver works.');
+      printLine(
+        clang
+          ? `Kernels are explained with clang ${clang.version}, at ${clang.path}.`
+          : `\n${NO_CLANG.message}\n  ${NO_CLANG.hint}`,
+      );
     });
 }

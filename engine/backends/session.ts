@@ -4,6 +4,7 @@ import type { KernelOperation, MemorySpec, Plan } from '#core/workload/plan/mode
 import type { Workload } from '#core/workload/plan/workload.ts';
 import type { ProgramInfo, ProgramSpec, TypeLayout } from '#core/workload/program/model.ts';
 import type { Precision } from '#core/studies/explain/roofline.ts';
+import type { DeviceMacros } from '#core/workload/syntax/macros.ts';
 import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
@@ -75,6 +76,8 @@ export interface Session {
   binaryOf(program: string): Promise<Uint8Array>;
   /** Built-in types are answered at once; a typedef or a struct runs a generated kernel. */
   layoutOf(program: string, typeName: string, fieldNames?: string[]): Promise<TypeLayout>;
+  /** What the compiler defines by itself for that program, of these macros. */
+  macrosOf(program: string, names: string[]): Promise<DeviceMacros>;
   /** Why these memories cannot all be allocated, with `hostBytes` more on the host; null if they can. */
   lackOfRoom(memories: readonly MemorySpec[], hostBytes: number): ClscopeError | null;
   allocate(memory: MemorySpec): Promise<void>;

@@ -54,7 +54,7 @@ export function buildDeb(bundle, dist, { version, description }) {
       'ocl-icd-libopencl1 | libopencl1',
       ...TO_SHOW_A_WINDOW.map(({ debian }) => debian),
     ].join(', '),
-    Recommends: 'pocl-opencl-icd | opencl-icd',
+    Recommends: 'pocl-opencl-icd | opencl-icd, clang (>= 1:14) | clang-19 | clang-15 | clang-14',
     Description: description,
   };
   writeFileSync(

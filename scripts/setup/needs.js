@@ -89,6 +89,15 @@ export const TO_PROFILE = [
     debian: 'pocl-opencl-icd',
     isPresent: hasDriver,
   },
+  {
+    what: 'clang 14 or later, to explain kernels',
+    debian: 'clang',
+    isPresent: () =>
+      !isLinux ||
+      Boolean(process.env.CLSCOPE_CLANG) ||
+      parseInt(outputOf('clang', ['-dumpversion']) ?? '') >= 14 ||
+      readdirSync('/usr/bin').some((name) => Number(/^clang-(\d+)$/.exec(name)?.[1]) >= 14),
+  },
 ];
 
 /** @type {Need[]} */

@@ -6,6 +6,7 @@ import { inspectJob } from './inspect.ts';
 import type { CommonEvent, JobContract } from './job.ts';
 import { recordJob } from './record.ts';
 import { runJob } from './run.ts';
+import { sourcesJob } from './sources.ts';
 import { tuneJob } from './tune.ts';
 import type { Target } from '../../workload/form/target.ts';
 import type { z } from 'zod';
@@ -16,6 +17,7 @@ export const JOBS = {
   run: runJob,
   compare: compareJob,
   tune: tuneJob,
+  sources: sourcesJob,
   explain: explainJob,
   bandwidth: bandwidthJob,
   record: recordJob,

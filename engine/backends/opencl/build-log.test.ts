@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseDiagnostics, parseResources } from './build-log.ts';
+import { parseDiagnostics } from '#system/diagnostics.ts';
+import { parseResources } from './build-log.ts';
 
 test.each([
   'error: /my files/a.cl:3:10: bad',

@@ -2,6 +2,7 @@ import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
 import type { TypeLayout } from '#core/workload/program/model.ts';
 import { addon, type Handle } from './addon.ts';
+import { askMacros } from './ask-macros.ts';
 import { askLayout } from './layouts/ask-layout.ts';
 import { findDevices, listDevices, loadPlatform } from './drivers/devices.ts';
 import { groupClocks } from './group-clocks/index.ts';
@@ -50,6 +51,7 @@ function sessionOn(
     layoutOf,
     build: (program) => programs.build(program),
     binaryOf: (program) => programs.binaryOf(program),
+    macrosOf: (program, names) => askMacros(session, programs.get(program).spec, names),
     lackOfRoom: (wanted, hostBytes) => lackOfRoom(wanted, hostBytes, devices),
     allocate: (memory) => memories.allocate(memory),
     free: (memory) => memories.free(memory),

@@ -8,11 +8,11 @@ import { fileError } from '#system/file-errors.ts';
 import { addon, PROGRAM_FORMS, type Handle, type NativeBuild } from './addon.ts';
 import { asWritten, readKernel } from './kernel-info.ts';
 import { isNvidia } from './nvidia.ts';
-import { parseDiagnostics } from './build-log.ts';
+import { parseDiagnostics } from '#system/diagnostics.ts';
 import { withoutComments } from './layouts/struct-scan.ts';
 import { callError, explained, unsupported } from './opencl-errors.ts';
 import { gatherSources } from '#system/sources.ts';
-import { withCompilerInput } from './compiler-input.ts';
+import { withCompilerInput } from '#system/compiler-input.ts';
 
 export interface Program {
   spec: ProgramSpec;

@@ -4,12 +4,14 @@ import { handleCompare } from './compare.ts';
 import type { JobHandler } from './context.ts';
 import { handleInspect } from './inspect.ts';
 import { handleRun } from './run.ts';
+import { handleSources } from './sources.ts';
 import { handleTune } from './tune.ts';
 
 /** `record` is absent: it runs the user's program, and needs no engine. */
 export const JOB_HANDLERS: { [Name in JobName]?: JobHandler<Name> } = {
   devices: (_, context) => context.listDevices(),
   inspect: handleInspect,
+  sources: handleSources,
   run: handleRun,
   compare: handleCompare,
   tune: handleTune,

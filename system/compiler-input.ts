@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { SourceFile } from '#core/workload/program/model.ts';
-import { makeScratchFolder } from '#system/scratch.ts';
-import { INCLUDE_LINE, type Sources } from '#system/sources.ts';
+import { makeScratchFolder } from './scratch.ts';
+import { INCLUDE_LINE, type Sources } from './sources.ts';
 
 const JOINED_PLACE = /(?<=^|\s)(?:input\.cl|<kernel>|<source>|<stdin>):(\d+)/g;
 const PLAIN_PATH = /^[\w/\\:.+-]+$/;
