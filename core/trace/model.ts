@@ -97,6 +97,8 @@ export interface TraceProcess {
   end?: Nanoseconds;
   /** The CPU time of all its threads, which on a CPU device includes the kernels'. */
   cpuNs?: number;
+  /** How many commands it enqueued before the recorded part. */
+  commandsBefore?: number;
 }
 
 export interface TraceQueue {

@@ -59,6 +59,17 @@ export function withoutWrappers({ frames, stacks }: Stacks, stack: number): numb
   return stack;
 }
 
+/** The program's own frame that made the call. */
+export function callSiteOf(trace: Stacks, stack: number): StackFrame | null {
+  if (stack === NO_STACK) return null;
+  return trace.frames[trace.stacks.frame[withoutWrappers(trace, stack)]];
+}
+
+/** Such as `main blur.c:41`. */
+export function describeFrame(frame: StackFrame): string {
+  return [frame.function, placeOf(frame)].filter(Boolean).join(' ');
+}
+
 /** Such as `blur.c:41`, or `libblur.so+0x1a2f` without debug information. */
 export function placeOf({ file, line, module, offset }: StackFrame): string {
   if (file !== undefined) return line ? `${fileName(file)}:${line}` : fileName(file);

@@ -112,7 +112,10 @@ export class ChromeReader implements FormatReader {
     const { event, own, defaults } = this;
     event.read(cursor);
     if (event.category === OWN.wait) return;
-    const isOwnRow = event.category === OWN.command || event.category === OWN.hostCall;
+    const isOwnRow =
+      event.category === OWN.command ||
+      event.category === OWN.hostCall ||
+      event.category === OWN.range;
     if (isOwnRow && event.argsAt >= 0 && event.start + event.duration >= 0) {
       defaults.name = own.rows.builder.dictionary.nameIndex(event.name);
       defaults.start = event.start;
@@ -120,6 +123,7 @@ export class ChromeReader implements FormatReader {
       const after = cursor.at;
       cursor.at = event.argsAt;
       if (event.category === OWN.command) own.rows.readCommand(cursor, defaults);
+      else if (event.category === OWN.range) own.rows.readRange(cursor, defaults);
       else own.rows.readHostCall(cursor, defaults);
       cursor.at = after;
     } else if (event.phase !== 'M' || event.argsAt < 0) this.slices.add(event, cursor);

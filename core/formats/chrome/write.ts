@@ -2,7 +2,7 @@
  * Chrome trace JSON. Viewers drop or nest complete events that overlap on one thread, so each lane
  * is a thread of its own; each device is a process, and the host is one more.
  */
-import { laneCount, packCallLanes, packLanes, type Lanes } from '../../trace/lanes.ts';
+import { laneCount, packCallLanes, packLanes, packSpans, type Lanes } from '../../trace/lanes.ts';
 import { NONE, type Trace } from '../../trace/model.ts';
 import { fileHeader, RowWriter, workGroupsJson } from '../clscope/write.ts';
 
@@ -10,6 +10,7 @@ import { fileHeader, RowWriter, workGroupsJson } from '../clscope/write.ts';
 export const OWN = {
   command: 'clscope',
   hostCall: 'clscope.host',
+  range: 'clscope.range',
   wait: 'clscope.wait',
   header: 'clscope_header',
   untimedCommand: 'clscope_untimed_command',
@@ -59,9 +60,9 @@ function* nameLanes(
   }
 }
 
-function latestTime({ commands, hostCalls }: Trace): number {
+function latestTime({ commands, hostCalls, ranges }: Trace): number {
   let latest = 0;
-  for (const column of [commands.end, hostCalls.start, hostCalls.end])
+  for (const column of [commands.end, hostCalls.start, hostCalls.end, ranges.start, ranges.end])
     for (const time of column) if (time > latest) latest = time;
   return latest;
 }
@@ -99,6 +100,28 @@ function* commandEvents(trace: Trace, rows: RowWriter, firstTid: number): Genera
   }
 }
 
+function* threadEvents(
+  trace: Trace,
+  rows: RowWriter,
+  kind: 'hostCall' | 'range',
+  lanes: Lanes,
+  firstTid: number,
+): Generator<string> {
+  const { count, thread, name, start, end } = kind === 'range' ? trace.ranges : trace.hostCalls;
+  const places: string[] = [];
+  const tracks = trace.threads.map((each) => ({
+    pid: HOST_PID,
+    name: kind === 'range' ? `${each.name}: ranges` : each.name,
+  }));
+  yield* nameLanes(lanes, tracks, firstTid, places);
+  const latest = count > 0 ? latestTime(trace) : 0;
+  for (let row = 0; row < count; row++) {
+    const place = places[lanes.trackStarts[thread[row]] + lanes.lane[row]];
+    const duration = (Number.isNaN(end[row]) ? latest : end[row]) - start[row];
+    yield `{"ph":"X","cat":"${OWN[kind]}","name":${rows.quotedName(name[row])},${place},"ts":${microseconds(start[row])},"dur":${microseconds(duration)},"args":${rows[kind](row, true)}}`;
+  }
+}
+
 function* events(trace: Trace): Generator<string> {
   const rows = new RowWriter(trace);
   yield metadata(OWN.header, HOST_PID, 0, JSON.stringify(fileHeader(trace)));
@@ -112,25 +135,15 @@ function* events(trace: Trace): Generator<string> {
     );
   }
 
-  const lanes = packCallLanes(trace);
-  const places: string[] = [];
+  const { ranges, threads } = trace;
+  const rangeLanes = packSpans(ranges, { of: ranges.thread, count: threads.length });
+  const callLanes = packCallLanes(trace);
   // A viewer takes a thread whose tid equals a pid for that process's main thread.
-  const firstTid = HOST_PID + trace.devices.length + 1;
-  yield* nameLanes(
-    lanes,
-    trace.threads.map(({ name }) => ({ pid: HOST_PID, name })),
-    firstTid,
-    places,
-  );
-  yield* commandEvents(trace, rows, firstTid + places.length);
-
-  const { count, thread, name, start, end } = trace.hostCalls;
-  const latest = latestTime(trace);
-  for (let row = 0; row < count; row++) {
-    const place = places[lanes.trackStarts[thread[row]] + lanes.lane[row]];
-    const duration = (Number.isNaN(end[row]) ? latest : end[row]) - start[row];
-    yield `{"ph":"X","cat":"${OWN.hostCall}","name":${rows.quotedName(name[row])},${place},"ts":${microseconds(start[row])},"dur":${microseconds(duration)},"args":${rows.hostCall(row, true)}}`;
-  }
+  const rangeTid = HOST_PID + trace.devices.length + 1;
+  const callTid = rangeTid + rangeLanes.trackStarts[threads.length];
+  yield* commandEvents(trace, rows, callTid + callLanes.trackStarts[threads.length]);
+  yield* threadEvents(trace, rows, 'hostCall', callLanes, callTid);
+  yield* threadEvents(trace, rows, 'range', rangeLanes, rangeTid);
   for (const times of trace.workGroups)
     yield metadata(OWN.workGroups, HOST_PID, 0, workGroupsJson(times));
 }

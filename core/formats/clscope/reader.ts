@@ -1,5 +1,6 @@
 import { inputError } from '../../base/errors.ts';
 import { countOf } from '../../base/units.ts';
+import { mapHeaderTimes } from '../../trace/header-times.ts';
 import { checkLimit, TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   NONE,
@@ -13,6 +14,7 @@ import {
 import type { JsonCursor } from '../json/cursor.ts';
 import type { Section } from '../json/document.ts';
 import type { Completeness, FormatReader } from '../reader.ts';
+import { stacksFromFile } from './host-tables.ts';
 import { RowReader } from './row-reader.ts';
 import {
   checked,
@@ -77,6 +79,7 @@ export class ClscopeReader implements FormatReader {
         onOpen: () => (this.sawCommands = true),
       },
       hostCalls: { readEntry: (cursor) => this.rows.readHostCall(cursor) },
+      ranges: { readEntry: (cursor) => this.rows.readRange(cursor) },
       workGroups: { readEntry: (cursor) => this.addWorkGroups(cursor.value()) },
     };
   }
@@ -185,21 +188,29 @@ export class ClscopeReader implements FormatReader {
         message: `Among a driver’s raw timestamps, ${countOf(rows.zeroStampCount, 'was 0 and was', 'were 0 and were')} dropped.`,
       });
 
+    const stacks = stacksFromFile(header, warnings);
+    const timed = {
+      processes: processes.entries,
+      buffers: this.buffers(),
+      threads: threads.entries,
+      builds: header.builds ?? [],
+      meta: header.meta ?? {},
+    };
+    const base = Number(rows.timeBase + timeBase);
     const trace = rows.builder[completeness === 'partial' ? 'snapshot' : 'finish']({
       origin: (header.origin ?? 0n) + rows.timeBase + timeBase,
       anyOrigin: rows.needsNewOrigin || timeBase !== 0n,
-      processes: processes.entries,
+      ...(base === 0 ? timed : mapHeaderTimes(timed, (time) => (time < base ? time : time - base))),
+      ...stacks,
       devices: devices.entries,
       queues: queues.entries,
-      buffers: this.buffers(),
-      threads: threads.entries,
       workGroups: [...this.workGroups],
       warnings,
-      meta: header.meta ?? {},
     });
     renumber(trace.commands.queue, queues.indices);
     renumber(trace.hostCalls.queue, queues.indices);
     renumber(trace.hostCalls.thread, threads.indices);
+    renumber(trace.ranges.thread, threads.indices);
     return trace;
   }
 

@@ -1,5 +1,6 @@
 import { blankCommand, blankHostCall, TraceBuilder } from '../../trace/builder.ts';
 import { itself, Numbering } from '../../trace/dictionary.ts';
+import { NO_STACK } from '../../trace/host-model.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   COMMAND_STATUSES,
@@ -32,6 +33,8 @@ const keys = new KeyTable([
   'kind',
   'thread',
   'command',
+  'stack',
+  'domain',
 ]);
 const Key = keys.codes;
 
@@ -150,6 +153,7 @@ export class RowReader {
     row.end = defaults.end;
     row.command = NaN;
     row.kind = CallCode.other;
+    row.stack = NO_STACK;
     this.waitCount = 0;
     let thread = 0;
     let queue = NaN;
@@ -166,6 +170,7 @@ export class RowReader {
       else if (key === Key.thread) thread = integer(cursor, 'thread') || 0;
       else if (key === Key.start) row.start = this.time(cursor);
       else if (key === Key.end) row.end = this.time(cursor);
+      else if (key === Key.stack) row.stack = integer(cursor, 'stack') || NO_STACK;
       else if (key === Key.command) row.command = integer(cursor, 'command');
       else if (key === Key.queue) queue = integer(cursor, 'queue');
       else if (key === Key.waitsFor) this.readWaits(cursor);
@@ -177,6 +182,29 @@ export class RowReader {
     row.queue = Number.isNaN(queue) ? NONE : this.queues.of(queue, itself);
     this.builder.addHostCall(row);
     for (let i = 0; i < this.waitCount; i++) this.builder.addHostWait(this.waits[i]);
+  }
+
+  readRange(cursor: JsonCursor, defaults = NO_DEFAULTS): void {
+    const row = { ...defaults, domain: NONE, thread: 0 };
+    cursor.expect(Byte.openObject, 'a range');
+    for (
+      let more = cursor.hasFirst(Byte.closeObject);
+      more;
+      more = cursor.hasNext(Byte.closeObject)
+    ) {
+      const key = keys.read(cursor);
+      if (key === Key.name) row.name = cursor.string(this.names);
+      else if (key === Key.thread) row.thread = integer(cursor, 'thread') || 0;
+      else if (key === Key.start) row.start = this.time(cursor);
+      else if (key === Key.end) row.end = this.time(cursor);
+      else if (key === Key.domain)
+        row.domain = cursor.takeNull() ? NONE : cursor.string(this.names);
+      else cursor.skipValue();
+    }
+    if (row.name === NONE || Number.isNaN(row.start))
+      throw new MalformedJson('a range lacks its "name" or its "start"');
+    row.thread = this.threads.of(row.thread, itself);
+    this.builder.ranges.add(row);
   }
 
   private readWaits(cursor: JsonCursor): void {
@@ -214,7 +242,7 @@ export class RowReader {
   private moveBase(base: bigint): void {
     this.timeBase = base;
     this.timeBaseNs = Number(base);
-    const { commands, hostCalls } = this.builder;
+    const { commands, hostCalls, ranges } = this.builder;
     const { queued, submit, start, end, complete } = commands.columns;
     for (const column of [queued, submit, start, end, complete]) {
       for (let row = 0; row < commands.count; row++) {
@@ -222,8 +250,9 @@ export class RowReader {
         column[row] = column[row] === 0 ? NaN : column[row] - this.timeBaseNs;
       }
     }
-    for (const column of [hostCalls.columns.start, hostCalls.columns.end]) {
-      for (let row = 0; row < hostCalls.count; row++) column[row] -= this.timeBaseNs;
+    for (const { columns, count } of [hostCalls, ranges.table]) {
+      for (const column of [columns.start, columns.end])
+        for (let row = 0; row < count; row++) column[row] -= this.timeBaseNs;
     }
   }
 }

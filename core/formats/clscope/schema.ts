@@ -1,6 +1,7 @@
 /** The parts of a trace file that are few or small. Unknown fields are dropped. */
 import { z } from 'zod';
 import { MalformedJson } from '../json/cursor.ts';
+import { wholeNumbers } from './host-tables.ts';
 
 export const FORMAT_NAME = 'clscope-trace';
 export const FORMAT_VERSION = 1;
@@ -18,6 +19,8 @@ function optional<Type extends z.ZodType>(type: Type) {
 function label<Type extends z.ZodType>(type: Type) {
   return type.optional().catch(undefined).optional();
 }
+
+const time = label(z.int());
 
 const bufferReference = z.union([z.int(), z.string()]);
 const accesses = z.array(
@@ -67,6 +70,8 @@ export const headerFields = {
           errorNs: count.nullable(),
         }),
       ),
+      recordedFromNs: time,
+      recordedUntilNs: time,
     }),
   ),
   processes: optional(
@@ -78,6 +83,10 @@ export const headerFields = {
         rank: label(count),
         rankCount: label(count),
         host: label(z.string()),
+        start: time,
+        end: time,
+        cpuNs: label(count),
+        commandsBefore: label(count),
       }),
     ),
   ),
@@ -111,10 +120,55 @@ export const headerFields = {
         name: label(z.string()),
         bytes: label(count),
         host: label(z.boolean()),
+        created: time,
+        released: time,
+        stack: label(count),
+        process: label(z.int()),
       }),
     ),
   ),
-  threads: optional(z.array(z.object({ id: z.int(), name: z.string(), process: label(z.int()) }))),
+  threads: optional(
+    z.array(
+      z.object({
+        id: z.int(),
+        name: z.string(),
+        process: label(z.int()),
+        cpu: label(
+          z
+            .object({ at: wholeNumbers, ns: wholeNumbers })
+            .refine(({ at, ns }) => at.length === ns.length),
+        ),
+      }),
+    ),
+  ),
+  frames: optional(
+    z.array(
+      z.object({
+        function: label(z.string()),
+        file: label(z.string()),
+        line: label(count),
+        source: label(z.string()),
+        module: label(z.string()),
+        offset: label(count),
+        inlined: label(z.boolean()),
+        wrapper: label(z.boolean()),
+      }),
+    ),
+  ),
+  stacks: optional(z.object({ frame: wholeNumbers, prefix: wholeNumbers })),
+  builds: optional(
+    z.array(
+      z.object({
+        thread: z.int(),
+        start: z.int(),
+        digest: label(z.string()),
+        from: label(z.enum(['source', 'binary', 'il'])),
+        options: label(z.string()),
+        failedWith: label(z.int()),
+        log: label(z.string()),
+      }),
+    ),
+  ),
   warnings: optional(z.array(z.object({ code: z.string(), message: z.string() }))),
   /** Lets a reader size its columns once. It is a hint, and may be wrong. */
   counts: label(z.object({ commands: count, hostCalls: count })),

@@ -9,7 +9,10 @@ import {
   type Trace,
   type WorkGroupTimes,
 } from '../../trace/model.ts';
+import { NO_STACK } from '../../trace/host-model.ts';
+import { callSiteOf, describeFrame } from '../../trace/stacks.ts';
 import { rememberedTexts } from '../pieces.ts';
+import { stacksForFile } from './host-tables.ts';
 import { FORMAT_NAME, FORMAT_VERSION, headerSchema, workGroupsSchema } from './schema.ts';
 
 function orNull(value: number): number | 'null' {
@@ -23,7 +26,7 @@ function traitFields({ range, ...rest }: CommandTraits): string {
 
 /** The schema puts keys in one order, so that a trace is written the same wherever it came from. */
 export function fileHeader(trace: Trace): Record<string, unknown> {
-  const { processes, devices, queues, buffers, threads, warnings, meta } = trace;
+  const { processes, devices, queues, buffers, threads, builds, warnings, meta } = trace;
   const counts = { commands: trace.commands.count, hostCalls: trace.hostCalls.count };
   return {
     format: FORMAT_NAME,
@@ -36,6 +39,8 @@ export function fileHeader(trace: Trace): Record<string, unknown> {
       queues,
       buffers,
       threads,
+      ...stacksForFile(trace),
+      ...(builds.length > 0 && { builds }),
       warnings,
       counts,
     }),
@@ -53,10 +58,14 @@ export function workGroupsJson(times: WorkGroupTimes): string {
 export class RowWriter {
   readonly quotedName: (index: number) => string;
   private readonly traitFields: (index: number) => string;
+  private readonly quotedSite: (stack: number) => string;
 
   constructor(private readonly trace: Trace) {
     this.quotedName = rememberedTexts(trace.names, (name) => JSON.stringify(name));
     this.traitFields = rememberedTexts(trace.traits, traitFields);
+    this.quotedSite = rememberedTexts([...trace.stacks.frame.keys()], (stack) =>
+      JSON.stringify(describeFrame(callSiteOf(trace, stack) ?? {})),
+    );
   }
 
   command(row: number, bare = false): string {
@@ -86,15 +95,29 @@ export class RowWriter {
   }
 
   hostCall(row: number, bare = false): string {
-    const { name, kind, thread, start, end, command, queue, waitsFor } = this.trace.hostCalls;
+    const { name, kind, thread, start, end, command, queue, stack, waitsFor } =
+      this.trace.hostCalls;
     let text = bare ? '{' : `{"name":${this.quotedName(name[row])},`;
     text += `"kind":"${HOST_CALL_KINDS[kind[row]]}","thread":${this.trace.threads[thread[row]].id}`;
     if (!bare) text += `,"start":${start[row]}`;
     if (!bare || Number.isNaN(end[row])) text += `,"end":${orNull(end[row])}`;
     if (command[row] !== NONE) text += `,"command":${this.trace.commands.id[command[row]]}`;
     if (queue[row] !== NONE) text += `,"queue":${this.trace.queues[queue[row]].id}`;
+    if (stack[row] !== NO_STACK) text += `,"stack":${stack[row]}`;
+    // For other viewers, which cannot read the table.
+    if (bare && stack[row] !== NO_STACK) text += `,"site":${this.quotedSite(stack[row])}`;
     if (waitsFor.starts[row + 1] > waitsFor.starts[row])
       text += `,"waitsFor":[${this.ids(waitsFor, row)}]`;
+    return `${text}}`;
+  }
+
+  range(row: number, bare = false): string {
+    const { name, domain, thread, start, end } = this.trace.ranges;
+    let text = bare ? '{' : `{"name":${this.quotedName(name[row])},`;
+    text += `"thread":${this.trace.threads[thread[row]].id}`;
+    if (domain[row] !== NONE) text += `,"domain":${this.quotedName(domain[row])}`;
+    if (!bare) text += `,"start":${start[row]}`;
+    if (!bare || Number.isNaN(end[row])) text += `,"end":${orNull(end[row])}`;
     return `${text}}`;
   }
 
@@ -123,6 +146,10 @@ export function* writeClscope(trace: Trace): Generator<string> {
   yield ',\n';
   yield* list('hostCalls', trace.hostCalls.count, (row) => rows.hostCall(row));
   yield ',\n';
+  if (trace.ranges.count > 0) {
+    yield* list('ranges', trace.ranges.count, (row) => rows.range(row));
+    yield ',\n';
+  }
   yield* list('workGroups', trace.workGroups.length, (index) =>
     workGroupsJson(trace.workGroups[index]),
   );
