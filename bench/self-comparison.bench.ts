@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { planFor } from '#core/workload/ordering/index.ts';
 import { installation } from '#system/installation/index.ts';
-import { holdContest } from '#engine/worker/jobs/compare/contest.ts';
+import { compareOrderings } from '#engine/worker/jobs/compare/orderings.ts';
 import { loadTarget } from '#engine/worker/jobs/target/load.ts';
 import { openSession } from '#engine/backends/opencl/open-session.ts';
 
@@ -20,7 +20,7 @@ const { session, workload } = await loadTarget(
 const plans = [0, 1].map(() => planFor(workload, 'out-of-order'));
 let winners = 0;
 for (let trial = 0; trial < Number(comparisons); trial++) {
-  const { winner } = await holdContest({ session, workload, plans, emit });
+  const { winner } = await compareOrderings({ session, workload, plans, emit });
   if (winner !== null) winners++;
 }
 console.log(

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { analyse } from '#core/analysis/analyse.ts';
 import { gateFailure } from '#core/studies/compare/gate.ts';
@@ -7,6 +6,7 @@ import type { Comparison } from '#core/studies/compare/model.ts';
 import { compareTraces, type NamedTrace } from '#core/studies/compare/traces.ts';
 import { formatRatio } from '#core/studies/compare/wording.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
+import { isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
 import { orderingPattern, ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
 import { formatCount } from '#core/base/units.ts';
@@ -15,36 +15,44 @@ import { readTraceFile } from '#system/trace-files.ts';
 import { printResult } from '../report/result.ts';
 import { EXIT_STATUS, reportFailure } from '../support/failure.ts';
 import {
-  collectPairs,
   deviceOption,
   jsonOption,
   positiveInteger,
+  relativeError,
   timeoutOption,
 } from '../support/options.ts';
 import { claimOutputs, save } from '../support/outputs.ts';
 import { printable } from '../support/print.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
+import { addVersionOptions, versionsOf, type VersionOptions } from '../support/versions.ts';
 
-interface CompareOptions {
+interface CompareOptions extends VersionOptions {
   orderings?: string[];
   rounds?: number;
   failIfSlower?: number;
   hostCode?: string;
   output?: string;
-  set?: Record<string, string>;
+  tolerance?: number;
+  check?: string[];
   device?: string;
   timeout?: number;
   json?: boolean;
 }
 
 const HELP = `
+Versions run in turns on the same inputs, and must give the same output. Give --kernel,
+--options, --global, --local and --offset once for all versions, or once for each.
+
 Orderings: ${ORDERINGS.map(orderingPattern).join(', ')},
 each with an optional +pinned and +breadth. The first is the baseline.
 
 Examples:
+  clscope compare old.cl new.cl --fail-if-slower 5              exit with 3 on a regression
+  clscope compare matmul.cl --kernel naive,tiled                two kernels of one file
+  clscope compare blur.cl --options "" --options -DUNROLL=4     one kernel, built in two ways
   clscope compare pipeline.workload.json --host-code best.c     find the best ordering
   clscope compare pipeline.workload.json --orderings in-order,by-stage+pinned
-  clscope compare before.json after.json --fail-if-slower 5     exit with 3 on a regression`;
+  clscope compare before.json after.json                        two saved traces`;
 
 function orderingList(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -77,11 +85,27 @@ function bestHostCode(ending: Ending<'compare'>): string | null {
   return result && best !== null ? result.hostCode[best] : null;
 }
 
-async function compareOrderings(path: string, options: CompareOptions): Promise<Comparison> {
-  const { device, orderings, rounds, set: parameters, json, timeout: timeoutSeconds } = options;
+function refuse(given: Record<string, unknown>, where: string, hint: string): void {
+  const stray = Object.keys(given).find((option) => given[option] !== undefined);
+  if (stray) throw inputError(`--${stray} has no use here: ${where}`, hint);
+}
+
+/** One target has its orderings compared, and several are versions. */
+async function compareTargets(paths: string[], options: CompareOptions): Promise<Comparison> {
+  const { device, orderings, rounds, tolerance, check, json, timeout: timeoutSeconds } = options;
+  const { targets, names } = versionsOf(paths, options);
+  const [target, ...rivals] = targets;
+  if (rivals.length > MAX_ORDERINGS) throw inputError(`Give at most ${MAX_ORDERINGS + 1} versions.`);
+  if (rivals.length > 0) {
+    const stray = { orderings, 'host-code': options.hostCode };
+    refuse(stray, 'each version runs under its own ordering.', 'It goes with one workload.');
+  } else {
+    refuse({ check }, 'orderings must agree in every buffer.', 'It goes with several versions.');
+  }
+  const versions = rivals.length > 0 && { rivals, names, checked: check };
   const { outcome, traces, provenance } = await attemptJob(
     'compare',
-    { device, target: { path: resolve(path), parameters }, orderings, rounds },
+    { device, target, orderings, rounds, tolerance, ...versions },
     {
       json,
       timeoutSeconds,
@@ -96,15 +120,13 @@ async function compareOrderings(path: string, options: CompareOptions): Promise<
   return outcome.result.comparison;
 }
 
-async function compareFiles(paths: string[], options: CompareOptions): Promise<Comparison> {
-  const { orderings, rounds, hostCode, set, device } = options;
-  if ([orderings, rounds, hostCode, set, device].some((option) => option !== undefined)) {
-    throw inputError(
-      'Several files are compared as traces, and nothing is run.',
-      '--orderings, --rounds, --host-code, --set and --device go with one workload.',
-    );
-  }
-  const { output, json } = options;
+async function compareSaved(paths: string[], options: CompareOptions): Promise<Comparison> {
+  const { output, json, failIfSlower: _gate, timeout: _timeout, hostCode, ...ofRuns } = options;
+  refuse(
+    { ...ofRuns, 'host-code': hostCode },
+    'these files are compared as traces, and nothing is run.',
+    'To run them, give programs or NAME.workload.json files.',
+  );
   if (output !== undefined) await claimOutputs([output], paths);
   const runs: NamedTrace[] = [];
   for (const name of paths) {
@@ -140,21 +162,36 @@ function enforce(comparison: Comparison, allowedPercent: number | undefined): vo
 }
 
 async function compare(paths: string[], options: CompareOptions): Promise<void> {
-  const comparison =
-    paths.length === 1
-      ? await compareOrderings(paths[0], options)
-      : await compareFiles(paths, options);
+  const target = paths.find((path) => isOfKind(path, ...TARGET_KINDS));
+  const trace = paths.find((path) => isOfKind(path, 'json'));
+  if (target && trace) {
+    throw inputError(
+      `${target} would be run and ${trace} read as a trace, and only like can be compared.`,
+      'A workload is named NAME.workload.json.',
+    );
+  }
+  const comparison = await (target || paths.length === 1 ? compareTargets : compareSaved)(
+    paths,
+    options,
+  );
   enforce(comparison, options.failIfSlower);
 }
 
 export function addCompareCommand(program: Command): void {
-  program
+  const command = program
     .command('compare')
-    .description('rank the orderings of a workload, or saved traces, by elapsed time')
-    .argument('<files...>', 'one workload, or two or more traces')
+    .description('rank versions of a kernel, the orderings of a workload, or saved traces')
+    .argument('<files...>', 'programs, workloads or traces; the first is the baseline');
+  addVersionOptions(command)
+    .option('--tolerance <error>', 'the relative error that an output may have', relativeError)
+    .option(
+      '--check <a,b,...>',
+      'the buffers in which versions must agree (default: all outputs)',
+      (text) => text.split(',').map((name) => name.trim()),
+    )
     .option(
       '--orderings <a,b,...>',
-      'what to compare (default: the sensible combinations)',
+      'the orderings to compare (default: the sensible combinations)',
       orderingList,
     )
     .option(
@@ -169,7 +206,6 @@ export function addCompareCommand(program: Command): void {
     )
     .option('-o, --output <file>', 'save the comparison, for the app or `clscope report`')
     .option('--host-code <file>', 'write the best ordering’s enqueue sequence as C')
-    .option('--set <name=value>', 'replace one of the workload’s parameters', collectPairs)
     .addOption(deviceOption())
     .addOption(timeoutOption())
     .addOption(jsonOption())

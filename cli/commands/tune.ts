@@ -1,11 +1,11 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { resultToText, unfinishedTuning, type TuningResult } from '#core/protocol/results.ts';
 import { DEFAULT_REPEATS, type Subject, type Trial } from '#core/studies/tune/model.ts';
 import { parseDefines } from '#core/studies/tune/space.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { parseRange } from '#core/workload/file/sizes.ts';
-import { deviceOption, jsonOption, positiveInteger, positiveNumber } from '../support/options.ts';
+import { deviceOption, jsonOption, positiveInteger, positiveNumber, relativeError } from '../support/options.ts';
 import { printResult } from '../report/result.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';
@@ -29,12 +29,6 @@ Examples:
 
 function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
-}
-
-function relativeError(text: string): number {
-  if (text.trim() === '' || !(Number(text) >= 0))
-    throw new InvalidArgumentError('Give a number such as 1e-5.');
-  return Number(text);
 }
 
 async function tune(file: string, options: Options): Promise<void> {

@@ -35,6 +35,7 @@ export function comparisonAsJson(comparison: Comparison, runs: Runs): Record<str
     summary: [headline, ...details].join(' '),
     notes: [...cautions, ...notes],
     warnings: describeWarnings(comparison),
+    edits: comparison.edits,
   };
 }
 
@@ -92,7 +93,7 @@ export function formatComparison(comparison: Comparison, runs: Runs): string {
   return [
     standingsTable(comparison),
     [headline, ...details].map((text) => wrap(text)).join('\n'),
-    ...headToHead(comparison, runs),
+    ...(comparison.versionsOf === 'kernel' ? [] : headToHead(comparison, runs)),
     comparison.notes.map((note) => wrap(note)).join('\n'),
     describeWarnings(comparison)
       .map(({ message }) => wrap(message, 'Warning: '))

@@ -40,3 +40,9 @@ export function timeoutOption(): Option {
     positiveNumber,
   );
 }
+
+export function relativeError(text: string): number {
+  if (text.trim() === '' || !(Number(text) >= 0))
+    throw new InvalidArgumentError('Give a number such as 1e-5.');
+  return Number(text);
+}

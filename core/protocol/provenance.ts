@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { kindOfFile } from '../base/file-kinds.ts';
 import { fileName } from '../base/paths.ts';
+import { describeEdit, editBetween } from '../studies/compare/before-and-after.ts';
+import type { Edit } from '../studies/compare/model.ts';
 import { kernelForm } from '../workload/form/target.ts';
 
 /** What a result measured. */
@@ -98,4 +101,37 @@ export function changesSince(then: Provenance, now: Present): Change[] {
     ...changedChoices(then, now).map((text) => ({ what: 'arguments' as const, text })),
     ...changedDevice(then, now).map((text) => ({ what: 'device' as const, text })),
   ];
+}
+
+/** The two targets, then files of one path, then of one name, then the rest in the order of use. */
+function pairSources(then: Provenance, now: Provenance): [string, string][] {
+  const [before, after] = [then, now].map(({ sources }) => new Set(Object.keys(sources)));
+  const rules: ((earlier: string, later: string) => boolean)[] = [
+    (earlier, later) => earlier === then.path && later === now.path,
+    (earlier, later) => earlier === later,
+    (earlier, later) => fileName(earlier) === fileName(later),
+    (earlier, later) => kindOfFile(earlier) === kindOfFile(later),
+  ];
+  return rules.flatMap((rule) =>
+    [...after].flatMap((later): [string, string][] => {
+      const earlier = [...before].find((path) => rule(path, later));
+      if (earlier === undefined) return [];
+      before.delete(earlier);
+      after.delete(later);
+      return [[earlier, later]];
+    }),
+  );
+}
+
+/** How the sources and the choices of two versions differ. Both need their whole texts. */
+export function changesBetween(
+  then: Provenance,
+  now: Provenance,
+): { edits: Edit[]; changes: string[] } {
+  const edits = pairSources(then, now).flatMap(([earlier, later]) => {
+    const name = [...new Set([earlier, later].map(fileName))].join(' → ');
+    const [before, after] = [then.sources[earlier], now.sources[later]];
+    return before === after ? [] : [editBetween(name, before, after)];
+  });
+  return { edits, changes: [...edits.map(describeEdit), ...changedChoices(then, now)] };
 }

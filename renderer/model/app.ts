@@ -17,6 +17,7 @@ import { Notices } from './base/notices.ts';
 import { Settings } from './base/settings.ts';
 import { Changes, Options } from './base/store.ts';
 import { Measurements } from './measurements.ts';
+import { Versions } from './versions.ts';
 import { FIRST_LAUNCH, NO_TUNE_FIELDS, ViewOptions } from './view-options.ts';
 import { Devices } from './workbench/devices.ts';
 import { Workbench } from './workbench/workbench.ts';
@@ -43,6 +44,7 @@ export class App implements Context {
   readonly workbench;
   readonly activities;
   readonly measure;
+  readonly versions;
 
   constructor(platform: Platform) {
     this.api = platform.api;
@@ -59,6 +61,7 @@ export class App implements Context {
     this.workbench = new Workbench(this, this.devices);
     this.activities = new Activities(this);
     this.measure = new Measurements(this, this.activities, this.workbench, this.devices);
+    this.versions = new Versions(this, this.activities, this.workbench, this.measure);
   }
 
   start(): void {

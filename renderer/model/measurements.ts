@@ -154,7 +154,7 @@ export class Measurements {
     });
   }
 
-  private async subject(): Promise<JobRequest<'inspect'> | null> {
+  async subject(): Promise<JobRequest<'inspect'> | null> {
     await this.devices.listed();
     this.workbench.readWorkload();
     const { target } = this.workbench;

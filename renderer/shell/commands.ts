@@ -67,6 +67,13 @@ export function windowCommands(): Command[] {
         run: () => app.measure.run(),
       },
       {
+        id: 'run.compare',
+        title: 'Compare with Before',
+        keys: ['Mod+Shift+Enter'],
+        enabled: () => !activities.isMeasuring && app.versions.before !== undefined,
+        run: () => app.versions.compareWith(),
+      },
+      {
         id: 'run.stop',
         title: 'Stop',
         keys: ['Mod+.'],

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Comparison } from '../../studies/compare/model.ts';
 import type { JobContract } from './job.ts';
-import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
+import { deviceChoice, pathsOfTarget, target, type Target } from '../../workload/form/target.ts';
 
 export const MAX_ORDERINGS = 32;
 export const MAX_ROUNDS = 10_000;
@@ -29,6 +29,8 @@ export interface CompareResult {
   comparison: Comparison;
   /** For each ordering, its enqueue sequence in C. Empty for versions. */
   hostCode: string[];
+  /** Each version as it was run, with nothing left to guess. */
+  ran?: Target[];
 }
 
 export const compareJob: JobContract<z.infer<typeof request>, CompareResult> = {

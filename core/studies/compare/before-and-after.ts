@@ -4,7 +4,7 @@ import { type Trace, TypeCode } from '../../trace/model.ts';
 import type { Edit } from './model.ts';
 
 const MAX_CHANGES = 6;
-const MOST_EDIT_LINES = 200;
+const MOST_EDIT_LINES = 2000;
 /** The search for a diff takes the square of this. */
 const MOST_EDITED_LINES = 1000;
 
@@ -46,7 +46,7 @@ function changedLaunches(before: Trace, after: Trace): string[] {
 
 /** Two texts that have little in common give no lines. */
 export function editBetween(name: string, before: string, after: string): Edit {
-  const options = { context: 1, maxEditLength: MOST_EDITED_LINES, stripTrailingCr: true };
+  const options = { context: 3, maxEditLength: MOST_EDITED_LINES, stripTrailingCr: true };
   const { hunks = [] } = structuredPatch(name, name, before, after, '', '', options) ?? {};
   const lines = hunks
     .flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines])
@@ -55,6 +55,16 @@ export function editBetween(name: string, before: string, after: string): Edit {
     (sign) => lines.filter((line) => line.startsWith(sign)).length,
   );
   return { name, added, removed, lines: lines.slice(0, MOST_EDIT_LINES) };
+}
+
+/** Each line's number is that in the later text, so a removed one has none. */
+export function numberedLines({ lines }: Edit): { sign: string; text: string; line?: number }[] {
+  let next = 1;
+  return lines.map((whole) => {
+    const [sign, text] = [whole[0], whole.slice(1)];
+    if (sign === '@') next = Number(/\d+/.exec(text)?.[0]);
+    return sign === '@' || sign === '-' ? { sign, text } : { sign, text, line: next++ };
+  });
 }
 
 export function describeEdit({ name, added, removed }: Edit): string {
@@ -68,6 +78,10 @@ export function describeChanges(before: Trace, after: Trace, known: string[] = [
     known.length > 0
       ? known
       : [...(from === to ? [] : [`options ${from} → ${to}`]), ...changedLaunches(before, after)];
+  return listChanges(changes);
+}
+
+export function listChanges(changes: string[], lead = 'What changed'): string | false {
   const shown = [...changes.slice(0, MAX_CHANGES), ...(changes.length > MAX_CHANGES ? ['…'] : [])];
-  return changes.length > 0 && `What changed: ${shown.join('; ')}.`;
+  return changes.length > 0 && `${lead}: ${shown.join('; ')}.`;
 }

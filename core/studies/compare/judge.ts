@@ -68,6 +68,12 @@ export function judge(contenders: Contender[], notes: string[] = [], first = 0):
   return { results, baseline, winner, tied, notes: [...notes, ...shortage] };
 }
 
+/** Marks it as a before and an after. A change that loses time is a regression, and nothing to crown. */
+export function withoutCrownForBefore(comparison: Comparison, before: number): Comparison {
+  const uncrowned = comparison.winner === before && { winner: null, tied: [] };
+  return { ...comparison, beforeAndAfter: true, ...uncrowned };
+}
+
 /** Noise is no reason to fail, as far as the samples can show it. With one, the ratio is all there is. */
 export function slowerThanAllowed({ results, baseline }: Comparison, percent: number): Standing[] {
   if (baseline === null) return [];

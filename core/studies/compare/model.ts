@@ -11,7 +11,7 @@ export const VERDICTS = [
 ] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** An ordering or a trace, with what was measured of it. */
+/** An ordering, a version or a trace, with what was measured of it. */
 export interface Contender {
   name: string;
   /** The elapsed time of each round. Empty where the device refused the ordering. */
@@ -20,6 +20,8 @@ export interface Contender {
   outputsMatch: boolean | null;
   /** Why it cannot win: it was refused, gave wrong output or did not finish. */
   fault?: string;
+  /** Its only fault is an output that is off by this much, relative. */
+  outputError?: number;
   /** Its fault is that the times cover only a part of the run. */
   partial?: boolean;
   /** Those of its trace. */
@@ -62,4 +64,8 @@ export interface Comparison {
   /** It is of two runs of the same kernels, so that it asks what a change did. */
   beforeAndAfter?: boolean;
   edits?: Edit[];
+  /** Set where versions ran in turns. Of a kernel, the launch alone was timed. */
+  versionsOf?: 'kernel' | 'workload';
+  /** Why the versions' outputs tell nothing. It is among the cautions too. */
+  unchecked?: string;
 }

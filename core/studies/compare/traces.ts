@@ -4,7 +4,7 @@ import { inputError } from '../../base/errors.ts';
 import { countOf, formatCount } from '../../base/units.ts';
 import { StatusCode, type Trace, TypeCode } from '../../trace/model.ts';
 import { describeChanges, isBeforeAndAfter } from './before-and-after.ts';
-import { judge } from './judge.ts';
+import { judge, withoutCrownForBefore } from './judge.ts';
 import type { Comparison, Contender } from './model.ts';
 
 export interface ExplainedTrace {
@@ -110,10 +110,7 @@ export function compareTraces(
   ].filter((note) => note !== false);
   const comparison = judge(contenders, notes, before);
   return {
-    ...comparison,
-    ...(beforeAndAfter && { beforeAndAfter }),
-    // A change that loses time is a regression, and nothing to crown.
-    ...(beforeAndAfter && comparison.winner === before && { winner: null, tied: [] }),
+    ...(beforeAndAfter ? withoutCrownForBefore(comparison, before) : comparison),
     cautions: cautions.filter((text) => text !== false),
   };
 }

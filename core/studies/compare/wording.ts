@@ -62,6 +62,7 @@ export function isRegression({ beforeAndAfter, results }: Comparison): boolean {
 function outcomeOf(comparison: Comparison): VerdictText['outcome'] {
   if (comparison.results.some(({ verdict }) => verdict === 'wrong' || verdict === 'partial'))
     return 'fault';
+  if (comparison.unchecked) return 'fault';
   if (isRegression(comparison)) return 'loss';
   return comparison.winner === null ? 'unclear' : 'gain';
 }
@@ -70,6 +71,9 @@ function headlineOf(comparison: Comparison, names: string[]): string {
   const { results, baseline, winner } = comparison;
   const challenger = challengerOf(comparison);
   if (baseline === null) return 'No winner: none of them gave a usable result.';
+  const wrong = results.findIndex(({ verdict }) => verdict === 'wrong');
+  if (challenger === null && comparison.versionsOf && results.length === 2 && wrong >= 0)
+    return `${names[wrong]} gives other output, so its time does not count: ${formatDuration(results[wrong].medianNs)} against the ${formatDuration(results[baseline].medianNs)} of ${names[baseline]}.`;
   if (challenger === null)
     return `${names[baseline]} took ${formatDuration(results[baseline].medianNs)}, and nothing else gave a result to set against it.`;
 
@@ -103,7 +107,9 @@ export function describeVerdict(
   const [slower, faster] = [behind, ahead].map((index) =>
     index === null ? undefined : runs[index],
   );
-  const reasons = slower && faster ? reasonsForChange(slower, faster, lost) : [];
+  // Of one launch, a trace could only repeat the headline.
+  const isOneLaunch = comparison.versionsOf === 'kernel';
+  const reasons = slower && faster && !isOneLaunch ? reasonsForChange(slower, faster, lost) : [];
   const details = [
     reasons.length > 0 && `${lost ? 'It is slower' : 'It wins'} because ${reasons.join(', and ')}.`,
     tied.length > 0 &&

@@ -1,11 +1,13 @@
 import { candidatePlans } from '#core/studies/compare/candidates.ts';
 import { parseOrdering, planFor } from '#core/workload/ordering/index.ts';
-import { holdContest } from './compare/contest.ts';
+import { compareOrderings } from './compare/orderings.ts';
+import { compareVersions } from './compare/versions.ts';
 import type { JobHandler } from './context.ts';
 import { loadTarget } from './target/load.ts';
 
 export const handleCompare: JobHandler<'compare'> = async (request, context) => {
-  const { target, orderings, rounds } = request;
+  const { target, rivals, orderings, rounds, tolerance } = request;
+  if (rivals) return compareVersions(request, rivals, context);
   // A misspelt name is reported before a long build, not after it.
   orderings?.forEach(parseOrdering);
   const pins = orderings?.some((ordering) => ordering.includes('pinned')) ?? true;
@@ -16,11 +18,12 @@ export const handleCompare: JobHandler<'compare'> = async (request, context) => 
   const plans =
     orderings?.map((ordering) => ({ ...planFor(workload, ordering), ordering })) ??
     candidatePlans(workload);
-  const comparison = await holdContest({
+  const comparison = await compareOrderings({
     session,
     workload,
     plans,
     rounds,
+    tolerance,
     emit: (event) => context.emit(event),
   });
   return {

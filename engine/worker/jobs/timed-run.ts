@@ -20,7 +20,10 @@ export async function timedRun(
   const collector = new TraceCollector();
   const { elapsedNs } = await prepared.run({
     ...options,
-    onCapture: (event) => collector.add(event),
+    onCapture(event) {
+      collector.add(event);
+      options.onCapture?.(event);
+    },
   });
   const { commands, devices } = collector.finish();
   const hostTimed = devices.some(({ timing }) => timing === 'host');

@@ -27,11 +27,12 @@ function Busy({ isRunning, label }: { isRunning: boolean; label: string }): Reac
 
 function NothingCompared({ hasTarget }: { hasTarget: boolean }): ReactNode {
   return (
-    <EmptyState icon={GitCompareArrows} title="Which ordering is fastest?">
+    <EmptyState icon={GitCompareArrows} title="Which is fastest?">
       {hasTarget
         ? 'Find the best ordering runs this workload on one queue and on several, with pageable and pinned memory, and shows the timelines together.'
         : 'Open a workload or a sample to compare its queue orderings.'}{' '}
-      Earlier runs and saved traces can be compared too.
+      After an edit, Compare with before runs the old and the new version in turns, and checks their
+      outputs.
     </EmptyState>
   );
 }
@@ -51,6 +52,7 @@ export default function CompareView(): ReactNode {
   const hasTarget = useModel(() => app.workbench.state.path !== null);
   // Two jobs at once would spoil each other's timings.
   const canRun = !useModel(() => app.activities.isMeasuring) && hasTarget && !progress;
+  const before = useModel(() => app.versions.before?.state.title);
   const [dialog, setDialog] = useState<'orderings' | 'runs' | 'code' | null>(null);
   const close = (): void => setDialog(null);
   const code = compared?.hostCode.at(focus);
@@ -68,6 +70,14 @@ export default function CompareView(): ReactNode {
         </Button>
         <Button disabled={!canRun} onClick={() => setDialog('orderings')}>
           Choose orderings…
+        </Button>
+        <Button
+          icon={GitCompareArrows}
+          disabled={!canRun || !before}
+          title={before ? `Against ${before}` : 'Run it, and then edit it'}
+          onClick={() => app.commands.run('run.compare')}
+        >
+          Compare with before
         </Button>
         <Button disabled={!!progress} onClick={() => setDialog('runs')}>
           Runs and traces…

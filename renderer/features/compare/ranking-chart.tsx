@@ -231,7 +231,7 @@ export function RankingChart({
   const { results } = comparison;
   return (
     <ChartFrame
-      title="Elapsed time"
+      title={comparison.versionsOf === 'kernel' ? 'Kernel time' : 'Elapsed time'}
       note="fastest first, with its ratio to the baseline"
       className={styles.ranking}
       style={{ height: FRAME_HEIGHT + results.length * (results.length > 5 ? ROW_HEIGHT : 26) }}

@@ -1,7 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { describeEdit } from '#core/studies/compare/before-and-after.ts';
 import type { NameDifference } from '#core/studies/compare/differences.ts';
-import type { Edit } from '#core/studies/compare/model.ts';
 import { describeFaults, distinctNames } from '#core/studies/compare/wording.ts';
 import { savePicture } from '../../ui/charts/export-chart.ts';
 import { usePictureExport } from '../../ui/charts/use-picture-export.ts';
@@ -12,6 +10,7 @@ import { app } from '../../model/app.ts';
 import type { Compared } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
 import { DifferencesTable } from './differences-table.tsx';
+import { Edits } from './edits.tsx';
 import { pictureOf } from './picture.tsx';
 import { RankingChart } from './ranking-chart.tsx';
 import { TimelineStack } from './timeline-stack.tsx';
@@ -33,23 +32,6 @@ function Method({ compared: { comparison } }: { compared: Compared }): ReactNode
   );
 }
 
-function Edits({ edits }: { edits: Edit[] }): ReactNode {
-  return (
-    <div className={styles.method} tabIndex={0}>
-      {edits.map((edit) => (
-        <figure key={edit.name} aria-label={`Edits of ${edit.name}`} className={styles.edit}>
-          <figcaption>{describeEdit(edit)}</figcaption>
-          {edit.lines.map((line, place) => (
-            <code key={place} data-sign={line[0]}>
-              {line}
-            </code>
-          ))}
-        </figure>
-      ))}
-    </div>
-  );
-}
-
 interface ResultsProps {
   compared: Compared;
   focus: number;
@@ -61,9 +43,12 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
   const { comparison, runs } = compared;
   const { edits = [] } = comparison;
   const theme = useTheme();
-  const [tab, setTab] = useState<(typeof TABS)[number]['id']>(
-    edits.length > 0 ? 'edits' : 'differences',
-  );
+  const isOneLaunch = comparison.versionsOf === 'kernel';
+  // The timeline of one launch is one bar, so the edits take its room.
+  const editsLead = isOneLaunch && edits.length > 0;
+  const isShown = { edits: edits.length > 0 && !editsLead, differences: !isOneLaunch, method: true };
+  const tabs = TABS.filter(({ id }) => isShown[id]);
+  const [tab, setTab] = useState(tabs[0].id);
   usePictureExport((extension) =>
     savePicture(app, extension, pictureOf(compared, focus, subject, theme)),
   );
@@ -87,7 +72,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
         {subject}
       </p>
       <div className={styles.results}>
-        <TimelineStack {...{ compared, focus, litName }} />
+        {editsLead ? <Edits edits={edits} /> : <TimelineStack {...{ compared, focus, litName }} />}
         <div className={styles.figures}>
           <RankingChart
             {...{ comparison, focus }}
@@ -103,7 +88,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
           <div className={styles.details}>
             <Tabs
               label="Details"
-              tabs={TABS.filter(({ id }) => id !== 'edits' || edits.length > 0)}
+              tabs={tabs}
               value={tab}
               onChange={(id) => setTab(id)}
               actions={

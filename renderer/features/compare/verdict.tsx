@@ -1,6 +1,10 @@
 import type { ReactNode } from 'react';
+import { roundingTolerance } from '#core/studies/compare/gate.ts';
 import { describeVerdict, describeWarnings } from '#core/studies/compare/wording.ts';
 import { Banner, type Tone } from '../../ui/components/banner.tsx';
+import { Button } from '../../ui/components/button.tsx';
+import { useModel } from '../../ui/host.ts';
+import { app } from '../../model/app.ts';
 import type { Compared } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
 
@@ -20,11 +24,25 @@ export function verdictOf({ comparison, runs }: Compared): Verdict {
   return { tone: TONES[outcome], headline, details: details.join(' '), warnings };
 }
 
+/** A sum taken in another order is the commonest cause of another output. */
+function AllowRounding({ compared }: { compared: Compared }): ReactNode {
+  const activity = useModel(() => app.activities.shown('compare'));
+  const isMeasuring = useModel(() => app.activities.isMeasuring);
+  const tolerance = roundingTolerance(compared.comparison);
+  if (!tolerance || activity?.state.source.kind !== 'compare') return null;
+  const again = () => app.notices.attempt(app.versions.compareAgain(activity, Number(tolerance)));
+  return (
+    <Button disabled={isMeasuring} onClick={again}>
+      Allow an error of {tolerance}
+    </Button>
+  );
+}
+
 export function VerdictBanner({ compared }: { compared: Compared }): ReactNode {
   const { tone, headline, details, warnings } = verdictOf(compared);
   return (
     <section aria-label="Verdict" className={styles.verdict} tabIndex={0}>
-      <Banner tone={tone} title={headline}>
+      <Banner tone={tone} title={headline} actions={<AllowRounding compared={compared} />}>
         {details && <p>{details}</p>}
         {warnings.map((warning) => (
           <p key={warning}>Warning for {warning}</p>

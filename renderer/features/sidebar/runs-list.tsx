@@ -15,6 +15,7 @@ import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import { describeChoices } from '#core/protocol/provenance.ts';
 import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
 import { IconButton } from '../../ui/components/button.tsx';
+import { classNames } from '../../ui/components/class-names.ts';
 import { TextInput } from '../../ui/components/inputs.tsx';
 import { Spinner, Stopwatch } from '../../ui/components/progress.tsx';
 import { app } from '../../model/app.ts';
@@ -130,6 +131,7 @@ interface RowProps {
 
 const Row = memo(function Row({ activity, isActive, isTabStop }: RowProps): ReactNode {
   const run = useModelParts(() => listed(activity));
+  const isComparable = useModel(() => app.versions.canCompareWith(activity));
   const [isRenaming, setRenaming] = useState(false);
   const ref = useRef<HTMLLIElement>(null);
   const tabIndex = isTabStop ? 0 : -1;
@@ -176,6 +178,15 @@ const Row = memo(function Row({ activity, isActive, isTabStop }: RowProps): Reac
         <span className={styles.time}>{timeOf(run.createdAt)}</span>
       </button>
       {isRenaming && <TitleEditor activity={activity} onDone={() => setRenaming(false)} />}
+      {isComparable && (
+        <IconButton
+          className={classNames(styles.action, styles.compare)}
+          tabIndex={tabIndex}
+          icon={GitCompareArrows}
+          label={`Compare the editor with ${run.title}`}
+          onClick={() => app.notices.attempt(app.versions.compareWith(activity))}
+        />
+      )}
       <IconButton
         className={styles.action}
         tabIndex={tabIndex}

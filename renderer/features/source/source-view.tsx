@@ -1,4 +1,4 @@
-import { Binary, Code, FileCode, FileX, Save, Workflow } from 'lucide-react';
+import { Binary, Code, FileCode, FileX, GitCompareArrows, Save, Workflow } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
 import type { Diagnostic } from '#core/base/errors.ts';
@@ -88,6 +88,7 @@ export default function SourceView(): ReactNode {
                   Graph
                 </Button>
               )}
+              <CompareButton />
               {readable.length > 0 && <SaveButton path={path} documents={readable} />}
             </>
           }
@@ -110,6 +111,22 @@ export default function SourceView(): ReactNode {
       )}
       <BuildStatus />
     </div>
+  );
+}
+
+function CompareButton(): ReactNode {
+  const before = useModel(() => app.versions.before?.state.title);
+  const isMeasuring = useModel(() => app.activities.isMeasuring);
+  if (before === undefined) return null;
+  return (
+    <Button
+      icon={GitCompareArrows}
+      title={`Run this in turns with the version of ${before} (Ctrl+Shift+Enter)`}
+      disabled={isMeasuring}
+      onClick={() => app.commands.run('run.compare')}
+    >
+      Compare with before
+    </Button>
   );
 }
 

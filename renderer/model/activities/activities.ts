@@ -147,7 +147,8 @@ export class Activities extends Store<ActivitiesState> {
     const find = () =>
       this.ofKind('trace').find(({ id, state }) => id === part.runId || state.partOf === partOf);
     const name = distinctNames(compared.comparison)[place];
-    const title = compared.hostCode.length > 0 ? `${part.trace.meta.title} · ${name}` : name;
+    const wasRun = compared.hostCode.length > 0 || compared.comparison.versionsOf;
+    const title = wasRun ? `${part.trace.meta.title} · ${name}` : name;
     const { device, measured } = compared.hostCode.length > 0 ? comparison.state : {};
     const about = {
       title,

@@ -1,6 +1,6 @@
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
-import type { JobName, JobRequest } from '#core/protocol/jobs/index.ts';
+import { targetsOf, type JobName, type JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
 import { digested, type Provenance } from '#core/protocol/provenance.ts';
 import type { Saved } from '#core/protocol/results.ts';
@@ -105,7 +105,9 @@ export abstract class Activity<Contents extends object = object> extends Store<
 
   /** What it was made from, apart from its own file. */
   get inputs(): Target[] {
-    const { source, measured, inputs = [] } = this.state;
+    const { source, measured, inputs: others = [] } = this.state;
+    // Its provenance is of one version alone.
+    const inputs = source.kind === 'compare' ? [...others, ...targetsOf('compare', source.request)] : others;
     if (!measured) {
       const request = 'request' in source ? source.request : {};
       return 'target' in request ? [...inputs, request.target as Target] : inputs;

@@ -1,11 +1,9 @@
 import type { Analysis } from '#core/analysis/model.ts';
 import { inputError } from '#core/base/errors.ts';
-import { fileName } from '#core/base/paths.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { CompareResult } from '#core/protocol/jobs/compare.ts';
-import { changesSince } from '#core/protocol/provenance.ts';
+import { changesBetween } from '#core/protocol/provenance.ts';
 import type { Saved } from '#core/protocol/results.ts';
-import { describeEdit, editBetween } from '#core/studies/compare/before-and-after.ts';
 import type { Comparison, Edit } from '#core/studies/compare/model.ts';
 import { compareTraces } from '#core/studies/compare/traces.ts';
 import { challengerOf, distinctNames, formatRatio } from '#core/studies/compare/wording.ts';
@@ -23,7 +21,7 @@ export interface ComparedRun extends AnalysedTrace {
   runId?: string;
 }
 
-/** `hostCode` is empty where runs were compared, and not orderings. */
+/** `hostCode` is empty where runs or versions were compared, and not orderings. */
 export interface Compared extends CompareResult {
   /** For each result that ran, a representative trace. */
   runs: (ComparedRun | undefined)[];
@@ -46,29 +44,20 @@ const clock = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
 function differences(before: RunState, after: RunState): { edits: Edit[]; changes: string[] } {
   const [then, now] = [before.provenance, after.provenance];
   if (!then || !now) return { edits: [], changes: [] };
-  const edits = Object.entries(now.sources).flatMap(([path, text]) => {
-    const earlier = path === now.path ? then.path : path;
-    const name = [...new Set([earlier, path].map(fileName))].join(' → ');
-    const isSame = !Object.hasOwn(then.sources, earlier) || then.sources[earlier] === text;
-    return isSame ? [] : [editBetween(name, then.sources[earlier], text)];
-  });
-  const choices = changesSince(then, now).filter(({ what }) => what === 'arguments');
+  const { edits, changes } = changesBetween(then, now);
   const [from, to] = [before.device, after.device];
   // Devices of different names are in the verdict already.
   const twins =
     from && to && from.name === to.name && from.twin !== to.twin
       ? [`${labelOf(from)} → ${labelOf(to)}`]
       : [];
-  return {
-    edits,
-    changes: [...edits.map(describeEdit), ...choices.map(({ text }) => text), ...twins],
-  };
+  return { edits, changes: [...changes, ...twins] };
 }
 
 function noteOn(comparison: Comparison): string {
   const { winner, results, beforeAndAfter } = comparison;
   const after = beforeAndAfter && results.find(({ verdict }) => verdict !== 'baseline');
-  if (after && after.fault !== undefined) return `One is ${after.verdict}`;
+  if (after && after.fault !== undefined) return `${comparison.versionsOf ? after.name : 'One'} is ${after.verdict}`;
   if (after) return `${formatRatio(after.ratio)}× the time: ${after.verdict}`;
   return winner === null ? 'No clear winner' : `Fastest: ${distinctNames(comparison)[winner]}`;
 }
