@@ -83,7 +83,9 @@ describe('versions of a kernel', () => {
     };
     const whole = await compare(files, 'a.cl', 'b.cl', '--rounds', '1');
     expect(whole.stderr).toContain('b.cl is wrong: it has no tmp, which a.cl writes.');
-    expect((await compare(files, 'a.cl', 'b.cl', '--rounds', '1', '--check', 'out')).status).toBe(0);
+    expect((await compare(files, 'a.cl', 'b.cl', '--rounds', '1', '--check', 'out')).status).toBe(
+      0,
+    );
   });
 
   test('two that do nothing pass no gate', async () => {
@@ -103,7 +105,10 @@ describe('versions of a kernel', () => {
   ])('%j is refused', async (args, expected, words) => {
     const files = { 'a.cl': FAST, 'broken.cl': 'kernel void k( {', 'w.workload.json': '{}' };
     const { status, stderr } = await compare(files, ...args);
-    expect({ status, stderr }).toEqual({ status: expected, stderr: expect.stringContaining(words) });
+    expect({ status, stderr }).toEqual({
+      status: expected,
+      stderr: expect.stringContaining(words),
+    });
   });
 });
 
@@ -120,20 +125,34 @@ describe('versions of a workload', () => {
   const paths = ['old/w.workload.json', 'new/w.workload.json'];
 
   test('in two folders are each built from their own program', async () => {
-    const files = { [paths[0]]: workload(), 'old/k.cl': SLOW, [paths[1]]: workload(), 'new/k.cl': FAST };
+    const files = {
+      [paths[0]]: workload(),
+      'old/k.cl': SLOW,
+      [paths[1]]: workload(),
+      'new/k.cl': FAST,
+    };
     const { json } = await compare(files, ...paths, '--rounds', '8', '--json');
     expect(json()).toMatchObject({ winner: paths[1], edits: [{ name: 'k.cl' }] });
   });
 
   test('one that leaves out the download is wrong', async () => {
-    const files = { 'a.workload.json': workload(), 'b.workload.json': workload({}, []), 'k.cl': FAST };
+    const files = {
+      'a.workload.json': workload(),
+      'b.workload.json': workload({}, []),
+      'k.cl': FAST,
+    };
     const { stderr } = await compare(files, 'a.workload.json', 'b.workload.json', '--rounds', '1');
     expect(stderr).toContain('out differs from that of a.workload.json on the host');
   });
 
   test('a first that fails its own expectation is no reference', async () => {
     const text = workload({ expect: 'iota' });
-    const files = { [paths[0]]: text, 'old/k.cl': spinning('k', 1, '-x'), [paths[1]]: text, 'new/k.cl': FAST };
+    const files = {
+      [paths[0]]: text,
+      'old/k.cl': spinning('k', 1, '-x'),
+      [paths[1]]: text,
+      'new/k.cl': FAST,
+    };
     const { json } = await compare(files, ...paths, '--rounds', '1', '--json');
     expect(json().results).toMatchObject([{ verdict: 'wrong' }, { verdict: 'baseline' }]);
   });

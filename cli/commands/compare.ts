@@ -95,7 +95,8 @@ async function compareTargets(paths: string[], options: CompareOptions): Promise
   const { device, orderings, rounds, tolerance, check, json, timeout: timeoutSeconds } = options;
   const { targets, names } = versionsOf(paths, options);
   const [target, ...rivals] = targets;
-  if (rivals.length > MAX_ORDERINGS) throw inputError(`Give at most ${MAX_ORDERINGS + 1} versions.`);
+  if (rivals.length > MAX_ORDERINGS)
+    throw inputError(`Give at most ${MAX_ORDERINGS + 1} versions.`);
   if (rivals.length > 0) {
     const stray = { orderings, 'host-code': options.hostCode };
     refuse(stray, 'each version runs under its own ordering.', 'It goes with one workload.');
@@ -121,9 +122,9 @@ async function compareTargets(paths: string[], options: CompareOptions): Promise
 }
 
 async function compareSaved(paths: string[], options: CompareOptions): Promise<Comparison> {
-  const { output, json, failIfSlower: _gate, timeout: _timeout, hostCode, ...ofRuns } = options;
+  const { output, json, hostCode, ...rest } = options;
   refuse(
-    { ...ofRuns, 'host-code': hostCode },
+    { ...rest, 'host-code': hostCode, failIfSlower: undefined, timeout: undefined },
     'these files are compared as traces, and nothing is run.',
     'To run them, give programs or NAME.workload.json files.',
   );

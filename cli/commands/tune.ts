@@ -5,7 +5,13 @@ import { DEFAULT_REPEATS, type Subject, type Trial } from '#core/studies/tune/mo
 import { parseDefines } from '#core/studies/tune/space.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import { parseRange } from '#core/workload/file/sizes.ts';
-import { deviceOption, jsonOption, positiveInteger, positiveNumber, relativeError } from '../support/options.ts';
+import {
+  deviceOption,
+  jsonOption,
+  positiveInteger,
+  positiveNumber,
+  relativeError,
+} from '../support/options.ts';
 import { printResult } from '../report/result.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 import { addTargetOptions, targetOf, type TargetOptions } from '../support/target.ts';

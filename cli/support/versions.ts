@@ -14,10 +14,14 @@ export type VersionOptions = Pick<TargetOptions, 'arg' | 'set'> &
 export function addVersionOptions(command: Command): Command {
   const collect = (text: string, earlier: string[] = []) => [...earlier, text];
   return command
-    .option('--kernel <a,b,...>', 'which kernels (default: the first)', (text, earlier?: string[]) => [
-      ...(earlier ?? []),
-      ...text.split(',').map((name) => name.trim()),
-    ])
+    .option(
+      '--kernel <a,b,...>',
+      'which kernels (default: the first)',
+      (text, earlier?: string[]) => [
+        ...(earlier ?? []),
+        ...text.split(',').map((name) => name.trim()),
+      ],
+    )
     .option('--options <text>', 'build options', collect)
     .option('--global <x[,y[,z]]>', 'the global size (default: a guess)', collect)
     .option('--local <x[,y[,z]]>', 'the size of a work-group, or "driver"', collect)

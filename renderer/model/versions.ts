@@ -55,7 +55,10 @@ export class Versions {
   }
 
   /** The same versions, whatever the editor holds by now. */
-  async compareAgain({ state: { source, title, device } }: Activity, tolerance: number): Promise<void> {
+  async compareAgain(
+    { state: { source, title, device } }: Activity,
+    tolerance: number,
+  ): Promise<void> {
     if (source.kind === 'compare')
       await this.activities.start('compare', { ...source.request, tolerance }, { title, device })
         .ended;

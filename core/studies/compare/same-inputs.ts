@@ -108,7 +108,7 @@ class Rival {
     first: FilledForm,
     firstTyped: Texts,
     global: string | undefined,
-    isLeftOpen = (_field: FilledArgument) => false,
+    isLeftOpen: (field: FilledArgument) => boolean = () => false,
   ): FilledForm {
     const args = { ...this.typed };
     for (const [from, to] of this.pairs) {

@@ -60,7 +60,10 @@ export function pictureOf(
   picture.addText(subject);
 
   picture.addRule();
-  picture.addText(`${comparison.versionsOf === 'kernel' ? 'Kernel' : 'Elapsed'} time, fastest first`, HEADING);
+  picture.addText(
+    `${comparison.versionsOf === 'kernel' ? 'Kernel' : 'Elapsed'} time, fastest first`,
+    HEADING,
+  );
   addChart(picture, HEIGHT_AROUND_ROWS + ROW_HEIGHT * results.length, (size) => (
     <Ranking comparison={comparison} size={size} />
   ));

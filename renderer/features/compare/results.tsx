@@ -46,7 +46,11 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
   const isOneLaunch = comparison.versionsOf === 'kernel';
   // The timeline of one launch is one bar, so the edits take its room.
   const editsLead = isOneLaunch && edits.length > 0;
-  const isShown = { edits: edits.length > 0 && !editsLead, differences: !isOneLaunch, method: true };
+  const isShown = {
+    edits: edits.length > 0 && !editsLead,
+    differences: !isOneLaunch,
+    method: true,
+  };
   const tabs = TABS.filter(({ id }) => isShown[id]);
   const [tab, setTab] = useState(tabs[0].id);
   usePictureExport((extension) =>

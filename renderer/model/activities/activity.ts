@@ -107,7 +107,8 @@ export abstract class Activity<Contents extends object = object> extends Store<
   get inputs(): Target[] {
     const { source, measured, inputs: others = [] } = this.state;
     // Its provenance is of one version alone.
-    const inputs = source.kind === 'compare' ? [...others, ...targetsOf('compare', source.request)] : others;
+    const inputs =
+      source.kind === 'compare' ? [...others, ...targetsOf('compare', source.request)] : others;
     if (!measured) {
       const request = 'request' in source ? source.request : {};
       return 'target' in request ? [...inputs, request.target as Target] : inputs;

@@ -57,7 +57,8 @@ function differences(before: RunState, after: RunState): { edits: Edit[]; change
 function noteOn(comparison: Comparison): string {
   const { winner, results, beforeAndAfter } = comparison;
   const after = beforeAndAfter && results.find(({ verdict }) => verdict !== 'baseline');
-  if (after && after.fault !== undefined) return `${comparison.versionsOf ? after.name : 'One'} is ${after.verdict}`;
+  if (after && after.fault !== undefined)
+    return `${comparison.versionsOf ? after.name : 'One'} is ${after.verdict}`;
   if (after) return `${formatRatio(after.ratio)}× the time: ${after.verdict}`;
   return winner === null ? 'No clear winner' : `Fastest: ${distinctNames(comparison)[winner]}`;
 }

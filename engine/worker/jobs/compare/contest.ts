@@ -132,7 +132,11 @@ export async function holdContest(setting: ContestSetting): Promise<Contest> {
   }
   await rerunReference(REFERENCE_RUNS.first);
 
-  const entries = entrants.map((each): Entry => ({ ...each, samplesNs: [], deviations: new Map() }));
+  const entries = entrants.map((each): Entry => ({
+    ...each,
+    samplesNs: [],
+    deviations: new Map(),
+  }));
   for (const { name, time, deviations, holder } of entries) {
     if (!time) continue;
     emit({ kind: 'progress', label: `Warming up ${name}` });

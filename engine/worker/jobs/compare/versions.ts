@@ -205,8 +205,8 @@ export async function compareVersions(
     ...sentences,
     inputs.length > 0 && `The inputs are not the same: ${inputs.join(', ')}.`,
     unchosenKernels(versions[0]),
-    unchecked ?? false,
-  ].filter((text) => text !== false);
+    unchecked,
+  ].filter((text) => typeof text === 'string');
   const judged = judge(contenders, notes);
   return {
     title: `${[...new Set(versions.map(({ workload }) => workload.title))].join(', ')} on ${device.name}`,
