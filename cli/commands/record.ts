@@ -1,20 +1,17 @@
-import { basename, dirname, relative, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { ClscopeError, inputError } from '#core/base/errors.ts';
-import { isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
+import { ClscopeError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
 import { EXPORT_FORMATS } from '#core/formats/export.ts';
-import { ROUTES, type RecordRequest, type Route } from '#core/protocol/jobs/record.ts';
-import { descriptorAt } from '#system/outputs.ts';
+import { ROUTES, type Route } from '#core/protocol/jobs/record.ts';
 import { printReport } from '../report/print.ts';
+import { captureOf, captureOptions, reportCaptures, type CaptureOptions } from '../support/capture.ts';
 import { EXIT_STATUS } from '../support/failure.ts';
 import { jsonOption, timeoutOption } from '../support/options.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 import { say } from '../support/status.ts';
 
-interface RecordOptions {
+interface RecordOptions extends CaptureOptions {
   output: string;
-  capture?: string;
   route?: Route;
   timeout?: number;
   json?: boolean;
@@ -28,19 +25,6 @@ and it gets no input.
 Examples:
   clscope record -o app.json -- ./app --size 1024
   clscope record -o app.json --capture blur -- python3 app.py`;
-
-async function captureOf(options: RecordOptions): Promise<RecordRequest['capture']> {
-  const { capture: kernel, output } = options;
-  if (kernel === undefined) return undefined;
-  if (basename(output).startsWith(kernel) && isOfKind(output, ...TARGET_KINDS, 'data')) {
-    throw inputError(
-      `Cannot write ${output}: the captured kernel’s files have such names.`,
-      'Give the trace a name of its own.',
-    );
-  }
-  const isFile = (await descriptorAt(output)) === null;
-  return { kernel, folder: isFile ? dirname(resolve(output)) : process.cwd() };
-}
 
 /** A job that fails midway has still recorded something. */
 function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
@@ -66,23 +50,21 @@ async function record(program: string, args: string[], options: RecordOptions): 
   for (const { message } of trace?.warnings ?? []) say(message);
   if (trace && isSaved) say(`Recorded ${countOf(trace.commands.count, 'command')} in ${output}.`);
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
-  const { exitStatus, workloadPath } = outcome.result;
-  if (workloadPath)
-    say(`Saved the first launch of ${options.capture} as ${relative('', workloadPath)}.`);
-  if (json && trace) printReport(trace, { json, extra: { exitStatus, workloadPath } });
+  const { exitStatus, captured } = outcome.result;
+  const saved = reportCaptures(captured);
+  if (json && trace) printReport(trace, { json, extra: { exitStatus, ...saved } });
   if (exitStatus !== 0) process.exitCode = exitStatus;
-  else if (!isSaved || (capture && !workloadPath)) process.exitCode = EXIT_STATUS.failed;
+  else if (!isSaved || captured?.failures.length) process.exitCode = EXIT_STATUS.failed;
 }
 
 export function addRecordCommand(program: Command): void {
-  program
+  const command = program
     .command('record')
     .description('record an OpenCL program, unchanged')
     .usage('-o <trace> [options] -- <program> [args...]')
     .argument('<program>', 'the program to run')
     .argument('[args...]', 'its arguments')
     .requiredOption('-o, --output <trace>', 'the trace to write; gzipped if it ends in .gz')
-    .option('--capture <kernel>', 'save its first launch as a workload, beside the trace')
     .addOption(
       new Option(
         '--route <route>',
@@ -94,4 +76,5 @@ export function addRecordCommand(program: Command): void {
     .passThroughOptions()
     .addHelpText('after', HELP)
     .action(record);
+  for (const option of captureOptions()) command.addOption(option);
 }

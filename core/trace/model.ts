@@ -282,6 +282,8 @@ export interface TraceMeta {
   title?: string;
   driver?: string;
   source?: string;
+  /** Of a recording: how to run its program again. */
+  command?: { program: string; args: string[]; folder: string };
   options?: string;
   ordering?: string;
   /** An ISO 8601 date and time. */

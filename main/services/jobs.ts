@@ -1,5 +1,6 @@
 import type { JobMessage } from '#core/protocol/app/service.ts';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
+import { isOfKind } from '#core/base/file-kinds.ts';
 import {
   contractOf,
   targetsOf,
@@ -82,7 +83,8 @@ export function jobService(
         .catch((error: unknown) => ({ ok: false, failure: toFailure(error) }) as const)
         .then(async (outcome) => {
           const made = outcome.ok && contractOf(name).made?.(outcome.result);
-          if (made) access.choose(made);
+          // A workload's data is read through the workload, and would crowd out the user's choices.
+          if (made) access.choose(made.filter((path) => !isOfKind(path, 'data')));
           await pass({ kind: 'outcome', outcome });
           stoppers.delete(id);
           endings.delete(ending);

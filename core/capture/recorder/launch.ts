@@ -1,4 +1,4 @@
-/** One launch, as native/opencl/recorder/launch-capture.cc describes it. */
+/** One launch, as native/opencl/recorder/capture/launch-facts.cc describes it. */
 import type { NDRange } from '../../trace/model.ts';
 import { DamagedRecord, entryOf, type RecordReader } from './records.ts';
 import { readRange } from './shapes.ts';
@@ -27,24 +27,33 @@ type Given =
 /** Both texts are empty where the driver does not tell. */
 export type LaunchArgument = { name: string; typeName: string } & Given;
 
-/** Its contents are in a file that is named by its index. */
 export interface LaunchMemory {
   bytes: number;
   /** OpenCL's codes. */
   image: { type: number; order: number; channelType: number; region: number[] } | null;
+  /** The name of the file with its contents; empty where they do not matter. */
+  file: string;
 }
 
-export interface Launch {
-  /** In its process's numbering. The files are whole once this command has finished. */
-  command: number;
+export interface LaunchProgram {
   codeKind: (typeof CODE_KINDS)[number];
   code: Uint8Array;
   options: string;
   /** The program's working folder, from which paths in the options count. */
   folder: string;
+}
+
+export interface Launch {
+  program: LaunchProgram;
   range: NDRange;
   args: LaunchArgument[];
   memories: LaunchMemory[];
+}
+
+export function readFileName(fields: RecordReader): string {
+  const name = fields.text();
+  if (!/^[\d-]*$/.test(name)) throw new DamagedRecord();
+  return name;
 }
 
 function readGiven(fields: RecordReader): Given {
@@ -70,28 +79,31 @@ function readGiven(fields: RecordReader): Given {
   }
 }
 
-function readMemory(fields: RecordReader): LaunchMemory {
+export function readMemory(fields: RecordReader): LaunchMemory {
   const type = fields.u32();
   const bytes = fields.u64();
-  if (type === CL_MEM_OBJECT_BUFFER) return { bytes, image: null };
+  if (type === CL_MEM_OBJECT_BUFFER) return { bytes, image: null, file: readFileName(fields) };
   const [order, channelType] = [fields.u32(), fields.u32()];
   const region = [fields.u64(), fields.u64(), fields.u64()];
-  return { bytes, image: { type, order, channelType, region } };
+  return { bytes, image: { type, order, channelType, region }, file: readFileName(fields) };
+}
+
+export function readProgram(fields: RecordReader): LaunchProgram {
+  const codeKind = entryOf(CODE_KINDS, fields.u8());
+  const code = new Uint8Array(fields.bytes());
+  return { codeKind, code, options: fields.text(), folder: fields.text() };
+}
+
+export function readArguments(fields: RecordReader): LaunchArgument[] {
+  return fields.list(() => ({ name: fields.text(), typeName: fields.text(), ...readGiven(fields) }));
 }
 
 export function readLaunch(fields: RecordReader): Launch {
-  const command = fields.u32();
-  const codeKind = entryOf(CODE_KINDS, fields.u8());
-  const code = new Uint8Array(fields.bytes());
-  const [options, folder] = [fields.text(), fields.text()];
+  const program = readProgram(fields);
   const range = readRange(fields);
-  const args = fields.list(() => ({
-    name: fields.text(),
-    typeName: fields.text(),
-    ...readGiven(fields),
-  }));
+  const args = readArguments(fields);
   const memories = fields.list(() => readMemory(fields));
   if (!range || args.some((each) => each.kind === 'memory' && each.memory >= memories.length))
     throw new DamagedRecord();
-  return { command, codeKind, code, options, folder, range, args, memories };
+  return { program, range, args, memories };
 }

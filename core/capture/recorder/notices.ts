@@ -17,7 +17,6 @@ const NOTICES: ((detail: string) => Warning)[] = [
     message:
       'Profiling could not be turned on for a queue, which an extension made or the driver refused. Its commands have no times from the device.',
   }),
-  launchNotSaved,
   (): Warning => ({
     code: 'unknown-memory',
     message:
@@ -33,8 +32,4 @@ export const HOST_RANGES_DROPPED: Warning = {
 
 export function noticeOf(code: number, detail: string): Warning {
   return entryOf(NOTICES, code)(detail);
-}
-
-export function launchNotSaved(reason: string): Warning {
-  return { code: 'launch-not-saved', message: `The launch was not saved: ${reason}.` };
 }

@@ -5,6 +5,7 @@ import { TraceCollector } from '../collector.ts';
 import { CallCode, listAt, StatusCode, type Trace } from '../../trace/model.ts';
 import { Batches } from './batches.ts';
 import { launchWorkload } from '../../workload/recorded/launch-workload.ts';
+import type { Launch } from './launch.ts';
 import { ProcessDecoder } from './process-decoder.ts';
 import {
   downloadShape,
@@ -120,10 +121,11 @@ test('damage ends one process, with a warning, and keeps what came before', () =
 test('a saved launch is whole once its command has finished, and makes a workload', () => {
   const decoder = new ProcessDecoder(new Batches());
   decoder.read(Uint8Array.from([opening(1), savedLaunch(0), enqueued(0, 1)].flat()));
-  expect(decoder.saved?.isWhole).toBe(false);
+  const saved = decoder.captured.launches.get(0) as { launch: Launch; isWhole: boolean };
+  expect(saved.isWhole).toBe(false);
   decoder.read(Uint8Array.from(finished(0, 9, STAMPS)));
-  expect(decoder.saved?.isWhole).toBe(true);
-  expect(launchWorkload('k', 'k-2', decoder.saved!.launch).document).toMatchObject({
+  expect(saved.isWhole).toBe(true);
+  expect(launchWorkload('k', 'k-2', saved.launch).document).toMatchObject({
     program: { source: 'k-2.captured.cl', options: '-DA={{1}}' },
     buffers: {
       parent0: { type: 'float', contents: { file: 'k-2.parent0.raw' } },

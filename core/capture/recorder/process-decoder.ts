@@ -8,9 +8,9 @@ import {
   type TraceProcess,
 } from '../../trace/model.ts';
 import type { Batches, HostCall } from './batches.ts';
+import { Captured } from './captured.ts';
 import { CommandNumbers } from './command-numbers.ts';
 import { Kernels } from './kernels.ts';
-import { readLaunch, type Launch } from './launch.ts';
 import { HOST_RANGES_DROPPED, noticeOf } from './notices.ts';
 import { DamagedRecord, entryOf, RecordKind, RecordReader } from './records.ts';
 import { readCommandShape } from './shapes.ts';
@@ -43,8 +43,7 @@ function wholeNumber(text: string): number | undefined {
 
 /** Decodes the records of one process, and renumbers what they name as the whole trace does. */
 export class ProcessDecoder {
-  /** The launch that this process saved, and whether its files are whole. */
-  saved: { launch: Launch; isWhole: boolean } | null = null;
+  readonly captured = new Captured();
   readonly kernelNames = new Set<string>();
 
   private readonly batches: Batches;
@@ -130,8 +129,7 @@ export class ProcessDecoder {
       case RecordKind.notice:
         return this.batches.warn(noticeOf(fields.u8(), fields.text()));
       case RecordKind.launch:
-        this.saved = { launch: readLaunch(fields), isWhole: false };
-        return;
+        return this.captured.read(fields);
       default:
         throw new DamagedRecord();
     }
@@ -283,7 +281,7 @@ export class ProcessDecoder {
     const seenAt = fields.time();
     for (let i = 0; i < this.stampHalves.length; i++) this.stampHalves[i] = fields.u32();
     this.batches.finish(this.commands.inTrace(command), status, seenAt, this.stampHalves);
-    if (this.saved?.launch.command === command) this.saved.isWhole = status === 0;
+    this.captured.noteFinished(command, status);
   }
 
   private readCall(fields: RecordReader): void {

@@ -27,7 +27,7 @@ export const RecordKind = {
   call: 11,
   /** code u8, detail */
   notice: 12,
-  /** What launch.ts reads */
+  /** What captured.ts reads */
   launch: 13,
   /** text, build options */
   source: 14,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { captureRequest, type CaptureResult } from '../../workload/recorded/request.ts';
 import type { JobContract } from './job.ts';
 
 /** How the recorder gets into the program: as a layer of its loader, or in the loader's place. */
@@ -9,8 +10,7 @@ const request = z.object({
   program: z.string(),
   args: z.array(z.string()),
   folder: z.string(),
-  /** Save the first launch of this kernel as a workload, in this folder. */
-  capture: z.object({ kernel: z.string(), folder: z.string() }).optional(),
+  capture: captureRequest.optional(),
   /** Absent: `layer` if the program's loader supports layers. */
   route: z.enum(ROUTES).optional(),
 });
@@ -19,8 +19,10 @@ export type RecordRequest = z.infer<typeof request>;
 export interface RecordResult {
   /** As a shell reports it: 128 plus the signal's number for a program that a signal ended. */
   exitStatus: number;
-  /** The workload file that `capture` made. */
+  /** The first workload file that `capture` made. */
   workloadPath: string | null;
+  /** Absent unless something was to be captured. */
+  captured?: CaptureResult;
   route: Route;
 }
 
@@ -38,5 +40,5 @@ export const recordJob: JobContract<RecordRequest, RecordResult> = {
     ...request,
     capture: request.capture && { ...request.capture, folder },
   }),
-  made: ({ workloadPath }) => (workloadPath === null ? [] : [workloadPath]),
+  made: ({ captured }) => captured?.workloads.flatMap(({ path, files }) => [...files, path]) ?? [],
 };

@@ -1,5 +1,6 @@
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { ArgumentInfo, KernelInfo, KernelLimits } from '#core/workload/program/model.ts';
+import { asWritten } from '#core/workload/program/names.ts';
 import type { NativeArgumentInfo, NativeKernelInfo } from './addon.ts';
 import { parseResources } from './build-log.ts';
 import { isNvidia, largestGroupWith } from './nvidia.ts';
@@ -19,11 +20,6 @@ const CONST_BIT = 1;
 const PIPE_BIT = 8;
 const QUALIFIER =
   /\b(__)?(const|volatile|restrict|global|local|constant|private|read_only|write_only|read_write)\b|\*/g;
-
-/** PoCL renames every word that is also a built-in function, such as `step` or `length`. */
-export function asWritten(name: string): string {
-  return name.replace(/^_cl_/, '');
-}
 
 function kindOf(argument: NativeArgumentInfo, typeName: string): ArgumentInfo['kind'] {
   const space = ADDRESS_SPACES[argument.address];

@@ -4,6 +4,7 @@ import { ClscopeError } from '#core/base/errors.ts';
 import type { RecordRequest, Route } from '#core/protocol/jobs/record.ts';
 import { involvesRanks } from '#core/ranks/launchers.ts';
 import { installation } from '#system/installation/index.ts';
+import { captureEnvironment } from './capture/environment.ts';
 import { findLoader, LOADER_NAME, type Loader } from './find-loader.ts';
 import { pidNamespace, suitsLinker, type Folders } from './folders.ts';
 
@@ -77,7 +78,7 @@ export async function prepareInjection(
     CLSCOPE_RECORD_READER: String(process.pid),
     CLSCOPE_RECORD_NAMESPACE: await pidNamespace(),
     CLSCOPE_RECORD_LAYER: layer,
-    CLSCOPE_RECORD_KERNEL: request.capture?.kernel,
+    ...captureEnvironment(request.capture),
   };
   const route = request.route ?? (loader?.supportsLayers ? 'layer' : 'loader');
   if (!loader || route === 'layer') return { route: 'layer', loader, env };

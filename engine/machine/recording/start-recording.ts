@@ -3,15 +3,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
 import type { RecordRequest, RecordResult } from '#core/protocol/jobs/record.ts';
 import { Batches } from '#core/capture/recorder/batches.ts';
-import { launchNotSaved } from '#core/capture/recorder/notices.ts';
+import type { CaptureResult } from '#core/workload/recorded/request.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
 import type { EventHandler, JobOptions, JobStarter } from '../job-starter.ts';
 import { errorCode } from '#system/file-errors.ts';
+import { saveCaptures } from './capture/save.ts';
 import { prepareInjection, type Injection } from './environment.ts';
 import { explainEnding } from './explain.ts';
 import { withFolders, type Folders } from './folders.ts';
 import { checkFolder, RecordedProgram, type OutputListener } from './program.ts';
-import { saveLaunch } from './save-launch.ts';
 import { SpoolReader } from './spool.ts';
 
 const POLL_MS = 50;
@@ -26,7 +26,7 @@ interface Recorded {
   program: RecordedProgram;
   /** The processes that called OpenCL. */
   pids: number[];
-  workloadPath: string | null;
+  captured: CaptureResult | undefined;
 }
 
 class Recording {
@@ -56,7 +56,7 @@ class Recording {
       throw new ClscopeError({ kind: 'unsupported', message: 'Recording works only on Linux.' });
     await checkFolder(this.request.folder);
     // Without its folder the recorder stops, so whatever ends the recording leaves the program running.
-    const { injection, program, pids, workloadPath } = await withFolders((folders) =>
+    const { injection, program, pids, captured } = await withFolders((folders) =>
       this.recordInto(folders),
     ).finally(() => this.awaitEnd());
 
@@ -72,7 +72,8 @@ class Recording {
     });
     for (const warning of warnings) this.batches.warn(warning);
     await this.deliver();
-    return { exitStatus: ending.exitStatus, workloadPath, route: injection.route };
+    const workloadPath = captured?.workloads.at(0)?.path ?? null;
+    return { exitStatus: ending.exitStatus, workloadPath, captured, route: injection.route };
   }
 
   private async recordInto(folders: Folders): Promise<Recorded> {
@@ -82,6 +83,7 @@ class Recording {
     const injection = await prepareInjection(request, base, folders, hostOrigin);
     const meta = {
       title: basename(request.program),
+      command: { program: request.program, args: request.args, folder: request.folder },
       source: [request.program, ...request.args].join(' '),
       recordedAt: new Date().toISOString(),
     };
@@ -113,8 +115,9 @@ class Recording {
       batches.warn({ code: 'recording-stopped', message });
     }
     await reader.finish();
-    const workloadPath = await this.saveLaunch(reader, folders.spool);
-    return { injection, program, pids: reader.processes.map(({ pid }) => pid), workloadPath };
+    const decoders = reader.processes.map(({ decoder }) => decoder);
+    const captured = request.capture && (await saveCaptures(request.capture, decoders, folders.spool));
+    return { injection, program, pids: reader.processes.map(({ pid }) => pid), captured };
   }
 
   private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {
@@ -122,19 +125,6 @@ class Recording {
       if (!this.wasStopped && performance.now() > this.deadline) this.stop();
       await meanwhile?.();
       await delay(POLL_MS);
-    }
-  }
-
-  private async saveLaunch({ processes }: SpoolReader, spool: string): Promise<string | null> {
-    const { capture } = this.request;
-    if (!capture) return null;
-    try {
-      const decoders = processes.map(({ decoder }) => decoder);
-      return await saveLaunch(capture, decoders, spool);
-    } catch (error) {
-      // The trace is still worth having.
-      this.batches.warn(launchNotSaved(toFailure(error).message.replace(/\.$/, '')));
-      return null;
     }
   }
 

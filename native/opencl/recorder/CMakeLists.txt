@@ -10,9 +10,11 @@ if(NOT CLSCOPE_SANITIZE)
 endif()
 
 add_library(clscope-recorder SHARED
-  collector.cc journal.cc launch-capture.cc layer.cc mapped-file.cc memories.cc recorder.cc
+  collector.cc journal.cc layer.cc mapped-file.cc memories.cc recorder.cc
   settings.cc spool.cc sweeper.cc
   rank-waits.cc ../../shared/host-clock.cc
+  capture/copies.cc capture/launch-capture.cc capture/launch-facts.cc capture/range-capture.cc
+  capture/range-saver.cc capture/wanted.cc
   hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
   hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
   hooks/extensions.cc hooks/queues.cc hooks/shared-memory.cc)

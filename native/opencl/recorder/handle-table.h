@@ -64,6 +64,15 @@ class SharedHandleTable {
     return entry == entries_.end() ? nullptr : entry->second.value.lock();
   }
 
+  // Any that the program still holds and that matches; null if there is none.
+  template <typename Matches>
+  Handle findHeld(Matches matches) const {
+    for (const auto& [handle, entry] : entries_) {
+      if (entry.held && matches(*entry.held)) return handle;
+    }
+    return nullptr;
+  }
+
   void retain(Handle handle) {
     const auto entry = entries_.find(handle);
     if (entry == entries_.end()) return;

@@ -94,6 +94,13 @@ std::optional<Memory> Memories::findShared(const void* pointer) const {
   return rest;
 }
 
+std::optional<std::pair<const void*, Memory>> Memories::sharedOf(uint32_t buffer) const {
+  for (const auto& [address, memory] : shared_) {
+    if (memory.buffer == buffer) return std::pair(reinterpret_cast<const void*>(address), memory);
+  }
+  return std::nullopt;
+}
+
 CommandType Memories::typeOfCopy(const void* to, const void* from) const {
   const auto isOnDevice = [&](const void* pointer) {
     const auto memory = findShared(pointer);

@@ -54,6 +54,8 @@ class Memories {
   void removeShared(const void* pointer);
   // From the pointer to the end of its allocation.
   [[nodiscard]] std::optional<Memory> findShared(const void* pointer) const;
+  // The allocation that is this buffer of the trace.
+  [[nodiscard]] std::optional<std::pair<const void*, Memory>> sharedOf(uint32_t buffer) const;
   // A copy with the host's memory at just one end is an upload or a download.
   [[nodiscard]] CommandType typeOfCopy(const void* to, const void* from) const;
 

@@ -61,7 +61,6 @@ enum class Notice : uint8_t {
   kExtension,
   kForeignEvent,
   kUnprofiledQueue,
-  kCaptureFailed,
   kUnknownMemory,
 };
 

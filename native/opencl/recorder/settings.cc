@@ -27,12 +27,20 @@ const char* variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// As Open MPI, MPICH and Intel MPI, MVAPICH, PMIx and Slurm tell it.
+std::string_view rank() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    if (const std::string_view value = variable(name); !value.empty()) return value;
+  }
+  return {};
+}
+
 const Settings& settings() {
   static const int64_t leadNs = monotonicLeadNs(variable("CLSCOPE_RECORD_TIME_OFFSETS"));
   // Never destroyed: a program's own destructors may call OpenCL after ours have run.
   static const auto* const values = new Settings{
       .folder = variable("CLSCOPE_RECORD_FOLDER"),
-      .captureKernel = variable("CLSCOPE_RECORD_KERNEL"),
       .clockLeadNs = leadNs,
       .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10) + leadNs,
       .reader = visibleReader(),

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "records.h"
 
@@ -12,7 +13,6 @@ namespace clscope::recorder {
 // What engine/machine/recording/environment.ts passes to the recorded program.
 struct Settings {
   std::string folder;  // Empty where nobody asked for a recording.
-  std::string captureKernel;
   // How far a time namespace sets this process's monotonic clock ahead of the reader's.
   int64_t clockLeadNs = 0;
   int64_t origin = 0;  // On this process's clock.
@@ -21,6 +21,9 @@ struct Settings {
 
 // Empty where it is not set.
 const char* variable(const char* name);
+
+// The process's place in an MPI job; empty where it has none.
+std::string_view rank();
 
 const Settings& settings();
 HostTime now();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "records.h"
+#include "shared/opencl.h"
 
 namespace clscope::recorder {
 
@@ -46,6 +47,9 @@ struct Shape {
   Range range;
   std::vector<Access> accesses;
   bool usesUnknownMemory = false;
+  // For a capture alone.
+  cl_kernel launched = nullptr;
+  std::string_view fillColour;
 
   // Keeps the memory of `accesses`.
   void clear() {

@@ -4,6 +4,7 @@ import { fileName, folderOf } from '#core/base/paths.ts';
 import type { Startup } from '#core/protocol/app/service.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { pathBeside } from '#core/workload/file/paths.ts';
+import { parseLaunchChoice } from '#core/workload/recorded/request.ts';
 import { splitArguments } from './arguments.ts';
 
 export const recordForm = z.object({
@@ -44,9 +45,9 @@ export function requestOf(
   const program = withHome(form.program);
   const args = splitArguments(form.args, homeFolder);
   const folder = folderIn(form.folder, defaultFolder(program, args, workingFolder), workingFolder);
-  const kernel = form.kernel.trim();
-  const capture = kernel
-    ? { kernel, folder: folderIn(form.captureFolder, folder, folder) }
+  const launches = form.kernel.split(/[\s,]+/).filter(Boolean).map(parseLaunchChoice);
+  const capture = launches.length > 0
+    ? { launches, folder: folderIn(form.captureFolder, folder, folder) }
     : undefined;
   return { program, args, folder, capture };
 }

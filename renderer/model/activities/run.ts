@@ -198,11 +198,12 @@ export class Run extends Activity<RunContents> {
     const { source, trace } = this.state;
     if (source.kind === 'run') this.grow({ previews: (result as RunResult).previews });
     if (source.kind !== 'record') return undefined;
-    const { exitStatus, workloadPath } = result as RecordResult;
+    const { exitStatus, workloadPath, captured } = result as RecordResult;
     this.grow({ capturedPath: workloadPath });
     // A recording that is stopped ends well, and its program with the signal that we sent.
     if (this.wasStopped) return { status: 'stopped', failure: null };
     if (exitStatus !== 0) return { status: 'failed', failure: this.failureOfProgram(exitStatus) };
+    if (captured?.failures.length) return { status: 'failed', failure: captured.failures[0] };
     const empty = trace?.warnings.find(({ code }) => code === 'nothing-recorded');
     return empty && { status: 'failed', failure: { kind: 'input', message: empty.message } };
   }

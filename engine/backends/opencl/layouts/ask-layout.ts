@@ -3,7 +3,7 @@ import { layoutFromAnswers, layoutKernel, LAYOUT_KERNEL } from './layout-kernel.
 import { vectorLayout } from '#core/workload/program/layout.ts';
 import type { SourceFile, TypeLayout } from '#core/workload/program/model.ts';
 import { sketchType, type TypeSketch } from './struct-scan.ts';
-import { asWritten } from '../kernel-info.ts';
+import { asWritten } from '#core/workload/program/names.ts';
 import { unsupported } from '../opencl-errors.ts';
 import type { Program } from '../programs.ts';
 import type { Session } from '../../session.ts';

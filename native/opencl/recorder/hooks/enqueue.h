@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "hooks.h"
+#include "opencl/recorder/capture/range-capture.h"
 
 namespace clscope::recorder {
 
@@ -48,7 +49,7 @@ class EnqueueInProgress {
 // A blocking command is written before the call, so that it keeps its place among other threads'
 // commands, and shows as unfinished if the call never returns.
 template <typename PassOn, typename Describe>
-cl_int recordEnqueue(const Enqueue& enqueue, PassOn passOn, Describe describe) {
+cl_int passOnAndWrite(const Enqueue& enqueue, PassOn passOn, Describe describe) {
   EnqueueInProgress progress(enqueue);
   if (!progress.isRecorded()) return passOn(enqueue.event);
   Recorder& recorder = Recorder::instance();
@@ -72,6 +73,14 @@ cl_int recordEnqueue(const Enqueue& enqueue, PassOn passOn, Describe describe) {
   if (enqueue.blocking == CL_FALSE) add();
   progress.finish(lock);
   return status;
+}
+
+template <typename PassOn, typename Describe>
+cl_int recordEnqueue(const Enqueue& enqueue, PassOn passOn, Describe describe) {
+  if (!isCapturingRange()) return passOnAndWrite(enqueue, passOn, describe);
+  return captureInRange(enqueue, describe, [&](const DescribeCommand& described) {
+    return passOnAndWrite(enqueue, passOn, described);
+  });
 }
 
 // For the two functions that return a pointer. `passOn(cl_event*, cl_int*)` calls the driver.

@@ -4,7 +4,7 @@
 
 #include "enqueue.h"
 #include "extensions.h"
-#include "opencl/recorder/launch-capture.h"
+#include "opencl/recorder/capture/launch-capture.h"
 
 namespace clscope::recorder {
 namespace {
@@ -52,7 +52,7 @@ int32_t writeKernel(Journal& journal, const Kernel& kernel) {
 
 void describeKernel(cl_kernel handle) {
   Kernel kernel{.name = infoText(driver.clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME)};
-  kernel.isWanted = kernel.name == settings().captureKernel;
+  kernel.isWanted = wanted().needsArgumentsOf(kernel.name);
   const auto count = info<cl_uint>(driver.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS);
   for (cl_uint i = 0; i < count; ++i) kernel.arguments.push_back(describeArgument(handle, i));
   auto* const program = info<cl_program>(driver.clGetKernelInfo, handle, CL_KERNEL_PROGRAM);
@@ -190,6 +190,7 @@ template <typename PassOn>
 cl_int recordLaunch(const Enqueue& enqueue, cl_kernel handle, const Range& range, PassOn passOn) {
   const auto describe = [&](Shape& shape, Recorder& recorder) {
     shape.range = range;
+    shape.launched = handle;
     if (const Kernel* kernel = recorder.kernels.find(handle)) describeLaunch(shape, *kernel);
   };
 

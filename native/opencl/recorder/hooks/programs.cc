@@ -3,6 +3,7 @@
 #include <string>
 
 #include "hooks.h"
+#include "opencl/recorder/capture/wanted.h"
 
 namespace clscope::recorder {
 namespace {
@@ -20,6 +21,15 @@ cl_program create(Arguments... arguments) {
     recorder.programs.add(program, std::make_shared<Program>(Program{kIsFromSource}));
   }
   return program;
+}
+
+// As a driver does with the binaries of an older version, so programs with a cache expect it.
+cl_program refuseBinaries(cl_context /*context*/, cl_uint count, const cl_device_id* /*devices*/,
+                          const size_t* /*sizes*/, const unsigned char** /*binaries*/,
+                          cl_int* statuses, cl_int* error) {
+  if (statuses != nullptr) std::fill_n(statuses, count, CL_INVALID_BINARY);
+  if (error != nullptr) *error = CL_INVALID_BINARY;
+  return nullptr;
 }
 
 bool takesOption(const std::string& asked) {
@@ -135,6 +145,7 @@ cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_inf
 void hookPrograms(OpenClApi& table) {
   install(table.clCreateProgramWithSource, create<&OpenClApi::clCreateProgramWithSource, true>);
   install(table.clCreateProgramWithBinary, create<&OpenClApi::clCreateProgramWithBinary, false>);
+  if (wanted().refusesBinaries) install(table.clCreateProgramWithBinary, refuseBinaries);
   install(table.clCreateProgramWithIL, create<&OpenClApi::clCreateProgramWithIL, false>);
   install(table.clBuildProgram, buildProgram);
   install(table.clCompileProgram, compileProgram);

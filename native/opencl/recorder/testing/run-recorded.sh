@@ -12,5 +12,5 @@ shift
 # The drivers leak, and their own locking is invisible to ThreadSanitizer.
 ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' \
   OCL_ICD_VENDORS=pocl.icd OPENCL_LAYERS=$layer TEST_SURVIVE=1 \
-  CLSCOPE_RECORD_FOLDER=$folder CLSCOPE_RECORD_KERNEL=mix_all "$@"
+  CLSCOPE_RECORD_FOLDER=$folder CLSCOPE_CAPTURE_LAUNCHES='mix_all 1' "$@"
 grep -q clEnqueueNDRangeKernel ./*.0
