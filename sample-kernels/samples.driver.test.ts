@@ -108,11 +108,19 @@ describeEachDriver('samples', ({ device, open, testDespite }) => {
   });
 
   test('matmul, at a size that is no multiple of the tile', async () => {
-    const n = 37;
+    const n = 71;
     const { floats } = await run('matmul', { n });
     const [a, b] = ['a', 'b'].map(floats);
     const product = (i: number) => sum(n, (k) => a[i - (i % n) + k] * b[k * n + (i % n)]);
     for (const name of ['naiveProduct', 'tiledProduct']) expectEach(floats(name), product, 1e-4);
+  });
+
+  test('transpose, at a size that is no multiple of the tile', async () => {
+    const n = 45;
+    const { floats } = await run('transpose', { n });
+    const matrix = floats('in');
+    for (const name of ['byNaive', 'byTiled', 'byPadded'])
+      expectEach(floats(name), (i) => matrix[(i % n) * n + Math.floor(i / n)]);
   });
 
   test('diamond', async () => {
