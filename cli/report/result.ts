@@ -19,6 +19,7 @@ export function printResult(result: Result, { json, runs }: ResultOptions): void
   if (result.kind === 'bandwidth')
     return json ? printJson(sweepToJson(result.sweep)) : printSweep(result.sweep);
   if (result.kind === 'tune') return json ? printJson(result.tuning) : printTuning(result.tuning);
+  if (result.kind === 'explain') return printJson(result.explanation);
   const { title, comparison, traces } = result;
   const explained =
     runs ?? traces.map((trace) => (trace ? { trace, analysis: analyse(trace) } : undefined));

@@ -47,6 +47,13 @@ export function formatCount(count: Figure): string {
   return isDefined(count) ? count.toLocaleString('en-US') : NO_VALUE;
 }
 
+/** Three figures, where a column has no room for more: 1.05M. */
+export function formatShortCount(count: Figure): string {
+  if (!isDefined(count)) return NO_VALUE;
+  if (count < 9999.5) return formatCount(Math.round(count));
+  return scaled(count, 1000, ['', 'k', 'M', 'G', 'T', 'P'], 3).replace(' ', '');
+}
+
 /** Never rounds to all or nothing, since "0% overlapped" is a claim of its own. */
 export function formatPercent(share: Figure): string {
   if (!isDefined(share)) return NO_VALUE;

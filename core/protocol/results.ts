@@ -1,4 +1,4 @@
-/** Comparisons, tunings and sweeps as files. Each format has a version of its own. */
+/** Comparisons, tunings, explanations and sweeps as files. Each format has a version of its own. */
 import { z } from 'zod';
 import { inputError } from '../base/errors.ts';
 import { EXPORT_FORMATS } from '../formats/export.ts';
@@ -6,6 +6,7 @@ import { readTrace, type ReadOptions } from '../formats/read.ts';
 import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
 import { VERDICTS, type Comparison } from '../studies/compare/model.ts';
+import { explanation, type Explanation } from '../studies/explain/model.ts';
 import { rankTrials, trial, type Subject, type Trial, type Tuning } from '../studies/tune/model.ts';
 import type { Trace, Warning } from '../trace/model.ts';
 import { provenance, type Provenance } from './provenance.ts';
@@ -28,7 +29,15 @@ export interface TuningResult {
   tuning: Tuning;
 }
 
-export type Result = ComparisonResult | TuningResult | { kind: 'bandwidth'; sweep: Sweep };
+export interface ExplanationResult {
+  kind: 'explain';
+  title: string;
+  provenance: Provenance | null;
+  explanation: Explanation;
+}
+
+export type Result =
+  ComparisonResult | TuningResult | ExplanationResult | { kind: 'bandwidth'; sweep: Sweep };
 /** `isOurs`: the file is in clscope's own format, so that the trace holds all of it. */
 export type Saved = Result | { kind: 'trace'; trace: Trace; isOurs: boolean };
 
@@ -38,10 +47,15 @@ export function holdsAllOfItsFile(saved: Saved): boolean {
   return saved.kind !== 'trace' || (saved.isOurs && !saved.trace.warnings.some(isDamage));
 }
 
-export const RESULT_NAMES = { compare: 'comparison', tune: 'tuning', bandwidth: 'bandwidth sweep' };
+export const RESULT_NAMES = {
+  compare: 'comparison',
+  tune: 'tuning',
+  explain: 'explanation',
+  bandwidth: 'bandwidth sweep',
+};
 
 const VERSION = 1;
-const FORMAT_FIELD = /"format"\s*:\s*"clscope-(trace|comparison|tuning|bandwidth)"/;
+const FORMAT_FIELD = /"format"\s*:\s*"clscope-(trace|comparison|tuning|explanation|bandwidth)"/;
 /** How far into a file its format is looked for. We write it first; `jq -S` moves it a little. */
 const HEAD_BYTES = 1024 ** 2;
 /** The longest string that V8 holds. */
@@ -118,7 +132,7 @@ export function unfinishedTuning(subject: Subject, trials: Trial[]): Tuning | nu
   return { subject, trials, best: rankTrials(trials).at(0) ?? null, gain: null, notes };
 }
 
-function fileText(format: string, result: ComparisonResult | TuningResult, rest: object): string {
+function fileText(format: string, result: z.infer<typeof header>, rest: object): string {
   const { title, provenance } = result;
   return JSON.stringify({ format, version: VERSION, title, provenance, ...rest }, null, 2);
 }
@@ -138,6 +152,8 @@ function* comparisonToText(result: ComparisonResult): Iterable<string> {
 export function resultToText(result: Result): Iterable<string> {
   if (result.kind === 'compare') return comparisonToText(result);
   if (result.kind === 'bandwidth') return [sweepToText(result.sweep)];
+  if (result.kind === 'explain')
+    return [`${fileText('clscope-explanation', result, { explanation: result.explanation })}\n`];
   return [`${fileText('clscope-tuning', result, { tuning: result.tuning })}\n`];
 }
 
@@ -165,6 +181,8 @@ async function* chunksOf(...parts: (Iterable<Uint8Array> | AsyncIterable<Uint8Ar
 async function parseResult(format: string, text: string): Promise<Result> {
   if (format === 'bandwidth') return { kind: 'bandwidth', sweep: parseSweep(text) };
   if (format === 'tuning') return { kind: 'tune', ...parsed(format, tuningFile, text) };
+  if (format === 'explanation')
+    return { kind: 'explain', ...parsed(format, header.extend({ explanation }), text) };
   const file = parsed(format, comparisonFile, text);
   const traces = file.traces.map(async (json) =>
     json === null ? null : readTrace(chunksOf([new TextEncoder().encode(JSON.stringify(json))])),

@@ -16,6 +16,7 @@ import { Layout } from './base/layout.ts';
 import { Notices } from './base/notices.ts';
 import { Settings } from './base/settings.ts';
 import { Changes, Options } from './base/store.ts';
+import { Explanations } from './explanations.ts';
 import { Measurements } from './measurements.ts';
 import { Versions } from './versions.ts';
 import { FIRST_LAUNCH, NO_TUNE_FIELDS, ViewOptions } from './view-options.ts';
@@ -45,6 +46,7 @@ export class App implements Context {
   readonly activities;
   readonly measure;
   readonly versions;
+  readonly explanations;
 
   constructor(platform: Platform) {
     this.api = platform.api;
@@ -62,11 +64,13 @@ export class App implements Context {
     this.activities = new Activities(this);
     this.measure = new Measurements(this, this.activities, this.workbench, this.devices);
     this.versions = new Versions(this, this.activities, this.workbench, this.measure);
+    this.explanations = new Explanations(this);
   }
 
   start(): void {
     const { changes, activities, views } = this;
     this.workbench.start();
+    this.explanations.start();
     changes.watch(
       () => [this.run],
       () => views.workGroups.change(FIRST_LAUNCH),
@@ -128,6 +132,7 @@ export class App implements Context {
   get onScreen(): Activity | null {
     const { activities, layout } = this;
     const { view, panel } = layout.state;
+    if (view === 'kernel') return this.explanations.shown;
     const inView =
       view === 'compare'
         ? activities.shown('compare')
@@ -150,12 +155,14 @@ export class App implements Context {
     const { layout } = this;
     void this.activities.choose(activity);
     if (activity.kind === 'bandwidth') return layout.showBandwidthOf('device');
+    if (activity.kind === 'explain') return layout.showView('kernel');
     if (activity.kind === 'compare') return layout.showView('compare');
     if (activity.kind === 'tune') {
       layout.showView(layout.state.view);
       return layout.showPanel('tune');
     }
-    if (layout.state.welcome || layout.state.view === 'compare') layout.showView('timeline');
+    if (layout.state.welcome || ['compare', 'kernel'].includes(layout.state.view))
+      layout.showView('timeline');
     else if (this.onScreen !== activity) layout.showBandwidthOf('trace');
   }
 

@@ -74,6 +74,13 @@ export function windowCommands(): Command[] {
         run: () => app.versions.compareWith(),
       },
       {
+        id: 'run.explain',
+        title: 'Explain',
+        keys: ['Mod+E'],
+        enabled: () => workbench.state.path !== null && !activities.isMeasuring,
+        run: () => app.explanations.explain(),
+      },
+      {
         id: 'run.stop',
         title: 'Stop',
         keys: ['Mod+.'],

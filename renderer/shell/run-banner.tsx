@@ -5,6 +5,7 @@ import { Banner, FailureBanner } from '../ui/components/banner.tsx';
 import { Button } from '../ui/components/button.tsx';
 import { Badge } from '../ui/components/layout.tsx';
 import { app } from '../model/app.ts';
+import { mayComeFromAProblem } from '../model/explanations.ts';
 import { useModel } from '../ui/host.ts';
 
 /** Why the active run failed, with a button for the next step where there is one. */
@@ -37,6 +38,14 @@ function NextStep({ failure }: { failure: Failure }): ReactNode {
   if (error && source?.kind === 'run') {
     const show = () => app.workbench.showPlace(error, source.request.target.path);
     return <Button onClick={() => app.notices.attempt(show())}>Go to line {error.line}</Button>;
+  }
+  if (mayComeFromAProblem(failure) && source?.kind === 'run') {
+    const check = () => app.run && app.notices.attempt(app.explanations.checkRun(app.run));
+    return (
+      <Button title="Look for stray accesses, races and divergent barriers" onClick={check}>
+        Check for problems
+      </Button>
+    );
   }
   if (failure.kind !== 'no-driver' && failure.kind !== 'unsupported') return null;
   return <Button onClick={() => app.layout.showView('devices')}>Show devices</Button>;

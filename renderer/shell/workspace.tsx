@@ -7,6 +7,7 @@ import {
   Gauge,
   GitCompareArrows,
   Grid3x3,
+  ScanSearch,
   type LucideIcon,
 } from 'lucide-react';
 import { useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
@@ -27,6 +28,7 @@ import styles from './workspace.module.css';
 const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
   timeline: onDemand(() => import('../features/timeline/timeline-view.tsx')),
   compare: onDemand(() => import('../features/compare/compare-view.tsx')),
+  kernel: onDemand(() => import('../features/kernel/kernel-view.tsx')),
   'work-groups': onDemand(() => import('../features/work-groups/work-groups-view.tsx')),
   bandwidth: onDemand(() => import('../features/bandwidth/bandwidth-view.tsx')),
   source: onDemand(() => import('../features/source/source-view.tsx')),
@@ -40,6 +42,7 @@ const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
 const ICONS: Record<ViewId, LucideIcon> = {
   timeline: ChartGantt,
   compare: GitCompareArrows,
+  kernel: ScanSearch,
   'work-groups': Grid3x3,
   bandwidth: Gauge,
   source: Code,

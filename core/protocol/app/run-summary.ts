@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { countedLaunch } from '../../studies/explain/counted-launch.ts';
 import { target } from '../../workload/form/target.ts';
 import { JOBS } from '../jobs/index.ts';
 import { provenance } from '../provenance.ts';
@@ -27,13 +28,14 @@ export const runSummary = z.object({
     z.object({ kind: z.literal('run'), request: JOBS.run.request }),
     z.object({ kind: z.literal('compare'), request: JOBS.compare.request }),
     z.object({ kind: z.literal('tune'), request: JOBS.tune.request }),
+    z.object({ kind: z.literal('explain'), request: JOBS.explain.request }),
     z.object({ kind: z.literal('bandwidth'), request: JOBS.bandwidth.request }),
     z.object({ kind: z.literal('record') }),
     z.object({
       kind: z.literal('file'),
       path: z.string(),
       /** Absent for a trace. */
-      holds: z.enum(['compare', 'tune', 'bandwidth']).optional(),
+      holds: z.enum(['compare', 'tune', 'explain', 'bandwidth']).optional(),
     }),
   ]),
   status: z.enum(['running', 'loading', 'done', 'failed', 'stopped']),
@@ -45,6 +47,8 @@ export const runSummary = z.object({
   device: namedDevice.optional(),
   /** Its provenance, `digested`, so that a row is marked as stale without being read. */
   measured: provenance.optional(),
+  /** Of an explanation, so that other results can use its counts without reading it. */
+  counted: z.array(countedLaunch).optional(),
   /** What it was made from, where `source` does not tell. No export may replace these. */
   inputs: z.array(target).optional(),
   /** For one trace of a comparison: that one's id, a slash and the trace's number. */

@@ -16,6 +16,8 @@ const request = z.object({
   repeat: z.int().positive().optional(),
   /** Look for problems alone, and never run the plain kernel, which may crash. */
   problemsOnly: z.boolean().optional(),
+  /** Measure the device's peaks, although they are kept. */
+  measurePeaks: z.boolean().optional(),
 });
 
 export type ExplainEvent =

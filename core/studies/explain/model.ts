@@ -1,6 +1,8 @@
 /** What explaining a kernel gives. Every count is for the whole launch. */
 import { z } from 'zod';
 import { MODEL_NAMES } from './device-models.ts';
+import { occupancy } from './occupancy.ts';
+import { roofline } from './roofline.ts';
 
 const figure = z.number().nullable();
 
@@ -154,6 +156,9 @@ export const kernelExplanation = place.extend({
   problems: z.array(problem),
   /** By gain, the greatest first. */
   findings: z.array(kernelFinding),
+  /** Both are of the device that ran it, whatever the model. Null without counts. */
+  roofline: roofline.nullish(),
+  occupancy: occupancy.optional(),
 });
 export type KernelExplanation = z.infer<typeof kernelExplanation>;
 

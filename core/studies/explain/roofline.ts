@@ -28,6 +28,9 @@ export const peaks = z.object({
 });
 export type Peaks = z.infer<typeof peaks>;
 
+export const DISTURBED_PEAKS =
+  'The peaks were measured while other work shared the device, so they may be too low.';
+
 /** What a whole launch did, and how long it took. */
 export interface LaunchWork {
   durationNs: number | null;

@@ -6,6 +6,7 @@ import {
   FileText,
   Gauge,
   GitCompareArrows,
+  ScanSearch,
   SlidersHorizontal,
   Square,
   X,
@@ -30,6 +31,7 @@ const SOURCE_ICONS = {
   file: FileText,
   compare: GitCompareArrows,
   tune: SlidersHorizontal,
+  explain: ScanSearch,
   bandwidth: Gauge,
 };
 const ENDINGS: Partial<Record<RunSummary['status'], string>> = {

@@ -1,3 +1,4 @@
+import { ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { fileName } from '#core/base/paths.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
@@ -56,6 +57,14 @@ function TargetHeading({ path }: { path: string }): ReactNode {
         {fileName(path)}
       </button>
       {building && !running && <Progress label="Building" />}
+      <Button
+        icon={ScanSearch}
+        title="Count what each line of the kernel does, and find what slows it (Ctrl+E)"
+        disabled={running}
+        onClick={() => app.commands.run('run.explain')}
+      >
+        Explain
+      </Button>
     </div>
   );
 }

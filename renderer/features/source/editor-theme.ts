@@ -1,6 +1,6 @@
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { EditorView } from '@codemirror/view';
-import { tags } from '@lezer/highlight';
+import { SYNTAX_COLORS, WORD_COLORS } from '../../ui/code/colors.ts';
 
 const tint = (color: string, percent: number) =>
   `color-mix(in srgb, var(${color}) ${percent}%, transparent)`;
@@ -40,25 +40,13 @@ const chrome = EditorView.theme({
     fontSize: 'var(--text-size)',
   },
   '.cm-foldPlaceholder': { border: 'none', backgroundColor: 'var(--hover)', color: 'inherit' },
-  '.cm-opencl-keyword, .cm-opencl-keyword *': { color: 'var(--code-keyword)' },
-  '.cm-opencl-type, .cm-opencl-type *': { color: 'var(--code-type)' },
-  '.cm-opencl-constant, .cm-opencl-constant *': { color: 'var(--code-number)' },
+  '.cm-opencl-keyword, .cm-opencl-keyword *': { color: WORD_COLORS.keyword },
+  '.cm-opencl-type, .cm-opencl-type *': { color: WORD_COLORS.type },
+  '.cm-opencl-constant, .cm-opencl-constant *': { color: WORD_COLORS.constant },
   '.cm-line-note': { marginLeft: '3ch', fontFamily: 'var(--font)' },
   '.cm-line-error': { backgroundColor: tint('--danger', 8) },
   '.cm-line-error .cm-line-note': { color: 'var(--danger)' },
   '.cm-line-warning .cm-line-note': { color: 'var(--warning)' },
 });
 
-const colors = HighlightStyle.define([
-  { tag: [tags.keyword, tags.processingInstruction], color: 'var(--code-keyword)' },
-  { tag: [tags.standard(tags.typeName), tags.propertyName], color: 'var(--code-type)' },
-  {
-    tag: [tags.function(tags.variableName), tags.function(tags.definition(tags.variableName))],
-    color: 'var(--code-function)',
-  },
-  { tag: [tags.number, tags.bool, tags.null], color: 'var(--code-number)' },
-  { tag: [tags.string, tags.character], color: 'var(--code-string)' },
-  { tag: tags.comment, color: 'var(--code-comment)' },
-]);
-
-export const editorTheme = [chrome, syntaxHighlighting(colors)];
+export const editorTheme = [chrome, syntaxHighlighting(HighlightStyle.define(SYNTAX_COLORS))];

@@ -8,6 +8,7 @@ import type { Context } from '../base/context.ts';
 import { Store } from '../base/store.ts';
 import { isBusy, type Activity, type ActivityKind } from './activity.ts';
 import { ComparisonActivity } from './comparison.ts';
+import { ExplanationActivity } from './explanation.ts';
 import { isSameDevice } from './named-device.ts';
 import { Run } from './run.ts';
 import { SweepActivity } from './sweep.ts';
@@ -17,6 +18,7 @@ const KINDS = {
   trace: Run,
   compare: ComparisonActivity,
   tune: TuningActivity,
+  explain: ExplanationActivity,
   bandwidth: SweepActivity,
 } satisfies Record<ActivityKind, unknown>;
 type Of<Kind extends ActivityKind> = InstanceType<(typeof KINDS)[Kind]>;

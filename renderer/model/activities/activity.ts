@@ -90,10 +90,10 @@ export abstract class Activity<Contents extends object = object> extends Store<
 
   get summary(): RunSummary {
     const { id, title, createdAt, source, elapsedNs, commandCount, note } = this.state;
-    const { device, measured, inputs, partOf } = this.state;
+    const { device, measured, inputs, partOf, counted } = this.state;
     return {
       ...{ id, title, createdAt, source, elapsedNs, commandCount, note },
-      ...{ device, measured, inputs, partOf, status: this.outcome },
+      ...{ device, measured, inputs, partOf, counted, status: this.outcome },
     };
   }
 

@@ -2,10 +2,12 @@ import { isHostTimed } from '#core/analysis/blind-spots.ts';
 import { fileName } from '#core/base/paths.ts';
 import type { NamedDevice } from '#core/protocol/app/run-summary.ts';
 import { describeChoices } from '#core/protocol/provenance.ts';
+import { DISTURBED_PEAKS } from '#core/studies/explain/roofline.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Caption } from '../../ui/host.ts';
 import type { Activity } from './activity.ts';
 import { ComparisonActivity } from './comparison.ts';
+import { ExplanationActivity } from './explanation.ts';
 import { labelOf } from './named-device.ts';
 import { Run } from './run.ts';
 import { SweepActivity } from './sweep.ts';
@@ -55,6 +57,10 @@ export function describeMeasured(activity: Activity): string {
 
 function warningsOf(activity: Activity): string[] {
   if (activity instanceof TuningActivity) return activity.state.tuning?.notes ?? [];
+  if (activity instanceof ExplanationActivity) {
+    const isLow = activity.state.kernels.some(({ roofline }) => roofline?.peaks?.disturbed);
+    return isLow ? [DISTURBED_PEAKS] : [];
+  }
   if (activity instanceof SweepActivity) return activity.state.sweep?.notes ?? [];
   if (!(activity instanceof Run) || !activity.state.trace) return [];
   const { trace, analysis } = activity.state;

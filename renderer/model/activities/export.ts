@@ -21,6 +21,7 @@ export const EXPORTS: Export[] = [
       trace: '.trace.json',
       compare: '.comparison.json',
       tune: '.tuning.json',
+      explain: '.explanation.json',
       bandwidth: '.bandwidth.json',
     },
     keys: ['Mod+S'],
@@ -37,7 +38,10 @@ export const PICTURES = [
 
 function stemOf(title: string): string {
   const stem = title
-    .replace(/(\.(trace|chrome|workload|comparison|tuning|bandwidth|json|gz|cl))+$/i, '')
+    .replace(
+      /(\.(trace|chrome|workload|comparison|tuning|explanation|bandwidth|json|gz|cl))+$/i,
+      '',
+    )
     .replace(/[^\p{L}\p{N}_+.]+/gu, '-')
     .replace(/^[-.]+|-+$/g, '');
   return stem.slice(0, 100) || 'run';

@@ -6,6 +6,7 @@ import { Store, type Changes } from './store.ts';
 export const VIEWS = [
   { id: 'timeline', title: 'Timeline' },
   { id: 'compare', title: 'Compare' },
+  { id: 'kernel', title: 'Kernel' },
   { id: 'work-groups', title: 'Work-groups' },
   { id: 'bandwidth', title: 'Bandwidth' },
   { id: 'source', title: 'Source' },

@@ -101,6 +101,7 @@ function replaySaved(saved: Saved, context: TaskContext): JobResult<JobName> | n
   if (saved.kind === 'bandwidth') return saved.sweep;
   if (saved.provenance) context.report({ kind: 'measuring', provenance: saved.provenance });
   if (saved.kind === 'tune') return saved.tuning;
+  if (saved.kind === 'explain') return saved.explanation;
   const { title, comparison, hostCode, traces } = saved;
   traces.forEach((trace, number) => trace && reportWhole(context, number, trace));
   return { title, comparison, hostCode };

@@ -28,6 +28,7 @@ import { CommandName } from '../../../../ui/timeline/command-name.tsx';
 import { callDuration, formatSizes, transferFacts } from '../../../../ui/timeline/scene/facts.ts';
 import { reveal } from '../../reveal.ts';
 import { app } from '../../../../model/app.ts';
+import { ExplainButton } from '../explain-button.tsx';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';
 import { Stamps } from './stamps.tsx';
@@ -71,7 +72,7 @@ export function CommandDetails(props: CommandProps): ReactNode {
 }
 
 function Heading({ trace, analysis, row }: CommandProps): ReactNode {
-  const { id, type, status, queue, start, end } = trace.commands;
+  const { id, name, type, status, queue, start, end } = trace.commands;
   const device = deviceOfCommand(trace, row);
   const state = COMMAND_STATUSES[status[row]];
   const isCritical = useMemo(() => analysis?.criticalPath.rows.includes(row), [analysis, row]);
@@ -91,6 +92,7 @@ function Heading({ trace, analysis, row }: CommandProps): ReactNode {
       )}
       {device?.timing === 'host' && <Badge tone="warning">host timing</Badge>}
       {isCritical && <Badge tone="info">on the critical path</Badge>}
+      {type[row] === TypeCode.kernel && <ExplainButton step={trace.names[name[row]]} />}
       {trace.workGroups.some(({ command }) => command === id[row]) && (
         <Button variant="link" onClick={() => app.layout.showView('work-groups')}>
           Show its work-groups

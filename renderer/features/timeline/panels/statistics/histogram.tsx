@@ -9,6 +9,7 @@ import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { reveal, revealCommands } from '../../reveal.ts';
 import { useAnswer } from '../../../../ui/host.ts';
+import { ExplainButton } from '../explain-button.tsx';
 import styles from './statistics.module.css';
 
 interface HistogramProps {
@@ -56,6 +57,7 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
         <strong>
           <TypedName type={entry.type} name={trace.names[entry.name]} />
         </strong>
+        {entry.type === 'kernel' && <ExplainButton step={trace.names[entry.name]} />}
         {selectedRow !== null && selectedBin !== null ? (
           <Instances trace={trace} rows={rowsIn(distribution, selectedBin)} row={selectedRow} />
         ) : (

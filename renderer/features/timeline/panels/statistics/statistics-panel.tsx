@@ -2,7 +2,7 @@ import { ChartColumn } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
 import { formatTransferRate } from '#core/analysis/transfer.ts';
-import { formatCount, formatDuration, formatOperationRate } from '#core/base/units.ts';
+import { formatCount, formatDuration, formatOperationRate, formatRate } from '#core/base/units.ts';
 import { TypeCode, type Trace } from '#core/trace/model.ts';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
 import { useSize } from '../../../../ui/components/use-size.ts';
@@ -10,7 +10,8 @@ import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { revealCommands } from '../../reveal.ts';
 import { NoAnalysis } from '../no-analysis.tsx';
 import { app } from '../../../../model/app.ts';
-import { useModel } from '../../../../ui/host.ts';
+import { useModel, useModelParts } from '../../../../ui/host.ts';
+import { countedRates, type CountedRate } from './counted-rates.ts';
 import { Histogram } from './histogram.tsx';
 import styles from './statistics.module.css';
 
@@ -50,7 +51,32 @@ const RATE_COLUMN: Column<NameStatistics> = {
   render: rateText,
 };
 
-function columnsOf({ names }: Trace, wide: boolean, statesWork: boolean): Column<NameStatistics>[] {
+/** Of the kernels that have been explained, which need state no work. */
+function countedColumn(rates: Map<number, CountedRate>): Column<NameStatistics> {
+  return {
+    title: 'Counted rate',
+    numeric: true,
+    width: [...rates.values()].some(({ flopsPerSecond }) => flopsPerSecond > 0) ? 176 : 100,
+    render({ type, name }) {
+      const rate = type === 'kernel' && rates.get(name);
+      if (!rate) return null;
+      const arithmetic =
+        rate.flopsPerSecond > 0 ? `${formatOperationRate(rate.flopsPerSecond)} · ` : '';
+      return (
+        <span title="Of the first launch of this name: its operations, and the bytes that must move at least once">
+          {arithmetic + formatRate(rate.bytesPerSecond)}
+        </span>
+      );
+    },
+  };
+}
+
+function columnsOf(
+  { names }: Trace,
+  wide: boolean,
+  statesWork: boolean,
+  counted: Map<number, CountedRate>,
+): Column<NameStatistics>[] {
   const main: Column<NameStatistics>[] = [
     {
       title: 'Name',
@@ -68,6 +94,8 @@ function columnsOf({ names }: Trace, wide: boolean, statesWork: boolean): Column
     durationColumn('Median', 'medianNs'),
   ];
   const p95 = durationColumn('p95', 'p95Ns');
+  if (counted.size > 0)
+    return [...main, ...(wide ? [p95, RATE_COLUMN] : []), countedColumn(counted)];
   // Whoever states a kernel's work wants its rate, and the histogram still marks the p95.
   if (!wide) return [...main, statesWork ? RATE_COLUMN : p95];
   return [
@@ -85,7 +113,18 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
   const { ref, width } = useSize();
   const wide = width >= WIDE_TABLE;
   const statesWork = statistics.some(({ operationsPerSecond }) => operationsPerSecond !== null);
-  const columns = useMemo(() => columnsOf(trace, wide, statesWork), [trace, wide, statesWork]);
+  // The launches that were counted may lie outside a part of the run.
+  const launches = useModelParts(() =>
+    app.run && !app.run.state.narrowed ? app.explanations.countedIn(app.run) : [],
+  );
+  const counted = useMemo(
+    () => countedRates(trace, analysis.repeatStarts, launches),
+    [trace, analysis, launches],
+  );
+  const columns = useMemo(
+    () => columnsOf(trace, wide, statesWork, counted),
+    [trace, wide, statesWork, counted],
+  );
 
   // The name picked here holds until another command is selected, whose name then takes over.
   const selection = useModel(() => app.run?.state.selection ?? null);
