@@ -6,6 +6,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
 import { withCommandFirst } from './support/command-first.ts';
 import { EXIT_STATUS, reportFailure } from './support/failure.ts';
+import { addHostOptions, leaveMachine } from './support/host.ts';
 import { isStdoutTaken, printJson } from './support/print.ts';
 
 const HELP = `
@@ -37,6 +38,7 @@ const program = new Command('clscope')
   .showHelpAfterError('Add --help for usage and examples.')
   .exitOverride();
 for (const addCommand of COMMANDS) addCommand(program);
+addHostOptions(program);
 program.addHelpText('after', HELP);
 
 /** Read from the words themselves, since parsing may have failed before it came to the option. */
@@ -57,4 +59,6 @@ try {
     else reportFailure(failure);
     if (wantsJson(process.argv)) printJson({ failure });
   }
+} finally {
+  leaveMachine();
 }

@@ -105,7 +105,7 @@ test('with no driver the app says how to get one, and still opens traces', async
 }) => {
   const app = await launchApp({ env: { OCL_ICD_VENDORS: folder } });
   await expect(app.page.getByRole('main')).toContainText(/install/i);
-  await expect(app.page.getByRole('combobox', { name: 'Device' })).toHaveText('No OpenCL device');
+  await expect(app.page.getByRole('combobox', { name: 'Device' })).toHaveValue('');
   await app.open(await writeSyntheticTrace(folder, 'a.json', 50));
   expect((await new TimelineProbe(app.page).drawn()).commandCount).toBe(50);
 });

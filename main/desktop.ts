@@ -4,7 +4,6 @@ import { app, clipboard, nativeTheme, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { MenuItem } from '#core/protocol/app/menu.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
-import { thisMachine } from '#engine/machine/machine.ts';
 import { installation } from '#system/installation/index.ts';
 import { FileAccess } from './file-access.ts';
 import { servePort, type Port, type Service } from './gateway.ts';
@@ -12,9 +11,16 @@ import { finishBeforeQuit, recoverFromCrashes } from './lifetime.ts';
 import { Mailbox } from './mailbox.ts';
 import { showMenu } from './menu.ts';
 import { RunStore } from './run-store.ts';
-import { confirmLaunch, confirmReading, dialogService, workingFolder } from './services/dialogs.ts';
+import {
+  confirmLaunch,
+  confirmPrefix,
+  confirmReading,
+  dialogService,
+  workingFolder,
+} from './services/dialogs.ts';
 import { fileService } from './services/files.ts';
 import { jobService } from './services/jobs.ts';
+import { Machines } from './services/machines.ts';
 import { unsavedService } from './services/unsaved.ts';
 import type { SettingsFile } from './settings-file.ts';
 import { WorkloadGuard } from './workload-guard.ts';
@@ -26,6 +32,8 @@ export interface Desktop {
 }
 
 const MOST_RECENT_FILES = 10;
+/** How long a quit waits for the end of a stopped job to come from another machine. */
+const LINK_PATIENCE_MS = 3000;
 const pathList = z.array(z.string()).catch([]);
 
 export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desktop {
@@ -41,8 +49,13 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
   });
   const files = fileService(access);
   const workloads = new WorkloadGuard(access, (paths) => confirmReading(window, paths));
-  const jobs = jobService(thisMachine, access, workloads, runs, (launch) =>
-    confirmLaunch(window, launch),
+  const machines = new Machines(
+    settings,
+    (event) => events.put(event),
+    (address) => confirmPrefix(window, address),
+  );
+  const jobs = jobService(machines.at, access, workloads, runs, (launch, host) =>
+    confirmLaunch(window, launch, host),
   );
   let menuItems: MenuItem[] = [];
 
@@ -81,6 +94,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
     ...unsavedService(window, (edits) => events.put({ kind: 'close', edits })),
     ...files.service,
     ...jobs.service,
+    ...machines.service,
 
     async start() {
       const kept = await runs.list();
@@ -95,6 +109,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
         settings: settings.values.page,
         recentFiles: settings.values.recentFiles,
         runs: kept,
+        machines: machines.list(),
       };
     },
     appEvents: (_request, signal) => events.each(signal),
@@ -131,7 +146,10 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
   updateMenu();
   recoverFromCrashes(window, (failure) => events.put({ kind: 'problem', failure }));
   finishBeforeQuit(async () => {
+    const impatience = setTimeout(() => machines.disconnectAll(), LINK_PATIENCE_MS);
     await Promise.all([settings.flush(), jobs.stopAll(), files.settled()]);
+    clearTimeout(impatience);
+    machines.disconnectAll();
     await runs.settled();
   });
   return { connect: (port) => servePort(port, service), open };

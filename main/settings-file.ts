@@ -18,6 +18,7 @@ const schema = z.looseObject({
   theme: z.catch(z.enum(['system', 'light', 'dark']), 'system'),
   recentFiles: paths,
   chosenFiles: paths,
+  machines: z.catch(z.array(z.unknown()), []),
   page: z.catch(z.record(z.string(), z.unknown()), {}),
 });
 export type Settings = z.infer<typeof schema>;

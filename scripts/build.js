@@ -11,7 +11,7 @@ await main(async () => {
   }
   if (parts.includes('node')) {
     await build({
-      entryPoints: { 'cli/clscope': 'cli/main.ts', 'engine/worker': 'engine/worker/main.ts' },
+      entryPoints: { 'cli/clscope': 'cli/main.ts', 'engine/worker': 'engine/worker/main.ts', 'engine/agent': 'engine/machine/agent/main.ts' },
       outdir: 'out',
       bundle: true,
       platform: 'node',

@@ -4,7 +4,8 @@ import { dirname, resolve } from 'node:path';
 import { decodeText, sniffEncoding } from '#core/base/decode.ts';
 import type { SourceFile } from '#core/workload/program/model.ts';
 
-const INCLUDE_OPTION = /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+)))/g;
+export const INCLUDE_OPTION =
+  /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+)))/g;
 export const INCLUDE_LINE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
 
 export interface Header extends SourceFile {
@@ -65,11 +66,16 @@ function findHeaders(
   };
 }
 
+/** From the groups of a match of `INCLUDE_OPTION`. */
+export function folderInOption(groups: (string | undefined)[]): string {
+  return groups.slice(0, 4).join('').replaceAll('\\ ', ' ');
+}
+
 /** A relative `-I` folder is looked for beside the first source, and then in the working folder. */
 export function gatherSources(files: SourceFile[], options: string, edits: Edits = {}): Sources {
   const ownFolders = files.map(({ path }) => dirname(path));
   const named = [...options.matchAll(INCLUDE_OPTION)].flatMap((match) => {
-    const folder = match.slice(1).join('').replaceAll('\\ ', ' ');
+    const folder = folderInOption(match.slice(1));
     return [resolve(ownFolders[0], folder), resolve(folder)];
   });
   const folders = [...new Set([...ownFolders, ...named])];

@@ -14,6 +14,8 @@ export interface TargetFiles {
   /** Where a header was looked for in vain. */
   absent: string[];
   data: string[];
+  /** Those that a compiler searches for headers. */
+  folders: string[];
 }
 
 /** The files that a target's text leads to: a workload's programs and data, and every header. */
@@ -26,7 +28,7 @@ export async function filesOfTarget({ path, form, edits }: Target): Promise<Targ
     : [{ kind, paths: [path], options: form?.options ?? '' }];
 
   const data = workload ? dataPathsOf(workload) : [];
-  const found: TargetFiles = { texts: [], others: [], absent: [], data };
+  const found: TargetFiles = { texts: [], others: [], absent: [], data, folders: [] };
   for (const { kind, paths, options } of programs) {
     const files = [];
     for (const path of paths) {
@@ -35,9 +37,10 @@ export async function filesOfTarget({ path, form, edits }: Target): Promise<Targ
       found[text === null ? 'others' : 'texts'].push(path);
       files.push({ path, text: text ?? '' });
     }
-    const { headers, absent } = gatherSources(files, options, edits);
+    const { headers, absent, includeFolders } = gatherSources(files, options, edits);
     found.texts.push(...headers.map((header) => header.path));
     found.absent.push(...absent);
+    found.folders.push(...includeFolders);
   }
   return found;
 }

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { defaultDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { countOf, formatBytes, formatCount } from '#core/base/units.ts';
+import { hostWords } from '../support/host.ts';
 import { jsonOption } from '../support/options.ts';
 import { printJson, printLine, printTable } from '../support/print.ts';
 import { runJob } from '../support/run-job.ts';
@@ -51,7 +52,7 @@ export function addDevicesCommand(program: Command): void {
         process.stderr.write(`No OpenCL device was found.\n${advice}`);
       } else if (!json && problems.length > 0) {
         printLine(
-          `"clscope doctor" has ${countOf(problems.length, 'note')} on drivers that list no device.`,
+          `"clscope doctor${hostWords()}" has ${countOf(problems.length, 'note')} on drivers that list no device.`,
         );
       }
     });

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
@@ -13,6 +14,8 @@ import { say } from '../support/status.ts';
 interface RecordOptions extends CaptureOptions {
   output: string;
   route?: Route;
+  folder?: string;
+  host?: string;
   timeout?: number;
   json?: boolean;
 }
@@ -33,10 +36,13 @@ function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
 
 async function record(program: string, args: string[], options: RecordOptions): Promise<void> {
   const { output, route, json, timeout: timeoutSeconds } = options;
+  // On another machine, '.' is the home folder there.
+  const given = options.folder ?? '.';
+  const folder = options.host === undefined ? resolve(given) : given;
   const capture = await captureOf(options);
   const ending = await attemptJob(
     'record',
-    { program, args, folder: process.cwd(), capture, route },
+    { program, args, folder, capture, route },
     {
       json,
       terminal: true,
@@ -70,6 +76,10 @@ export function addRecordCommand(program: Command): void {
         '--route <route>',
         'record as a layer, or in the loader’s place (default: a layer where the loader has them)',
       ).choices(ROUTES),
+    )
+    .option(
+      '--folder <path>',
+      'where it runs (default: here, or with --host the home folder there)',
     )
     .addOption(timeoutOption())
     .addOption(jsonOption())

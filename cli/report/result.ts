@@ -31,7 +31,7 @@ export function printProvenance(provenance: Provenance): void {
   const { measuredAt, device, path } = provenance;
   const choices = describeChoices(provenance);
   const subject = choices ? `${path} (${choices})` : path;
-  const driver = `${device.platform}, driver ${device.driver}`;
+  const driver = `${device.platform}, driver ${device.driver}${device.host ? `, on ${device.host}` : ''}`;
   printLine(
     `\n${printable(`Measured ${measuredAt} on ${device.name} (${driver}), from ${subject}.`)}`,
   );

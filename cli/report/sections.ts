@@ -51,7 +51,10 @@ const heading: Section = (trace, analysis) => {
     meta.ordering && !meta.title?.includes(meta.ordering) && meta.ordering,
     // Each process of a recording describes its devices anew.
     ...new Set(
-      devices.map(({ name, timing }) => (timing === 'host' ? `${name} (host-timed)` : name)),
+      devices.map(
+        ({ name, timing, host }) =>
+          `${name}${host ? ` on ${host}` : ''}${timing === 'host' ? ' (host-timed)' : ''}`,
+      ),
     ),
     trace.processes.length > 1 && countOf(trace.processes.length, 'process', 'processes'),
     countOf(commands.count, 'command') +

@@ -4,9 +4,9 @@ import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jo
 import type { CommonEvent, Outcome } from '#core/protocol/jobs/job.ts';
 import type { Provenance } from '#core/protocol/provenance.ts';
 import type { Trace } from '#core/trace/model.ts';
-import { thisMachine } from '#engine/machine/machine.ts';
 import type { EventHandler, JobOptions } from '#engine/machine/job-starter.ts';
 import { EXIT_STATUS, reportFailure } from './failure.ts';
+import { chosenMachine } from './host.ts';
 import { claimJobOutputs, save } from './outputs.ts';
 import { isStdoutTaken, printableLines } from './print.ts';
 import { say, showStatus } from './status.ts';
@@ -32,7 +32,7 @@ interface Save<Name extends JobName> {
 }
 
 export function wasCutShort(outcome: Outcome<unknown>): boolean {
-  return !outcome.ok && ['cancelled', 'timeout', 'crash'].includes(outcome.failure.kind);
+  return !outcome.ok && ['cancelled', 'timeout', 'crash', 'machine'].includes(outcome.failure.kind);
 }
 
 export function savedAs<Name extends JobName, Value>(
@@ -129,7 +129,7 @@ export async function attemptJob<Name extends JobName>(
     say('The buffers are being saved first. Stop it again to give them up.');
   };
   const releaseSignals = holdSignals(() => onSignal());
-  const job = thisMachine.start(name, request, follow, {
+  const job = chosenMachine().start(name, request, follow, {
     ...options,
     terminal: terminal && !keepsStdoutClear,
   });

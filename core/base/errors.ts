@@ -7,6 +7,8 @@ export type FailureKind =
   | 'unsupported'
   | 'crash'
   | 'timeout'
+  /** Another machine could not be reached, cannot run clscope, or was cut off. */
+  | 'machine'
   | 'wrong-output'
   | 'cancelled'
   | 'internal';

@@ -14,6 +14,7 @@ export const BUILDING = 'Building';
 export interface JobOrder<Name extends JobName = JobName> {
   name: Name;
   request: JobRequest<Name>;
+  host?: string;
 }
 
 export type Reply<Name extends JobName> =

@@ -81,6 +81,8 @@ export interface TraceDevice {
   computeUnits?: number;
   /** The device works in the host's memory, so that a map moves nothing. */
   unifiedMemory?: boolean;
+  /** The ssh destination of its machine, where it was used from another. */
+  host?: string;
 }
 
 /** Commands of two processes share no queue, buffer or event. */

@@ -10,6 +10,10 @@ export interface JobOptions {
   env?: NodeJS.ProcessEnv;
   /** A recorded program gets this process's terminal. */
   terminal?: boolean;
+  /** The engine's working folder, where a relative `-I` is looked for. */
+  folder?: string;
+  /** What the user calls the machine, where it is not their own. Its devices are marked with it. */
+  host?: string;
 }
 
 export type JobStarter<Name extends JobName> = (

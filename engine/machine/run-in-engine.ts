@@ -22,10 +22,11 @@ export function runInEngine<Name extends JobName>(
   name: Name,
   request: JobRequest<Name>,
   onEvent: EventHandler<Name>,
-  { timeoutSeconds, env }: JobOptions = {},
+  { timeoutSeconds, env, folder, host }: JobOptions = {},
 ): RunningJob<JobResult<Name>> {
   const child = spawn(plainNode(), [installation.engine], {
     stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
+    cwd: folder,
     detached: true,
     windowsHide: true,
     env: { ...process.env, ...env },
@@ -104,7 +105,7 @@ export function runInEngine<Name extends JobName>(
   });
   // A write fails only where the engine has died, and its exit tells why.
   child.stdin.on('error', () => undefined);
-  child.stdin.write(encodeFrame({ name, request } satisfies JobOrder<Name>));
+  child.stdin.write(encodeFrame({ name, request, host } satisfies JobOrder<Name>));
   for (const stream of ['stdout', 'stderr'] as const) {
     forwardCapped(child[stream], (text) => void deliver({ kind: 'output', stream, text }));
   }

@@ -2,6 +2,7 @@
 import { writeSync } from 'node:fs';
 import { toFailure } from '#core/base/errors.ts';
 import type { JobName } from '#core/protocol/jobs/index.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { decodeFrames, encodeFrame } from '#system/frames.ts';
 import { killProcessGroup } from '#system/process-group.ts';
 import { REPLY_FD, WARM_UP_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
@@ -29,15 +30,23 @@ function finish<Name extends JobName>(message: Reply<Name>): never {
   process.exit(0);
 }
 
-async function perform<Name extends JobName>({ name, request }: JobOrder<Name>): Promise<void> {
+async function perform<Name extends JobName>({
+  name,
+  request,
+  host,
+}: JobOrder<Name>): Promise<void> {
   const handler: JobHandler<Name> | undefined = JOB_HANDLERS[name];
   if (!handler) throw new Error(`The engine has no job named ${name}.`);
   const device =
     'device' in request && typeof request.device === 'string' ? request.device : undefined;
+  function onHost<Found extends { devices: DeviceInfo[] }>(found: Found): Found {
+    if (host !== undefined) for (const each of found.devices) each.host = host;
+    return found;
+  }
   const result = await handler(request, {
     emit: (event) => reply<Name>({ event }),
-    listDevices: () => openCl.listDevices(),
-    openSession: (deviceCount) => openCl.openSession(device, deviceCount, WARM_UP_FD),
+    listDevices: () => openCl.listDevices().then(onHost),
+    openSession: (deviceCount) => openCl.openSession(device, deviceCount, WARM_UP_FD).then(onHost),
   });
   finish<Name>({ outcome: { ok: true, result } });
 }

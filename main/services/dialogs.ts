@@ -4,6 +4,7 @@ import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electro
 import { quote } from 'shell-quote';
 import { withEndingOf } from '#core/base/file-kinds.ts';
 import type { Launch } from '#core/protocol/jobs/job.ts';
+import type { MachineAddress } from '#core/protocol/machines.ts';
 import type { FileAccess } from '../file-access.ts';
 import type { Service } from '../gateway.ts';
 import { refuseToReplace } from '../input-guard.ts';
@@ -87,10 +88,23 @@ async function confirm(
 export function confirmLaunch(
   window: BrowserWindow,
   { command, folder, savesTo }: Launch,
+  host: string | undefined,
 ): Promise<boolean> {
   const saving = savesTo ? `\nThe captured kernel goes to ${savesTo}` : '';
   const detail = `${quote(command)}\n\nIn ${folder}${saving}`;
-  return confirm(window, 'Run this program and record it?', detail, 'Record');
+  return confirm(
+    window,
+    `Run this program${host ? ` on ${host}` : ''} and record it?`,
+    detail,
+    'Record',
+  );
+}
+
+export function confirmPrefix(
+  window: BrowserWindow,
+  { destination, prefix = '' }: MachineAddress,
+): Promise<boolean> {
+  return confirm(window, `Run this on ${destination} for each connection?`, prefix, 'Allow');
 }
 
 export async function confirmReading(window: BrowserWindow, paths: string[]): Promise<boolean> {

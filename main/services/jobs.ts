@@ -20,11 +20,11 @@ import type { WorkloadGuard } from '../workload-guard.ts';
 const MESSAGES_AHEAD = 64;
 
 export function jobService(
-  machine: Machine,
+  machineAt: (host: string | undefined) => Machine,
   access: FileAccess,
   workloads: WorkloadGuard,
   runs: RunStore,
-  confirmLaunch: (launch: Launch) => Promise<boolean>,
+  confirmLaunch: (launch: Launch, host: string | undefined) => Promise<boolean>,
 ): { service: Pick<Service, 'job' | 'stopJob'>; stopAll(): Promise<unknown> } {
   const stoppers = new Map<string, AbortController>();
   const endings = new Set<Promise<unknown>>();
@@ -38,16 +38,20 @@ export function jobService(
   }
 
   /** A program can be typed as well as chosen, and its arguments can make it do anything. */
-  async function approve(launch: Launch): Promise<void> {
-    const key = JSON.stringify(launch);
-    if (approved.has(key) || (await confirmLaunch(launch))) approved.add(key);
+  async function approve(launch: Launch, host: string | undefined): Promise<void> {
+    const key = JSON.stringify([launch, host]);
+    if (approved.has(key) || (await confirmLaunch(launch, host))) approved.add(key);
     else throw new ClscopeError({ kind: 'cancelled', message: 'The program was not started.' });
   }
 
-  async function admit(name: JobName, given: unknown): Promise<JobRequest<JobName>> {
+  async function admit(
+    name: JobName,
+    given: unknown,
+    host: string | undefined,
+  ): Promise<JobRequest<JobName>> {
     const contract = contractOf(name);
     const request = checked(contract.request, given, `${name} request`);
-    if (contract.launches) await approve(contract.launches(request));
+    if (contract.launches) await approve(contract.launches(request), host);
     for (const path of contract.reads(request)) access.forReading(path);
     for (const path of contract.writes(request)) access.forWriting(path);
     const purpose = contract.onlyBuilds ? 'build' : 'run';
@@ -59,7 +63,7 @@ export function jobService(
   const service: Pick<Service, 'job' | 'stopJob'> = {
     stopJob: ({ id }) => stopperOf(id).abort(),
 
-    async *job({ name, request, id, keep }, reader) {
+    async *job({ name, request, id, keep, host }, reader) {
       const stopped = AbortSignal.any([stopperOf(id).signal, reader]);
       const messages = new Mailbox<JobMessage>();
 
@@ -70,7 +74,8 @@ export function jobService(
       }
 
       async function run(): Promise<Outcome<JobResult<JobName>>> {
-        const admitted = await admit(name, request);
+        const machine = machineAt(host);
+        const admitted = await admit(name, request, host);
         stopped.throwIfAborted();
         const job = machine.start(name, admitted, pass);
         // Node keeps a combined signal, and so the job, for as long as it has a listener.

@@ -21,6 +21,7 @@ import { Measurements } from './measurements.ts';
 import { Versions } from './versions.ts';
 import { FIRST_LAUNCH, NO_TUNE_FIELDS, ViewOptions } from './view-options.ts';
 import { Devices } from './workbench/devices.ts';
+import { Machines } from './workbench/machines.ts';
 import { Workbench } from './workbench/workbench.ts';
 
 /** The setting in which the first release kept its one sweep. */
@@ -41,6 +42,7 @@ export class App implements Context {
   readonly jobs;
   /** Newest first. */
   readonly recentFiles;
+  readonly machines;
   readonly devices;
   readonly workbench;
   readonly activities;
@@ -59,7 +61,8 @@ export class App implements Context {
     this.layout = new Layout(this.changes, this.settings);
     this.jobs = new Jobs(platform, this.notices);
     this.recentFiles = new Options(this.changes, { paths: this.startup.recentFiles });
-    this.devices = new Devices(this);
+    this.machines = new Machines(this);
+    this.devices = new Devices(this, this.machines);
     this.workbench = new Workbench(this, this.devices);
     this.activities = new Activities(this);
     this.measure = new Measurements(this, this.activities, this.workbench, this.devices);
@@ -69,6 +72,7 @@ export class App implements Context {
 
   start(): void {
     const { changes, activities, views } = this;
+    this.devices.start();
     this.workbench.start();
     this.explanations.start();
     changes.watch(
@@ -242,6 +246,10 @@ export class App implements Context {
         return this.notices.reportFailure(event.failure);
       case 'runs-dropped':
         return this.activities.noteDropped(event.ids);
+      case 'connection':
+      case 'ssh-asks':
+      case 'ssh-answered':
+        return this.machines.hear(event);
       case 'close':
         if (await this.workbench.settleEdits(event.edits)) await this.api.closeWindow();
     }

@@ -91,13 +91,17 @@ export class Measurements {
     ).ended;
   }
 
-  async record(request: JobRequest<'record'>): Promise<void> {
+  async record(request: JobRequest<'record'>, host?: string): Promise<void> {
     const title = [fileName(request.program), ...request.args].join(' ');
     this.context.layout.showView('timeline');
     // Any word of the command may name a file.
     const words = [request.program, ...request.args.map((word) => word.replace(/^-[^=]*=/, ''))];
     const inputs = words.map((word) => ({ path: pathBeside(`${request.folder}/.`, word) }));
-    const run = this.activities.start('record', request, { title, inputs });
+    const run = this.activities.start('record', request, {
+      title,
+      host,
+      inputs: host === undefined ? inputs : [],
+    });
     await run.ended;
     if (run instanceof Run && run.state.capturedPath)
       await this.workbench.open(run.state.capturedPath);
@@ -116,7 +120,7 @@ export class Measurements {
     // What Apply itself changed does not count.
     if (changes?.length && applied) changes = workbench.changesSince(applied);
     if (!changes) return null;
-    if (then && now && then.name === now.name && then.twin !== now.twin)
+    if (then && now && then.name === now.name && then.host === now.host && then.twin !== now.twin)
       changes.push(`${labelOf(then)} → ${labelOf(now)}`);
     // A tuning from the command line may name no kernel among its arguments.
     const { form, workload } = workbench.state;

@@ -10,7 +10,10 @@ import styles from './overlays.module.css';
 const DIALOGS = {
   keys: onDemand(() => import('./key-list.tsx')),
   record: onDemand(() => import('../features/record/record-dialog.tsx')),
+  machine: onDemand(() => import('../features/devices/machine-dialog.tsx')),
 };
+
+const SshQuestion = onDemand(() => import('../features/devices/ssh-question.tsx'));
 
 const TONES = {
   problem: 'danger',
@@ -68,6 +71,7 @@ function DropTarget(): ReactNode {
 export function Overlays(): ReactNode {
   const notices = useModel(() => app.notices.state.all);
   const shown = useModel(() => app.layout.state.dialog);
+  const asked = useModel(() => app.machines.state.questions.at(0));
   const Dialog = shown && DIALOGS[shown];
   return (
     <>
@@ -77,6 +81,7 @@ export function Overlays(): ReactNode {
         ))}
       </section>
       {Dialog && <Dialog onClose={() => app.layout.showDialog(null)} />}
+      {asked && <SshQuestion key={asked.id} asked={asked} />}
       <DropTarget />
     </>
   );

@@ -1,11 +1,11 @@
 import { CircleDot, FolderOpen, House, Keyboard, PanelLeft, Play, Square } from 'lucide-react';
 import { type ReactNode } from 'react';
 import { Button, IconButton } from '../ui/components/button.tsx';
-import { Select } from '../ui/components/inputs.tsx';
 import { onDemand } from '../ui/components/on-demand.tsx';
 import { Progress } from '../ui/components/progress.tsx';
 import { app } from '../model/app.ts';
 import { useModel } from '../ui/host.ts';
+import { DeviceChoice } from './device-choice.tsx';
 import styles from './toolbar.module.css';
 
 const OrderingChoice = onDemand(() => import('./ordering-choice.tsx'));
@@ -54,32 +54,17 @@ export function Toolbar(): ReactNode {
   );
 }
 
-function DeviceChoice(): ReactNode {
-  const { devices, chosen, listing } = useModel(() => app.devices.state);
-  const options = devices.map(({ index, name, type }) => ({
-    value: String(index),
-    label: `${type === 'cpu' || type === 'gpu' ? type.toUpperCase() : 'Device'} ${index} · ${name}`,
-  }));
-  const absence = listing ? 'Looking for devices…' : 'No OpenCL device';
-  return (
-    <Select
-      aria-label="Device"
-      title={chosen ? `${chosen.name} (${chosen.platform})` : undefined}
-      className={styles.device}
-      disabled={!chosen}
-      value={String(chosen?.index ?? '')}
-      options={chosen ? options : [{ value: '', label: absence }]}
-      onChange={(index) => app.devices.choose(devices[Number(index)])}
-    />
-  );
-}
-
 function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
   const running = useModel(() => app.activities.isMeasuring);
   const stoppable = useModel(() => app.activities.canStop);
   const progress = useModel(
     () => app.activities.state.all.findLast(({ state }) => state.progress)?.state.progress,
   );
+  const connection = useModel(() => {
+    const { awaited, chosen } = app.devices.state;
+    return app.machines.at(awaited ?? chosen?.host)?.connection;
+  });
+  const shown = connection?.status === 'connecting' ? connection.progress : progress;
   return (
     <>
       <Button
@@ -101,7 +86,7 @@ function RunControls({ hasTarget }: { hasTarget: boolean }): ReactNode {
       >
         Stop
       </Button>
-      <div className={styles.status}>{progress && <Progress {...progress} />}</div>
+      <div className={styles.status}>{shown && <Progress {...shown} />}</div>
     </>
   );
 }

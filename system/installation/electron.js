@@ -23,6 +23,11 @@ export function fallbackElectronFolder() {
   return join(cacheFolder(), 'electron-41.1.0');
 }
 
+/** Where a Node from conda-forge goes, for other machines, when the user's own cannot be copied. */
+export function travellingNodeFolder() {
+  return join(cacheFolder(), 'node-20');
+}
+
 function officialElectron() {
   const folder = electronPackageFolder();
   const pointer = folder && join(folder, 'path.txt');

@@ -8,6 +8,8 @@ export const installation = {
   addon: join(packageRoot, 'out/native/clscope.node'),
   recorder: join(packageRoot, 'out/native/libclscope-recorder.so'),
   engine: join(packageRoot, 'out/engine/worker.js'),
+  agent: join(packageRoot, 'out/engine/agent.js'),
+  askpass: join(packageRoot, 'assets/askpass.sh'),
   cli: join(packageRoot, 'out/cli/clscope.js'),
   samples: join(packageRoot, 'sample-kernels'),
   examples: join(packageRoot, 'examples'),

@@ -101,6 +101,7 @@ export const headerFields = {
       type: label(z.enum(['gpu', 'cpu', 'accelerator', 'other'])),
       computeUnits: label(count),
       unifiedMemory: label(z.boolean()),
+      host: label(z.string()),
     }),
   ),
   queues: z.array(

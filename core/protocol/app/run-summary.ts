@@ -45,6 +45,8 @@ export const runSummary = z.object({
   note: z.string().optional(),
   /** The device that it was started on, or that a sweep's file names. */
   device: namedDevice.optional(),
+  /** The machine that a recording ran on, where that is not the user's own. */
+  host: z.string().optional(),
   /** Its provenance, `digested`, so that a row is marked as stale without being read. */
   measured: provenance.optional(),
   /** Of an explanation, so that other results can use its counts without reading it. */

@@ -7,6 +7,13 @@ import type { Failure } from '../../base/errors.ts';
 import { target } from '../../workload/form/target.ts';
 import { JOBS, type JobEvent, type JobName, type JobResult } from '../jobs/index.ts';
 import type { Outcome } from '../jobs/job.ts';
+import {
+  destination,
+  machineAddress,
+  type ConnectionState,
+  type KnownMachine,
+  type SshQuestion,
+} from '../machines.ts';
 import { menuItem } from './menu.ts';
 import { runId, runSummary, type RunSummary } from './run-summary.ts';
 
@@ -22,6 +29,7 @@ export interface Startup {
   settings: Record<string, unknown>;
   recentFiles: string[];
   runs: RunSummary[];
+  machines: KnownMachine[];
 }
 
 export type AppEvent =
@@ -31,6 +39,10 @@ export type AppEvent =
   | { kind: 'problem'; failure: Failure }
   /** These runs are no longer on disk. */
   | { kind: 'runs-dropped'; ids: string[] }
+  | { kind: 'connection'; destination: string; connection: ConnectionState }
+  | { kind: 'ssh-asks'; id: number; destination: string; question: SshQuestion }
+  /** Or ssh no longer waits. */
+  | { kind: 'ssh-answered'; id: number }
   | { kind: 'close'; edits: 'save' | 'discard' };
 
 export type JobMessage<Name extends JobName = JobName> =
@@ -107,6 +119,13 @@ export const CALLS = {
   pathForRun: gives<string>()(z.strictObject({ id: runId })),
   forgetRun: gives()(z.strictObject({ id: runId })),
 
+  /** Adds it, or changes its prefix. False where the user declines to have that run. */
+  saveMachine: gives<boolean>()(machineAddress),
+  forgetMachine: gives()(z.strictObject({ destination })),
+  disconnectMachine: gives()(z.strictObject({ destination })),
+  /** Null gives up the connection. */
+  answerSsh: gives()(z.strictObject({ id: z.int(), answer: z.string().max(4096).nullable() })),
+
   writeSetting: gives()(z.strictObject({ key: title, value: z.json() })),
   setMenu: gives()(z.array(menuItem).max(200)),
   copyText: gives()(z.strictObject({ text: z.string() })),
@@ -128,6 +147,8 @@ export const STREAMS = {
       request: z.unknown(),
       id: runId,
       keep: z.boolean(),
+      /** One of the user's machines. Absent: this computer. */
+      host: destination.optional(),
     }),
   ),
   /** The messages of a kept job, as far as they reached the disk. */

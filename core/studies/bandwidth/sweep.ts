@@ -28,6 +28,7 @@ const sweptDevice = z.object({
   name: z.string(),
   platform: z.string(),
   driver: z.string(),
+  host: z.string().optional(),
   timing: z.enum(['device', 'host']),
 });
 

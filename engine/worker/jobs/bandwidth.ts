@@ -80,9 +80,9 @@ export const handleBandwidth: JobHandler<'bandwidth'> = async (request, context)
   const limit = `${device.name} and the host have room for transfers of up to ${formatBytes(largest)}`;
   if (sizes.length === 0) throw inputError(`${limit}.`, 'Give smaller sizes.');
 
-  const { name, platform, driver, trueTimestamps } = device;
+  const { name, platform, driver, host, trueTimestamps } = device;
   const sweep: Sweep = {
-    device: { name, platform, driver, timing: trueTimestamps ? 'device' : 'host' },
+    device: { name, platform, driver, host, timing: trueTimestamps ? 'device' : 'host' },
     measuredAt: new Date().toISOString(),
     points: [],
     notes: [],

@@ -1,5 +1,6 @@
-import { Check, Cpu, RefreshCw, Search, TriangleAlert } from 'lucide-react';
+import { Check, Cpu, Plus, RefreshCw, Search, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { choiceOf } from '#core/protocol/machines.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { countOf } from '#core/base/units.ts';
 import { Banner, FailureBanner } from '../../ui/components/banner.tsx';
@@ -10,6 +11,7 @@ import { Badge, Bar, Spacer } from '../../ui/components/layout.tsx';
 import { app } from '../../model/app.ts';
 import { useModel } from '../../ui/host.ts';
 import styles from './devices-view.module.css';
+import { MachineList } from './machine-list.tsx';
 import { compareDevices, type PropertyGroup } from './properties.ts';
 
 export default function DevicesView(): ReactNode {
@@ -55,9 +57,13 @@ export default function DevicesView(): ReactNode {
         >
           Look again
         </Button>
+        <Button icon={Plus} onClick={() => app.machines.showDialog()}>
+          Add a machine
+        </Button>
       </Bar>
       <div className={styles.scroller} tabIndex={0} role="group" aria-label="Devices and drivers">
         <div className={styles.problems}>
+          <MachineList />
           {failure && <FailureBanner failure={failure} />}
           {devices.length === 0
             ? problemBanners
@@ -89,8 +95,8 @@ function NoDevices({ listing }: { listing: boolean }): ReactNode {
   if (listing) return <EmptyState busy title="Asking each driver for its devices" />;
   return (
     <EmptyState icon={Cpu} title="No OpenCL device was found">
-      Kernels cannot run until a driver is installed; then choose Look again. Saved traces and the
-      example recordings open without one.
+      Kernels cannot run until a driver is installed, or a machine that has one is added. Saved
+      traces and the example recordings open without one.
     </EmptyState>
   );
 }
@@ -106,7 +112,7 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
             Device
           </th>
           {devices.map((device) => (
-            <th key={device.index} scope="col">
+            <th key={choiceOf(device)} scope="col">
               <p className={styles.name} title={device.name}>
                 {device.name}
               </p>
@@ -114,6 +120,11 @@ function DeviceTable(props: { devices: DeviceInfo[]; groups: PropertyGroup[] }):
                 <Badge>
                   {device.type.toUpperCase()} {device.index}
                 </Badge>
+                {device.host !== undefined && (
+                  <span className={styles.host} title={device.host}>
+                    on {device.host}
+                  </span>
+                )}
                 {device === chosen ? (
                   <Badge tone="info">In use</Badge>
                 ) : (

@@ -5,17 +5,25 @@ import { Dialog } from '../../ui/components/dialog.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { TextInput } from '../../ui/components/inputs.tsx';
 import { app } from '../../model/app.ts';
+import { useModel } from '../../ui/host.ts';
 import styles from './record-dialog.module.css';
+import { requestThere } from './request-there.ts';
 import { recordForm, requestOf, type RecordForm as Form } from './request.ts';
 
 const EMPTY_FORM: Form = { program: '', args: '', folder: '', kernel: '', captureFolder: '' };
 
+/** The program runs on the machine of the chosen device. */
+function requestFor(form: Form): ReturnType<typeof requestOf> {
+  const home = app.machines.at(app.devices.state.chosen?.host)?.homeFolder;
+  return home === undefined ? requestOf(form, app.startup) : requestThere(form, app.startup, home);
+}
+
 /** While a quote is still open, the arguments have no say in it. */
 function folderFor(form: Form): string {
   try {
-    return requestOf(form, app.startup).folder;
+    return requestFor(form).folder;
   } catch {
-    return requestOf({ ...form, args: '' }, app.startup).folder;
+    return requestFor({ ...form, args: '' }).folder;
   }
 }
 
@@ -23,13 +31,14 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
   const [form, setForm] = useState(() => app.settings.read('record', recordForm) ?? EMPTY_FORM);
   const [argumentsError, setArgumentsError] = useState<string>();
   const formId = useId();
+  const host = useModel(() => app.devices.state.chosen?.host);
   const folder = folderFor(form);
   // Closing the dialog, even by a slip, costs nothing that was typed.
   useEffect(() => app.settings.write('record', form), [form]);
 
   function submit(): void {
     try {
-      app.notices.attempt(app.measure.record(requestOf(form, app.startup)));
+      app.notices.attempt(app.measure.record(requestFor(form), host));
       onClose();
     } catch (error) {
       setArgumentsError(toFailure(error).message);
@@ -59,7 +68,7 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
               placeholder={placeholder}
               onChange={change}
             />
-            {browse && (
+            {browse && (host === undefined || name === 'captureFolder') && (
               <Button
                 aria-label={`Browse: ${label.toLowerCase()}`}
                 onClick={() => app.notices.attempt(choose())}
@@ -76,7 +85,7 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
   return (
     <Dialog
       open
-      title="Record a program"
+      title={host === undefined ? 'Record a program' : `Record a program on ${host}`}
       description="It runs unchanged, and its OpenCL commands fill the timeline as they finish."
       width={520}
       onClose={onClose}
@@ -110,7 +119,10 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
           hint: 'Its first launch is saved as a workload and opened, to edit and tune.',
         })}
         {form.kernel.trim() &&
-          field('captureFolder', 'Save the workload in', { placeholder: folder, browse: 'folder' })}
+          field('captureFolder', 'Save the workload in', {
+            placeholder: host === undefined ? folder : app.startup.workingFolder,
+            browse: 'folder',
+          })}
       </form>
     </Dialog>
   );

@@ -21,6 +21,7 @@ export function RunOrigin(): ReactNode {
   const { devices, meta } = run.trace;
   const facts = Object.entries({
     Device: [...new Set(devices.map(({ name }) => name))].join(', '),
+    Machine: devices.at(0)?.host,
     Driver: meta.driver,
     Ordering: meta.ordering,
     Date: dateOf(meta.recordedAt),

@@ -79,7 +79,7 @@ export class Activities extends Store<ActivitiesState> {
   start<Name extends Started>(
     name: Name,
     request: JobRequest<Name>,
-    about: Pick<RunSummary, 'title' | 'device' | 'inputs'>,
+    about: Pick<RunSummary, 'title' | 'device' | 'host' | 'inputs'>,
   ): Activity {
     const source = (
       name === 'record' ? { kind: name } : { kind: name, request }

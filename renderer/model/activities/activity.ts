@@ -90,10 +90,10 @@ export abstract class Activity<Contents extends object = object> extends Store<
 
   get summary(): RunSummary {
     const { id, title, createdAt, source, elapsedNs, commandCount, note } = this.state;
-    const { device, measured, inputs, partOf, counted } = this.state;
+    const { device, host, measured, inputs, partOf, counted } = this.state;
     return {
       ...{ id, title, createdAt, source, elapsedNs, commandCount, note },
-      ...{ device, measured, inputs, partOf, counted, status: this.outcome },
+      ...{ device, host, measured, inputs, partOf, counted, status: this.outcome },
     };
   }
 
@@ -127,6 +127,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
       this.context.jobs.run(name, request, {
         ...options,
         keepAs: this.id,
+        host: this.state.host,
         onTurn: () => {
           this.hasBegun = true;
           const label = name === 'record' ? 'Recording' : 'Starting';

@@ -38,8 +38,8 @@ export class SweepActivity extends Activity<{ sweep: Sweep | null }> {
 
   protected conclude(result: unknown): Ending | undefined {
     const sweep = result as Sweep;
-    const { name, platform, driver } = sweep.device;
-    const device = { name, platform, driver, twin: this.state.device?.twin };
+    const { name, platform, driver, host } = sweep.device;
+    const device = { name, platform, driver, host, twin: this.state.device?.twin };
     this.grow({ sweep, device, note: countOf(sweep.points.length, 'point') });
     return sweep.notes.includes(ENDED_EARLY) ? { status: 'stopped', failure: null } : undefined;
   }

@@ -21,7 +21,7 @@ export const PANELS = [
 ] as const;
 export type ViewId = (typeof VIEWS)[number]['id'];
 export type PanelId = (typeof PANELS)[number]['id'];
-export type DialogId = 'keys' | 'record';
+export type DialogId = 'keys' | 'record' | 'machine';
 
 const rememberedLayout = z.object({
   sidebarWidth: z.number(),

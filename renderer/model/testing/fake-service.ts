@@ -55,6 +55,7 @@ export class FakeService {
   readonly jobs = [];
   readonly held = new Set<string>();
   devices = DEVICES;
+  machines = [];
   /** What the dialogs answer. */
   savePath = null;
   editsAnswer = 'cancel';
@@ -80,8 +81,9 @@ export class FakeService {
     const runs = [...this.summaries.values()]
       .reverse()
       .map((run) => (run.status === 'running' ? { ...run, status: 'stopped' } : run));
+    const machines = this.machines.map((each) => ({ ...each, connection: { status: 'idle' } }));
     const folders = { samplesFolder: '/samples', examplesFolder: '/examples' };
-    const startup = { ...folders, settings: { ...this.settings }, recentFiles: [], runs };
+    const startup = { ...folders, settings: { ...this.settings }, recentFiles: [], runs, machines };
     const app = new App({ ...connection, runTask, startup });
     app.start();
     return app;
@@ -149,6 +151,8 @@ export class FakeService {
     keepRun: async (run) => void this.summaries.set(run.id, runSummary.parse(run)),
     forgetRun: async ({ id }) => void this.summaries.delete(id),
     pathForRun: async ({ id }) => `/kept/${id}.json`,
+    saveMachine: async (address) => this.machines.push(address) > 0,
+    forgetMachine: async () => void (this.machines = []),
     stopJob: async ({ id }) => this.jobs.find((job) => job.id === id).onStop(),
   };
 
@@ -170,7 +174,7 @@ export class FakeService {
     yield* read();
   }
 
-  private startJob({ name, request, id, keep }) {
+  private startJob({ name, request, id, keep, host }) {
     const messages = channel();
     const journal = [];
     if (keep) this.journals.set(id, journal);
@@ -179,7 +183,7 @@ export class FakeService {
       job.emit({ kind: 'outcome', outcome });
     };
     const job = {
-      ...{ name, request, id, hasEnded: false },
+      ...{ name, request, id, host, hasEnded: false },
       emit(...events) {
         journal.push(...events);
         messages.put(events);
@@ -189,7 +193,7 @@ export class FakeService {
       onStop: () => end(STOPPED),
     };
     this.jobs.push(job);
-    if (name === 'devices') job.finish({ devices: this.devices, problems: [] });
+    if (name === 'devices' && !host) job.finish({ devices: this.devices, problems: [] });
     if (name === 'inspect' && !this.held.has(name)) {
       const { path, edits } = request.target;
       const kernels = kernelsIn(edits[path] ?? this.files.get(path) ?? '');

@@ -123,7 +123,12 @@ export class Workbench extends Store<WorkbenchState> {
     const readable = this.documents.state.all.filter(({ failure }) => !failure);
     return {
       measuredAt: '',
-      device: { name: chosen.name, platform: chosen.platform, driver: chosen.driver },
+      device: {
+        name: chosen.name,
+        platform: chosen.platform,
+        driver: chosen.driver,
+        host: chosen.host,
+      },
       sources: Object.fromEntries(readable.map(({ path, text }) => [path, text])),
       ...{ path, form, parameters },
     };

@@ -58,7 +58,7 @@ function provenanceOf(
   { path, form, parameters }: Target,
   { text }: WorkloadFile,
   specs: ProgramSpec[],
-  { devices: [{ name, platform, driver }] }: Session,
+  { devices: [{ name, platform, driver, host }] }: Session,
 ): Provenance {
   const files = specs.flatMap(({ code, options, edits }) => {
     if (code.kind !== 'source') return [];
@@ -69,7 +69,7 @@ function provenanceOf(
   if (text !== null) files.unshift({ path, text });
   const sources = Object.fromEntries(files.map((file) => [file.path, file.text]));
   const measuredAt = new Date().toISOString();
-  return { measuredAt, device: { name, platform, driver }, path, form, parameters, sources };
+  return { measuredAt, device: { name, platform, driver, host }, path, form, parameters, sources };
 }
 
 /** Builds the target's programs, and runs nothing. */
