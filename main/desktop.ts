@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { app, clipboard, nativeTheme, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { MenuItem } from '#core/protocol/app/menu.ts';
+import { filesOf } from '#core/protocol/app/run-summary.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
 import { installation } from '#system/installation/index.ts';
 import { FileAccess } from './file-access.ts';
@@ -98,7 +99,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
 
     async start() {
       const kept = await runs.list();
-      for (const { source } of kept) if (source.kind === 'file') access.grant(source.path);
+      for (const path of kept.flatMap(filesOf)) access.grant(path);
       return {
         version: app.getVersion(),
         platform: process.platform,
@@ -129,7 +130,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
 
     async keepRun(run) {
       // A kept run opens its file again after a restart, so it may name only an allowed one.
-      if (run.source.kind === 'file') access.forReading(run.source.path);
+      for (const path of filesOf(run)) access.forReading(path);
       await runs.keep(run);
     },
     async pathForRun({ id }) {

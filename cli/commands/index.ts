@@ -4,6 +4,7 @@ import { addCompareCommand } from './compare.ts';
 import { addDevicesCommand } from './devices.ts';
 import { addDoctorCommand } from './doctor.ts';
 import { addExportCommand } from './export.ts';
+import { addMergeCommand } from './merge.ts';
 import { addOpenCommand } from './open.ts';
 import { addRecordCommand } from './record.ts';
 import { addReportCommand } from './report.ts';
@@ -20,5 +21,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   addRecordCommand,
   addReportCommand,
   addExportCommand,
+  addMergeCommand,
   addOpenCommand,
 ];

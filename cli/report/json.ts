@@ -26,6 +26,14 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
       rank,
       host,
     })),
+    ranks: analysis.ranks.map(({ rank, host, deviceNs, hostNs, waitingNs }) => ({
+      rank,
+      host,
+      deviceNs,
+      hostNs,
+      waitingNs,
+    })),
+    alignment: trace.meta.alignment ?? null,
     devices: trace.devices,
     queues: trace.queues.map((queue, index) => ({
       ...queue,

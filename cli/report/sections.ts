@@ -25,6 +25,7 @@ import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.t
 import { describeWorkGroups } from '#core/studies/work-groups/describe.ts';
 import { formatTable, printable } from '../support/print.ts';
 import { figureColumns, wrap } from './layout.ts';
+import { ranksSection } from './ranks.ts';
 import { textTimeline } from './text-timeline.ts';
 
 /** The lines of one part of the report; none where it has nothing to say. */
@@ -107,7 +108,7 @@ const busyShares: Section = (_, analysis) => {
 };
 
 const processes: Section = (_, analysis) => {
-  if (analysis.processes.length === 0) return [];
+  if (analysis.processes.length <= analysis.ranks.length) return [];
   const rows = analysis.processes
     .slice(0, MAX_ROWS)
     .map(({ label, commandCount, activeNs, busyNs }) => [
@@ -222,6 +223,7 @@ export const SECTIONS: Section[] = [
   statistics,
   busyShares,
   processes,
+  ranksSection,
   queues,
   pathParts,
   pathCommands,

@@ -1,4 +1,5 @@
 import { countOf } from '../base/units.ts';
+import { rankWarnings } from '../ranks/warnings.ts';
 import type { CommandRow, Trace, Warning } from '../trace/model.ts';
 import { type Fact, FACTS, ranUntimed, whyPartial } from './blind-spots.ts';
 import { findCriticalPath } from './critical-path.ts';
@@ -131,6 +132,7 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
     ...hazards,
     warnings: [
       ...warnings,
+      ...rankWarnings(trace),
       ...(extent && meta.dependenciesUnknown ? [DEPENDENCIES_UNKNOWN] : []),
       ...(extent ? untimedWarnings(trace) : []),
     ],

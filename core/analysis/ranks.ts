@@ -70,3 +70,9 @@ export function measureRanks(trace: Trace, scopes: Scope[]): RankUse[] {
     })
     .sort((a, b) => a.rank - b.rank);
 }
+
+export const ownNs = ({ deviceNs, hostNs }: RankUse): number => deviceNs + hostNs;
+
+export function slowestFirst(ranks: RankUse[]): RankUse[] {
+  return ranks.toSorted((a, b) => ownNs(b) - ownNs(a));
+}

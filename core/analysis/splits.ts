@@ -1,4 +1,5 @@
 /** The ways in which the commands of one name can be told apart in the statistics. */
+import { ranksOf } from '../ranks/merge-headers.ts';
 import { type CommandRow, NONE, type Trace } from '../trace/model.ts';
 import { describeSite, siteOfStacks } from './call-sites/sites.ts';
 import { queueLabel } from './commands.ts';
@@ -31,6 +32,17 @@ export const SPLITS = {
     title: 'Queue',
     appliesTo: ({ queues }) => queues.length > 1,
     partOf: (trace) => byColumn(trace.commands.queue, (queue) => queueLabel(trace, queue)),
+  },
+  rank: {
+    title: 'Rank',
+    appliesTo: (trace) => ranksOf(trace).length > 1,
+    partOf({ commands, queues, processes }) {
+      const ranks = new Map(processes.map(({ id, rank }) => [id, rank]));
+      return byColumn(commands.queue, (queue) => {
+        const rank = ranks.get(queues[queue].process ?? NONE);
+        return rank === undefined ? '' : `rank ${rank}`;
+      });
+    },
   },
   site: {
     title: 'Call site',

@@ -1,6 +1,5 @@
 /** Puts traces from several hosts on the clock of the first, and says how far that may be off. */
 import { median } from '../base/quantiles.ts';
-import { formatDuration } from '../base/units.ts';
 import { CallCode, type ClockAlignment, type HostClock, type Trace } from '../trace/model.ts';
 
 /** The time that it takes to read two clocks one after the other, generously. */
@@ -128,13 +127,4 @@ export function alignClocks(traces: Trace[]): Aligned {
     origins: traces.map(({ origin }, at) => origin + hostOf[at].shift),
     alignment: worst && { method: worst.method, errorNs: worst.errorNs },
   };
-}
-
-export function describeAlignment({ method, errorNs }: ClockAlignment): string {
-  if (method === 'start')
-    return 'Not every trace tells the time of day, so those that do not were made to start with the first. Times cannot be compared between them.';
-  if (errorNs === null)
-    return 'The hosts’ clocks were aligned by the time of day. Not every host says that it keeps that in step, so the error is unknown.';
-  const by = method === 'meetings' ? 'the calls in which all ranks meet' : 'the time of day';
-  return `The hosts’ clocks were aligned by ${by}. Each is within ${formatDuration(errorNs, 2)} of the first’s.`;
 }

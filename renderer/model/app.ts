@@ -170,9 +170,13 @@ export class App implements Context {
     else if (this.onScreen !== activity) layout.showBandwidthOf('trace');
   }
 
-  /** Opens each as what it is, and runs nothing. */
+  /** Opens each as what it is, and runs nothing. The traces of one job's ranks become one run. */
   async openFiles(paths: string[]): Promise<void> {
-    for (const path of paths) await this.openFile(path).catch(this.notices.reportError);
+    const traces = paths.filter((path) => !isOfKind(path, ...TARGET_KINDS, 'header'));
+    if (traces.length > 1) this.layout.showView('timeline');
+    const isJob = traces.length > 1 && (await this.activities.openRanks(traces));
+    for (const path of paths.filter((path) => !isJob || !traces.includes(path)))
+      await this.openFile(path).catch(this.notices.reportError);
   }
 
   async chooseAndOpenFiles(): Promise<void> {

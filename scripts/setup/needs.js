@@ -130,4 +130,6 @@ export const TO_TEST = [
   { what: 'the OpenCL loader’s link library', debian: 'ocl-icd-opencl-dev' },
   { what: 'PyOpenCL', debian: 'python3-pyopencl' },
   { what: 'CLBlast', debian: 'libclblast-dev' },
+  { what: 'Open MPI', debian: 'openmpi-bin' },
+  { what: 'Open MPI’s headers', debian: 'libopenmpi-dev' },
 ];

@@ -2,7 +2,7 @@ import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import { isSynchronisation, NONE, type Trace } from '../../trace/model.ts';
 import { commandLabel } from '../commands.ts';
 import type { Finding, RankUse } from '../model.ts';
-import { hasRanks } from '../ranks.ts';
+import { hasRanks, ownNs } from '../ranks.ts';
 import { Examples, type Finder, type TraceEvidence } from './evidence.ts';
 
 const LEAST_SHARE = 0.15;
@@ -11,7 +11,6 @@ const LEAST_EXCESS_NS = 1e6;
 const MAIN_CAUSE = 2 / 3;
 const LEAST_WAITING_SHARE = 0.25;
 
-const ownNs = ({ deviceNs, hostNs }: RankUse): number => deviceNs + hostNs;
 const spanNs = (use: RankUse): number => ownNs(use) + (use.waitingNs ?? 0);
 const nameOf = ({ rank }: RankUse): string => `rank ${rank}`;
 

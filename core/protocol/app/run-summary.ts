@@ -34,6 +34,8 @@ export const runSummary = z.object({
     z.object({
       kind: z.literal('file'),
       path: z.string(),
+      /** The traces of the job's other ranks, which are merged with it. */
+      others: z.array(z.string()).optional(),
       /** Absent for a trace. */
       holds: z.enum(['compare', 'tune', 'explain', 'bandwidth']).optional(),
     }),
@@ -57,3 +59,8 @@ export const runSummary = z.object({
   partOf: z.string().optional(),
 });
 export type RunSummary = z.infer<typeof runSummary>;
+
+/** The files that it is read from. */
+export function filesOf({ source }: Pick<RunSummary, 'source'>): string[] {
+  return source.kind === 'file' ? [source.path, ...(source.others ?? [])] : [];
+}

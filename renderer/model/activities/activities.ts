@@ -1,5 +1,5 @@
 import { fileName } from '#core/base/paths.ts';
-import type { NamedDevice, RunSummary } from '#core/protocol/app/run-summary.ts';
+import { filesOf, type NamedDevice, type RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Sweep } from '#core/studies/bandwidth/sweep.ts';
 import { distinctNames } from '#core/studies/compare/wording.ts';
@@ -114,6 +114,23 @@ export class Activities extends Store<ActivitiesState> {
     if (status === 'done') for (const double of doubles) this.discard(double);
     await api.addRecentFile({ path });
     return activity;
+  }
+
+  /** As one run. False, with nothing said, unless the files are the ranks of one job. */
+  async openRanks(paths: string[]): Promise<boolean> {
+    const [path, ...others] = paths.toSorted(new Intl.Collator('en', { numeric: true }).compare);
+    const doubles = this.readFrom(path, ...others);
+    const title = doubles.at(0)?.state.title ?? `${fileName(path)} and ${others.length} more`;
+    const run = this.add('trace', {
+      title,
+      source: { kind: 'file', path, others },
+      status: 'loading',
+    });
+    await this.load(run);
+    const { status } = run.state;
+    if (status === 'failed') this.discard(run);
+    if (status === 'done') for (const double of doubles) this.discard(double);
+    return status !== 'failed';
   }
 
   /** For when the file has been written anew. A row that it no longer fits goes. */
@@ -243,10 +260,8 @@ export class Activities extends Store<ActivitiesState> {
     }
   }
 
-  private readFrom(path: string): Activity[] {
-    return this.state.all.filter(
-      ({ state: { source } }) => source.kind === 'file' && source.path === path,
-    );
+  private readFrom(...paths: string[]): Activity[] {
+    return this.state.all.filter(({ state }) => filesOf(state).join('\0') === paths.join('\0'));
   }
 
   private add<Kind extends ActivityKind>(

@@ -1,5 +1,5 @@
 import { inputError, toFailure, type Failure } from '#core/base/errors.ts';
-import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import { filesOf, type RunSummary } from '#core/protocol/app/run-summary.ts';
 import { targetsOf, type JobName, type JobRequest } from '#core/protocol/jobs/index.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
 import { digested, type Provenance } from '#core/protocol/provenance.ts';
@@ -97,10 +97,9 @@ export abstract class Activity<Contents extends object = object> extends Store<
     };
   }
 
-  /** The file that it is read from, if there is one. */
+  /** The files that it is read from, if there are any. */
   get ownFile(): Target[] {
-    const { source } = this.state;
-    return source.kind === 'file' ? [{ path: source.path }] : [];
+    return filesOf(this.state).map((path) => ({ path }));
   }
 
   /** What it was made from, apart from its own file. */
@@ -144,6 +143,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
     if (loaded || progress) return this.ended;
     this.fill('loading', 'Reading', async (options) => {
       if (source.kind !== 'file') return runTask('replay', { id }, options);
+      if (source.others) return runTask('merge', { paths: filesOf({ source }) }, options);
       const read = await runTask('read', { path: source.path, holds: this.kind }, options);
       if (!read.ok) return read;
       this.foundInstead = read.result.holds === this.kind ? null : read.result.holds;

@@ -42,7 +42,7 @@ export function describeMeasured(activity: Activity): string {
   const date = Date.parse(
     measured?.measuredAt ?? sweep?.measuredAt ?? trace?.meta.recordedAt ?? '',
   );
-  const file = source.kind === 'file' && trace ? fileName(source.path) : title;
+  const file = source.kind === 'file' && !source.others && trace ? fileName(source.path) : title;
   return [
     measured
       ? `${fileName(measured.path)} ${describeChoices(measured)}`.trim()

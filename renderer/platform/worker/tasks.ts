@@ -26,6 +26,7 @@ import type { Connection } from '../connection.ts';
 import { followJob } from '../job-stream.ts';
 import { release } from '../memory.ts';
 import { Pacer } from './pacer.ts';
+import { readRanks } from './read-ranks.ts';
 
 /** A trace with all that the views need of it. The three parts always belong together. */
 export interface AnalysedTrace {
@@ -83,12 +84,16 @@ async function follow(
   return outcome.result;
 }
 
-async function* chunksOf(path: string, context: TaskContext): AsyncGenerator<Uint8Array> {
+async function* chunksOf(
+  path: string,
+  context: TaskContext,
+  label = 'Reading',
+): AsyncGenerator<Uint8Array> {
   let done = 0;
   for await (const { bytes, fileSize } of context.stream('readFile', { path })) {
     yield bytes;
     done += bytes.length;
-    context.report({ kind: 'progress', label: 'Reading', done, total: fileSize });
+    context.report({ kind: 'progress', label, done, total: fileSize });
   }
 }
 
@@ -116,6 +121,14 @@ async function read(
   const saved = await readSaved(chunksOf(path, context), { onPartial });
   const result = saved.kind === holds ? replaySaved(saved, context) : null;
   return { holds: saved.kind, isAll: holdsAllOfItsFile(saved), result };
+}
+
+async function merge({ paths }: { paths: string[] }, context: TaskContext): Promise<null> {
+  const trace = await readRanks(paths, (path, place) =>
+    chunksOf(path, context, `Reading ${place + 1} of ${paths.length}`),
+  );
+  reportWhole(context, 0, trace);
+  return null;
 }
 
 async function write(
@@ -170,6 +183,7 @@ export const TASKS = {
   replay: (kept: RequestOf<'replayJob'>, context: TaskContext): Promise<JobResult<JobName>> =>
     follow(context.stream('replayJob', kept), context),
   read,
+  merge,
   write,
   narrow,
   statistics: ({ trace, by }: { trace: Trace; by: SplitName }): Statistics =>

@@ -13,6 +13,7 @@ import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { orderName } from '../../../../ui/timeline/scene/facts.ts';
 import { app } from '../../../../model/app.ts';
 import styles from './findings.module.css';
+import { RankTable } from './rank-table.tsx';
 
 interface AccountProps {
   trace: Trace;
@@ -76,6 +77,7 @@ export function TimeAccount({ trace, analysis }: AccountProps): ReactNode {
   );
   return (
     <>
+      <RankTable ranks={analysis.ranks} />
       <Section title="Critical path" actions={link}>
         <Shares
           label="Parts of the critical path"
