@@ -1,11 +1,18 @@
+import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
 import { EXPORT_FORMATS } from '#core/formats/export.ts';
 import { ROUTES, type Route } from '#core/protocol/jobs/record.ts';
+import { outputName } from '#core/ranks/output-name.ts';
 import { printReport } from '../report/print.ts';
-import { captureOf, captureOptions, reportCaptures, type CaptureOptions } from '../support/capture.ts';
+import {
+  captureOf,
+  captureOptions,
+  reportCaptures,
+  type CaptureOptions,
+} from '../support/capture.ts';
 import { EXIT_STATUS } from '../support/failure.ts';
 import { jsonOption, timeoutOption } from '../support/options.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
@@ -25,9 +32,12 @@ The program keeps the terminal, and its exit status is passed on. clscope writes
 With --json, stdout holds the trace's report instead: the program's output goes to stderr,
 and it gets no input.
 
+In the trace's name, %r is the rank, %h the host, %p the process, %q{NAME} a variable, and %% is %.
+
 Examples:
   clscope record -o app.json -- ./app --size 1024
-  clscope record -o app.json --capture blur -- python3 app.py`;
+  clscope record -o app.json --capture blur -- python3 app.py
+  mpirun clscope record -o run.%r.json -- ./solver`;
 
 /** A job that fails midway has still recorded something. */
 function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
@@ -35,11 +45,16 @@ function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
 }
 
 async function record(program: string, args: string[], options: RecordOptions): Promise<void> {
-  const { output, route, json, timeout: timeoutSeconds } = options;
   // On another machine, '.' is the home folder there.
   const given = options.folder ?? '.';
   const folder = options.host === undefined ? resolve(given) : given;
-  const capture = await captureOf(options);
+  const { route, json, timeout: timeoutSeconds } = options;
+  const output = outputName(options.output, {
+    pid: process.pid,
+    host: hostname(),
+    env: process.env,
+  });
+  const capture = await captureOf({ ...options, output });
   const ending = await attemptJob(
     'record',
     { program, args, folder, capture, route },

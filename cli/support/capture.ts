@@ -3,6 +3,7 @@ import { basename, dirname, relative, resolve } from 'node:path';
 import { Option } from 'commander';
 import { inputError } from '#core/base/errors.ts';
 import { isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
+import { rankIn } from '#core/ranks/launchers.ts';
 import {
   parseLaunchChoice,
   type CaptureRequest,
@@ -50,16 +51,23 @@ export async function captureOf(
     );
   }
   const isFile = (await descriptorAt(output)) === null;
-  return { folder: isFile ? dirname(resolve(output)) : process.cwd(), launches, refusesBinaries };
+  const beside = isFile ? dirname(resolve(output)) : process.cwd();
+  const { rank, rankCount = 1 } = rankIn(process.env);
+  const folder = rankCount > 1 ? resolve(beside, `rank-${rank}`) : beside;
+  return { folder, launches, refusesBinaries };
 }
 
 /** Tells the user, and gives the fields for `--json`. */
-export function reportCaptures({ workloads, failures }: CaptureResult = { workloads: [], failures: [] }) {
+export function reportCaptures(
+  { workloads, failures }: CaptureResult = { workloads: [], failures: [] },
+) {
   for (const { subject, path, lacksSource, differences } of workloads) {
     say(`Saved ${subject} as ${relative('', path)}.`);
     for (const difference of differences) say(difference);
     if (lacksSource)
-      say('It has a binary in place of its source. If that came from a cache, add --refuse-binaries.');
+      say(
+        'It has a binary in place of its source. If that came from a cache, add --refuse-binaries.',
+      );
   }
   for (const failure of failures) reportFailure(failure);
   const workloadPaths = workloads.map(({ path }) => path);

@@ -11,7 +11,7 @@ const asRank = (rank, more = {}) => ({
 const alone = { pid: 4711, host: 'node7', env: { JOB: 'a$&b' } };
 
 test('each placeholder is expanded once, and other percent signs stay', () => {
-  expect(outputName('%h-%p-%r-%q{JOB}-%%r-100%.json', alone).path).toBe(
+  expect(outputName('%h-%p-%r-%q{JOB}-%%r-100%.json', alone)).toBe(
     'node7-4711-0-a$&b-%r-100%.json',
   );
   expect(() => outputName('%q{NONE}.json', alone)).toThrow('the variable NONE is not set');
@@ -29,9 +29,10 @@ test.each([
   ['run', 'run.2'],
   ['%h.json', 'node7.2.json'],
   ['/tmp/x2/run.json', '/tmp/x2/run.2.json'],
+  ['/dev/null', '/dev/null'],
   ['%%r.json', '%r.2.json'],
 ])('rank 2 of 4 writes %s as %s', (template, path) => {
-  expect(outputName(template, asRank(2)).path).toBe(path);
+  expect(outputName(template, asRank(2))).toBe(path);
 });
 
 test('a batch script and a job of one rank keep the name', () => {
@@ -39,10 +40,7 @@ test('a batch script and a job of one rank keep the name', () => {
     { SLURM_PROCID: '0', SLURM_NTASKS: '8' },
     { SLURM_PROCID: '0', SLURM_STEP_NUM_TASKS: '1' },
   ])
-    expect(outputName('run.json', { ...alone, env })).toEqual({
-      path: 'run.json',
-      gainedRank: false,
-    });
+    expect(outputName('run.json', { ...alone, env })).toBe('run.json');
 });
 
 test('no name makes two ranks write one file', () => {
@@ -51,7 +49,7 @@ test('no name makes two ranks write one file', () => {
     fc.property(fc.array(part, { minLength: 1, maxLength: 6 }), (parts) => {
       const paths = [0, 1, 2, 3].map((rank) => {
         const writer = { ...asRank(rank), host: `node${rank >> 1}`, pid: 100 + (rank & 1) };
-        return outputName(parts.join(''), writer).path;
+        return outputName(parts.join(''), writer);
       });
       expect(new Set(paths).size).toBe(4);
     }),

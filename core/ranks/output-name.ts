@@ -35,19 +35,16 @@ function endsWithRank(path: string, rank: number): boolean {
  * Expands `%p`, `%h`, `%r`, `%q{VARIABLE}` and `%%`. Where other ranks could arrive at the same name,
  * the rank goes in before the extension.
  */
-export function outputName(
-  template: string,
-  writer: Writer,
-): { path: string; gainedRank: boolean } {
+export function outputName(template: string, writer: Writer): string {
   const path = expanded(template, writer);
   const { rank, rankCount = 1 } = rankIn(writer.env);
   const used = new Set(template.match(PLACEHOLDER));
   const isOwn =
     rank === undefined ||
     rankCount <= 1 ||
+    /^(-$|\/dev\/(?!shm\/))/.test(path) ||
     used.has('%r') ||
     (used.has('%p') && used.has('%h')) ||
     endsWithRank(path, rank);
-  if (isOwn) return { path, gainedRank: false };
-  return { path: path.replace(/(\.json)?(\.gz)?$/i, `.${rank}$&`), gainedRank: true };
+  return isOwn ? path : path.replace(/(\.json)?(\.gz)?$/i, `.${rank}$&`);
 }
