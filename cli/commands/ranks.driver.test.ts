@@ -111,8 +111,8 @@ describe.runIf(hasTimeNamespaces)('ranks whose clocks differ', () => {
       const args = ['merge', 'run.0.json', 'run.1.json', '-o', 'job.json', '--json'];
       const { alignment } = (await runCli(args, { cwd })).json();
       expect(await worstLeadNs(join(cwd, 'job.json'))).toBeLessThanOrEqual(alignment.errorNs);
-      const [first, second] = (await readTraceFile(join(cwd, 'job.json'))).processes;
-      return { ...alignment, apartNs: second.start - first.start };
+      const { queue, start } = (await readTraceFile(join(cwd, 'job.json'))).commands;
+      return { ...alignment, apartNs: start[queue.indexOf(1)] - start[queue.indexOf(0)] };
     }
     const truth = await merged();
 

@@ -142,10 +142,8 @@ export function refuseDoubles(parts: NamedTrace[]): void {
   for (const { name, trace } of parts) {
     const { processes, origin, commands } = trace;
     const keys = processes
-      .filter(
-        ({ pid, start, end }) => pid !== undefined && start !== undefined && end !== undefined,
-      )
-      .map(({ host, pid, rank, start = 0, end = 0 }) => [host, pid, rank, end - start].join());
+      .filter(({ pid, host }) => pid !== undefined && host !== undefined)
+      .map(({ host, pid, rank, cpuNs }) => [host, pid, rank, cpuNs].join());
     keys.push([origin, commands.count, commands.end.at(-1), ranksOf(trace)].join());
     const holder = keys.map((key) => holders.get(key)).find((other) => other !== undefined);
     if (holder !== undefined) {

@@ -6,6 +6,7 @@ import { framesOf } from '../trace/stacks.ts';
 import { makeTrace } from '../trace/testing/make-trace.ts';
 import { mergeTraces } from './merge.ts';
 import { makeJob, syntheticRank } from './testing/make-rank.ts';
+import { rankWarnings } from './warnings.ts';
 
 const EVEN = [
   [2, 1],
@@ -99,7 +100,7 @@ test('ranks of one host need no alignment', () => {
 test('meetings correct a wrong time of day', () => {
   const { trace, ...found } = onTwoHosts(3_000_000_000n);
   expect(found).toEqual({ method: 'meetings', errorNs: 20_000, apartNs: 0 });
-  expect(analyse(trace).warnings).toMatchObject([{ message: expect.stringContaining('20 µs') }]);
+  expect(rankWarnings(trace)[0].message).toContain('within 20 µs');
 });
 
 test('without meetings, the error is what the hosts say of their time of day, or unknown', () => {
@@ -117,16 +118,17 @@ test('meetings that clocks in step rule out are not believed', () => {
 });
 
 test('traces that tell no time of day start together, and say so', () => {
-  const trace = mergeTraces(makeJob(EVEN, { header: () => ({ meta: {} }) }));
+  const trace = mergeTraces(makeJob(EVEN, { seesWaits: false, header: () => ({ meta: {} }) }));
   expect(trace.meta.alignment).toEqual({ method: 'start', errorNs: null });
 });
 
 test('missing and repeated ranks are named, and a double is refused', () => {
   const job = makeJob(Array(8).fill([1, 1]));
-  expect(analyse(mergeTraces([job[0], job[2], job[3]])).warnings[0].message).toContain(
+  expect(rankWarnings(mergeTraces([job[0], job[2], job[3]]))[0].message).toContain(
     'has 8 ranks, and this trace lacks ranks 1, 4–7.',
   );
-  expect(warningCodes(mergeTraces([job[0], makeJob(EVEN)[0]]))).toEqual(['repeated-ranks']);
+  const [again] = makeJob(EVEN, { header: () => ({ processes: [{ id: 0, name: 'a', rank: 0 }] }) });
+  expect(warningCodes(mergeTraces([job[0], again]))).toEqual(['repeated-ranks']);
   expect(() => mergeTraces([job[0], job[1], job[0]])).toThrow('counted twice');
 });
 
