@@ -23,6 +23,7 @@ import {
 } from '../support/options.ts';
 import { claimOutputs, save } from '../support/outputs.ts';
 import { printable } from '../support/print.ts';
+import { narrowed, rangeOption } from '../support/range.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 import { addVersionOptions, versionsOf, type VersionOptions } from '../support/versions.ts';
 
@@ -35,6 +36,7 @@ interface CompareOptions extends VersionOptions {
   tolerance?: number;
   check?: string[];
   device?: string;
+  range?: string;
   timeout?: number;
   json?: boolean;
 }
@@ -93,6 +95,7 @@ function refuse(given: Record<string, unknown>, where: string, hint: string): vo
 /** One target has its orderings compared, and several are versions. */
 async function compareTargets(paths: string[], options: CompareOptions): Promise<Comparison> {
   const { device, orderings, rounds, tolerance, check, json, timeout: timeoutSeconds } = options;
+  refuse({ range: options.range }, 'it narrows saved traces.', 'Give two or more traces.');
   const { targets, names } = versionsOf(paths, options);
   const [target, ...rivals] = targets;
   if (rivals.length > MAX_ORDERINGS)
@@ -122,7 +125,7 @@ async function compareTargets(paths: string[], options: CompareOptions): Promise
 }
 
 async function compareSaved(paths: string[], options: CompareOptions): Promise<Comparison> {
-  const { output, json, hostCode, ...rest } = options;
+  const { output, json, hostCode, range, ...rest } = options;
   refuse(
     { ...rest, 'host-code': hostCode, failIfSlower: undefined, timeout: undefined },
     'these files are compared as traces, and nothing is run.',
@@ -131,8 +134,8 @@ async function compareSaved(paths: string[], options: CompareOptions): Promise<C
   if (output !== undefined) await claimOutputs([output], paths);
   const runs: NamedTrace[] = [];
   for (const name of paths) {
-    const trace = await readTraceFile(name);
-    runs.push({ name, trace, analysis: analyse(trace) });
+    const { trace, iterations } = narrowed(await readTraceFile(name), range, name);
+    runs.push({ name, trace, analysis: analyse(trace, { iterations }) });
   }
   const comparison = compareTraces(runs);
   const traces = runs.map(({ trace }) => trace);
@@ -207,6 +210,7 @@ export function addCompareCommand(program: Command): void {
     )
     .option('-o, --output <file>', 'save the comparison, for the app or `clscope report`')
     .option('--host-code <file>', 'write the best ordering’s enqueue sequence as C')
+    .addOption(rangeOption())
     .addOption(deviceOption())
     .addOption(timeoutOption())
     .addOption(jsonOption())

@@ -8,10 +8,12 @@ import { readSavedFile, traceIn } from '#system/trace-files.ts';
 import { jsonOption } from '../support/options.ts';
 import { claimOutputs, withProgress } from '../support/outputs.ts';
 import { isStdoutTaken, printable, printJson } from '../support/print.ts';
+import { narrowed, rangeOption } from '../support/range.ts';
 
 interface ExportOptions {
   format?: ExportFormatName;
   output: string;
+  range?: string;
   json?: boolean;
 }
 
@@ -22,12 +24,12 @@ Examples:
   clscope export CLIntercept.json --format json -o run.json.gz another tool's trace as ours`;
 
 async function exportTrace(path: string, options: ExportOptions): Promise<void> {
-  const { output, json } = options;
+  const { output, json, range } = options;
   const format = options.format ?? (/\.csv(\.gz)?$/i.test(output) ? 'csv' : 'json');
   await claimOutputs([output], format === 'json' ? [] : [path]);
   const saved = await readSavedFile(path);
-  const trace = traceIn(saved, path);
-  const losesNothing = saved.kind === 'trace' && holdsAllOfItsFile(saved);
+  const { trace } = narrowed(traceIn(saved, path), range);
+  const losesNothing = saved.kind === 'trace' && holdsAllOfItsFile(saved) && range === undefined;
   if (!losesNothing || isStdoutTaken()) await claimOutputs([output], [path]);
   const pieces = withProgress(output, EXPORT_FORMATS[format].write(trace));
   await writeOutput(output, gzippedByName(output, pieces));
@@ -52,6 +54,7 @@ export function addExportCommand(program: Command): void {
       ).choices(Object.keys(EXPORT_FORMATS)),
     )
     .requiredOption('-o, --output <file>', 'where to write it: - is stdout, and .gz is gzipped')
+    .addOption(rangeOption())
     .addOption(jsonOption())
     .addHelpText('after', HELP)
     .action(exportTrace);

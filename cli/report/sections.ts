@@ -1,11 +1,15 @@
 import { outOfOrderGranted } from '#core/analysis/blind-spots.ts';
+import { describeSite } from '#core/analysis/call-sites/sites.ts';
 import { queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import { explainStart, START_REASON_LABELS } from '#core/analysis/explain-start.ts';
+import { describeGain } from '#core/analysis/findings/estimate.ts';
+import { SPLITS } from '#core/analysis/splits.ts';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
 import { median } from '#core/base/quantiles.ts';
 import {
   describeFloor,
+  describeIterations,
   describeUnchecked,
   shareOfRun,
   summaryPhrases,
@@ -15,17 +19,21 @@ import { WAIT_LABELS } from '#core/analysis/waits.ts';
 import { shortened } from '#core/base/shorten.ts';
 import {
   countOf,
+  formatBytes,
   formatCount,
   formatDuration,
   formatOperationRate,
   formatPercent,
   NO_VALUE,
 } from '#core/base/units.ts';
+import { NO_STACK } from '#core/trace/host-model.ts';
+import { callSiteOf } from '#core/trace/stacks.ts';
 import { COMMAND_TYPES, NONE, StatusCode, type Trace } from '#core/trace/model.ts';
 import { describeWorkGroups } from '#core/studies/work-groups/describe.ts';
-import { formatTable, printable } from '../support/print.ts';
+import { formatTable, printable, printableLines } from '../support/print.ts';
 import { figureColumns, wrap } from './layout.ts';
 import { ranksSection } from './ranks.ts';
+import { callSites, idleGaps, namedRanges, wallParts } from './program.ts';
 import { textTimeline } from './text-timeline.ts';
 
 /** The lines of one part of the report; none where it has nothing to say. */
@@ -49,6 +57,7 @@ const heading: Section = (trace, analysis) => {
   );
   const subject = [
     meta.title,
+    meta.part && `only ${meta.part.range}`,
     meta.ordering && !meta.title?.includes(meta.ordering) && meta.ordering,
     // Each process of a recording describes its devices anew.
     ...new Set(
@@ -62,15 +71,19 @@ const heading: Section = (trace, analysis) => {
       (unfinished ? ` (${formatCount(unfinished)} unfinished)` : ''),
   ];
   const lines = [subject.filter(Boolean).join(' · ')];
-  if (analysis.elapsedNs !== null) lines.push(summaryPhrases(trace, analysis).join(' · '));
+  if (analysis.elapsedNs !== null || analysis.wall?.isHeadline) lines.push(summaryPhrases(trace, analysis).join(' · '));
   if (analysis.repeatsNs.length > 1)
     lines.push(`The median repeat took ${formatDuration(median(analysis.repeatsNs))}.`);
+  const iterations = meta.ordering === undefined && describeIterations(analysis);
+  if (iterations) lines.push(iterations);
+  if (analysis.peakBytes !== null) lines.push(`Buffers took at most ${formatBytes(analysis.peakBytes)} at once.`);
   return lines.map((line) => wrap(line));
 };
 
 const statistics: Section = ({ names }, analysis) => {
   const shown = analysis.statistics.slice(0, MAX_ROWS);
   if (shown.length === 0) return [];
+  const by = shown[0].split?.by;
   const rates = (entry: NameStatistics): string =>
     [formatOperationRate(entry.operationsPerSecond), formatTransferRate(entry.bytesPerSecond)]
       .filter((rate) => rate !== NO_VALUE)
@@ -78,14 +91,14 @@ const statistics: Section = ({ names }, analysis) => {
   const columns = figureColumns('Count', 'Total', 'Median', 'p95', 'Longest', 'Rate (derived)');
   const rows = shown.map((entry) => [
     shortened(names[entry.name], MAX_NAME_LENGTH),
-    entry.type,
+    entry.split ? shortened(entry.split.part, MAX_NAME_LENGTH) || NO_VALUE : entry.type,
     formatCount(entry.count),
     ...[entry.totalNs, entry.medianNs, entry.p95Ns, entry.maxNs].map((ns) => formatDuration(ns)),
     rates(entry) || NO_VALUE,
   ]);
   return [
-    formatTable([{ title: 'Name' }, { title: 'Type' }, ...columns], rows),
-    ...andMore(analysis.nameCount, 'name'),
+    formatTable([{ title: 'Name' }, { title: by ? SPLITS[by].title : 'Type' }, ...columns], rows),
+    ...andMore(analysis.nameCount, by ? 'row' : 'name'),
   ];
 };
 
@@ -200,13 +213,18 @@ const pathCommands: Section = (trace, analysis) => {
 const workGroups: Section = (trace) => describeWorkGroups(trace).map(printable);
 
 const findings: Section = (trace, analysis) =>
-  analysis.findings.flatMap(({ severity, title, evidence, nextStep, rows }, index) => {
+  analysis.findings.flatMap((finding, index) => {
+    const { severity, title, evidence, nextStep, rows, detail, stack = NO_STACK } = finding;
+    const [site, gain] = [callSiteOf(trace, stack), describeGain(analysis, finding)];
     const ids = rows.slice(0, 6).map((row) => `#${trace.commands.id[row]}`);
     return [
       index === 0 ? 'Findings' : '',
       wrap(`${title} (${severity})`, `${index + 1}. `),
       wrap(evidence, '   '),
+      ...(detail ? [printableLines(detail).replace(/^/gm, '   │ ')] : []),
+      ...(site ? [wrap(describeSite(site), '   At:   ')] : []),
       wrap(nextStep, '   Next: '),
+      ...(gain ? [wrap(gain, '   Gain: ')] : []),
       ...(ids.length > 0 ? [wrap(ids.join(' '), '   See:  ')] : []),
     ];
   });
@@ -219,8 +237,12 @@ const warnings: Section = (trace, analysis) =>
 
 export const SECTIONS: Section[] = [
   heading,
+  wallParts,
   textTimeline,
   statistics,
+  namedRanges,
+  callSites,
+  idleGaps,
   busyShares,
   processes,
   ranksSection,

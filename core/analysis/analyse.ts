@@ -1,25 +1,30 @@
 import { countOf } from '../base/units.ts';
 import { rankWarnings } from '../ranks/warnings.ts';
 import type { CommandRow, Trace, Warning } from '../trace/model.ts';
-import { type Fact, FACTS, ranUntimed, whyPartial } from './blind-spots.ts';
+import { type Fact, FACTS, ranUntimed } from './blind-spots.ts';
+import { idleGapsOf } from './call-sites/idle-gaps.ts';
+import { callSitesOf } from './call-sites/totals.ts';
 import { findCriticalPath } from './critical-path.ts';
+import { estimate } from './findings/estimate.ts';
+import type { Figures } from './findings/evidence.ts';
 import { collectFindings } from './findings/index.ts';
 import { findFloor, LongestChain } from './floor.ts';
+import { groundworkOf } from './groundwork.ts';
 import { tabulateAccesses } from './hazards/accesses.ts';
 import { forEachConflict, forEveryPair } from './hazards/conflicts.ts';
 import { HazardCheck } from './hazards/hazard-check.ts';
 import { forEachMappedUse } from './hazards/mapped-uses.ts';
-import { type HostActivity, readHostActivity } from './host-waits.ts';
+import type { HostActivity } from './host-waits.ts';
+import { memoryUseOf } from './memory.ts';
 import { type Analysis, MAX_HAZARDS } from './model.ts';
-import { measureExtent, measureOccupancy } from './occupancy.ts';
 import { type Iterations, iterationsOf } from './phases/iterations.ts';
-import { findProcesses } from './processes.ts';
+import { rangeTotalsOf } from './phases/range-totals.ts';
 import { measureRanks } from './ranks.ts';
-import { type Scope, scopesOf } from './scope.ts';
+import type { Scope } from './scope.ts';
 import { SpanSet } from './spans.ts';
 import type { SplitName } from './splits.ts';
-import { findStarts } from './starts.ts';
 import { statisticsByName } from './statistics.ts';
+import { accountForWall } from './wall/account.ts';
 
 const DEPENDENCIES_UNKNOWN: Warning = {
   code: 'path-without-dependencies',
@@ -81,18 +86,13 @@ export interface AnalysisOptions {
 /** Works on any trace: empty, still streaming, or holding only the fields that a file must have. */
 export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions = {}): Analysis {
   const { commands, meta } = trace;
-  const partial = whyPartial(trace);
-  const processes = findProcesses(trace);
-  const host = readHostActivity(trace, processes.list);
-  const extent = measureExtent(trace, host.repeatStarts);
-  const occupancy = measureOccupancy(trace);
-  const scopes = scopesOf(trace, processes, host, occupancy, extent, partial.length === 0);
+  const groundwork = groundworkOf(trace);
+  const { partial, processes, host, extent, occupancy, scopes, starts } = groundwork;
   const scopeOf = (row: CommandRow): Scope => scopes[processes.indexOf(row)];
   const lacks = (Object.keys(FACTS) as Fact[]).filter((fact) =>
     scopes.some(({ has }) => !has[fact]),
   );
   const { chain, warnings, ...hazards } = followData(trace, host, scopeOf);
-  const starts = findStarts(trace, host, processes, scopes);
   const elapsedNs = extent && extent.endNs - extent.startNs;
   const betweenRepeatsNs = extent?.pauses.totalNs ?? 0;
   const activeNs = elapsedNs === null ? null : elapsedNs - betweenRepeatsNs;
@@ -100,7 +100,8 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
   const hasFloor = extent && !meta.dependenciesUnknown && !lacks.includes('device-times');
   const floor = hasFloor ? findFloor(trace, chain, occupancy.devices) : null;
 
-  const figures: Omit<Analysis, 'findings' | 'unchecked'> = {
+  const pauseLabel = meta.part && host.repeatStarts.length === 0 ? 'Outside the range' : undefined;
+  const figures: Figures = {
     partial,
     lacks,
     processes: (scopes.length > 1 ? scopes : []).map(({ label, rows, activeNs, working }) => ({
@@ -123,9 +124,13 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
     busyNs: occupancy.busyNs,
     queues: occupancy.queues,
     ...statisticsByName(trace, splitBy),
+    callSites: callSitesOf(trace),
+    idleGaps: idleGapsOf(trace, scopes),
+    ranges: rangeTotalsOf(trace),
+    peakBytes: memoryUseOf(trace)?.peakBytes ?? null,
     starts: { reason: starts.reason, cause: starts.cause, hasOneCause: starts.hasOneCause },
     criticalPath: extent
-      ? findCriticalPath(commands, starts, extent, scopeOf)
+      ? findCriticalPath(commands, starts, extent, scopeOf, pauseLabel)
       : { rows: new Uint32Array(0), parts: [] },
     floorNs: floor?.ns ?? null,
     floorCause: floor?.cause ?? null,
@@ -137,5 +142,7 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
       ...(extent ? untimedWarnings(trace) : []),
     ],
   };
-  return { ...figures, ...collectFindings({ trace, figures, host, starts }, scopes) };
+  const { raised, unchecked, compiling } = collectFindings({ trace, figures, host, starts }, scopes);
+  const wall = accountForWall(groundwork, compiling);
+  return { ...figures, wall, findings: estimate(groundwork, raised, wall), unchecked };
 }

@@ -37,6 +37,7 @@ export function findCriticalPath(
   { cause: causes, followsUnseen }: Starts,
   { startNs, endNs }: Extent,
   scopeOf: (row: CommandRow) => Scope,
+  pauseLabel = WAIT_LABELS.pause,
 ): CriticalPath {
   const runningNs = new Float64Array(COMMAND_TYPES.length);
   const waitingNs = emptyAccount();
@@ -69,7 +70,7 @@ export function findCriticalPath(
       ns: runningNs[code],
     })),
     ...(Object.keys(WAIT_LABELS) as Wait[]).map((wait) => ({
-      label: WAIT_LABELS[wait],
+      label: wait === 'pause' ? pauseLabel : WAIT_LABELS[wait],
       ns: waitingNs[wait],
     })),
   ];

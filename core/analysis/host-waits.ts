@@ -8,6 +8,8 @@ import { SpanSet } from './spans.ts';
 /** The moments at which a host thread came back from waiting for commands. */
 export class HostWaits {
   count = 0;
+  /** The host call. Those of one call follow each other. */
+  call = new Int32Array(0);
   returnedAt = new Float64Array(0);
   /** The last command to end among those waited for. */
   last = new Int32Array(0);
@@ -16,15 +18,17 @@ export class HostWaits {
   /** 1 where the guarantee extends to all that came earlier on that command's queue. */
   wholeQueue = new Uint8Array(0);
 
-  add(returnedAt: number, last: CommandRow, guaranteed: CommandRow, wholeQueue: boolean): void {
+  add(call: number, returnedAt: number, last: CommandRow, guaranteed: CommandRow, wholeQueue: boolean): void {
     const at = this.count++;
     if (at === this.last.length) {
       this.returnedAt = withRoom(this.returnedAt, this.count);
+      this.call = withRoom(this.call, this.count);
       this.last = withRoom(this.last, this.count);
       this.guaranteed = withRoom(this.guaranteed, this.count);
       this.wholeQueue = withRoom(this.wholeQueue, this.count);
     }
     this.returnedAt[at] = returnedAt;
+    this.call[at] = call;
     this.last[at] = last;
     this.guaranteed[at] = guaranteed;
     this.wholeQueue[at] = wholeQueue ? 1 : 0;
@@ -134,22 +138,22 @@ function readCalls(
     switch (hostCalls.kind[call]) {
       case CallCode.enqueue:
         if (row !== NONE && isTransfer(commands.type[row]) && commands.end[row] <= end)
-          waits.add(end, row, NONE, false);
+          waits.add(call, end, row, NONE, false);
         break;
       case CallCode['blocking-enqueue']:
-        if (row !== NONE) waits.add(end, row, row, false);
+        if (row !== NONE) waits.add(call, end, row, row, false);
         break;
       case CallCode.wait: {
         const { starts, values } = hostCalls.waitsFor;
         for (let at = starts[call]; at < starts[call + 1]; at++)
-          waits.add(end, values[at], values[at], false);
+          waits.add(call, end, values[at], values[at], false);
         break;
       }
       case CallCode.finish: {
         admitRowsEnqueuedBefore(call);
         const queue = hostCalls.queue[call];
         if (queue !== NONE && newestOnQueue[queue] !== NONE)
-          waits.add(end, lastToEndOnQueue[queue], newestOnQueue[queue], true);
+          waits.add(call, end, lastToEndOnQueue[queue], newestOnQueue[queue], true);
         break;
       }
       case CallCode.untimed:

@@ -1,4 +1,8 @@
 import type { Fact } from './blind-spots.ts';
+import type { IdleGap } from './call-sites/idle-gaps.ts';
+import type { CallSite } from './call-sites/totals.ts';
+import type { RangeTotals } from './phases/range-totals.ts';
+import type { WallTime } from './wall/parts.ts';
 import type { Iterations } from './phases/iterations.ts';
 import type { SplitName } from './splits.ts';
 import type { Rate } from './transfer.ts';
@@ -78,6 +82,12 @@ export interface Finding {
   nextStep: string;
   /** The commands that show it best. */
   rows: CommandRow[];
+  /** Long evidence, such as a compiler's log. */
+  detail?: string;
+  /** Index into `Trace.stacks` of the call to change. */
+  stack?: number;
+  /** Derived, by replaying the trace without the cause. Gains of several findings do not add up. */
+  gain?: { ns: number; condition: string } | null;
 }
 
 export interface QueueUse {
@@ -126,6 +136,7 @@ export interface Analysis {
   processes: ProcessUse[];
   /** Empty unless the trace has two or more ranks of a job. */
   ranks: RankUse[];
+  wall: WallTime | null;
   startNs: Nanoseconds | null;
   elapsedNs: number | null;
   /** The part of the elapsed time in which clscope restored buffers between two repeats. */
@@ -148,6 +159,11 @@ export interface Analysis {
   /** Largest total first, and no more than MAX_STATISTICS of the `nameCount` that there are. */
   statistics: NameStatistics[];
   nameCount: number;
+  callSites: CallSite[];
+  idleGaps: IdleGap[];
+  ranges: RangeTotals;
+  /** The most that the program held in buffers at once. */
+  peakBytes: number | null;
   /** Each has an entry for each row. */
   starts: {
     /** Index into START_REASONS. */

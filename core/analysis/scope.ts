@@ -12,6 +12,7 @@ export interface Scope extends Process {
   /** Its rows that have times, earliest start first. */
   byStart: Uint32Array;
   startNs: number;
+  endNs: number;
   /** From its first command to its last, less the pauses between repeats. */
   activeNs: number;
   pauses: SpanSet;
@@ -72,6 +73,7 @@ export function scopesOf(
       has: factsOf(trace, process, queuedAt, hostTimed, isWhole),
       byStart,
       startNs,
+      endNs,
       activeNs: endNs > startNs ? endNs - startNs - pauses.within(startNs, endNs) : 0,
       pauses,
       working,

@@ -30,12 +30,18 @@ export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
       countOf(findings.length, 'finding'),
     ];
   }
-  if (elapsedNs === null) return [`${countOf(trace.commands.count, 'command')}, none with times`];
+  const { wall } = analysis;
+  const headline = wall?.isHeadline ? [`${formatDuration(wall.ns)} wall time`] : [];
+  if (elapsedNs === null) {
+    const found = findings.length > 0 ? [countOf(findings.length, 'finding')] : [];
+    return [...headline, `${countOf(trace.commands.count, 'command')}, none with times`, ...found];
+  }
   const caveats = [isHostTimed(trace) && 'host-timed', analysis.partial.length > 0 && 'partial']
     .filter(Boolean)
     .join(', ');
   return [
-    `${formatDuration(elapsedNs)} elapsed${caveats && ` (${caveats})`}`,
+    ...headline,
+    `${headline.length > 0 ? 'commands ' : ''}${formatDuration(trace.meta.part && repeatStarts.length === 0 ? activeNs : elapsedNs)} elapsed${caveats && ` (${caveats})`}`,
     repeatStarts.length > 0 &&
       `${formatDuration(activeNs)} in ${countOf(repeatStarts.length + 1, 'repeat')}`,
     overlapNs !== null && `${formatPercent(shareOfRun(analysis, overlapNs))} overlapped`,
@@ -43,6 +49,16 @@ export function summaryPhrases(trace: Trace, analysis: Analysis): string[] {
       `kernels ${formatPercent(shareOfRun(analysis, busyNs.kernel))} busy`,
     countOf(findings.length, 'finding'),
   ].filter((phrase) => phrase !== false);
+}
+
+/** Such as `20 iterations: 1 of warm-up took 410 ms, and the others typically 4.10 ms each.` */
+export function describeIterations({ iterations, repeatStarts }: Analysis): string | null {
+  if (!iterations || repeatStarts.length > 0 || iterations.count < 2) return null;
+  const { count, warmUpCount, start, end, medianNs } = iterations;
+  const each = `typically ${formatDuration(Math.round(medianNs))} each`;
+  if (warmUpCount === 0 || warmUpCount === count) return `${countOf(count, 'iteration')} took ${each}.`;
+  const warmUp = formatDuration(end[warmUpCount - 1] - start[0]);
+  return `${countOf(count, 'iteration')}: a warm-up of ${warmUpCount} took ${warmUp}, and the others ${each}.`;
 }
 
 /** What was not looked for, and why: without it, "0 findings" would read as a clean bill. */

@@ -123,6 +123,8 @@ export interface TraceBuffer {
   bytes?: number;
   /** It stands for the program's own memory, which transfers read and write. */
   host?: boolean;
+  /** The host may touch it without a command, as it may SVM. */
+  shared?: boolean;
   /** When its memory was asked for. Absent where the source cannot tell. */
   created?: Nanoseconds;
   /** When the program gave up its last reference. Absent if it never did. */

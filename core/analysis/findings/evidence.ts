@@ -2,13 +2,23 @@ import type { CommandRow, Trace } from '../../trace/model.ts';
 import type { Fact } from '../blind-spots.ts';
 import type { HostActivity } from '../host-waits.ts';
 import type { Analysis, Finding } from '../model.ts';
+import type { Remedy } from '../replay/change.ts';
 import type { Scope } from '../scope.ts';
 import { SpanSet } from '../spans.ts';
 import type { Starts } from '../starts.ts';
 
+export type Figures = Omit<Analysis, 'findings' | 'unchecked' | 'wall'>;
+
+/** Its call site is that of its first command, unless it names a `stack`. */
+export interface Found extends Omit<Finding, 'gain'> {
+  remedy?: Remedy;
+  /** It is left out if the remedy gains less of its process's time, and is a note if it gains little. */
+  leastShare?: number;
+}
+
 export interface TraceEvidence {
   trace: Trace;
-  figures: Omit<Analysis, 'findings' | 'unchecked'>;
+  figures: Figures;
   host: HostActivity;
   starts: Starts;
 }
@@ -29,7 +39,7 @@ export interface Finder<Evidence = ProcessEvidence> {
   appliesTo?(trace: Trace): boolean;
   /** It is not asked where the trace lacks one of these, and the analysis says so. */
   needs: Fact[];
-  find(evidence: Evidence): Finding[];
+  find(evidence: Evidence): Found[];
 }
 
 export const MAX_EXAMPLES = 20;
@@ -54,6 +64,10 @@ export class Examples {
   /** Costliest first. */
   get rows(): CommandRow[] {
     return this.kept.map(({ row }) => row);
+  }
+
+  get worstRow(): CommandRow | undefined {
+    return this.kept.at(0)?.row;
   }
 
   get worstNs(): number {

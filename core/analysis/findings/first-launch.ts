@@ -2,9 +2,8 @@ import { quantile } from '../../base/quantiles.ts';
 import { countOf, formatDuration } from '../../base/units.ts';
 import { type CommandRow, NONE, TypeCode } from '../../trace/model.ts';
 import { commandLabel, deviceOfCommand } from '../commands.ts';
-import type { Finding } from '../model.ts';
 import type { SpanSet } from '../spans.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 /** No compiler is quicker than this, and a busy machine can delay any launch by about as much. */
 const MIN_EXCESS_NS = 10_000_000;
@@ -90,7 +89,7 @@ function launchesAlike({ trace, scope }: ProcessEvidence): CommandRow[][] {
   return [...byKey.values()].filter((alike) => alike.length > 1);
 }
 
-function find(evidence: ProcessEvidence): Finding[] {
+function find(evidence: ProcessEvidence): Found[] {
   const { trace, scope, claim } = evidence;
   const rangeOf = (row: CommandRow): string | undefined =>
     trace.traits[trace.commands.traits[row]].range?.global.join();
@@ -113,6 +112,12 @@ function find(evidence: ProcessEvidence): Finding[] {
     claim.take(row, span[0], span[1] - Math.round(usualNs), span[2]);
   if (claim.count === 0 || claim.totalNs < scope.activeNs * MIN_SHARE) return [];
   const count = new Set(losses.map(({ row }) => row)).size;
+  const { start, end } = trace.commands;
+  const scales = new Map(
+    losses
+      .filter(({ row, span }) => span[0] === start[row] && span[1] === end[row])
+      .map(({ row, usualNs }) => [row, usualNs / (end[row] - start[row])]),
+  );
   const worst = commandLabel(trace, claim.rows[0]);
   return [
     {
@@ -126,6 +131,8 @@ function find(evidence: ProcessEvidence): Finding[] {
       nextStep:
         'Launch each kernel once with each of its local sizes before timing it, and keep the driver’s kernel cache between runs.',
       rows: [...new Set(claim.rows)],
+      remedy: {
+change: { cut: claim.spans, scale: (row) => scales.get(row) ?? 1 }, condition: 'if the kernels were compiled already' },
     },
   ];
 }

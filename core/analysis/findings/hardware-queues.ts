@@ -2,10 +2,9 @@ import { sortRows } from '../../base/sorted-rows.ts';
 import { formatCount } from '../../base/units.ts';
 import { NONE, TypeCode } from '../../trace/model.ts';
 import { deviceShares } from '../floor.ts';
-import type { Finding } from '../model.ts';
 import { USUAL_LATENCY_NS } from '../waits.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
-import { READINESS } from './serial.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
+import { READINESS, sideBySide } from './serial.ts';
 
 const MIN_SHARE = 0.05;
 /** The most that NVIDIA's driver accepts. */
@@ -44,7 +43,7 @@ function claimCrowding(
   }
 }
 
-function find(evidence: ProcessEvidence): Finding[] {
+function find(evidence: ProcessEvidence): Found[] {
   const { trace, scope, claim, timeAndShare } = evidence;
   const { commands, queues } = trace;
   const limit = trace.meta.hardwareQueues ?? Infinity;
@@ -74,6 +73,7 @@ function find(evidence: ProcessEvidence): Finding[] {
           ? `Start the program with CUDA_DEVICE_MAX_CONNECTIONS=${MOST_CONNECTIONS} in its environment, or merge small kernels into one launch.`
           : 'The driver allows no more, so merge small kernels into one launch.',
       rows: [...new Set(claim.rows)],
+      remedy: sideBySide(evidence),
     },
   ];
 }

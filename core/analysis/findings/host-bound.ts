@@ -1,10 +1,11 @@
 import { countOf, formatDuration } from '../../base/units.ts';
-import { HOST_CALL_KINDS, type HostCallKind, StatusCode, TypeCode } from '../../trace/model.ts';
+import { HOST_CALL_KINDS, type HostCallKind, NONE, StatusCode, TypeCode } from '../../trace/model.ts';
 import { mayHaveRunUnseen } from '../blind-spots.ts';
+import { describeGap, gapBefore } from '../call-sites/idle-gaps.ts';
+import { describeCall } from '../call-sites/sites.ts';
 import { commandLabel, doneAt } from '../commands.ts';
-import type { Finding } from '../model.ts';
 import { SpanSet } from '../spans.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 const MIN_SHARE = 0.2;
 
@@ -20,7 +21,7 @@ function spansOfCalls({ trace, scope }: ProcessEvidence, kinds: HostCallKind[]):
 }
 
 /** Time in which every command enqueued so far had ended, so that only the host could move things on. */
-function find(evidence: ProcessEvidence): Finding[] {
+function find(evidence: ProcessEvidence): Found[] {
   const { trace, figures, scope, starts, claim, timeAndShare } = evidence;
   const { commands } = trace;
   const { rows } = scope;
@@ -29,6 +30,7 @@ function find(evidence: ProcessEvidence): Finding[] {
   const waits = spansOfCalls(evidence, ['finish', 'wait', 'blocking-enqueue']);
   let [buildingNs, wakingNs, afterWaitsNs] = [0, 0, 0];
   let drainedAt = NaN;
+  let longestFrom = NaN;
   let mayBeBusy = false;
   for (let place = 0; place < rows.length; place++) {
     const row = rows[place];
@@ -46,6 +48,7 @@ function find(evidence: ProcessEvidence): Finding[] {
       const beforeNs = claim.totalNs;
       claim.take(row, drainedAt, queued, scope.working);
       const gapNs = claim.totalNs - beforeNs;
+      if (claim.worstRow === row) longestFrom = drainedAt;
       buildingNs += Math.min(gapNs, builds.within(drainedAt, queued));
       wakingNs += Math.min(gapNs, waits.within(drainedAt, queued));
       if (starts.followsHostWait[row]) afterWaitsNs += gapNs;
@@ -57,9 +60,14 @@ function find(evidence: ProcessEvidence): Finding[] {
 
   const mostly = (ns: number): boolean => ns > claim.totalNs / 2;
   const next = commandLabel(trace, claim.rows[0]);
+  const call = evidence.host.callOf.at(claim.rows[0]) ?? NONE;
+  const gap = call === NONE ? null : gapBefore(trace, call, longestFrom);
+  const isInCall = gap !== null && gap.after === gap.before;
   let nextStep = 'Enqueue ahead, and do the host’s own work while commands run.';
   if (mostly(buildingNs))
     nextStep = 'Build programs once and ahead of time, or keep their binaries.';
+  else if (mostly(claim.worstNs) && isInCall && !mostly(wakingNs))
+    nextStep = `One call makes most of it, so see whether the program needs ${describeCall(trace, gap.after)}, or can make it once and keep the result.`;
   else if (mostly(claim.worstNs) && !mostly(wakingNs))
     nextStep = `One gap makes most of it, so see what the program does before it enqueues ${next}.`;
   else if (mostly(afterWaitsNs))
@@ -75,6 +83,7 @@ function find(evidence: ProcessEvidence): Finding[] {
         (claim.count === 1
           ? `in one gap before ${next}.`
           : `in ${countOf(claim.count, 'gap')}. The longest, ${formatDuration(claim.worstNs)}, came before ${next}.`) +
+        (gap ? ` The host spent the longest part of that one ${describeGap(trace, gap)}.` : '') +
         (buildingNs > 0
           ? ` Building programs took ${formatDuration(buildingNs)} of that time.`
           : '') +
@@ -83,6 +92,7 @@ function find(evidence: ProcessEvidence): Finding[] {
           : ''),
       nextStep,
       rows: claim.rows,
+      ...(isInCall && { stack: trace.hostCalls.stack[gap.after] }),
     },
   ];
 }

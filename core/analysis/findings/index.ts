@@ -1,35 +1,47 @@
 import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import type { Fact } from '../blind-spots.ts';
-import type { Analysis, Finding } from '../model.ts';
+import type { Analysis } from '../model.ts';
 import { rankWaitsOf } from '../ranks.ts';
 import type { Scope } from '../scope.ts';
 import { SpanSet } from '../spans.ts';
+import { failedBuilds, longBuilds } from './builds.ts';
+import type { Raised } from './estimate.ts';
 import { Claim, type Finder, type TraceEvidence } from './evidence.ts';
 import { failedCommands } from './failed-commands.ts';
 import { firstLaunches } from './first-launch.ts';
 import { hardwareQueueLimit } from './hardware-queues.ts';
 import { hazards } from './hazards.ts';
 import { hostGaps } from './host-bound.ts';
+import { repeatedAllocations, repeatedBuilds } from './made-anew.ts';
 import { refusedOutOfOrder } from './out-of-order-refused.ts';
 import { blockingTransfers } from './pageable-blocks-host.ts';
 import { serialOutOfOrder, serialQueues } from './serial.ts';
 import { smallLaunches } from './small-launches.ts';
+import { smallTransfers } from './small-transfers.ts';
 import { stragglers } from './straggler.ts';
 import { dominantTransfers } from './transfers-dominate.ts';
+import { blockingCalls, needlessSynchronisation } from './waiting-calls.ts';
 import { workGroupFindings } from './work-groups.ts';
 
 const OF_THE_TRACE: Finder<TraceEvidence>[] = [
+  failedBuilds,
   failedCommands,
   hazards,
   refusedOutOfOrder,
   stragglers,
+  longBuilds,
   { subject: 'uneven work-groups', needs: [], find: ({ trace }) => workGroupFindings(trace) },
 ];
 
 /** A moment belongs to the first that explains it, so the more particular causes come first. */
 const OF_EACH_PROCESS: Finder[] = [
   firstLaunches,
+  repeatedBuilds,
+  repeatedAllocations,
+  needlessSynchronisation,
+  blockingCalls,
   blockingTransfers,
+  smallTransfers,
   dominantTransfers,
   hardwareQueueLimit,
   serialOutOfOrder,
@@ -38,7 +50,6 @@ const OF_EACH_PROCESS: Finder[] = [
   hostGaps,
 ];
 
-const SEVERITIES: Finding['severity'][] = ['problem', 'advice', 'note'];
 /** Beside the longest process, a shorter one than this is not worth advice. */
 const LEAST_PROCESS_SHARE = 0.05;
 /** A finder's tables are as large as the whole trace's, so it is asked about only the longest. */
@@ -50,7 +61,7 @@ function findInProcesses(
   evidence: TraceEvidence,
   scopes: Scope[],
   taken: Map<Scope, SpanSet>,
-): Finding[] {
+): Raised[] {
   const several = evidence.figures.processes.length > 1;
   const found = scopes.flatMap((scope) => {
     const earlier = taken.get(scope) ?? new SpanSet();
@@ -73,17 +84,20 @@ function findInProcesses(
     others.length > 0 &&
       `It also shows in ${evidence.figures.processes.length > MOST_PROCESSES ? 'at least ' : ''}${others.length === 1 ? others[0].scope.label : countOf(others.length, 'more process', 'more processes')}.`,
   ].filter((remark) => remark !== false);
-  return worst.findings.map((finding) => ({
-    ...finding,
-    title: several ? `${finding.title}, in ${worst.scope.label}` : finding.title,
-    evidence: [finding.evidence, ...remarks].join(' '),
+  return worst.findings.map((finding, at) => ({
+    found: {
+      ...finding,
+      title: several ? `${finding.title}, in ${worst.scope.label}` : finding.title,
+      evidence: [finding.evidence, ...remarks].join(' '),
+    },
+    inProcesses: found.map(({ scope, claim, findings }) => ({ scope, claimed: claim.spans, found: findings[at] ?? finding })),
   }));
 }
 
 export function collectFindings(
   evidence: TraceEvidence,
   allScopes: Scope[],
-): Pick<Analysis, 'findings' | 'unchecked'> {
+): { raised: Raised[]; unchecked: Analysis['unchecked']; compiling: SpanSet } {
   const longestNs = allScopes.reduce((ns, { activeNs }) => Math.max(ns, activeNs), 0);
   const scopes = allScopes
     .filter(({ activeNs }) => activeNs > 0 && activeNs >= longestNs * LEAST_PROCESS_SHARE)
@@ -97,9 +111,9 @@ export function collectFindings(
   ];
   // A rank that waits for others is not to blame for that time.
   const taken = new Map(scopes.map((scope) => [scope, rankWaitsOf(evidence.trace, scope)]));
-  const findings = [
+  const raised = [
     ...ofTheTrace.flatMap((finder) =>
-      lackedBy(finder.needs, allScopes).length === 0 ? finder.find(evidence) : [],
+      lackedBy(finder.needs, allScopes).length === 0 ? finder.find(evidence).map((found): Raised => ({ found, inProcesses: [] })) : [],
     ),
     ...ofEachProcess.flatMap((finder) => {
       const able = scopes.filter((scope) => lackedBy(finder.needs, [scope]).length === 0);
@@ -107,9 +121,9 @@ export function collectFindings(
     }),
   ];
   return {
-    findings: findings.sort(
-      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-    ),
+    raised,
+    compiling: (raised.find(({ found }) => found.code === 'first-launch-compilation')?.inProcesses ?? [])
+      .reduce((spans, { claimed }) => spans.union(claimed), new SpanSet()),
     unchecked: [...ofTheTrace, ...ofEachProcess]
       .map(({ subject, needs }) => ({ subject, lacks: lackedBy(needs, scopes) }))
       .filter(({ lacks }) => lacks.length > 0),

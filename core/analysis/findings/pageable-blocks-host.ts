@@ -1,8 +1,7 @@
 import { countOf } from '../../base/units.ts';
 import { CallCode, NONE, TypeCode } from '../../trace/model.ts';
 import { deviceOfCommand, sharesHostMemory } from '../commands.ts';
-import type { Finding } from '../model.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 /** An enqueue that copies nothing returns within some microseconds. */
 const SLOW_CALL_NS = 100_000;
@@ -19,7 +18,7 @@ class Sample {
   }
 }
 
-function find({ trace, scope, claim, timeAndShare }: ProcessEvidence): Finding[] {
+function find({ trace, scope, claim, timeAndShare }: ProcessEvidence): Found[] {
   const { commands, hostCalls, traits } = trace;
   const [uploads, downloads, pinned, kernels] = [0, 1, 2, 3].map(() => new Sample());
   for (let place = 0; place < scope.calls.length; place++) {
@@ -55,6 +54,7 @@ function find({ trace, scope, claim, timeAndShare }: ProcessEvidence): Finding[]
       nextStep:
         'Transfer from pinned memory: in OpenCL, a buffer made with CL_MEM_ALLOC_HOST_PTR and mapped once. For a workload, add +pinned to an ordering to measure the gain.',
       rows: claim.rows,
+      remedy: { change: { unblocked: calls }, condition: 'if these calls returned at once' },
     },
   ];
 }

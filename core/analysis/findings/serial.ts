@@ -18,9 +18,9 @@ import {
   sharesHostMemory,
 } from '../commands.ts';
 import { deviceShares } from '../floor.ts';
-import type { Finding } from '../model.ts';
+import type { Remedy } from '../replay/change.ts';
 import { Coverage } from '../spans.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 const MIN_SHARE = 0.05;
 const MOST_PAIRS_COMPARED = 4096;
@@ -123,7 +123,14 @@ function missed({ claim, timeAndShare }: ProcessEvidence): string {
   return `${countOf(claim.count, 'command')} lay ready while another ran, for ${timeAndShare(claim.totalNs)}`;
 }
 
-function findOnOneQueue(evidence: ProcessEvidence): Finding[] {
+/** No ordering beats the floor, so only the device's time above it is to be had. */
+export function sideBySide({ figures: { floorNs }, scope, claim }: ProcessEvidence): Remedy | undefined {
+  if (floorNs === null) return undefined;
+  const atMostNs = Math.min(claim.totalNs, scope.working.totalNs - floorNs);
+  return { change: { sideBySide: true }, condition: 'if commands that are ready ran side by side', atMostNs };
+}
+
+function findOnOneQueue(evidence: ProcessEvidence): Found[] {
   const { trace, figures, claim } = evidence;
   const lanes = figures.queues.map(({ busyNs, overlapNs }, queue) =>
     trace.queues[queue].outOfOrder && busyNs > 0 && isSerial(busyNs, overlapNs) ? queue : NONE,
@@ -138,11 +145,12 @@ function findOnOneQueue(evidence: ProcessEvidence): Finding[] {
       nextStep:
         'Try several in-order queues with pinned memory (by-stage+pinned): some drivers overlap only across queues.',
       rows: claim.rows,
+ remedy: sideBySide(evidence),
     },
   ];
 }
 
-function findAcrossQueues(evidence: ProcessEvidence): Finding[] {
+function findAcrossQueues(evidence: ProcessEvidence): Found[] {
   const { trace, claim } = evidence;
   const { queue } = trace.commands;
   const apart = (a: CommandRow, b: CommandRow): boolean => queue[a] !== queue[b];
@@ -156,6 +164,7 @@ function findAcrossQueues(evidence: ProcessEvidence): Finding[] {
       nextStep:
         'Call clFlush on each queue before waiting for any, since a driver may hold a queue back until then. Transfers may need pinned memory to overlap. If nothing helps, merge small kernels into one launch.',
       rows: claim.rows,
+ remedy: sideBySide(evidence),
     },
   ];
 }

@@ -1,9 +1,8 @@
 import { median, quantileInPlace } from '../../base/quantiles.ts';
 import { countOf, formatDuration } from '../../base/units.ts';
 import { type CommandRow, TypeCode } from '../../trace/model.ts';
-import type { Finding } from '../model.ts';
 import { USUAL_LATENCY_NS } from '../waits.ts';
-import { type Finder, MAX_EXAMPLES, type ProcessEvidence } from './evidence.ts';
+import { type Finder, type Found, MAX_EXAMPLES, type ProcessEvidence } from './evidence.ts';
 
 /** About twice what a launch itself costs on a GPU. */
 const SMALL_NS = 20_000;
@@ -21,7 +20,7 @@ function launchCost({ trace, scope, starts }: ProcessEvidence, row: CommandRow):
   return knowsReady ? Math.max(0, Math.min(idleNs, start - starts.readyAt[row])) : 0;
 }
 
-function find(evidence: ProcessEvidence): Finding[] {
+function find(evidence: ProcessEvidence): Found[] {
   const { trace, scope, claim, timeAndShare } = evidence;
   const { type, start, end } = trace.commands;
   const { byStart } = scope;
@@ -61,6 +60,7 @@ function find(evidence: ProcessEvidence): Finding[] {
       nextStep:
         'Give each launch more to do: fuse kernels, use a larger NDRange, or move the loop into the kernel.',
       rows: [...small.subarray(0, MAX_EXAMPLES)],
+      remedy: { change: { cut: claim.spans }, condition: 'if launching cost nothing' },
     },
   ];
 }

@@ -2,9 +2,9 @@ import { median } from '../../base/quantiles.ts';
 import { formatDuration } from '../../base/units.ts';
 import { COMMAND_TYPES, type CommandRow, TypeCode } from '../../trace/model.ts';
 import { deviceOfCommand, doneAt, isTransfer, sharesHostMemory } from '../commands.ts';
-import type { Finding } from '../model.ts';
+import type { Remedy } from '../replay/change.ts';
 import { Coverage } from '../spans.ts';
-import type { Finder, ProcessEvidence } from './evidence.ts';
+import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 const MIN_SHARE = 0.5;
 
@@ -18,7 +18,7 @@ function excessOf({ trace, scope }: ProcessEvidence, row: CommandRow): number {
   return alike.length > 2 ? Math.max(0, end[row] - start[row] - typicalNs) : 0;
 }
 
-function remedyFor({ trace, scope, claim }: ProcessEvidence, overlapped: boolean): string {
+function nextStepFor({ trace, scope, claim }: ProcessEvidence, overlapped: boolean): string {
   const { commands, traits } = trace;
   const timeFrom = { pageable: 0, pinned: 0, unknown: 0 };
   for (const row of scope.byStart) {
@@ -40,7 +40,21 @@ function remedyFor({ trace, scope, claim }: ProcessEvidence, overlapped: boolean
     .join(' ');
 }
 
-function find(evidence: ProcessEvidence): Finding[] {
+function remedyOf({ trace, figures, scope, claim }: ProcessEvidence): Remedy | undefined {
+  const { type } = trace.commands;
+  if (sharesHostMemory(deviceOfCommand(trace, claim.rows[0]))) {
+    const isCopy = (row: CommandRow): boolean => type[row] === TypeCode.write || type[row] === TypeCode.read;
+    return { change: { scale: (row) => Number(!isCopy(row)) }, condition: 'if the host worked in mapped buffers' };
+  }
+  if (figures.floorNs === null) return undefined;
+  return {
+    change: { scale: (row) => Number(type[row] !== TypeCode.kernel) },
+    condition: 'if kernels overlapped transfers wherever their data allows',
+    atMostNs: scope.working.totalNs - figures.floorNs,
+  };
+}
+
+function find(evidence: ProcessEvidence): Found[] {
   const { trace, figures, scope, claim, timeAndShare } = evidence;
   const { commands } = trace;
   const { byStart, activeNs } = scope;
@@ -68,8 +82,9 @@ function find(evidence: ProcessEvidence): Finding[] {
       title: 'Transfers dominate',
       evidence: `Transfers ran for ${timeAndShare(claim.totalNs)}, and kernels for ${formatDuration(kernels.onceNs)}.`,
       nextStep:
-        `Keep data on the device between kernels. ${remedyFor(evidence, overlapped)}`.trim(),
+        `Keep data on the device between kernels. ${nextStepFor(evidence, overlapped)}`.trim(),
       rows: claim.rows,
+      remedy: remedyOf(evidence),
     },
   ];
 }

@@ -119,7 +119,7 @@ function timesOf(trace: Trace, host: HostActivity, firstRows: Uint32Array, queue
   return { start, end };
 }
 
-function durationsOf(
+export function durationsOf(
   { start, end }: Pick<Iterations, 'start' | 'end'>,
   from: number,
 ): Float64Array {

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../analysis/model.ts';
 import { isHostTimed } from '../../analysis/blind-spots.ts';
+import { durationsOf } from '../../analysis/phases/iterations.ts';
 import { inputError } from '../../base/errors.ts';
 import { countOf, formatCount } from '../../base/units.ts';
 import { StatusCode, type Trace, TypeCode } from '../../trace/model.ts';
@@ -20,6 +21,11 @@ export interface NamedTrace extends ExplainedTrace {
   wrong?: string;
 }
 
+/** Steady states compare by the iteration, however many each has. */
+function isSteady({ meta }: Trace): boolean {
+  return meta.part?.range === 'steady';
+}
+
 function contenderOf({ name, trace, analysis, stopped, wrong }: NamedTrace): Contender {
   const lacks = [...(stopped ? ['The run did not reach its end.'] : []), ...analysis.partial];
   const failed = trace.commands.status.reduce(
@@ -28,7 +34,7 @@ function contenderOf({ name, trace, analysis, stopped, wrong }: NamedTrace): Con
   );
   const contender = {
     name,
-    samplesNs: analysis.repeatsNs,
+    samplesNs: isSteady(trace) && analysis.iterations ? [...durationsOf(analysis.iterations, 0)] : analysis.repeatsNs,
     outputsMatch: null,
     warnings: trace.warnings,
   };
@@ -57,7 +63,8 @@ function launchesOf({ trace, analysis }: NamedTrace): string {
     (sum, type) => sum + Number(type === TypeCode.kernel),
     0,
   );
-  return formatCount(Math.round(count / Math.max(1, analysis.repeatsNs.length)));
+  const samples = (isSteady(trace) && analysis.iterations?.count) || analysis.repeatsNs.length;
+  return formatCount(Math.round(count / Math.max(1, samples)));
 }
 
 /** A sentence where the traces that tell a fact disagree on it. */
@@ -97,12 +104,14 @@ export function compareTraces(
         runs[1 - before].trace,
         changesBetween?.(before, 1 - before),
       ),
+    difference('The ranges differ', traces, ({ trace }) => trace.meta.part?.range ?? 'all'),
     difference('The devices differ', traces, devicesOf) ||
       difference('The drivers differ', traces, driversOf),
     difference('The number of kernel launches differs', whole, launchesOf),
     hostTimed.length > 0 && `Timed by the host’s clock, and so rough: ${hostTimed.join(', ')}.`,
   ];
   const notes = [
+    traces.some(({ trace }) => isSteady(trace)) && 'Each iteration of a steady state is one sample.',
     repeated < traces.length && 'A trace without repeats is one sample, and gets no interval.',
     repeated > 1 &&
       'The runs were not interleaved: an interval covers the spread of repeats, not a change in the machine between runs.',
