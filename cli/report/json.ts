@@ -62,13 +62,29 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
       bytesPerSecond: bytesPerSecond === 'zero-copy' ? null : bytesPerSecond,
       zeroCopy: bytesPerSecond === 'zero-copy',
     })),
-    callSites: analysis.callSites.map(({ frame, count, commandCount, deviceNs, hostNs, waitNs }) => ({
-      ...siteAsJson(trace.frames[frame]),
-      ...{ count, commandCount, deviceNs, hostNs, waitNs },
+    callSites: analysis.callSites.map(
+      ({ frame, count, commandCount, deviceNs, hostNs, waitNs }) => ({
+        ...siteAsJson(trace.frames[frame]),
+        ...{ count, commandCount, deviceNs, hostNs, waitNs },
+      }),
+    ),
+    idleGaps: analysis.idleGaps.map((gap) => ({
+      where: describeGap(trace, gap),
+      count: gap.count,
+      idleNs: gap.idleNs,
+      longestNs: gap.longestNs,
     })),
-    idleGaps: analysis.idleGaps.map((gap) => ({ where: describeGap(trace, gap), count: gap.count, idleNs: gap.idleNs, longestNs: gap.longestNs })),
-    ranges: analysis.ranges.byName.map(({ name, count, hostNs, deviceNs }) => ({ name: trace.names[name], count, hostNs, deviceNs })),
-    iterations: iterations && { count: iterations.count, medianNs: iterations.medianNs, warmUpCount: iterations.warmUpCount },
+    ranges: analysis.ranges.byName.map(({ name, count, hostNs, deviceNs }) => ({
+      name: trace.names[name],
+      count,
+      hostNs,
+      deviceNs,
+    })),
+    iterations: iterations && {
+      count: iterations.count,
+      medianNs: iterations.medianNs,
+      warmUpCount: iterations.warmUpCount,
+    },
     peakBytes: analysis.peakBytes,
     hazardCount: analysis.hazardCount,
     hazards: analysis.hazards.map(({ rows, ...hazard }) => ({

@@ -15,8 +15,11 @@ export interface ReportOptions extends AnalysisOptions {
 
 export function formatReport(trace: Trace, options: ReportOptions = {}): string {
   const analysis = analyse(trace, options);
-  const answers = options.whatIfs?.map((each) => wrap(`If ${each.kernel} were ${each.factor} times as fast, ${describeWhatIf(analysis, each)}.`));
-  return [...SECTIONS.map((section) => section(trace, analysis)), answers ?? []].map((lines) => lines.join('\n'))
+  const answers = options.whatIfs?.map((each) =>
+    wrap(`If ${each.kernel} were ${each.factor} times as fast, ${describeWhatIf(analysis, each)}.`),
+  );
+  return [...SECTIONS.map((section) => section(trace, analysis)), answers ?? []]
+    .map((lines) => lines.join('\n'))
     .filter(Boolean)
     .join('\n\n');
 }
@@ -25,5 +28,9 @@ export function printReport(trace: Trace, options: ReportOptions = {}): void {
   const { json, extra, whatIfs } = options;
   if (!json) return printLine(formatReport(trace, options));
   const whatIf = whatIfs?.map(({ kernel, factor, gainNs }) => ({ kernel, factor, gainNs }));
-  printJson({ ...reportAsJson(trace, analyse(trace, options)), ...(whatIf && { whatIf }), ...extra });
+  printJson({
+    ...reportAsJson(trace, analyse(trace, options)),
+    ...(whatIf && { whatIf }),
+    ...extra,
+  });
 }

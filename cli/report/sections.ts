@@ -71,12 +71,14 @@ const heading: Section = (trace, analysis) => {
       (unfinished ? ` (${formatCount(unfinished)} unfinished)` : ''),
   ];
   const lines = [subject.filter(Boolean).join(' · ')];
-  if (analysis.elapsedNs !== null || analysis.wall?.isHeadline) lines.push(summaryPhrases(trace, analysis).join(' · '));
+  if (analysis.elapsedNs !== null || analysis.wall?.isHeadline)
+    lines.push(summaryPhrases(trace, analysis).join(' · '));
   if (analysis.repeatsNs.length > 1)
     lines.push(`The median repeat took ${formatDuration(median(analysis.repeatsNs))}.`);
   const iterations = meta.ordering === undefined && describeIterations(analysis);
   if (iterations) lines.push(iterations);
-  if (analysis.peakBytes !== null) lines.push(`Buffers took at most ${formatBytes(analysis.peakBytes)} at once.`);
+  if (analysis.peakBytes !== null)
+    lines.push(`Buffers took at most ${formatBytes(analysis.peakBytes)} at once.`);
   return lines.map((line) => wrap(line));
 };
 

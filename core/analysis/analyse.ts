@@ -142,7 +142,10 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
       ...(extent ? untimedWarnings(trace) : []),
     ],
   };
-  const { raised, unchecked, compiling } = collectFindings({ trace, figures, host, starts }, scopes);
+  const { raised, unchecked, compiling } = collectFindings(
+    { trace, figures, host, starts },
+    scopes,
+  );
   const wall = accountForWall(groundwork, compiling);
   return { ...figures, wall, findings: estimate(groundwork, raised, wall), unchecked };
 }

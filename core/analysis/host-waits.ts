@@ -18,7 +18,13 @@ export class HostWaits {
   /** 1 where the guarantee extends to all that came earlier on that command's queue. */
   wholeQueue = new Uint8Array(0);
 
-  add(call: number, returnedAt: number, last: CommandRow, guaranteed: CommandRow, wholeQueue: boolean): void {
+  add(
+    call: number,
+    returnedAt: number,
+    last: CommandRow,
+    guaranteed: CommandRow,
+    wholeQueue: boolean,
+  ): void {
     const at = this.count++;
     if (at === this.last.length) {
       this.returnedAt = withRoom(this.returnedAt, this.count);

@@ -17,7 +17,7 @@ const MEMORY_BLOCK = 256;
 /** The number of steps that have happened by `time`. */
 export function stepsBy({ at }: Pick<MemoryUse, 'at'>, time: number): number {
   let count = 0;
-  for (let high = at.length; count < high; ) {
+  for (let high = at.length; count < high;) {
     const middle = (count + high) >>> 1;
     if (at[middle] <= time) count = middle + 1;
     else high = middle;
@@ -25,9 +25,13 @@ export function stepsBy({ at }: Pick<MemoryUse, 'at'>, time: number): number {
   return count;
 }
 
-export function mostBytesBetween(use: Omit<MemoryUse, 'peakBytes'>, from: number, to: number): number {
+export function mostBytesBetween(
+  use: Omit<MemoryUse, 'peakBytes'>,
+  from: number,
+  to: number,
+): number {
   let most = 0;
-  for (let step = Math.max(0, stepsBy(use, from) - 1), end = stepsBy(use, to); step < end; ) {
+  for (let step = Math.max(0, stepsBy(use, from) - 1), end = stepsBy(use, to); step < end;) {
     const isBlock = step % MEMORY_BLOCK === 0 && step + MEMORY_BLOCK <= end;
     most = Math.max(most, isBlock ? use.blockPeaks[step / MEMORY_BLOCK] : use.bytes[step]);
     step += isBlock ? MEMORY_BLOCK : 1;

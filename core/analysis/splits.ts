@@ -58,3 +58,11 @@ export const SPLITS = {
 
 export type SplitName = keyof typeof SPLITS;
 export const SPLIT_NAMES = Object.keys(SPLITS) as SplitName[];
+
+export function partTest(
+  trace: Trace,
+  split?: { by: SplitName; part: string },
+): (row: CommandRow) => boolean {
+  const partOf = split && SPLITS[split.by].partOf(trace);
+  return (row) => partOf?.(row) === split?.part;
+}

@@ -56,7 +56,8 @@ export function describeIterations({ iterations, repeatStarts }: Analysis): stri
   if (!iterations || repeatStarts.length > 0 || iterations.count < 2) return null;
   const { count, warmUpCount, start, end, medianNs } = iterations;
   const each = `typically ${formatDuration(Math.round(medianNs))} each`;
-  if (warmUpCount === 0 || warmUpCount === count) return `${countOf(count, 'iteration')} took ${each}.`;
+  if (warmUpCount === 0 || warmUpCount === count)
+    return `${countOf(count, 'iteration')} took ${each}.`;
   const warmUp = formatDuration(end[warmUpCount - 1] - start[0]);
   return `${countOf(count, 'iteration')}: a warm-up of ${warmUpCount} took ${warmUp}, and the others ${each}.`;
 }

@@ -1,3 +1,5 @@
+import type { NameStatistics } from '../analysis/model.ts';
+import { partTest } from '../analysis/splits.ts';
 import { sharedColumn } from '../trace/columns.ts';
 import { TypeCode, type CommandType, type Trace } from '../trace/model.ts';
 
@@ -37,7 +39,13 @@ export function binOf(edges: number[], ns: number): number {
   return bin;
 }
 
-export function distributionOf(trace: Trace, name: number, type: CommandType): Distribution {
+export function distributionOf(
+  trace: Trace,
+  name: number,
+  type: CommandType,
+  split?: NameStatistics['split'],
+): Distribution {
+  const isInPart = partTest(trace, split);
   const { commands } = trace;
   const { start, end } = commands;
   const code = TypeCode[type];
@@ -46,7 +54,7 @@ export function distributionOf(trace: Trace, name: number, type: CommandType): D
   let least = Infinity;
   let most = 0;
   for (let row = 0; row < commands.count; row++) {
-    if (commands.name[row] !== name || commands.type[row] !== code) continue;
+    if (commands.name[row] !== name || commands.type[row] !== code || !isInPart(row)) continue;
     const ns = end[row] - start[row];
     if (Number.isNaN(ns)) continue;
     found[count++] = row;

@@ -1,7 +1,8 @@
-import { CallCode, StatusCode, type Trace } from '../trace/model.ts';
+import { memoryUseOf, type MemoryUse } from '../analysis/memory.ts';
+import { CallCode, StatusCode, type TimeSpan, type Trace } from '../trace/model.ts';
 import { buildBacklog, type Backlog } from './backlog.ts';
 import { buildLayer, type Layer, type TimeRange } from './detail.ts';
-import { commandTracks, packCallLanes, packSorted } from '../trace/lanes.ts';
+import { commandTracks, packCallLanes, packSorted, packSpans } from '../trace/lanes.ts';
 import { buildOverview } from './overview.ts';
 import { findTimeless, type Timeless } from './timeless.ts';
 import { buildRunningTotals } from './totals.ts';
@@ -13,6 +14,9 @@ export interface TimelineIndex {
   extent: TimeRange;
   commands: Layer;
   calls: Layer;
+  /** The named ranges, with a track for each thread. */
+  ranges: Layer;
+  memory: MemoryUse | null;
   timeless: Timeless;
   backlog: Backlog;
   /** The host calls that stand for clscope's own work between repeats. */
@@ -31,7 +35,7 @@ export const WAITING_CALLS = (
 ).reduce((bits, kind) => bits | (1 << CallCode[kind]), 0);
 
 export function indexTrace(trace: Trace): TimelineIndex {
-  const { commands, hostCalls } = trace;
+  const { commands, hostCalls, ranges, threads } = trace;
   const extent = extentOf(trace);
   const byStart = rowsByTrack(commandTracks(trace), commands.start);
   const lanes = packSorted(commands, byStart);
@@ -43,6 +47,8 @@ export function indexTrace(trace: Trace): TimelineIndex {
     extent,
     commands: buildLayer(lanes, commands),
     calls: buildLayer(packCallLanes(trace), hostCalls),
+    ranges: buildLayer(packSpans(ranges, { of: ranges.thread, count: threads.length }), ranges),
+    memory: memoryUseOf(trace),
     timeless: findTimeless(trace, extent.start),
     backlog: buildBacklog(commands, byStart, extent),
     untimedCalls: Uint32Array.from(untimedCalls),
@@ -64,9 +70,11 @@ function codesIn(column: Uint8Array): number {
   return bits;
 }
 
-function extentOf({ commands, hostCalls }: Trace): TimeRange {
-  let start = Infinity;
-  let end = -Infinity;
+function extentOf({ commands, hostCalls, ranges, meta }: Trace): TimeRange {
+  const program: TimeSpan[] = meta.programEndNs === undefined ? [] : [[0, meta.programEndNs]];
+  const spans = meta.part?.spans ?? program;
+  let start = spans.at(0)?.[0] ?? Infinity;
+  let end = spans.at(-1)?.[1] ?? -Infinity;
   const { queued, complete } = commands;
   for (const stamps of [
     queued,
@@ -75,6 +83,8 @@ function extentOf({ commands, hostCalls }: Trace): TimeRange {
     complete,
     hostCalls.start,
     hostCalls.end,
+    // A range around a part may be as long as the whole.
+    ...(meta.part ? [] : [ranges.start, ranges.end]),
   ]) {
     for (let row = 0; row < stamps.length; row++) {
       if (stamps[row] < start) start = stamps[row];

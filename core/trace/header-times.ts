@@ -24,7 +24,7 @@ export function mapHeaderTimes(header: TimedHeader, change: (time: number) => nu
     buffers: buffers.map((buffer) => changed(buffer, 'created', 'released')),
     builds: builds.map((build) => changed(build, 'start')),
     meta: {
-      ...changed(meta, 'cutShortAtNs', 'recordedFromNs', 'recordedUntilNs'),
+      ...changed(meta, 'cutShortAtNs', 'programEndNs', 'recordedFromNs', 'recordedUntilNs'),
       ...(meta.part && {
         part: {
           ...meta.part,

@@ -296,6 +296,8 @@ export interface TraceMeta {
   repeatsNs?: number[];
   /** When the run was stopped or died, with commands still unfinished. */
   cutShortAtNs?: number;
+  /** When the recorded program exited. It was launched at time 0. */
+  programEndNs?: Nanoseconds;
   /** Where only a part of the program was recorded: nothing is known of calls outside it. */
   recordedFromNs?: Nanoseconds;
   recordedUntilNs?: Nanoseconds;

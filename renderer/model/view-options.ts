@@ -1,4 +1,5 @@
 /** What the user has set in each view. It lives here, as a view is unmounted while another shows. */
+import type { SplitName } from '#core/analysis/splits.ts';
 import type { Cut } from '#core/studies/work-groups/map-layout.ts';
 import type { Interval } from '#core/studies/work-groups/shades.ts';
 import type { Measure } from '#core/studies/work-groups/study.ts';
@@ -20,6 +21,8 @@ export const NO_TUNE_FIELDS = { kernel: '', defines: '', repeat: '', tolerance: 
 
 export class ViewOptions {
   readonly timeline;
+  readonly statistics;
+  readonly program;
   readonly workGroups;
   readonly orderings;
   readonly tune;
@@ -29,6 +32,8 @@ export class ViewOptions {
   constructor(changes: Changes) {
     const of = <State extends object>(initial: State) => new Options(changes, initial);
     this.timeline = of({ stages: false, arrows: true, criticalPath: false, query: '' });
+    this.statistics = of({ splitBy: null as SplitName | null, factor: '2' });
+    this.program = of({ page: null as 'sites' | 'gaps' | 'phases' | null });
     this.workGroups = of({ measure: 'duration' as Measure, clipOutliers: false, ...FIRST_LAUNCH });
     this.orderings = of({
       list: 'in-order, out-of-order',

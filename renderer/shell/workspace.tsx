@@ -20,6 +20,7 @@ import { app } from '../model/app.ts';
 import { useModel } from '../ui/host.ts';
 import { VIEWS, PANELS, type ViewId, type PanelId } from '../model/base/layout.ts';
 import { ErrorBoundary } from '../ui/components/error-boundary.tsx';
+import { ChosenRange } from './chosen-range.tsx';
 import { Dock } from './dock.tsx';
 import { DoubtBanner, RunBanner, RunWarnings } from './run-banner.tsx';
 import styles from './workspace.module.css';
@@ -35,6 +36,7 @@ const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
   devices: onDemand(() => import('../features/devices/devices-view.tsx')),
   selection: onDemand(() => import('../features/timeline/panels/selection/selection-panel.tsx')),
   statistics: onDemand(() => import('../features/timeline/panels/statistics/statistics-panel.tsx')),
+  program: onDemand(() => import('../features/timeline/panels/program/program-panel.tsx')),
   findings: onDemand(() => import('../features/timeline/panels/findings/findings-panel.tsx')),
   output: onDemand(() => import('../features/output/output-panel.tsx')),
   tune: onDemand(() => import('../features/tune/tune-panel.tsx')),
@@ -129,7 +131,12 @@ function Views(): ReactNode {
       tabs={VIEW_TABS}
       value={view}
       onChange={(id) => app.layout.showView(id)}
-      actions={<RunWarnings />}
+      actions={
+        <>
+          <ChosenRange />
+          <RunWarnings />
+        </>
+      }
     >
       <div className={styles.view}>
         <RunBanner />

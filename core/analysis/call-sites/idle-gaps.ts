@@ -31,7 +31,8 @@ function forEachPiece(
   let [latest, until] = [NONE, -Infinity];
   for (let place = 0; place < calls.length; place++) {
     const call = calls[place];
-    if (latest !== NONE && start[call] - until >= SHORTEST_GAP_NS) visit(latest, call, until, start[call]);
+    if (latest !== NONE && start[call] - until >= SHORTEST_GAP_NS)
+      visit(latest, call, until, start[call]);
     if (!(end[call] >= until)) continue;
     const from = start[call] > until ? start[call] : until;
     if (end[call] - from >= SHORTEST_GAP_NS) visit(call, call, from, end[call]);
@@ -44,7 +45,8 @@ function forEachPiece(
 export function idleGapsOf(trace: Trace, scopes: Scope[]): IdleGap[] {
   const { name, stack } = trace.hostCalls;
   const siteOf = siteOfStacks(trace);
-  const placeOf = (call: number): number => (siteOf[stack[call]] + 1) * trace.names.length + name[call];
+  const placeOf = (call: number): number =>
+    (siteOf[stack[call]] + 1) * trace.names.length + name[call];
   const during = trace.meta.part && SpanSet.of(trace.meta.part.spans);
   const byPlaces = new Map<number, Map<number, IdleGap>>();
   for (const { calls, working, has } of scopes) {
@@ -56,10 +58,15 @@ export function idleGapsOf(trace: Trace, scopes: Scope[]): IdleGap[] {
       if (!following) byPlaces.set(placeOf(after), (following = new Map<number, IdleGap>()));
       const key = after === before ? NONE : placeOf(before);
       let gap = following.get(key);
-      if (!gap) following.set(key, (gap = { after, before, count: 0, idleNs: 0, longest: [from, to], longestNs: 0 }));
+      if (!gap)
+        following.set(
+          key,
+          (gap = { after, before, count: 0, idleNs: 0, longest: [from, to], longestNs: 0 }),
+        );
       gap.count++;
       gap.idleNs += idleNs;
-      if (idleNs > gap.longestNs) Object.assign(gap, { after, before, longest: [from, to], longestNs: idleNs });
+      if (idleNs > gap.longestNs)
+        Object.assign(gap, { after, before, longest: [from, to], longestNs: idleNs });
     });
   }
   return [...byPlaces.values()]
@@ -69,14 +76,21 @@ export function idleGapsOf(trace: Trace, scopes: Scope[]): IdleGap[] {
 }
 
 /** Such as `in clGetProgramInfo at a.c:3`, or `between clFinish at a.c:5 and clEnqueueReadBuffer at a.c:9`. */
-export function describeGap(trace: Trace, { after, before }: Pick<IdleGap, 'after' | 'before'>): string {
+export function describeGap(
+  trace: Trace,
+  { after, before }: Pick<IdleGap, 'after' | 'before'>,
+): string {
   return after === before
     ? `in ${describeCall(trace, after)}`
     : `between ${describeCall(trace, after)} and ${describeCall(trace, before)}`;
 }
 
 /** Where the thread that enqueued a command spent most of the time from `from` until it did. */
-export function gapBefore(trace: Trace, call: number, from: number): Pick<IdleGap, 'after' | 'before'> | null {
+export function gapBefore(
+  trace: Trace,
+  call: number,
+  from: number,
+): Pick<IdleGap, 'after' | 'before'> | null {
   const { thread, end } = trace.hostCalls;
   const calls = [call];
   for (let earlier = call - 1; earlier >= 0 && end[calls[calls.length - 1]] > from; earlier--)

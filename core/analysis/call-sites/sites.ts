@@ -32,7 +32,11 @@ const MOST_SITES_LISTED = 3;
 /** Such as `clFinish at a.c:3 (20 times) and clFinish at b.c:9 (20 times)`, the most frequent first. */
 export function describeCalls(trace: Trace, calls: number[]): string {
   const { name, stack } = trace.hostCalls;
-  const alike = flatGroup(calls, (call) => stack[call], (call) => name[call]);
+  const alike = flatGroup(
+    calls,
+    (call) => stack[call],
+    (call) => name[call],
+  );
   const counts = rollups(
     alike,
     (same) => sum(same, ([, , each]) => each.length),
@@ -41,7 +45,9 @@ export function describeCalls(trace: Trace, calls: number[]): string {
   if (counts.length === 1) return counts[0][0];
   const others = counts.length - MOST_SITES_LISTED;
   return new Intl.ListFormat('en-GB').format([
-    ...counts.slice(0, MOST_SITES_LISTED).map(([text, count]) => `${text} (${countOf(count, 'time')})`),
+    ...counts
+      .slice(0, MOST_SITES_LISTED)
+      .map(([text, count]) => `${text} (${countOf(count, 'time')})`),
     ...(others > 0 ? [countOf(others, 'other place')] : []),
   ]);
 }

@@ -27,13 +27,23 @@ export function callSitesOf(trace: Trace): CallSite[] {
   const { commands, hostCalls, frames } = trace;
   if (frames.length === 0) return [];
   const siteOf = siteOfStacks(trace);
-  const waits = HOST_CALL_KINDS.map((kind) => ['waiting', 'ranks'].includes(PART_OF_CALL[kind] ?? ''));
+  const waits = HOST_CALL_KINDS.map((kind) =>
+    ['waiting', 'ranks'].includes(PART_OF_CALL[kind] ?? ''),
+  );
   const sites = new Array<CallSite | undefined>(frames.length).fill(undefined);
   const mostNs = new Float64Array(frames.length).fill(-1);
   for (let call = 0; call < hostCalls.count; call++) {
     if (hostCalls.stack[call] === NO_STACK) continue;
     const frame = siteOf[hostCalls.stack[call]];
-    const site = (sites[frame] ??= { frame, count: 0, commandCount: 0, deviceNs: 0, hostNs: 0, waitNs: 0, costliest: call });
+    const site = (sites[frame] ??= {
+      frame,
+      count: 0,
+      commandCount: 0,
+      deviceNs: 0,
+      hostNs: 0,
+      waitNs: 0,
+      costliest: call,
+    });
     const row = hostCalls.command[call];
     const hostNs = hostCalls.end[call] - hostCalls.start[call] || 0;
     const works = row !== NONE && !isSynchronisation(commands.type[row]);

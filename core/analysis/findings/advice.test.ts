@@ -4,7 +4,9 @@ import { MS, played, times, US } from '../testing/program.ts';
 
 /** Plays the program as written and as advised: the estimate must be what the advice gains. */
 function expectGain(code: string, program, options?) {
-  const [before, after] = [false, true].map((advised) => played((cl) => program(cl, advised), options));
+  const [before, after] = [false, true].map((advised) =>
+    played((cl) => program(cl, advised), options),
+  );
   const gainedNs = before.wallNs - after.wallNs;
   expect(gainedNs).toBeGreaterThan(0);
   expect(before.finding(code).gain.ns / gainedNs).toBeGreaterThan(0.95);
@@ -70,7 +72,9 @@ describe('needless waits', () => {
   });
 
   test('are not looked for where a trace may lack waits', () => {
-    expect(found((cl) => steps(cl, false), { meta: { dependenciesUnknown: true } })).toBeUndefined();
+    expect(
+      found((cl) => steps(cl, false), { meta: { dependenciesUnknown: true } }),
+    ).toBeUndefined();
   });
 });
 
@@ -116,8 +120,13 @@ describe('what is made anew', () => {
   });
 
   test('another program each time has no gain that is sure', () => {
-    const { finding } = played((cl) => loop(cl, (turn) => cl.build(30 * MS, { digest: `${turn}` })));
-    expect(finding('repeated-build')).toMatchObject({ title: 'A program is built in each iteration', gain: null });
+    const { finding } = played((cl) =>
+      loop(cl, (turn) => cl.build(30 * MS, { digest: `${turn}` })),
+    );
+    expect(finding('repeated-build')).toMatchObject({
+      title: 'A program is built in each iteration',
+      gain: null,
+    });
   });
 
   test('one source for three contexts at the start is no repeat', () => {
@@ -153,7 +162,9 @@ describe('what is made anew', () => {
 test('small transfers gain what they cost one by one', () => {
   expectGain('small-transfers', (cl, advised) =>
     times(4, () => {
-      times(advised ? 1 : 100, () => cl.write(3 * US, { bytes: advised ? 6400 : 64, blocking: true }));
+      times(advised ? 1 : 100, () =>
+        cl.write(3 * US, { bytes: advised ? 6400 : 64, blocking: true }),
+      );
       cl.kernel('use', MS);
       cl.read(100 * US);
     }),

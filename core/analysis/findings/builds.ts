@@ -24,7 +24,9 @@ function findFailures({ trace }: TraceEvidence): Found[] {
         severity: 'problem',
         title: 'A program failed to build',
         evidence: `${subject} failed with status ${failedWith}${alike.length > 1 ? `, ${countOf(alike.length, 'time')}` : ''}${options ? `, given the options ${options}` : ''}.`,
-        nextStep: log ? 'Mend what the compiler’s log names.' : 'The driver gave no log. Check the options, and that a binary is for this device.',
+        nextStep: log
+          ? 'Mend what the compiler’s log names.'
+          : 'The driver gave no log. Check the options, and that a binary is for this device.',
         rows: [],
         ...(log && { detail: log }),
         ...(call !== NONE && { stack: hostCalls.stack[call] }),
@@ -32,7 +34,11 @@ function findFailures({ trace }: TraceEvidence): Found[] {
     });
 }
 
-export const failedBuilds: Finder<TraceEvidence> = { subject: 'failed builds', needs: [], find: findFailures };
+export const failedBuilds: Finder<TraceEvidence> = {
+  subject: 'failed builds',
+  needs: [],
+  find: findFailures,
+};
 
 /** Any short program spends most of its time building, and that is no news. */
 const LONG_BUILDING_NS = 5e9;
@@ -41,7 +47,11 @@ function findLongBuilds({ trace }: TraceEvidence): Found[] {
   const { kind, start, end, stack, count } = trace.hostCalls;
   const building = new SpanSet();
   const calls: number[] = [];
-  for (let call = kind.indexOf(CallCode.build); call !== NONE && call < count; call = kind.indexOf(CallCode.build, call + 1)) {
+  for (
+    let call = kind.indexOf(CallCode.build);
+    call !== NONE && call < count;
+    call = kind.indexOf(CallCode.build, call + 1)
+  ) {
     if (Number.isNaN(end[call])) continue;
     building.add(start[call], end[call]);
     calls.push(call);
@@ -56,11 +66,16 @@ function findLongBuilds({ trace }: TraceEvidence): Found[] {
       severity: 'advice',
       title: 'Building takes most of the run',
       evidence: `${countOf(calls.length, 'build')} took ${formatDuration(building.totalNs)} (${formatPercent(building.totalNs / (to - from))} of the wall time): ${describeCalls(trace, calls)}.`,
-      nextStep: 'Keep the binaries (CL_PROGRAM_BINARIES) or the driver’s cache between runs, and build only the kernels that are launched.',
+      nextStep:
+        'Keep the binaries (CL_PROGRAM_BINARIES) or the driver’s cache between runs, and build only the kernels that are launched.',
       rows: [],
       stack: stack[longest],
     },
   ];
 }
 
-export const longBuilds: Finder<TraceEvidence> = { subject: 'long builds', needs: [], find: findLongBuilds };
+export const longBuilds: Finder<TraceEvidence> = {
+  subject: 'long builds',
+  needs: [],
+  find: findLongBuilds,
+};

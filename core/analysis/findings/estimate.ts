@@ -33,7 +33,8 @@ function mostFromOverlap({ trace }: Groundwork, { byStart }: Scope, wall: WallTi
   for (const row of byStart) {
     if (type[row] !== TypeCode.kernel) continue;
     allNs += end[row] - start[row];
-    if (shareOf(row) >= 1 && deviceOfCommand(trace, row)?.type === 'cpu') fillingNs += end[row] - start[row];
+    if (shareOf(row) >= 1 && deviceOfCommand(trace, row)?.type === 'cpu')
+      fillingNs += end[row] - start[row];
   }
   if (fillingNs <= allNs / 2) return Infinity;
   const spare = wall?.parts.filter(({ name }) => name === 'waiting' || name === 'asleep') ?? [];
@@ -41,11 +42,18 @@ function mostFromOverlap({ trace }: Groundwork, { byStart }: Scope, wall: WallTi
 }
 
 /** Gives each finding its call site and its gain, and leaves out those that hang on a gain and have none. */
-export function estimate(groundwork: Groundwork, raised: Raised[], wall: WallTime | null): Finding[] {
+export function estimate(
+  groundwork: Groundwork,
+  raised: Raised[],
+  wall: WallTime | null,
+): Finding[] {
   const replay = replayer(groundwork);
   function gainOf({ inProcesses }: Raised): number | null {
     const gains = new Map<Scope, number>();
-    for (const { scope, found: { remedy } } of inProcesses) {
+    for (const {
+      scope,
+      found: { remedy },
+    } of inProcesses) {
       const ns = remedy ? replay(scope, remedy.change) : null;
       if (!remedy || ns === null) continue;
       const spareNs = remedy.change.unblocked ? mostFromOverlap(groundwork, scope, wall) : Infinity;
@@ -63,12 +71,15 @@ export function estimate(groundwork: Groundwork, raised: Raised[], wall: WallTim
     return {
       ...finding,
       ...(isSlight && { severity: 'note' as const }),
-      stack: stack ?? groundwork.trace.commands.stack.at(finding.rows.at(0) ?? Infinity) ?? NO_STACK,
+      stack:
+        stack ?? groundwork.trace.commands.stack.at(finding.rows.at(0) ?? Infinity) ?? NO_STACK,
       gain: remedy && gainNs !== null ? { ns: gainNs, condition: remedy.condition } : null,
     };
   });
   return findings.sort(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || (b.gain?.ns ?? 0) - (a.gain?.ns ?? 0),
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      (b.gain?.ns ?? 0) - (a.gain?.ns ?? 0),
   );
 }
 

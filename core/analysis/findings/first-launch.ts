@@ -132,7 +132,9 @@ function find(evidence: ProcessEvidence): Found[] {
         'Launch each kernel once with each of its local sizes before timing it, and keep the driver’s kernel cache between runs.',
       rows: [...new Set(claim.rows)],
       remedy: {
-change: { cut: claim.spans, scale: (row) => scales.get(row) ?? 1 }, condition: 'if the kernels were compiled already' },
+        change: { cut: claim.spans, scale: (row) => scales.get(row) ?? 1 },
+        condition: 'if the kernels were compiled already',
+      },
     },
   ];
 }

@@ -1,5 +1,11 @@
 import { countOf, formatDuration } from '../../base/units.ts';
-import { HOST_CALL_KINDS, type HostCallKind, NONE, StatusCode, TypeCode } from '../../trace/model.ts';
+import {
+  HOST_CALL_KINDS,
+  type HostCallKind,
+  NONE,
+  StatusCode,
+  TypeCode,
+} from '../../trace/model.ts';
 import { mayHaveRunUnseen } from '../blind-spots.ts';
 import { describeGap, gapBefore } from '../call-sites/idle-gaps.ts';
 import { describeCall } from '../call-sites/sites.ts';

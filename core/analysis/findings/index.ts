@@ -90,7 +90,11 @@ function findInProcesses(
       title: several ? `${finding.title}, in ${worst.scope.label}` : finding.title,
       evidence: [finding.evidence, ...remarks].join(' '),
     },
-    inProcesses: found.map(({ scope, claim, findings }) => ({ scope, claimed: claim.spans, found: findings[at] ?? finding })),
+    inProcesses: found.map(({ scope, claim, findings }) => ({
+      scope,
+      claimed: claim.spans,
+      found: findings[at] ?? finding,
+    })),
   }));
 }
 
@@ -113,7 +117,9 @@ export function collectFindings(
   const taken = new Map(scopes.map((scope) => [scope, rankWaitsOf(evidence.trace, scope)]));
   const raised = [
     ...ofTheTrace.flatMap((finder) =>
-      lackedBy(finder.needs, allScopes).length === 0 ? finder.find(evidence).map((found): Raised => ({ found, inProcesses: [] })) : [],
+      lackedBy(finder.needs, allScopes).length === 0
+        ? finder.find(evidence).map((found): Raised => ({ found, inProcesses: [] }))
+        : [],
     ),
     ...ofEachProcess.flatMap((finder) => {
       const able = scopes.filter((scope) => lackedBy(finder.needs, [scope]).length === 0);
@@ -122,8 +128,9 @@ export function collectFindings(
   ];
   return {
     raised,
-    compiling: (raised.find(({ found }) => found.code === 'first-launch-compilation')?.inProcesses ?? [])
-      .reduce((spans, { claimed }) => spans.union(claimed), new SpanSet()),
+    compiling: (
+      raised.find(({ found }) => found.code === 'first-launch-compilation')?.inProcesses ?? []
+    ).reduce((spans, { claimed }) => spans.union(claimed), new SpanSet()),
     unchecked: [...ofTheTrace, ...ofEachProcess]
       .map(({ subject, needs }) => ({ subject, lacks: lackedBy(needs, scopes) }))
       .filter(({ lacks }) => lacks.length > 0),

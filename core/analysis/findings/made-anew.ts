@@ -22,7 +22,8 @@ function claimCalls(evidence: ProcessEvidence, calls: number[]): void {
   const { start, end } = trace.hostCalls;
   for (const call of calls.sort((a, b) => a - b)) {
     const row = commandAfter(evidence, start[call]);
-    if (row !== NONE && end[call] > start[call]) claim.take(row, start[call], end[call], scope.working);
+    if (row !== NONE && end[call] > start[call])
+      claim.take(row, start[call], end[call], scope.working);
   }
 }
 
@@ -39,15 +40,22 @@ function findRebuilds(evidence: ProcessEvidence): Found[] {
     next: commandAfter(evidence, hostCalls.start[call]),
     build: builds.get(`${threads[hostCalls.thread[call]].id} ${hostCalls.start[call]}`),
   })).filter(({ next, build }) => next !== NONE && build?.failedWith === undefined);
-  const deviceOf = (row: number): number | undefined => trace.queues[trace.commands.queue[row]]?.device;
+  const deviceOf = (row: number): number | undefined =>
+    trace.queues[trace.commands.queue[row]]?.device;
   // One source is rightly built once for each device, and before any launch once for each context.
   const repeats = groups(
     all.filter(({ build }) => build?.digest !== undefined),
-    ({ build, call, next }) => [build?.digest, build?.options, hostCalls.name[call], deviceOf(next)].join('\n'),
+    ({ build, call, next }) =>
+      [build?.digest, build?.options, hostCalls.name[call], deviceOf(next)].join('\n'),
   ).flatMap(([, same]) => same.filter(({ next }, at) => at > 0 && next !== same[at - 1].next));
 
   const { iterations } = figures;
-  const inLoop = iterations && all.filter(({ next }) => next >= iterations.firstRows[1] && next < iterations.firstRows[iterations.count]);
+  const inLoop =
+    iterations &&
+    all.filter(
+      ({ next }) =>
+        next >= iterations.firstRows[1] && next < iterations.firstRows[iterations.count],
+    );
   const isSame = repeats.length >= LEAST_REPEATS;
   const isInEach = inLoop && new Set(inLoop.map(({ next }) => next)).size >= iterations.count - 1;
   const calls = (isSame ? repeats : isInEach ? inLoop : []).map(({ call }) => call);
@@ -57,7 +65,9 @@ function findRebuilds(evidence: ProcessEvidence): Found[] {
     {
       code: 'repeated-build',
       severity: 'advice',
-      title: isSame ? 'The same program is built again and again' : 'A program is built in each iteration',
+      title: isSame
+        ? 'The same program is built again and again'
+        : 'A program is built in each iteration',
       evidence: `${countOf(calls.length, 'build')} ${isSame ? 'repeated the source and options of an earlier one' : 'came after the first iteration'}, and took ${durationOf(trace, calls)}: ${describeCalls(trace, calls)}.`,
       nextStep: isSame
         ? 'Build it once, and keep the program and its kernels.'
@@ -71,7 +81,8 @@ function findRebuilds(evidence: ProcessEvidence): Found[] {
 
 export const repeatedBuilds: Finder = {
   subject: 'repeated builds',
-  appliesTo: ({ hostCalls: { kind } }) => kind.indexOf(CallCode.build) !== kind.lastIndexOf(CallCode.build),
+  appliesTo: ({ hostCalls: { kind } }) =>
+    kind.indexOf(CallCode.build) !== kind.lastIndexOf(CallCode.build),
   needs: [],
   find: findRebuilds,
 };
@@ -95,11 +106,14 @@ const MANY_BUFFERS = 8;
 function findNewBuffers(evidence: ProcessEvidence): Found[] {
   const { trace, figures } = evidence;
   const { start, end, thread } = trace.hostCalls;
-  const [allocations, releases] = [CallCode.allocate, CallCode.release].map((code) => callsOfKind(evidence, code));
+  const [allocations, releases] = [CallCode.allocate, CallCode.release].map((code) =>
+    callsOfKind(evidence, code),
+  );
   function callAt(calls: Uint32Array, time: number | undefined, { process }: TraceBuffer): number {
     if (time === undefined) return NONE;
     const call = calls[firstAfter(calls, start, time) - 1] ?? NONE;
-    const isOwn = call !== NONE && (process === undefined || trace.threads[thread[call]].process === process);
+    const isOwn =
+      call !== NONE && (process === undefined || trace.threads[thread[call]].process === process);
     return isOwn && time <= end[call] ? call : NONE;
   }
   const made = trace.buffers
@@ -108,14 +122,20 @@ function findNewBuffers(evidence: ProcessEvidence): Found[] {
     .sort((a, b) => a.call - b.call);
 
   // Each could have taken over one of its size and place that had been released.
-  const anew = groups(made, ({ buffer }) => `${buffer.stack} ${buffer.bytes}`).flatMap(([, alike]) => {
-    const freed = alike.map(({ buffer }) => buffer).filter(({ released }) => released !== undefined);
-    freed.sort((a, b) => (a.released ?? 0) - (b.released ?? 0));
-    let taken = 0;
-    return alike.flatMap((each) =>
-      (freed.at(taken)?.released ?? Infinity) <= start[each.call] ? [{ ...each, inPlaceOf: freed[taken++] }] : [],
-    );
-  });
+  const anew = groups(made, ({ buffer }) => `${buffer.stack} ${buffer.bytes}`).flatMap(
+    ([, alike]) => {
+      const freed = alike
+        .map(({ buffer }) => buffer)
+        .filter(({ released }) => released !== undefined);
+      freed.sort((a, b) => (a.released ?? 0) - (b.released ?? 0));
+      let taken = 0;
+      return alike.flatMap((each) =>
+        (freed.at(taken)?.released ?? Infinity) <= start[each.call]
+          ? [{ ...each, inPlaceOf: freed[taken++] }]
+          : [],
+      );
+    },
+  );
   const isInEach = figures.iterations !== null && anew.length >= figures.iterations.count - 1;
   if (anew.length < (isInEach ? LEAST_REPEATS : MANY_BUFFERS)) return [];
 
@@ -134,7 +154,9 @@ function findNewBuffers(evidence: ProcessEvidence): Found[] {
     {
       code: 'repeated-allocation',
       severity: 'advice',
-      title: isInEach ? 'Buffers are made anew in each iteration' : 'Buffers are made again and again',
+      title: isInEach
+        ? 'Buffers are made anew in each iteration'
+        : 'Buffers are made again and again',
       evidence: `${countOf(anew.length, 'buffer')}, ${formatBytes(bytes)} in all, took the place of one of the same size that had been released: ${describeCalls(trace, calls)}.`,
       nextStep:
         'Make them once and use them again. That may gain more than is shown, since drivers put off allocating until the first use.',

@@ -124,10 +124,18 @@ function missed({ claim, timeAndShare }: ProcessEvidence): string {
 }
 
 /** No ordering beats the floor, so only the device's time above it is to be had. */
-export function sideBySide({ figures: { floorNs }, scope, claim }: ProcessEvidence): Remedy | undefined {
+export function sideBySide({
+  figures: { floorNs },
+  scope,
+  claim,
+}: ProcessEvidence): Remedy | undefined {
   if (floorNs === null) return undefined;
   const atMostNs = Math.min(claim.totalNs, scope.working.totalNs - floorNs);
-  return { change: { sideBySide: true }, condition: 'if commands that are ready ran side by side', atMostNs };
+  return {
+    change: { sideBySide: true },
+    condition: 'if commands that are ready ran side by side',
+    atMostNs,
+  };
 }
 
 function findOnOneQueue(evidence: ProcessEvidence): Found[] {
@@ -145,7 +153,7 @@ function findOnOneQueue(evidence: ProcessEvidence): Found[] {
       nextStep:
         'Try several in-order queues with pinned memory (by-stage+pinned): some drivers overlap only across queues.',
       rows: claim.rows,
- remedy: sideBySide(evidence),
+      remedy: sideBySide(evidence),
     },
   ];
 }
@@ -164,7 +172,7 @@ function findAcrossQueues(evidence: ProcessEvidence): Found[] {
       nextStep:
         'Call clFlush on each queue before waiting for any, since a driver may hold a queue back until then. Transfers may need pinned memory to overlap. If nothing helps, merge small kernels into one launch.',
       rows: claim.rows,
- remedy: sideBySide(evidence),
+      remedy: sideBySide(evidence),
     },
   ];
 }

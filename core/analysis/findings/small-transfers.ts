@@ -30,9 +30,17 @@ function find({ trace, scope, host, claim, timeAndShare }: ProcessEvidence): Fou
     if (isSmall(row) && call !== NONE && !Number.isNaN(commands.end[row])) {
       small.push(row);
       // Its own cost begins when it is enqueued, or when what was ahead of it has ended.
-      claim.take(row, Math.max(until, hostCalls.start[call]), Math.max(doneAt(commands, row), hostCalls.end[call] || 0));
+      claim.take(
+        row,
+        Math.max(until, hostCalls.start[call]),
+        Math.max(doneAt(commands, row), hostCalls.end[call] || 0),
+      );
       const joinsNext = next !== NONE && isSmall(next) && type[next] === type[row];
-      const isArgument = type[row] === TypeCode.write && bytes[row] <= ARGUMENT_BYTES && type[next] === TypeCode.kernel && type[rows[place - 1]] !== TypeCode.write;
+      const isArgument =
+        type[row] === TypeCode.write &&
+        bytes[row] <= ARGUMENT_BYTES &&
+        type[next] === TypeCode.kernel &&
+        type[rows[place - 1]] !== TypeCode.write;
       if (joinsNext) joinable++;
       if (joinsNext || isArgument) dropped.push(call);
     }
@@ -54,7 +62,9 @@ function find({ trace, scope, host, claim, timeAndShare }: ProcessEvidence): Fou
       ...(dropped.length > 0 && {
         remedy: {
           change: { dropped },
-          condition: mostlyJoin ? 'if neighbouring transfers were one' : 'if the smallest uploads were kernel arguments, and neighbouring transfers one',
+          condition: mostlyJoin
+            ? 'if neighbouring transfers were one'
+            : 'if the smallest uploads were kernel arguments, and neighbouring transfers one',
         },
       }),
     },

@@ -43,8 +43,12 @@ function nextStepFor({ trace, scope, claim }: ProcessEvidence, overlapped: boole
 function remedyOf({ trace, figures, scope, claim }: ProcessEvidence): Remedy | undefined {
   const { type } = trace.commands;
   if (sharesHostMemory(deviceOfCommand(trace, claim.rows[0]))) {
-    const isCopy = (row: CommandRow): boolean => type[row] === TypeCode.write || type[row] === TypeCode.read;
-    return { change: { scale: (row) => Number(!isCopy(row)) }, condition: 'if the host worked in mapped buffers' };
+    const isCopy = (row: CommandRow): boolean =>
+      type[row] === TypeCode.write || type[row] === TypeCode.read;
+    return {
+      change: { scale: (row) => Number(!isCopy(row)) },
+      condition: 'if the host worked in mapped buffers',
+    };
   }
   if (figures.floorNs === null) return undefined;
   return {

@@ -2,7 +2,13 @@
 import { countOf } from '../../base/units.ts';
 import { CallCode, type CommandRow, NONE, type Trace, TypeCode } from '../../trace/model.ts';
 import { describeCalls } from '../call-sites/sites.ts';
-import { deviceIndexOfQueues, doneAt, isTransfer, sharesHostMemory, deviceOfCommand } from '../commands.ts';
+import {
+  deviceIndexOfQueues,
+  doneAt,
+  isTransfer,
+  sharesHostMemory,
+  deviceOfCommand,
+} from '../commands.ts';
 import { statesAccesses } from '../hazards/accesses.ts';
 import { Examples, type Finder, type Found, type ProcessEvidence } from './evidence.ts';
 
@@ -17,7 +23,9 @@ function seenByHost({ traits, buffers }: Trace): Uint8Array {
   const open = new Set(buffers.filter(({ host, shared }) => host ?? shared).map(({ id }) => id));
   return Uint8Array.from(traits, (entry) => {
     const { reads = [], writes = [] } = entry;
-    return Number(statesAccesses(entry) && [...reads, ...writes].some(({ buffer }) => open.has(buffer)));
+    return Number(
+      statesAccesses(entry) && [...reads, ...writes].some(({ buffer }) => open.has(buffer)),
+    );
   });
 }
 
@@ -34,13 +42,18 @@ function needlessWaits({ trace, scope, host }: ProcessEvidence) {
   const found: { call: number; last: CommandRow; next: CommandRow }[] = [];
   for (let wait = 0; wait < waits.count; wait++) {
     const [call, last] = [waits.call[wait], waits.last[wait]];
-    if (hostCalls.command[call] === NONE && last >= (awaitedBy.get(call) ?? NONE)) awaitedBy.set(call, last);
+    if (hostCalls.command[call] === NONE && last >= (awaitedBy.get(call) ?? NONE))
+      awaitedBy.set(call, last);
   }
   const candidates = new Map<number, { call: number; last: CommandRow }[]>();
   let [lastDone, hostNeedsUntil, covered, isFresh] = [-Infinity, -Infinity, 0, false];
   for (let place = 0; place < scope.calls.length; place++) {
     const call = scope.calls[place];
-    const [kind, row, thread] = [hostCalls.kind[call], hostCalls.command[call], hostCalls.thread[call]];
+    const [kind, row, thread] = [
+      hostCalls.kind[call],
+      hostCalls.command[call],
+      hostCalls.thread[call],
+    ];
     const last = row === NONE ? awaitedBy.get(call) : undefined;
     if (row !== NONE && commands.queue[row] !== NONE) {
       for (const each of candidates.get(thread) ?? []) {
@@ -49,24 +62,47 @@ function needlessWaits({ trace, scope, host }: ProcessEvidence) {
       }
       candidates.delete(thread);
       lastDone = Math.max(lastDone, doneAt(commands, row) || lastDone);
-      const touchesHost = isTransfer(commands.type[row]) || commands.type[row] === TypeCode.other || isSeen[commands.traits[row]];
+      const touchesHost =
+        isTransfer(commands.type[row]) ||
+        commands.type[row] === TypeCode.other ||
+        isSeen[commands.traits[row]];
       if (kind === CallCode['blocking-enqueue']) covered = found.length;
-      else if (touchesHost) hostNeedsUntil = Math.max(hostNeedsUntil, doneAt(commands, row) || Infinity);
+      else if (touchesHost)
+        hostNeedsUntil = Math.max(hostNeedsUntil, doneAt(commands, row) || Infinity);
       isFresh = kind !== CallCode['blocking-enqueue'];
     } else if (last !== undefined) {
       covered = found.length;
       const drains = hostCalls.end[call] >= lastDone;
       // Polls and callbacks are listed as waits, and hold nothing up.
-      const blocks = kind === CallCode.finish || /wait|synchronize/i.test(names[hostCalls.name[call]]);
-      if (isFresh && drains && blocks && hostNeedsUntil === -Infinity && commands.queue[last] !== NONE)
+      const blocks =
+        kind === CallCode.finish || /wait|synchronize/i.test(names[hostCalls.name[call]]);
+      if (
+        isFresh &&
+        drains &&
+        blocks &&
+        hostNeedsUntil === -Infinity &&
+        commands.queue[last] !== NONE
+      )
         candidates.set(thread, [...(candidates.get(thread) ?? []), { call, last }]);
-      if (hostNeedsUntil !== -Infinity && (hostNeedsUntil <= doneAt(commands, last) || (drains && kind === CallCode.finish && trace.queues.length === 1)))
+      if (
+        hostNeedsUntil !== -Infinity &&
+        (hostNeedsUntil <= doneAt(commands, last) ||
+          (drains && kind === CallCode.finish && trace.queues.length === 1))
+      )
         hostNeedsUntil = -Infinity;
       if (drains) isFresh = false;
-    } else if (kind === CallCode.untimed || kind === CallCode['all-ranks'] || kind === CallCode['other-ranks'])
+    } else if (
+      kind === CallCode.untimed ||
+      kind === CallCode['all-ranks'] ||
+      kind === CallCode['other-ranks']
+    )
       // The wait was for the sake of whoever comes next.
       candidates.clear();
-    if (kind === CallCode['blocking-enqueue'] && row !== NONE && hostNeedsUntil <= doneAt(commands, row))
+    if (
+      kind === CallCode['blocking-enqueue'] &&
+      row !== NONE &&
+      hostNeedsUntil <= doneAt(commands, row)
+    )
       hostNeedsUntil = -Infinity;
   }
   return found.slice(0, covered);
@@ -79,10 +115,12 @@ function findNeedlessWaits(evidence: ProcessEvidence): Found[] {
   const found = needlessWaits(evidence);
   if (found.length < LEAST_CALLS) return [];
   const examples = new Examples();
-  for (const { last, next } of found) examples.add(next, commands.start[next] - doneAt(commands, last) || 0);
+  for (const { last, next } of found)
+    examples.add(next, commands.start[next] - doneAt(commands, last) || 0);
   const calls = found.map(({ call }) => call);
   const needsEvent = found.some(
-    ({ last, next }) => commands.queue[last] !== commands.queue[next] || queues[commands.queue[next]].outOfOrder,
+    ({ last, next }) =>
+      commands.queue[last] !== commands.queue[next] || queues[commands.queue[next]].outOfOrder,
   );
   return [
     {
@@ -101,7 +139,8 @@ function findNeedlessWaits(evidence: ProcessEvidence): Found[] {
 
 export const needlessSynchronisation: Finder = {
   subject: 'needless waits',
-  appliesTo: ({ hostCalls: { kind } }) => kind.includes(CallCode.finish) || kind.includes(CallCode.wait),
+  appliesTo: ({ hostCalls: { kind } }) =>
+    kind.includes(CallCode.finish) || kind.includes(CallCode.wait),
   needs: ['wait-lists', 'queue-order', 'host-waits', 'every-command'],
   find: findNeedlessWaits,
 };
@@ -115,14 +154,19 @@ function findBlockingTransfers({ trace, scope, figures }: ProcessEvidence): Foun
   let covered = 0;
   for (let place = 0; place < scope.calls.length; place++) {
     const call = scope.calls[place];
-    const [kind, row, thread] = [hostCalls.kind[call], hostCalls.command[call], hostCalls.thread[call]];
+    const [kind, row, thread] = [
+      hostCalls.kind[call],
+      hostCalls.command[call],
+      hostCalls.thread[call],
+    ];
     const blocks = kind === CallCode['blocking-enqueue'];
     if (row !== NONE) {
       const earlier = pending.get(thread);
       if (earlier !== undefined) {
         const isUpload = commands.type[hostCalls.command[earlier]] === TypeCode.write;
         const followsAtOnce = hostCalls.start[call] - hostCalls.end[earlier] < LONGEST_STEP_NS;
-        if (isUpload || (blocks && followsAtOnce && commands.type[row] === TypeCode.read)) calls.push(earlier);
+        if (isUpload || (blocks && followsAtOnce && commands.type[row] === TypeCode.read))
+          calls.push(earlier);
         pending.delete(thread);
       }
       const type = commands.type[row];
@@ -132,7 +176,8 @@ function findBlockingTransfers({ trace, scope, figures }: ProcessEvidence): Foun
   }
   calls.length = covered;
   if (calls.length <= LEAST_CALLS) return [];
-  for (const call of calls) examples.add(hostCalls.command[call], hostCalls.end[call] - hostCalls.start[call]);
+  for (const call of calls)
+    examples.add(hostCalls.command[call], hostCalls.end[call] - hostCalls.start[call]);
   const isInPlace = sharesHostMemory(deviceOfCommand(trace, examples.rows[0]));
   const isInLoop = figures.iterations !== null && calls.length >= figures.iterations.count - 1;
   return [

@@ -201,3 +201,18 @@ export function iterationsAmong(all: Iterations | null, rows: Uint32Array): Iter
     medianNs: quantileInPlace(durationsOf(times, warmUpCount % (to - from)), 0.5),
   };
 }
+
+/** How long the commands ran of the iterations from index `from` up to `to`. */
+export function deviceTimeOf(
+  { commands }: Trace,
+  { firstRows, queues }: Iterations,
+  from: number,
+  to: number,
+): number {
+  let ns = 0;
+  for (let row = firstRows[from]; row < firstRows[to]; row++) {
+    if (!isSynchronisation(commands.type[row]) && queues[commands.queue[row]])
+      ns += doneAt(commands, row) - commands.start[row] || 0;
+  }
+  return ns;
+}

@@ -101,7 +101,8 @@ export class DeviceSide {
   /** Stamps may cross, and a command that overlapped the one before it still may. */
   private follow(before: CommandRow, start: number): void {
     const { trace, starts } = this.groundwork;
-    while (before !== NONE && Number.isNaN(trace.commands.end[before])) before = starts.cause[before];
+    while (before !== NONE && Number.isNaN(trace.commands.end[before]))
+      before = starts.cause[before];
     if (before === NONE || Number.isNaN(this.scratch.done[before])) return;
     const overlapNs = Math.max(0, doneAt(trace.commands, before) - start);
     this.was = Math.max(this.was, doneAt(trace.commands, before) - overlapNs);
@@ -135,8 +136,17 @@ export class DeviceSide {
     const delayNs = isDropped ? 0 : start - readyAt - (change.cut?.within(readyAt, start) ?? 0);
     // Only the later of the two shows its delay. The other's is what is typical, if that fits.
     const mayMove = delayNs <= LONGEST_LAUNCH_NS && !isDropped;
-    const afterHost = queued < readyAt && mayMove ? Math.min(start - queued, this.fromIdleNs, LONGEST_LAUNCH_NS, change.cut ? delayNs : Infinity) : delayNs;
-    const afterOthers = this.was < readyAt && mayMove ? Math.min(delayNs, this.backToBackNs) : delayNs;
+    const afterHost =
+      queued < readyAt && mayMove
+        ? Math.min(
+            start - queued,
+            this.fromIdleNs,
+            LONGEST_LAUNCH_NS,
+            change.cut ? delayNs : Infinity,
+          )
+        : delayNs;
+    const afterOthers =
+      this.was < readyAt && mayMove ? Math.min(delayNs, this.backToBackNs) : delayNs;
     const shift = Number.isNaN(scratch.shift[row]) ? hostShift : scratch.shift[row];
     const begins = Math.max(queued + shift + afterHost, this.is + afterOthers);
     const share = isDropped ? 0 : (change.scale?.(row) ?? 1);

@@ -20,7 +20,10 @@ export function gainOfRun(groundwork: Groundwork, gains: Map<Scope, number>): nu
     .sort((a, b) => a.span[0] - b.span[0]);
   // Processes that follow one another add their gains.
   let [totalNs, was, is] = [0, -Infinity, -Infinity];
-  for (const { span: [start, end], gainNs } of spans) {
+  for (const {
+    span: [start, end],
+    gainNs,
+  } of spans) {
     if (start >= was) {
       totalNs += was - is || 0;
       is = -Infinity;

@@ -60,7 +60,13 @@ function inTwoProcesses(secondAt: number) {
     processes: [0, 1].map((id) => ({ id, name: 'app' })),
     threads: [0, 1].map((id) => ({ id, name: 'main', process: id })),
     queues: [0, 1].map((id) => ({ id, process: id })),
-    commands: ['a', 'b'].map((name, queue) => ({ name, queue, queued: queue * secondAt, start: queue * secondAt, end: queue * secondAt + 100 })),
+    commands: ['a', 'b'].map((name, queue) => ({
+      name,
+      queue,
+      queued: queue * secondAt,
+      start: queue * secondAt,
+      end: queue * secondAt + 100,
+    })),
   });
 }
 

@@ -66,18 +66,33 @@ class Replay {
       was = Math.max(was, doneAt(commands, row) - Math.max(0, lateNs));
       is = Math.max(is, done[row] - Math.max(0, lateNs));
     };
-    for (let wait = firstWait[call]; wait !== NONE && wait < host.waits.count && host.waits.call[wait] === call; wait++) {
+    for (
+      let wait = firstWait[call];
+      wait !== NONE && wait < host.waits.count && host.waits.call[wait] === call;
+      wait++
+    ) {
       let row = host.waits.last[wait];
-      while (row !== NONE && Number.isNaN(commands.end[row])) row = this.groundwork.starts.cause[row];
+      while (row !== NONE && Number.isNaN(commands.end[row]))
+        row = this.groundwork.starts.cause[row];
       if (row !== NONE) waitFor(row);
     }
     // Some drivers run a kernel inside the call that enqueues it.
     const own = hostCalls.command[call];
-    if (own !== NONE && commands.end[own] <= end && commands.end[own] - commands.start[own] > (end - start) / 2)
+    if (
+      own !== NONE &&
+      commands.end[own] <= end &&
+      commands.end[own] - commands.start[own] > (end - start) / 2
+    )
       waitFor(own);
     // Out of order, another command may now be the last to end.
     const queue = hostCalls.queue[call];
-    if (hostCalls.kind[call] === CallCode.finish && was > -Infinity && trace.queues[queue].outOfOrder && this.inCalls.length === 1 && this.latest === thread)
+    if (
+      hostCalls.kind[call] === CallCode.finish &&
+      was > -Infinity &&
+      trace.queues[queue].outOfOrder &&
+      this.inCalls.length === 1 &&
+      this.latest === thread
+    )
       is = Math.max(is, this.device.queueDone[queue] - USUAL_LATENCY_NS);
 
     const begins = start + thread.shift;
@@ -85,7 +100,8 @@ class Replay {
     if (marks[call] === DROPPED) thread.is = begins;
     else if (marks[call] !== UNBLOCKED) thread.is = Math.max(begins, is) + ownNs;
     else if (own === NONE) thread.is = begins;
-    else thread.is = begins + (ownNs > LONGEST_WAKING_NS ? ownNs : Math.min(end - start, ENQUEUE_NS));
+    else
+      thread.is = begins + (ownNs > LONGEST_WAKING_NS ? ownNs : Math.min(end - start, ENQUEUE_NS));
     thread.was = end;
     thread.call = NONE;
     if (!this.latest || end >= this.latest.was) {
@@ -111,14 +127,25 @@ class Replay {
    */
   private enter(call: number): void {
     const { hostCalls, threads } = this.groundwork.trace;
-    const [start, index, row] = [hostCalls.start[call], hostCalls.thread[call], hostCalls.command[call]];
+    const [start, index, row] = [
+      hostCalls.start[call],
+      hostCalls.thread[call],
+      hostCalls.command[call],
+    ];
     this.leaveCallsUntil(start);
-    const thread = (this.threads[index] ??= { call: NONE, shift: 0, was: NaN, is: NaN, enqueues: false });
+    const thread = (this.threads[index] ??= {
+      call: NONE,
+      shift: 0,
+      was: NaN,
+      is: NaN,
+      enqueues: false,
+    });
     if (thread.call === NONE) {
       const { latest } = this;
       let begins = latest ? latest.is + this.kept(latest.was, start) : start;
       if (latest !== thread && thread.was <= start) {
-        const ranNs = runningNs(threads[index].cpu, thread.was, start) ?? (thread.enqueues ? Infinity : 0);
+        const ranNs =
+          runningNs(threads[index].cpu, thread.was, start) ?? (thread.enqueues ? Infinity : 0);
         begins = Math.max(begins, thread.is + Math.min(ranNs, this.kept(thread.was, start)));
       }
       thread.shift = begins - start;
@@ -144,9 +171,14 @@ class Replay {
     for (let place = 0; place < byStart.length; place++) {
       const row = byStart[place];
       const start = trace.commands.start[row];
-      while (next < calls.length && trace.hostCalls.start[calls[next]] <= start) this.enter(calls[next++]);
+      while (next < calls.length && trace.hostCalls.start[calls[next]] <= start)
+        this.enter(calls[next++]);
       this.leaveCallsUntil(start - USUAL_LATENCY_NS);
-      this.device.start(row, this.hostShift, drops && this.scratch.marks[host.callOf[row]] === DROPPED);
+      this.device.start(
+        row,
+        this.hostShift,
+        drops && this.scratch.marks[host.callOf[row]] === DROPPED,
+      );
     }
     while (next < calls.length) this.enter(calls[next++]);
     this.leaveCallsUntil(Infinity);
@@ -155,7 +187,10 @@ class Replay {
 }
 
 /** Where a process began and ended its calls and commands. */
-export function spanOfScope({ trace: { hostCalls } }: Groundwork, { calls, startNs, endNs }: Scope): [number, number] {
+export function spanOfScope(
+  { trace: { hostCalls } }: Groundwork,
+  { calls, startNs, endNs }: Scope,
+): [number, number] {
   let end = endNs;
   for (let place = 0; place < calls.length; place++) {
     const time = hostCalls.end[calls[place]] || hostCalls.start[calls[place]];
@@ -171,7 +206,8 @@ export function replayer(groundwork: Groundwork): (scope: Scope, change: Change)
   let scratch: ConstructorParameters<typeof Replay>[3] | undefined;
   return (scope, change) => {
     const { has, rows } = scope;
-    if (REPLAY_NEEDS.some((fact) => !has[fact]) || (has['host-calls'] && !has['host-waits'])) return null;
+    if (REPLAY_NEEDS.some((fact) => !has[fact]) || (has['host-calls'] && !has['host-waits']))
+      return null;
     if (!scratch) {
       scratch = {
         done: new Float64Array(commands.count),
@@ -179,7 +215,8 @@ export function replayer(groundwork: Groundwork): (scope: Scope, change: Change)
         marks: new Uint8Array(hostCalls.count),
         firstWait: new Int32Array(hostCalls.count).fill(NONE),
       };
-      for (let wait = waits.count - 1; wait >= 0; wait--) scratch.firstWait[waits.call[wait]] = wait;
+      for (let wait = waits.count - 1; wait >= 0; wait--)
+        scratch.firstWait[waits.call[wait]] = wait;
     }
     const { done, shift, marks } = scratch;
     for (let place = 0; place < rows.length; place++) done[rows[place]] = shift[rows[place]] = NaN;

@@ -12,7 +12,14 @@ export function played(program, { device = {}, ...header } = {}) {
   const [commands, hostCalls, buffers, builds, ranges] = [[], [], [], [], []];
   let [now, free] = [0, 0];
   function call(kind, name, end, { at = hostCalls.length + 1000, ...rest } = {}) {
-    hostCalls.push({ kind, name, start: now, end, stack: ['main app.c:1', `step app.c:${at}`], ...rest });
+    hostCalls.push({
+      kind,
+      name,
+      start: now,
+      end,
+      stack: ['main app.c:1', `step app.c:${at}`],
+      ...rest,
+    });
     now = end;
   }
   function enqueue(name, { blocking = false, at, queue = 0, ns, ...command }) {
@@ -26,15 +33,25 @@ export function played(program, { device = {}, ...header } = {}) {
     work: (ns) => (now += ns),
     call: (kind, name, ns, at) => call(kind, name, now + ns, { at }),
     kernel: (name, ns, more) => enqueue('clEnqueueNDRangeKernel', { name, ns, ...more }),
-    write: (ns, more) => enqueue('clEnqueueWriteBuffer', { type: 'write', bytes: 1 << 20, ns, ...more }),
-    read: (ns, more) => enqueue('clEnqueueReadBuffer', { type: 'read', bytes: 1 << 20, blocking: true, ns, ...more }),
-    finish: (at, queue = 0) => call('finish', 'clFinish', Math.max(now, free) + 5 * US, { at, queue }),
+    write: (ns, more) =>
+      enqueue('clEnqueueWriteBuffer', { type: 'write', bytes: 1 << 20, ns, ...more }),
+    read: (ns, more) =>
+      enqueue('clEnqueueReadBuffer', { type: 'read', bytes: 1 << 20, blocking: true, ns, ...more }),
+    finish: (at, queue = 0) =>
+      call('finish', 'clFinish', Math.max(now, free) + 5 * US, { at, queue }),
     build(ns, build) {
       builds.push({ thread: 0, start: now, ...build });
       call('build', 'clBuildProgram', now + ns, { at: 7 });
     },
     buffer(bytes, ns, more) {
-      const buffer = { id: buffers.length, name: 'b', bytes, created: now, stack: ['step app.c:8'], ...more };
+      const buffer = {
+        id: buffers.length,
+        name: 'b',
+        bytes,
+        created: now,
+        stack: ['step app.c:8'],
+        ...more,
+      };
       buffers.push(buffer);
       call('allocate', 'clCreateBuffer', now + ns, { at: 8 });
       return buffer;

@@ -6,8 +6,10 @@ import { narrowTo } from '../phases/narrow.ts';
 import { summaryPhrases } from '../summary.ts';
 import { MS, played, times, US } from '../testing/program.ts';
 
-const partsOf = (trace) => Object.fromEntries(analyse(trace).wall.parts.map(({ name, ns }) => [name, ns / MS]));
-const inMs = (rows) => rows.map(({ start, end, ...rest }) => ({ ...rest, start: start * MS, end: end * MS }));
+const partsOf = (trace) =>
+  Object.fromEntries(analyse(trace).wall.parts.map(({ name, ns }) => [name, ns / MS]));
+const inMs = (rows) =>
+  rows.map(({ start, end, ...rest }) => ({ ...rest, start: start * MS, end: end * MS }));
 
 //         0    10        30   40   50   60        80        100
 // main         build     |    finish    | sleeps  | works   |
@@ -17,7 +19,12 @@ const inMs = (rows) => rows.map(({ start, end, ...rest }) => ({ ...rest, start: 
 const TWO_THREADS = makeTrace({
   processes: [{ id: 0, name: 'app', start: 0, end: 100 * MS }],
   threads: [
-    { id: 0, name: 'main', process: 0, cpu: { at: [60 * MS, 80 * MS, 100 * MS], ns: [0, 0, 20 * MS] } },
+    {
+      id: 0,
+      name: 'main',
+      process: 0,
+      cpu: { at: [60 * MS, 80 * MS, 100 * MS], ns: [0, 0, 20 * MS] },
+    },
     { id: 1, name: 'other', process: 0 },
   ],
   commands: inMs([
@@ -33,19 +40,40 @@ const TWO_THREADS = makeTrace({
 });
 
 test('every moment goes to one part, whatever else goes on in it', () => {
-  expect(partsOf(TWO_THREADS)).toEqual({ startup: 10, building: 22, calls: 2, transfers: 4, kernels: 14, waiting: 8, asleep: 20, running: 20 });
-  expect(summaryPhrases(TWO_THREADS, analyse(TWO_THREADS)).slice(0, 2)).toEqual(['100 ms wall time', 'commands 18.0 ms elapsed']);
+  expect(partsOf(TWO_THREADS)).toEqual({
+    startup: 10,
+    building: 22,
+    calls: 2,
+    transfers: 4,
+    kernels: 14,
+    waiting: 8,
+    asleep: 20,
+    running: 20,
+  });
+  expect(summaryPhrases(TWO_THREADS, analyse(TWO_THREADS)).slice(0, 2)).toEqual([
+    '100 ms wall time',
+    'commands 18.0 ms elapsed',
+  ]);
 });
 
 test('a range of time has exactly its own', () => {
-  expect(partsOf(narrowTo(TWO_THREADS, '45ms..70ms').trace)).toEqual({ kernels: 5, building: 2, waiting: 8, asleep: 10 });
+  expect(partsOf(narrowTo(TWO_THREADS, '45ms..70ms').trace)).toEqual({
+    kernels: 5,
+    building: 2,
+    waiting: 8,
+    asleep: 10,
+  });
 });
 
 test('a trace without the host puts its idle time down to nothing', () => {
   const trace = syntheticTrace(2000, { withHostCalls: false });
   const { wall, elapsedNs, idleNs, busyNs } = analyse(trace);
   expect(wall).toMatchObject({ ns: elapsedNs, isHeadline: false });
-  expect(wall.parts).toMatchObject([{ ns: busyNs.kernel }, { name: 'transfers' }, { name: 'unknown', ns: idleNs }]);
+  expect(wall.parts).toMatchObject([
+    { ns: busyNs.kernel },
+    { name: 'transfers' },
+    { name: 'unknown', ns: idleNs },
+  ]);
   expect(analyse(makeTrace()).wall).toBeNull();
 });
 
@@ -69,13 +97,18 @@ test('time goes to the lines that asked for it, to the gaps between them, and to
       }),
     );
   });
-  const sites = analysis.callSites.map((site) => ({ ...site, line: trace.frames[site.frame].line }));
+  const sites = analysis.callSites.map((site) => ({
+    ...site,
+    line: trace.frames[site.frame].line,
+  }));
   expect(sites.slice(0, 2)).toMatchObject([
     { line: 21, count: 4, deviceNs: 4 * MS, waitNs: 4 * (6 * MS + 13 * US) },
     { line: 20, count: 4, deviceNs: 20 * MS, waitNs: 0 },
   ]);
   expect(analysis.idleGaps[0]).toMatchObject({ count: 3, idleNs: 6 * MS });
-  expect(describeGap(trace, analysis.idleGaps[0])).toBe('between clEnqueueReadBuffer at app.c:21 and clEnqueueNDRangeKernel at app.c:20');
+  expect(describeGap(trace, analysis.idleGaps[0])).toBe(
+    'between clEnqueueReadBuffer at app.c:21 and clEnqueueNDRangeKernel at app.c:20',
+  );
   expect(analysis.ranges.byName).toMatchObject([
     { count: 4, depth: 0, deviceNs: 24 * MS },
     { count: 4, depth: 1, deviceNs: 20 * MS, hostNs: 8 * US },

@@ -1,5 +1,12 @@
 import { runningNs } from '../../trace/cpu-time.ts';
-import { COMMAND_TYPES, HOST_CALL_KINDS, NONE, type TimeSpan, type Trace } from '../../trace/model.ts';
+import {
+  CallCode,
+  COMMAND_TYPES,
+  HOST_CALL_KINDS,
+  NONE,
+  type TimeSpan,
+  type Trace,
+} from '../../trace/model.ts';
 import { doneAt } from '../commands.ts';
 import type { Groundwork } from '../groundwork.ts';
 import { SpanSet } from '../spans.ts';
@@ -15,7 +22,9 @@ import {
 import { wholeSpan } from './whole-span.ts';
 
 const codeOf = (name: WallPartName): number => WALL_PARTS.indexOf(name);
-const [RUNNING, ASLEEP, HOST] = (['running', 'asleep', 'host'] as const).map(codeOf);
+const [CLSCOPE, RUNNING, ASLEEP, HOST] = (['clscope', 'running', 'asleep', 'host'] as const).map(
+  codeOf,
+);
 
 /** A thread cannot go to sleep and wake again in much less. */
 const SHORTEST_SLEEP_NS = 20_000;
@@ -64,9 +73,13 @@ class Ledger {
     let ranNs = this.clocks.length > 0 && to - from < SHORTEST_SLEEP_NS ? to - from : null;
     if (ranNs === null) {
       for (const clock of this.clocks) {
-        const [first, last] = [Math.max(from, clock.at[0]), Math.min(to, clock.at[clock.at.length - 1])];
+        const [first, last] = [
+          Math.max(from, clock.at[0]),
+          Math.min(to, clock.at[clock.at.length - 1]),
+        ];
         // A thread whose readings cover only a part of the time says nothing of the rest.
-        if (last - first >= (to - from) / 2) ranNs = (ranNs ?? 0) + (runningNs(clock, first, last) ?? 0);
+        if (last - first >= (to - from) / 2)
+          ranNs = (ranNs ?? 0) + (runningNs(clock, first, last) ?? 0);
       }
     }
     if (ranNs === null) this.ns[HOST] += to - from;
@@ -79,9 +92,13 @@ class Ledger {
 }
 
 /** From the start of each process to its first call. */
-function startUps({ processes, threads, hostCalls }: Trace): TimeSpan[] {
-  const waiting = new Map(processes.flatMap(({ id, start }) => (start === undefined ? [] : [[id, start]])));
+function startUps({ processes, threads, hostCalls, meta }: Trace): TimeSpan[] {
+  const waiting = new Map(
+    processes.flatMap(({ id, start }) => (start === undefined ? [] : [[id, start]])),
+  );
   const spans: TimeSpan[] = [];
+  // The program that was launched may be a script that starts the one that calls.
+  if (meta.programEndNs !== undefined && hostCalls.count > 0) spans.push([0, hostCalls.start[0]]);
   const isSeen = new Uint8Array(threads.length);
   for (let call = 0; call < hostCalls.count && waiting.size > 0; call++) {
     const thread = hostCalls.thread[call];
@@ -104,19 +121,31 @@ function otherSpans(trace: Trace, [start, end]: TimeSpan, compiling: SpanSet) {
     ['outside', outside],
     ['compiling', compiling.list()],
     ['startup', startUps(trace)],
-    ['unrecorded', [[start, recordedFromNs], [recordedUntilNs, end]]],
+    [
+      'unrecorded',
+      [
+        [start, recordedFromNs],
+        [recordedUntilNs, end],
+      ],
+    ],
   ];
   return spans
     .flatMap(([name, list]) => list.map(([from, to]) => ({ part: codeOf(name), from, to })))
     .sort((a, b) => a.from - b.from);
 }
 
-function book({ trace, occupancy: { byStart } }: Groundwork, span: TimeSpan, compiling: SpanSet): Float64Array {
+function book(
+  { trace, occupancy: { byStart } }: Groundwork,
+  span: TimeSpan,
+  compiling: SpanSet,
+): Float64Array {
   const { commands, hostCalls } = trace;
   const partOfType = Int8Array.from(COMMAND_TYPES, (type) =>
     PART_OF_COMMAND[type] === null ? NONE : codeOf(PART_OF_COMMAND[type] ?? 'transfers'),
   );
-  const partOfKind = Int8Array.from(HOST_CALL_KINDS, (kind) => codeOf(PART_OF_CALL[kind] ?? 'calls'));
+  const partOfKind = Int8Array.from(HOST_CALL_KINDS, (kind) =>
+    codeOf(PART_OF_CALL[kind] ?? 'calls'),
+  );
   const others = otherSpans(trace, span, compiling);
   const ledger = new Ledger(trace, ...span);
   let [call, other] = [0, 0];
@@ -130,7 +159,11 @@ function book({ trace, occupancy: { byStart } }: Groundwork, span: TimeSpan, com
       if (otherAt <= callAt) ledger.add(others[other].part, otherAt, others[other++].to);
       else {
         const end = hostCalls.end[call];
-        ledger.add(partOfKind[hostCalls.kind[call++]], callAt, Number.isNaN(end) ? span[1] : end);
+        const kind = hostCalls.kind[call];
+        const isOurs =
+          kind === CallCode.other && trace.names[hostCalls.name[call]].startsWith('clscope ');
+        call++;
+        ledger.add(isOurs ? CLSCOPE : partOfKind[kind], callAt, Number.isNaN(end) ? span[1] : end);
       }
     }
     if (row !== NONE && partOfType[commands.type[row]] !== NONE)
@@ -143,7 +176,7 @@ function book({ trace, occupancy: { byStart } }: Groundwork, span: TimeSpan, com
 /** Null for a trace without times. `compiling` is the time that first launches lost. */
 export function accountForWall(groundwork: Groundwork, compiling: SpanSet): WallTime | null {
   const { trace, extent, scopes, partial } = groundwork;
-  const { part, ordering } = trace.meta;
+  const { part, ordering, programEndNs } = trace.meta;
   const span: TimeSpan | null = part
     ? [part.spans[0][0], part.spans[part.spans.length - 1][1]]
     : wholeSpan(trace, extent ? [extent.startNs, extent.endNs] : undefined);
@@ -155,20 +188,22 @@ export function accountForWall(groundwork: Groundwork, compiling: SpanSet): Wall
     scopes.some(({ has }) => !has['every-command']) ||
     (partial.length > 0 && trace.commands.end.some(Number.isNaN));
   const doubtful: WallPartName[] = mayHideCommands ? ['waiting'] : [];
-  if (trace.hostCalls.count === 0 && trace.processes.every(({ start }) => start === undefined))
-    doubtful.push('host');
+  const isProgram =
+    programEndNs !== undefined || trace.processes.some(({ start }) => start !== undefined);
+  if (trace.hostCalls.count === 0 && !isProgram) doubtful.push('host');
   for (const name of doubtful) {
     booked[codeOf('unknown')] += booked[codeOf(name)];
     booked[codeOf(name)] = 0;
   }
-  const isOpenCl = trace.hostCalls.name.subarray(0, 64).some((name) => /^cl[A-Z]/.test(trace.names[name]));
+  const isOpenCl = trace.hostCalls.name
+    .subarray(0, 64)
+    .some((name) => /^cl[A-Z]/.test(trace.names[name]));
   const parts = SHOWN_ORDER.map((name) => ({
     name,
     label: name === 'calls' && !isOpenCl ? 'Other calls' : WALL_LABELS[name],
     ns: booked[codeOf(name)],
   })).filter(({ ns }) => ns > 0);
   const ns = parts.reduce((sum, each) => sum + each.ns, 0);
-  const isProgram = trace.processes.some(({ start }) => start !== undefined);
   const elapsedNs = extent ? extent.endNs - extent.startNs : 0;
   const isHeadline = ns > 0 && (isProgram || (ordering === undefined && ns > 1.25 * elapsedNs));
   return { startNs: span[0], ns, parts, isHeadline };

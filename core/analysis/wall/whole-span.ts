@@ -31,6 +31,7 @@ export function wholeSpan(trace: Trace, ofCommands?: TimeSpan): TimeSpan | null 
     start = Math.min(start, process.start ?? Infinity);
     end = Math.max(end, process.end ?? -Infinity);
   }
-  end = Math.max(end, meta.cutShortAtNs ?? -Infinity);
+  if (meta.programEndNs !== undefined) start = 0;
+  end = Math.max(end, meta.cutShortAtNs ?? -Infinity, meta.programEndNs ?? -Infinity);
   return end >= start ? [start, end] : null;
 }

@@ -53,7 +53,9 @@ export const headerFields = {
       title: label(z.string()),
       driver: label(z.string()),
       source: label(z.string()),
-      command: label(z.object({ program: z.string(), args: z.array(z.string()), folder: z.string() })),
+      command: label(
+        z.object({ program: z.string(), args: z.array(z.string()), folder: z.string() }),
+      ),
       options: label(z.string()),
       ordering: label(z.string()),
       recordedAt: label(z.string()),
@@ -71,6 +73,7 @@ export const headerFields = {
           errorNs: count.nullable(),
         }),
       ),
+      programEndNs: label(z.number().nonnegative()),
       recordedFromNs: time,
       recordedUntilNs: time,
     }),

@@ -34,7 +34,10 @@ function contenderOf({ name, trace, analysis, stopped, wrong }: NamedTrace): Con
   );
   const contender = {
     name,
-    samplesNs: isSteady(trace) && analysis.iterations ? [...durationsOf(analysis.iterations, 0)] : analysis.repeatsNs,
+    samplesNs:
+      isSteady(trace) && analysis.iterations
+        ? [...durationsOf(analysis.iterations, 0)]
+        : analysis.repeatsNs,
     outputsMatch: null,
     warnings: trace.warnings,
   };
@@ -111,7 +114,8 @@ export function compareTraces(
     hostTimed.length > 0 && `Timed by the host’s clock, and so rough: ${hostTimed.join(', ')}.`,
   ];
   const notes = [
-    traces.some(({ trace }) => isSteady(trace)) && 'Each iteration of a steady state is one sample.',
+    traces.some(({ trace }) => isSteady(trace)) &&
+      'Each iteration of a steady state is one sample.',
     repeated < traces.length && 'A trace without repeats is one sample, and gets no interval.',
     repeated > 1 &&
       'The runs were not interleaved: an interval covers the spread of repeats, not a change in the machine between runs.',

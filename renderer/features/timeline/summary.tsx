@@ -21,7 +21,17 @@ export function Summary(analysed: AnalysedTrace): ReactNode {
   return (
     <p className={styles.summary} role="group" aria-label="Summary">
       <span className={styles.phrases} title={[first, ...others].join(' · ')}>
-        <strong>{first}</strong>
+        {analysis?.wall?.isHeadline ? (
+          <Button
+            variant="link"
+            title="Show where it went"
+            onClick={() => app.layout.showPanel('program')}
+          >
+            <strong>{first}</strong>
+          </Button>
+        ) : (
+          <strong>{first}</strong>
+        )}
         {others.map((phrase) => ` · ${phrase}`)}
         {findings && ' ·'}
       </span>

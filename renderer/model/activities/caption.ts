@@ -48,6 +48,7 @@ export function describeMeasured(activity: Activity): string {
       ? `${fileName(measured.path)} ${describeChoices(measured)}`.trim()
       : !sweep && (activity.state.partOf ? title : file),
     trace?.meta.ordering,
+    trace?.meta.part && `only ${trace.meta.part.range}`,
     devices.join(' and '),
     !Number.isNaN(date) && when.format(date),
   ]

@@ -48,13 +48,18 @@ function stemOf(title: string): string {
 }
 
 export function destinationOf(
-  { kind, state }: Activity,
+  { kind, state, saved }: Activity,
   { format, title, endings }: Export,
 ): Destination | null {
   const ending = endings[kind];
   if (!ending) return null;
   const filters = [{ name: ending, extensions: format === 'csv' ? ['csv'] : ['json', 'gz'] }];
-  return { title, name: stemOf(state.title) + ending, filters };
+  const range = saved?.kind === 'trace' && saved.trace.meta.part?.range;
+  return {
+    title,
+    name: stemOf(state.title) + (range ? `-${stemOf(range)}` : '') + ending,
+    filters,
+  };
 }
 
 export async function writeSaved(

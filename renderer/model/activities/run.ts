@@ -226,7 +226,8 @@ export class Run extends Activity<RunContents> {
       release(before);
       setExtent(this.viewport, index.extent);
     }
-    const elapsedNs = analysis && (hungUntil(trace, analysis) ?? analysis.elapsedNs);
+    const wallNs = analysis?.wall?.isHeadline ? analysis.wall.ns : null;
+    const elapsedNs = analysis && (wallNs ?? hungUntil(trace, analysis) ?? analysis.elapsedNs);
     const figures = { elapsedNs, commandCount: trace.commands.count };
     this.grow({ trace, index, analysis, selection, ...figures });
   }

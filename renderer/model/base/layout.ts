@@ -18,6 +18,7 @@ export const PANELS = [
   { id: 'findings', title: 'Findings' },
   { id: 'output', title: 'Output' },
   { id: 'tune', title: 'Tune' },
+  { id: 'program', title: 'Program' },
 ] as const;
 export type ViewId = (typeof VIEWS)[number]['id'];
 export type PanelId = (typeof PANELS)[number]['id'];

@@ -1,9 +1,10 @@
 /** All that is done off the window's thread. A task takes one input, and returns or throws. */
 import { analyse } from '#core/analysis/analyse.ts';
-import type { Analysis } from '#core/analysis/model.ts';
+import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
 import type { Iterations } from '#core/analysis/phases/iterations.ts';
 import { narrowTo } from '#core/analysis/phases/narrow.ts';
 import type { ChosenRange } from '#core/analysis/phases/resolve-range.ts';
+import { whatIf, type WhatIf } from '#core/analysis/replay/gains.ts';
 import type { SplitName } from '#core/analysis/splits.ts';
 import { statisticsByName, type Statistics } from '#core/analysis/statistics.ts';
 import { ClscopeError } from '#core/base/errors.ts';
@@ -19,7 +20,7 @@ import { distributionOf, type Distribution } from '#core/timeline/distribution.t
 import { indexTrace, type TimelineIndex } from '#core/timeline/index.ts';
 import { searchTrace, type SearchResult } from '#core/timeline/search.ts';
 import { highlightOf, type Highlight } from '#core/timeline/subset.ts';
-import type { CommandType, Trace, WorkGroupTimes } from '#core/trace/model.ts';
+import type { Trace, WorkGroupTimes } from '#core/trace/model.ts';
 import type { GraphOptions, WorkloadGraph } from '#core/workload/file/graph.ts';
 import type { WorkloadFile } from '#core/workload/file/parse.ts';
 import type { Connection } from '../connection.ts';
@@ -188,6 +189,8 @@ export const TASKS = {
   narrow,
   statistics: ({ trace, by }: { trace: Trace; by: SplitName }): Statistics =>
     statisticsByName(trace, by),
+  whatIf: ({ trace, kernel, factor }: { trace: Trace; kernel: string; factor: number }): WhatIf =>
+    whatIf(trace, kernel, factor),
   transfers: indexTransfers,
   groups: (times: WorkGroupTimes): GroupStudy => studyGroups(times),
   graph: async ({
@@ -202,8 +205,8 @@ export const TASKS = {
     entry,
   }: {
     trace: Trace;
-    entry: { name: number; type: CommandType };
-  }): Distribution => distributionOf(trace, entry.name, entry.type),
+    entry: Pick<NameStatistics, 'name' | 'type' | 'split'>;
+  }): Distribution => distributionOf(trace, entry.name, entry.type, entry.split),
   highlight: ({ trace, given }: { trace: Trace; given: HighlightArguments }): Highlight =>
     highlightOf(trace, ...given),
 };

@@ -26,6 +26,7 @@ const DRAG_PIXELS = 4;
 
 function selectionOf(hit: Hit | null): Selection | null {
   if (hit?.kind === 'command') return { kind: 'command', row: hit.row };
+  if (hit?.kind === 'facts') return hit.selects ?? null;
   return hit?.kind === 'call' ? { kind: 'call', call: hit.call } : null;
 }
 

@@ -70,9 +70,18 @@ export function useScene(props: SceneProps, room: number): Scene {
     () => (staged ? stagedLayer(trace) : { layer: index.commands, spans: trace.commands }),
     [staged, trace, index],
   );
+  const iterations = analysis?.iterations;
   const layout = useMemo(
-    () => layOut(trace, index, { axis, compact, room, folded, staged: staged ? layer : undefined }),
-    [trace, index, axis, compact, room, folded, staged, layer],
+    () =>
+      layOut(trace, index, {
+        axis,
+        compact,
+        room,
+        folded,
+        iterations,
+        staged: staged ? layer : undefined,
+      }),
+    [trace, index, axis, compact, room, folded, iterations, staged, layer],
   );
 
   const highlight = useHighlight(trace, layer, index.calls, spans, lit);

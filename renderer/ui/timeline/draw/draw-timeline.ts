@@ -33,6 +33,7 @@ export function drawTimeline(painter: Painter, frame: Frame, { hit, draft }: Poi
     commandCount: 0,
     commands: [],
     calls: [],
+    phases: [],
     marks: [],
     links: [],
     tracks: [],

@@ -44,7 +44,10 @@ interface Look {
   /** The times by which the layer was packed, which may begin before the spans do. */
   packed: Spans;
   spans: Spans;
-  names: Uint32Array;
+  /** Indices into `Trace.names`, or the name itself. */
+  names: Uint32Array | ((row: number) => string);
+  /** Follows the duration, where there is room. */
+  noteOf?(row: number): string;
   /** Indexed by what `styleOf` gives. */
   fills: string[];
   labels: string[];
@@ -149,16 +152,18 @@ class LaneDrawer {
     const { plot, theme, trace } = this.frame;
     const x = Math.max(box.x, plot.x) + LABEL_INSET;
     const room = Math.min(box.x + box.width, plot.x + plot.width) - x - 2;
-    const name = trace.names[look.names[row]];
+    const name = typeof look.names === 'function' ? look.names(row) : trace.names[look.names[row]];
     // Cut short, every call would read "clEn…".
     const whole = fitText(name, room, theme.font) === name;
     const label = whole ? name : fitText(name.replace(/^clEnqueue(?=.)/, ''), room, theme.font);
     if (label === '') return '';
 
     const ns = look.spans.end[row] - look.spans.start[row];
-    const duration = Number.isNaN(ns) ? 'never returned' : formatDuration(ns);
+    let duration = Number.isNaN(ns) ? 'never returned' : formatDuration(ns);
     const twoLines = box.height >= TWO_LINE_HEIGHT;
     const indent = twoLines ? 0 : textWidth(label, theme.font) + 6;
+    const noted = look.noteOf && `${duration} · ${look.noteOf(row)}`;
+    if (noted && indent + textWidth(noted, theme.font) <= room) duration = noted;
     const fill = dimmed ? theme.textFaint : look.labels[look.styleOf(row)];
     const middle = box.y + box.height / 2;
     const spread = twoLines ? 7 : 0;

@@ -17,6 +17,8 @@ export interface Drawn {
   /** At most MOST_SLICES of each. */
   commands: DrawnSlice[];
   calls: DrawnSlice[];
+  /** Iterations and named ranges. */
+  phases: DrawnSlice[];
   marks: DrawnSlice[];
   links: { kind: 'dependency' | 'call' | 'critical-path' | 'hazard'; from: number; to: number }[];
   tracks: { title: string; notes: string[]; lanes: number }[];

@@ -19,8 +19,8 @@ export const GUTTER = 156;
 export type Hit =
   | { kind: 'command'; row: CommandRow; count: number }
   | { kind: 'call'; call: number; count: number }
-  /** A click folds or unfolds the process whose id is `folds`. */
-  | { kind: 'facts'; title: string; facts: (Fact | false)[]; folds?: number };
+  /** A click folds or unfolds the process whose id is `folds`, or it `selects` a range. */
+  | { kind: 'facts'; title: string; facts: (Fact | false)[]; folds?: number; selects?: Selection };
 
 /** One band of the timeline. A `top` counts from the top of the first track. */
 export interface Track {

@@ -1,6 +1,7 @@
 /** Which tracks a trace has, and in what order. */
 import { group } from 'd3';
 import { deviceIndexOfQueues, ownerOf } from '#core/analysis/commands.ts';
+import type { Iterations } from '#core/analysis/phases/iterations.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { laneCount, type Lanes } from '#core/trace/lanes.ts';
 import type { Trace } from '#core/trace/model.ts';
@@ -8,6 +9,8 @@ import type { Layout, Track } from '../scene/scene.ts';
 import { CommandTrack } from './command-track.ts';
 import { HeadingTrack } from './heading-track.ts';
 import type { Place } from './lanes.ts';
+import { MemoryTrack } from './memory-track.ts';
+import { hasIterationTrack, IterationTrack, RangeTrack } from './phase-tracks.ts';
 import { foldedAtFirst, ProcessTrack } from './process-track.ts';
 import { ThreadTrack } from './thread-track.ts';
 
@@ -20,6 +23,7 @@ export interface LayoutOptions {
   room?: number;
   /** The ids of the processes that take one line each. */
   folded?: ReadonlySet<number>;
+  iterations?: Iterations | null;
 }
 
 const AXIS_HEIGHT = 24;
@@ -30,7 +34,13 @@ function layOutAt(
   pitch: number,
   trace: Trace,
   index: TimelineIndex,
-  { compact = false, axis = true, staged, folded = foldedAtFirst(trace) }: LayoutOptions,
+  {
+    compact = false,
+    axis = true,
+    staged,
+    iterations,
+    folded = foldedAtFirst(trace),
+  }: LayoutOptions,
 ): Layout {
   const layout: Layout = {
     tracks: [],
@@ -56,6 +66,13 @@ function layOutAt(
   const threadsOf = group(threads, (thread) => ownerOf(trace, trace.threads[thread]));
   const queuesOf = group(queues, (queue) => ownerOf(trace, trace.queues[queue]));
 
+  const namers = [...trace.threads.keys()].filter(
+    (thread) => !compact && laneCount(index.ranges, thread) > 0,
+  );
+  const namersOf = group(namers, (thread) => ownerOf(trace, trace.threads[thread]));
+  if (iterations && !compact && hasIterationTrack(trace))
+    add(new IterationTrack(place(), iterations));
+
   for (const process of [undefined, ...trace.processes]) {
     const [ownThreads = [], ownQueues = []] = [threadsOf.get(process), queuesOf.get(process)];
     if (process && ownThreads.length + ownQueues.length > 0) {
@@ -66,6 +83,8 @@ function layOutAt(
         continue;
       }
     }
+    const ownNamers = namersOf.get(process) ?? [];
+    for (const thread of ownNamers) add(new RangeTrack(place(), thread, ownNamers.length === 1));
     for (const thread of ownThreads)
       layout.threadTracks[thread] = add(new ThreadTrack(place(), thread, ownThreads.length === 1));
     ownQueues.forEach((queue, at) => {
@@ -79,6 +98,7 @@ function layOutAt(
   const user = trace.queues.length;
   if (laneCount(staged ?? index.commands, user) + laneCount(index.timeless.layer, user) > 0)
     layout.commandTracks[user] = add(new CommandTrack(place(), user));
+  if (index.memory && !compact) add(new MemoryTrack(place(), index.memory));
   return layout;
 }
 

@@ -7,13 +7,17 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { describeGain } from '#core/analysis/findings/estimate.ts';
 import { describeHazard } from '#core/analysis/findings/hazards.ts';
 import type { Analysis, Finding } from '#core/analysis/model.ts';
 import { describeUnchecked } from '#core/analysis/summary.ts';
 import { countOf, formatCount } from '#core/base/units.ts';
+import { NO_STACK } from '#core/trace/host-model.ts';
 import type { CommandRow, Trace } from '#core/trace/model.ts';
+import { callSiteOf } from '#core/trace/stacks.ts';
 import { Button } from '../../../../ui/components/button.tsx';
 import { reveal, selectionOfRows } from '../../reveal.ts';
+import { SiteLine } from '../call-stack.tsx';
 import styles from './findings.module.css';
 
 const ICONS: Record<Finding['severity'] | 'warning' | 'none', LucideIcon> = {
@@ -48,20 +52,44 @@ function ShowLink({ rows, title }: { rows: CommandRow[]; title: string }): React
   );
 }
 
+function FindingEntry({
+  trace,
+  analysis,
+  finding,
+}: {
+  trace: Trace;
+  analysis: Analysis;
+  finding: Finding;
+}): ReactNode {
+  const { severity, title, evidence, nextStep, rows, detail, stack = NO_STACK } = finding;
+  const site = callSiteOf(trace, stack);
+  const gain = describeGain(analysis, finding);
+  return (
+    <Entry kind={severity}>
+      <div className={styles.title}>
+        <h3>{title}</h3>
+        <ShowLink rows={rows} title={title} />
+      </div>
+      <p className={styles.muted}>{evidence}</p>
+      {detail && (
+        <pre className={styles.detail} tabIndex={0}>
+          {detail}
+        </pre>
+      )}
+      {site && <SiteLine frame={site} />}
+      <p>{nextStep}</p>
+      {gain && <p className={styles.gain}>{gain}</p>}
+    </Entry>
+  );
+}
+
 export function FindingList({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
   const { findings, hazards, hazardCount } = analysis;
   const unchecked = describeUnchecked(analysis);
   return (
     <ul className={styles.list}>
-      {findings.map(({ severity, title, evidence, nextStep, rows }, at) => (
-        <Entry key={at} kind={severity}>
-          <div className={styles.title}>
-            <h3>{title}</h3>
-            <ShowLink rows={rows} title={title} />
-          </div>
-          <p className={styles.muted}>{evidence}</p>
-          <p>{nextStep}</p>
-        </Entry>
+      {findings.map((finding, at) => (
+        <FindingEntry key={at} {...{ trace, analysis, finding }} />
       ))}
       {findings.length === 0 && (
         <Entry kind={unchecked.length > 0 ? 'note' : 'none'}>

@@ -4,57 +4,20 @@ import { queueLabel } from '#core/analysis/commands.ts';
 import { TYPE_PLURALS } from '#core/analysis/critical-path.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { describeFloor, shareOfRun } from '#core/analysis/summary.ts';
-import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
-import { COMMAND_TYPES, type CommandType, type Trace } from '#core/trace/model.ts';
+import { countOf, formatPercent } from '#core/base/units.ts';
+import { COMMAND_TYPES, type Trace } from '#core/trace/model.ts';
 import { Button } from '../../../../ui/components/button.tsx';
 import { Section } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
-import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
 import { orderName } from '../../../../ui/timeline/scene/facts.ts';
 import { app } from '../../../../model/app.ts';
+import { Shares, type Share } from './shares.tsx';
 import styles from './findings.module.css';
 import { RankTable } from './rank-table.tsx';
 
 interface AccountProps {
   trace: Trace;
   analysis: Analysis;
-}
-
-interface Share {
-  label: string;
-  type?: CommandType;
-  ns: number | null;
-}
-
-function Shares({
-  label,
-  shares,
-  wholeNs,
-}: {
-  label: string;
-  shares: Share[];
-  wholeNs: number | null;
-}): ReactNode {
-  return (
-    <table aria-label={label} className={styles.shares}>
-      <tbody>
-        {shares.map(({ label, type, ns }) => {
-          const share = wholeNs && ns !== null ? ns / wholeNs : null;
-          const background = type ? kindColor(KIND_OF_TYPE[type]) : 'var(--border-strong)';
-          return (
-            <tr key={label}>
-              <th scope="row">{label}</th>
-              <td className={styles.meter}>
-                <span style={{ width: `${100 * Math.min(1, share ?? 0)}%`, background }} />
-              </td>
-              <td>{formatDuration(ns)}</td>
-              <td className={styles.muted}>{formatPercent(share)}</td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
-  );
 }
 
 function showCriticalPath(): void {

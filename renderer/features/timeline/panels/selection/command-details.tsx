@@ -1,4 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
+import { describeGap, gapBefore } from '#core/analysis/call-sites/idle-gaps.ts';
 import { commandLabel, deviceOfCommand, queueLabel } from '#core/analysis/commands.ts';
 import { explainStart } from '#core/analysis/explain-start.ts';
 import { bufferName, describeHazard } from '#core/analysis/findings/hazards.ts';
@@ -21,6 +22,7 @@ import {
   type CommandRow,
   type Trace,
 } from '#core/trace/model.ts';
+import { callSiteOf } from '#core/trace/stacks.ts';
 import { Button } from '../../../../ui/components/button.tsx';
 import { Badge, Facts, Section, type Fact } from '../../../../ui/components/layout.tsx';
 import { CommandLink } from '../../command-link.tsx';
@@ -29,6 +31,7 @@ import { callDuration, formatSizes, transferFacts } from '../../../../ui/timelin
 import { reveal } from '../../reveal.ts';
 import { app } from '../../../../model/app.ts';
 import { ExplainButton } from '../explain-button.tsx';
+import { SiteLine, StackSection } from '../call-stack.tsx';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';
 import { Stamps } from './stamps.tsx';
@@ -44,10 +47,12 @@ const MOST_HAZARDS = 3;
 export function CommandDetails(props: CommandProps): ReactNode {
   const { trace, analysis, row } = props;
   const work = workFacts(trace, row);
+  const site = callSiteOf(trace, trace.commands.stack[row]);
   const hazards = analysis?.hazards.filter(({ rows }) => rows.includes(row)) ?? [];
   return (
     <div className={styles.details} role="region" aria-label="Selected command" tabIndex={0}>
       <Heading {...props} />
+      {site && <SiteLine frame={site} className={styles.site} />}
       {hazards.slice(0, MOST_HAZARDS).map((hazard, at) => (
         <p key={at} className={styles.hazard}>
           <Badge tone="danger">{hazard.possible ? 'possible hazard' : 'hazard'}</Badge>{' '}
@@ -66,6 +71,7 @@ export function CommandDetails(props: CommandProps): ReactNode {
             <Facts items={work} />
           </Section>
         )}
+        <StackSection trace={trace} stack={trace.commands.stack[row]} />
       </div>
     </div>
   );
@@ -114,10 +120,14 @@ function Causes({ trace, analysis, row }: CommandProps): ReactNode {
   );
   const why = analysis && explainStart(trace, analysis, row);
   const label = commandLabel(trace, row);
+  const freeAt =
+    why?.reason === 'late-host' && why.cause !== NONE ? trace.commands.end[why.cause] : NaN;
+  const gap = call !== NONE && freeAt >= 0 && gapBefore(trace, call, freeAt);
   return (
     <>
       <p className={styles.sentence}>
         {why?.sentence ?? 'This is worked out once the trace is whole.'}
+        {gap && ` Meanwhile the host was longest ${describeGap(trace, gap)}.`}
       </p>
       <Facts
         items={[

@@ -17,6 +17,8 @@ import { Spacer } from '../../../../ui/components/layout.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
 import { spanOf } from '../../../../ui/timeline/scene/viewport.ts';
 import { TypedName } from '../../../../ui/timeline/command-name.tsx';
+import { rangeText } from '../../../../ui/timeline/scene/selection.ts';
+import { NarrowButton } from '../narrow-button.tsx';
 import styles from './selection.module.css';
 
 /** Totals by name read every command in the range. Those by type come from running sums. */
@@ -63,10 +65,13 @@ export function RangeTotals({
   trace,
   index,
   range,
+  name,
 }: {
   trace: Trace;
   index: TimelineIndex;
   range: TimeRange;
+  /** Of an iteration or a named range. */
+  name?: string;
 }): ReactNode {
   const [wantsNames, setWantsNames] = useState(true);
   const byType = useMemo(
@@ -91,12 +96,16 @@ export function RangeTotals({
   return (
     <div className={styles.listing} role="region" aria-label="Selected range">
       <div className={styles.heading}>
-        <h2>{formatDuration(spanOf(range), 4)}</h2>
+        <h2>
+          {name && `${name} · `}
+          {formatDuration(spanOf(range), 4)}
+        </h2>
         <span className={styles.muted}>
           {formatInstant(range.start)} to {formatInstant(range.end)} · {countOf(count, 'command')}
           {count > 0 && `, running for ${formatDuration(runningNs)} in all`}
         </span>
         <Spacer />
+        <NarrowButton text={rangeText({ kind: 'range', range, name })} />
         <Checkbox
           label="By name"
           checked={byName}

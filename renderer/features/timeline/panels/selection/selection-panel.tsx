@@ -3,12 +3,14 @@ import type { ReactNode } from 'react';
 import { queueLabel } from '#core/analysis/commands.ts';
 import { formatCount } from '#core/base/units.ts';
 import { HOST_CALL_KINDS, listAt, NONE, type Trace } from '#core/trace/model.ts';
+import { callSiteOf } from '#core/trace/stacks.ts';
 import { EmptyState } from '../../../../ui/components/empty-state.tsx';
 import { app } from '../../../../model/app.ts';
 import { useModel } from '../../../../ui/host.ts';
 import { Facts, Section } from '../../../../ui/components/layout.tsx';
 import { CommandLink } from '../../command-link.tsx';
 import { CALL_MEANINGS, callDuration } from '../../../../ui/timeline/scene/facts.ts';
+import { SiteLine, StackSection } from '../call-stack.tsx';
 import { CommandDetails } from './command-details.tsx';
 import { CommandList } from './command-list.tsx';
 import { RangeTotals } from './range-totals.tsx';
@@ -34,7 +36,9 @@ export default function SelectionPanel(): ReactNode {
     case 'commands':
       return <CommandList trace={trace} rows={selection.rows} title={selection.title} />;
     case 'range':
-      return <RangeTotals trace={trace} index={index} range={selection.range} />;
+      return (
+        <RangeTotals trace={trace} index={index} range={selection.range} name={selection.name} />
+      );
   }
 }
 
@@ -42,6 +46,7 @@ function CallDetails({ trace, call }: { trace: Trace; call: number }): ReactNode
   const { name, kind, thread, start, end, command, queue, waitsFor } = trace.hostCalls;
   const awaited = [...listAt(waitsFor, call)];
   const title = trace.names[name[call]];
+  const site = callSiteOf(trace, trace.hostCalls.stack[call]);
   return (
     <div className={styles.details} role="region" aria-label="Selected call" tabIndex={0}>
       <div className={styles.heading} aria-live="polite">
@@ -49,6 +54,7 @@ function CallDetails({ trace, call }: { trace: Trace; call: number }): ReactNode
         <strong>{callDuration(trace, call)}</strong>
         <span className={styles.muted}>host call · {trace.threads[thread[call]].name}</span>
       </div>
+      {site && <SiteLine frame={site} className={styles.site} />}
       <div className={styles.columns}>
         <Section title="Times">
           <Facts
@@ -74,6 +80,7 @@ function CallDetails({ trace, call }: { trace: Trace; call: number }): ReactNode
             ]}
           />
         </Section>
+        <StackSection trace={trace} stack={trace.hostCalls.stack[call]} />
       </div>
     </div>
   );

@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { NameStatistics } from '#core/analysis/model.ts';
+import { partTest } from '#core/analysis/splits.ts';
 import { countOf, formatCount, formatDuration } from '#core/base/units.ts';
 import { binOf, type Distribution } from '#core/timeline/distribution.ts';
 import { listAt, TypeCode, type CommandRow, type Trace } from '#core/trace/model.ts';
@@ -48,7 +49,8 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
   const isOurs =
     selectedRow !== null &&
     name[selectedRow] === entry.name &&
-    type[selectedRow] === TypeCode[entry.type];
+    type[selectedRow] === TypeCode[entry.type] &&
+    partTest(trace, entry.split)(selectedRow);
   const selectedBin = isOurs && ns >= 0 ? binOf(edges, ns) : null;
 
   return (

@@ -1,6 +1,7 @@
 import { ChartColumn } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Analysis, NameStatistics } from '#core/analysis/model.ts';
+import { partTest } from '#core/analysis/splits.ts';
 import { formatTransferRate } from '#core/analysis/transfer.ts';
 import { formatCount, formatDuration, formatOperationRate, formatRate } from '#core/base/units.ts';
 import { TypeCode, type Trace } from '#core/trace/model.ts';
@@ -13,6 +14,7 @@ import { app } from '../../../../model/app.ts';
 import { useModel, useModelParts } from '../../../../ui/host.ts';
 import { countedRates, type CountedRate } from './counted-rates.ts';
 import { Histogram } from './histogram.tsx';
+import { StatisticsBar, useSplitStatistics, withPartColumn } from './statistics-bar.tsx';
 import styles from './statistics.module.css';
 
 /** Narrower than this, the table keeps only its main figures. */
@@ -109,7 +111,8 @@ function columnsOf(
 }
 
 function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): ReactNode {
-  const { statistics, nameCount } = analysis;
+  const { statistics, nameCount } = useSplitStatistics(trace, analysis);
+  const by = statistics[0].split?.by;
   const { ref, width } = useSize();
   const wide = width >= WIDE_TABLE;
   const statesWork = statistics.some(({ operationsPerSecond }) => operationsPerSecond !== null);
@@ -122,8 +125,8 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
     [trace, analysis, launches],
   );
   const columns = useMemo(
-    () => columnsOf(trace, wide, statesWork, counted),
-    [trace, wide, statesWork, counted],
+    () => withPartColumn(columnsOf(trace, wide && !by, statesWork, counted), by),
+    [trace, wide, statesWork, counted, by],
   );
 
   // The name picked here holds until another command is selected, whose name then takes over.
@@ -133,9 +136,14 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
   const row = selection?.kind === 'command' ? selection.row : null;
   const ofSelection =
     row !== null && selection !== picked.under
-      ? statistics.find((entry) => entry.name === name[row] && TypeCode[entry.type] === type[row])
+      ? statistics.find(
+          (entry) =>
+            entry.name === name[row] &&
+            TypeCode[entry.type] === type[row] &&
+            partTest(trace, entry.split)(row),
+        )
       : undefined;
-  const shown = ofSelection ?? picked.entry;
+  const shown = ofSelection ?? (statistics.includes(picked.entry) ? picked.entry : statistics[0]);
 
   return (
     <div className={styles.statistics}>
@@ -155,6 +163,7 @@ function Statistics({ trace, analysis }: { trace: Trace; analysis: Analysis }): 
             Search the timeline for the others.
           </p>
         )}
+        <StatisticsBar trace={trace} analysis={analysis} entry={shown} />
       </div>
       <Histogram trace={trace} entry={shown} selectedRow={row} />
     </div>
