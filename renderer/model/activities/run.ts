@@ -26,7 +26,7 @@ import {
   showAll,
   showRange,
 } from '../../ui/timeline/scene/viewport.ts';
-import { foldedAtFirst } from '../../ui/timeline/tracks/process-track.ts';
+import { foldedAtFirst } from '../../ui/timeline/scene/folding.ts';
 import type { Context } from '../base/context.ts';
 import { Activity, type Ending } from './activity.ts';
 

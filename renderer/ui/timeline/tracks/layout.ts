@@ -6,12 +6,13 @@ import type { TimelineIndex } from '#core/timeline/index.ts';
 import { laneCount, type Lanes } from '#core/trace/lanes.ts';
 import type { Trace } from '#core/trace/model.ts';
 import type { Layout, Track } from '../scene/scene.ts';
+import { foldedAtFirst } from '../scene/folding.ts';
 import { CommandTrack } from './command-track.ts';
 import { HeadingTrack } from './heading-track.ts';
 import type { Place } from './lanes.ts';
 import { MemoryTrack } from './memory-track.ts';
 import { hasIterationTrack, IterationTrack, RangeTrack } from './phase-tracks.ts';
-import { foldedAtFirst, ProcessTrack } from './process-track.ts';
+import { ProcessTrack } from './process-track.ts';
 import { ThreadTrack } from './thread-track.ts';
 
 export interface LayoutOptions {

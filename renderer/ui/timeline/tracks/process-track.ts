@@ -2,7 +2,7 @@ import { processLabel } from '#core/analysis/commands.ts';
 import { formatCount, formatDuration } from '#core/base/units.ts';
 import { placeOf, placeOfCall } from '#core/timeline/neighbours.ts';
 import { laneCount } from '#core/trace/lanes.ts';
-import type { Trace, TraceProcess } from '#core/trace/model.ts';
+import type { TraceProcess } from '#core/trace/model.ts';
 import { drawTitle } from '../draw/chrome.ts';
 import type { Drawn } from '../scene/drawn.ts';
 import type { Box, Painter } from '../scene/painter.ts';
@@ -23,13 +23,7 @@ import { bucketUnder, type Place } from './lanes.ts';
 const BAND = 18;
 /** Where even this leaves no room, the lanes of one queue are drawn over another's. */
 const LEAST_PITCH = 2;
-const MOST_UNFOLDED = 4;
 const ARROW_WIDTH = 13;
-
-/** The ids of the processes that are folded until the user chooses. */
-export function foldedAtFirst({ processes }: Trace): ReadonlySet<number> {
-  return new Set(processes.length > MOST_UNFOLDED ? processes.map(({ id }) => id) : []);
-}
 
 /** Heads the tracks of one process. Folded, it stands in for them, with their commands in one band. */
 export class ProcessTrack implements Track {
