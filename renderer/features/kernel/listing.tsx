@@ -8,6 +8,7 @@ import type { KernelExplanation, LineCounts, Place } from '#core/studies/explain
 import { app } from '../../model/app.ts';
 import { highlight, type Token } from '../../ui/code/highlight.ts';
 import { Button } from '../../ui/components/button.tsx';
+import { useSize } from '../../ui/components/use-size.ts';
 import { Accesses } from './accesses.tsx';
 import { columnsFor, type Column } from './columns.ts';
 import { excerptsOf, placesOf, type Stretch } from './excerpts.ts';
@@ -39,7 +40,7 @@ const Row = memo(function Row(props: RowProps): ReactNode {
         {mark && <Icon role="img" aria-label={mark} />}
         {line}
       </th>
-      <td className={styles.code}>
+      <td className={styles.code} colSpan={counts ? 1 : columns.length + Number(hasCost) + 1}>
         {typeof code === 'string'
           ? code
           : code.map(({ text, color }, at) => (
@@ -48,9 +49,9 @@ const Row = memo(function Row(props: RowProps): ReactNode {
               </span>
             ))}
       </td>
-      {hasCost && (
+      {counts && (
         <td>
-          {counts && counts.share > 0 && (
+          {counts.share > 0 && (
             <span className={styles.cost}>
               <span className={styles.track}>
                 <span style={{ width: `${100 * counts.share}%` }} />
@@ -60,14 +61,15 @@ const Row = memo(function Row(props: RowProps): ReactNode {
           )}
         </td>
       )}
-      {columns.map((column) => {
-        const { text, isWasteful } = (counts && column.figure(counts)) ?? {};
-        return (
-          <td key={column.title} data-minor={column.isMinor} data-wasteful={isWasteful}>
-            {text}
-          </td>
-        );
-      })}
+      {counts &&
+        columns.map((column) => {
+          const { text, isWasteful } = column.figure(counts) ?? {};
+          return (
+            <td key={column.title} data-minor={column.isMinor} data-wasteful={isWasteful}>
+              {text}
+            </td>
+          );
+        })}
     </tr>
   );
 });
@@ -138,13 +140,14 @@ export function Listing({ kernel, sources, selected }: ListingProps): ReactNode 
   const excerpts = useMemo(() => excerptsOf(placesOf(kernel), sources), [kernel, sources]);
   const columns = useMemo(() => columnsFor(DEVICE_MODELS[kernel.model], kernel.totals), [kernel]);
   const table = useRef<HTMLTableElement>(null);
+  const { ref, width, height } = useSize();
   const hasScrolled = useRef(false);
   useEffect(() => {
     const row = table.current?.querySelector('[aria-selected=true]');
     row?.nextElementSibling?.scrollIntoView({ block: 'nearest' });
     row?.scrollIntoView({ block: hasScrolled.current ? 'nearest' : 'center' });
     hasScrolled.current = true;
-  }, [selected.file, selected.line]);
+  }, [selected.file, selected.line, width, height]);
 
   /** The arrows pass over lines that did nothing. */
   function onKeyDown(event: KeyboardEvent): void {
@@ -161,7 +164,7 @@ export function Listing({ kernel, sources, selected }: ListingProps): ReactNode 
   }
 
   return (
-    <div className={styles.listing}>
+    <div ref={ref} className={styles.listing}>
       <table
         ref={table}
         role="grid"

@@ -70,7 +70,7 @@ function Chart({ activity, kernel, roofline }: SectionProps): ReactNode {
   return (
     <ChartFrame
       title="Roofline"
-      note={computes ? 'GFLOP/s' : 'No FLOPs, so memory is the only roof'}
+      note={computes ? 'GFLOP/s' : 'No FLOPs: memory alone'}
       legend={computes ? legend.filter((item) => !!item) : undefined}
       style={{ height: computes ? 268 : FRAME_HEIGHT + BARS_TOP + BAR_ROW * points.length }}
       isMain

@@ -3,10 +3,7 @@ import { makeTrace } from '#core/trace/testing/make-trace.ts';
 import { countedRates } from './counted-rates.ts';
 
 test('a rate is of the launch that was counted, not of later ones of its name', () => {
-  const launch = (start, ns, size) => ({
-    ...{ name: 'k', start, end: start + ns },
-    range: { global: [size] },
-  });
+  const launch = (start, ns, size) => ({ name: 'k', start, end: start + ns, global: [size] });
   const trace = makeTrace({
     commands: [launch(0, 100, 64), launch(100, 1, 1), launch(200, 300, 64), launch(500, 1, 1)],
   });
