@@ -29,6 +29,8 @@ export type CType = Shape & {
   isConst?: boolean;
   isVolatile?: boolean;
   isRestrict?: boolean;
+  /** Of a number that only this name stands for, such as `bool` or `size_t`. */
+  spelling?: string;
 };
 
 export const otherType = (name: string): CType => ({ kind: 'other', name, bytes: 0, alignment: 1 });
@@ -42,6 +44,7 @@ const QUALIFIER =
   /\b(?:const|volatile|restrict|__(?:private|global|constant|local|generic|read_only|write_only|read_write))\b/g;
 const VECTOR = /__attribute__\(\(ext_vector_type\((\d+)\)\)\)/;
 const UNNAMED = /(?:\w+::)*\((?:unnamed|anonymous)[^)]*:(\d+):(\d+)\)/g;
+const SPECIAL = /^(bool|size_t|ptrdiff_t|u?intptr_t|atomic_\w+)$/;
 const SYNONYMS: Partial<Record<string, string>> = {
   bool: 'uchar',
   _Bool: 'uchar',
@@ -108,7 +111,8 @@ export class TypeTable {
       .replace(/_Atomic\(([^)]*)\)/, '$1')
       .replace(UNNAMED, (_, line: string, column: string) => nameAt(+line, +column));
     const [words] = /^[^*[(]*/.exec(text) ?? [''];
-    const named = this.named(words.replace(QUALIFIER, '').trim().replace(/\s+/g, ' '));
+    const name = words.replace(QUALIFIER, '').trim().replace(/\s+/g, ' ');
+    const named = { ...this.named(name), ...(SPECIAL.test(name) && { spelling: name }) };
     const base = lanes && named.kind === 'number' ? numberType(named.scalar, +lanes) : named;
     return withDeclarator(qualified(base, words), text.slice(words.length));
   }
@@ -127,3 +131,20 @@ export const isFloating = (type: CType): boolean =>
   type.kind === 'number' && /^(half|float|double)$/.test(type.scalar);
 
 export const isVector = (type: CType): boolean => type.kind === 'number' && type.lanes > 1;
+
+/** How to write it, without its own qualifiers. Null for a type that has no name. */
+export function spell(type: CType): string | null {
+  if (type.kind === 'number') return type.spelling ?? vectorLayout(type.scalar, type.lanes).name;
+  if (type.kind === 'pointer') return spellPointerTo(type.to, type.to.space);
+  return type.kind === 'array' ? null : type.name;
+}
+
+export function spellPointerTo(type: CType, space?: Space): string | null {
+  const words = [
+    type.isConst && 'const',
+    type.isVolatile && 'volatile',
+    space && space !== 'generic' && `__${space}`,
+  ];
+  const name = spell(type);
+  return name && `${name} ${words.filter(Boolean).join(' ')} *`;
+}
