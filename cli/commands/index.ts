@@ -3,6 +3,7 @@ import { addBandwidthCommand } from './bandwidth.ts';
 import { addCompareCommand } from './compare.ts';
 import { addDevicesCommand } from './devices.ts';
 import { addDoctorCommand } from './doctor.ts';
+import { addExplainCommand } from './explain.ts';
 import { addExportCommand } from './export.ts';
 import { addMergeCommand } from './merge.ts';
 import { addOpenCommand } from './open.ts';
@@ -15,6 +16,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   addDevicesCommand,
   addDoctorCommand,
   addRunCommand,
+  addExplainCommand,
   addCompareCommand,
   addTuneCommand,
   addBandwidthCommand,

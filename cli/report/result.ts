@@ -5,6 +5,7 @@ import { sweepToJson } from '#core/studies/bandwidth/sweep.ts';
 import type { ExplainedTrace } from '#core/studies/compare/traces.ts';
 import { printable, printJson, printLine } from '../support/print.ts';
 import { comparisonAsJson, formatComparison } from './comparison.ts';
+import { printExplanation } from './explanation.ts';
 import { printSweep } from './sweep.ts';
 import { printTuning } from './tuning.ts';
 
@@ -19,7 +20,10 @@ export function printResult(result: Result, { json, runs }: ResultOptions): void
   if (result.kind === 'bandwidth')
     return json ? printJson(sweepToJson(result.sweep)) : printSweep(result.sweep);
   if (result.kind === 'tune') return json ? printJson(result.tuning) : printTuning(result.tuning);
-  if (result.kind === 'explain') return printJson(result.explanation);
+  if (result.kind === 'explain') 
+    return json
+      ? printJson(result.explanation)
+      : printExplanation(result.explanation, result.provenance?.sources);
   const { title, comparison, traces } = result;
   const explained =
     runs ?? traces.map((trace) => (trace ? { trace, analysis: analyse(trace) } : undefined));

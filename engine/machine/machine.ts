@@ -1,4 +1,5 @@
 import type { JobName } from '#core/protocol/jobs/index.ts';
+import { startExplaining } from './explaining.ts';
 import type { JobStarter, Preparer, StartJob } from './job-starter.ts';
 import { startRecording } from './recording/start-recording.ts';
 import { runInEngine } from './run-in-engine.ts';
@@ -10,7 +11,7 @@ export interface Machine {
 }
 
 /** The jobs with a part that runs on the user's computer, whichever machine has the device. */
-const PREPARERS: { [Name in JobName]?: Preparer<Name> } = {};
+const PREPARERS: { [Name in JobName]?: Preparer<Name> } = { explain: startExplaining };
 
 /** The jobs that are more than one engine process. These run beside the device, as its watchdog must. */
 const OWN_SUPERVISORS: { [Name in JobName]?: JobStarter<Name> } = {

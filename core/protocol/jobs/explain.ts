@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { copies } from '../../studies/explain/copy/model.ts';
 import { MODEL_NAMES } from '../../studies/explain/device-models.ts';
 import type { Explanation, KernelExplanation } from '../../studies/explain/model.ts';
 import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
@@ -18,6 +19,8 @@ const request = z.object({
   problemsOnly: z.boolean().optional(),
   /** Measure the device's peaks, although they are kept. */
   measurePeaks: z.boolean().optional(),
+  /** Set on the user's computer, which has clang, for the machine that has the device. */
+  copies: copies.optional(),
 });
 
 export type ExplainEvent =

@@ -2,6 +2,7 @@ import type { JobName } from '#core/protocol/jobs/index.ts';
 import { handleBandwidth } from './bandwidth.ts';
 import { handleCompare } from './compare.ts';
 import type { JobHandler } from './context.ts';
+import { handleExplain } from './explain.ts';
 import { handleInspect } from './inspect.ts';
 import { handleRun } from './run.ts';
 import { handleSources } from './sources.ts';
@@ -13,6 +14,7 @@ export const JOB_HANDLERS: { [Name in JobName]?: JobHandler<Name> } = {
   inspect: handleInspect,
   sources: handleSources,
   run: handleRun,
+  explain: handleExplain,
   compare: handleCompare,
   tune: handleTune,
   bandwidth: handleBandwidth,

@@ -123,7 +123,7 @@ function barrier({ walk, node }: Call): void {
   const place = { ...placeOf(tree, node.begin), counter: flow.block };
   if (probe) flow.probes.push({ kind: 'barrier', ...place, byTrial: causes === BY_ID });
   flow.charge(node, { barriers: 1, instructions: 1 });
-  walk.edits.wrap(node, `CS_BARRIER(${probe}, ${flow.key}, ${spell(node.type)}, `, ')');
+  walk.edits.wrap(node, `CS_BARRIER(${probe}, ${spell(node.type)}, `, ')');
 }
 
 function arithmetic(call: Call, cost: Extract<Builtin, { role: 'arithmetic' }>): Value {
@@ -151,6 +151,7 @@ function helperCall({ walk, node, args }: Call, callee: SyntaxNode): void {
   const state = isKernel(callee) ? '(ulong)(size_t)cs' : 'cs';
   const key = `${walk.flow.key} + ${node.begin}u * (CS_STEP << 4)`;
   walk.edits.replace(opening, opening, `${state}, ${key}${args.length > 0 ? ', ' : ''}`);
+  if (!walk.callers.has(callee)) walk.callers.set(callee, walk.flow.block);
   walk.registers.suffer(walk.effects.of(bodyOf(callee) ?? callee));
 }
 

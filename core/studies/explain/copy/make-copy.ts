@@ -9,6 +9,7 @@ import {
   type SyntaxNode,
   type SyntaxTree,
 } from '../../../workload/syntax/tree.ts';
+import type { ProgramSpec } from '../../../workload/program/model.ts';
 import type { CType } from '../../../workload/syntax/types.ts';
 import { Edits } from './edits.ts';
 import { EffectTable } from './effects.ts';
@@ -74,7 +75,7 @@ function walkFunction(walk: Walk, node: SyntaxNode, body: SyntaxNode): void {
   flow.variables = new Map(parameters.map(({ symbol, type }) => [symbol, freshValue(walk, type)]));
   flow.forgetComputed();
   registers.forgetAll();
-  const pass = flow.open(node, null);
+  const pass = flow.open(node, walk.callers.get(node) ?? null);
   const isTop = node === walk.kernel;
   if (isTop) flow.charge(node, { instructions: parameters.length + 2 });
   walk.execute(body);
@@ -99,6 +100,7 @@ function startWalk(tree: SyntaxTree, kernel: SyntaxNode): Walk {
     registers: new Registers(flow, pointers),
     hooks: new Hooks(tree, flow),
     edits: new Edits(),
+    callers: new Map(),
     seen: new Set(),
     owner: { node: kernel, loops: [], outerLoops: [], meansDoubles: false },
     evaluate: (expression, isUsed) => evaluate(walk, expression, isUsed),
@@ -107,7 +109,7 @@ function startWalk(tree: SyntaxTree, kernel: SyntaxNode): Walk {
   return walk;
 }
 
-export function makeCopy(tree: SyntaxTree, kernel: SyntaxNode, program: string): KernelCopy {
+export function makeCopy(tree: SyntaxTree, kernel: SyntaxNode, spec: ProgramSpec): KernelCopy {
   const walk = startWalk(tree, kernel);
   const { pointers, flow, hooks, edits, seen } = walk;
   for (const owner of pointers.functions.values()) {
@@ -144,7 +146,8 @@ export function makeCopy(tree: SyntaxTree, kernel: SyntaxNode, program: string):
   return {
     ...placeOf(tree, kernel.nameAt ?? kernel.begin),
     ...tables,
-    program,
+    program: spec.name,
+    options: [...(spec.options.match(/(?<=^|\s)-cl-\S+/g) ?? []), '-w'].join(' '),
     kernel: kernel.name ?? '',
     text,
     work: flow.allWork(),

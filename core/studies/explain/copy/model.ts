@@ -29,6 +29,8 @@ const blockProbe = probeBase.extend({
   kind: z.literal('block'),
   parent: z.number().nullable(),
   isLoop: z.boolean(),
+  /** Of a function, whose parent is the first block that calls it. */
+  isEntry: z.boolean(),
 });
 
 const accessProbe = probeBase.extend({
@@ -47,7 +49,10 @@ const accessProbe = probeBase.extend({
 });
 export type AccessProbe = z.infer<typeof accessProbe>;
 
-/** A barrier that may not be reached by all. `byTrial`: no shared memory decides who reaches it. */
+/**
+ * A barrier that may not be reached by all. Each work-item logs, as an offset, how often it passed.
+ * `byTrial`: no shared memory decides that, so that a run without barriers can tell.
+ */
 const barrierProbe = probeBase.extend({ kind: z.literal('barrier'), byTrial: z.boolean() });
 
 const probe = z.discriminatedUnion('kind', [blockProbe, accessProbe, barrierProbe]);
@@ -89,6 +94,7 @@ export const kernelCopy = place.extend({
   kernel: z.string(),
   /** It builds with one of the `MODES` defined. */
   text: z.string(),
+  options: z.string(),
   regions: z.array(region),
   /** The first is the kernel's entry. */
   probes: z.array(probe),

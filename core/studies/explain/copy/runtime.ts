@@ -31,6 +31,9 @@ const each = <Item>(items: Iterable<Item>, write: (item: Item, at: number) => st
 
 const countersOf = (probes: Probe[]): number[] => [...new Set(probes.map(({ counter }) => counter))];
 
+const barriersOf = (probes: Probe[]): number[] =>
+  probes.flatMap(({ kind }, at) => (kind === 'barrier' ? [at] : []));
+
 /** Counting runs in every work-item, so its state must stay in registers. Logging must build quickly. */
 const common = ({ regions, probes }: Runtime): string => `
 #ifdef cl_khr_fp64
@@ -51,7 +54,8 @@ ${each(regions, (_, at) => `  ulong base${at}, size${at}; uint marks${at};`)}
 #ifdef CS_COUNT
 ${each(countersOf(probes), (counter) => `  uint n${counter};`)}
 #else
-  uint logs, runBits, opening, epoch, lastStore, subGroup;
+  uint logs, runBits, opening, epoch, lastStore, subGroup, b0;
+${each(barriersOf(probes), (probe) => `  uint b${probe};`)}
 #endif
 } cs_State;
 #define CS_STATE __private cs_State *cs
@@ -72,7 +76,7 @@ function counting(runtime: Runtime): string {
 #define CS_PASS(probe, key) cs->n##probe++
 #define CS_WHEN(probe, when) (cs->n##probe += (when))
 #define CS_STORED(note, probe, assignment) assignment
-#define CS_BARRIER(probe, key, type, call) call
+#define CS_BARRIER(probe, type, call) call
 #define CS_STRAY(check, region, at) (cs->strays++, cs_stray(cs->results, check, region, at, cs->id))
 CS_APART void cs_stray(__global uint *results, uint check, uint region, ulong at, ulong id) {
   __global uint *stray = results + ${strays} + ${STRAY_WORDS} * check;
@@ -109,9 +113,9 @@ function logging(runtime: Runtime): string {
 #define CS_STORED(note, probe, assignment) note(cs, probe, assignment)
 #define CS_STRAY(check, region, at) cs->strays++
 #ifdef CS_TRIAL
-#define CS_BARRIER(probe, key, type, call) (cs_barrier(cs, probe, key), (type)0)
+#define CS_BARRIER(probe, type, call) (cs->b##probe++, cs->epoch++, (type)0)
 #else
-#define CS_BARRIER(probe, key, type, call) (cs_barrier(cs, probe, key), call)
+#define CS_BARRIER(probe, type, call) (cs->b##probe++, cs->epoch++, call)
 #endif
 CS_INLINE uint cs_turn(uint runBits, uint base, uint turn) {
   uint inRun = (1u << runBits) - 1;
@@ -132,10 +136,6 @@ CS_APART uint cs_note(CS_STATE, uint probe, uint key, uint region, ulong at, uin
   event[${EVENT.low}] = (uint)at, event[${EVENT.high}] = (uint)(at >> 32);
   return place;
 }
-CS_INLINE void cs_barrier(CS_STATE, uint probe, uint key) {
-  if (probe) CS_PASS(probe, key);
-  cs->epoch++;
-}
 #define CS_HASH(hash, bytes, count) for (uint b = 0; b < count; b++) hash = (hash ^ (uchar)(bytes)[b]) * 16777619u + 1
 CS_APART void cs_value(CS_STATE, uint probe, __private const char *value, uint bytes) {
   if (cs->lastStore == ~0u || probe == 0) return;
@@ -153,7 +153,9 @@ ${each(
   return value;
 }`,
 )}
-CS_INLINE void cs_finish(CS_STATE) {}`;
+CS_INLINE void cs_finish(CS_STATE) {
+${each(barriersOf(runtime.probes), (probe) => `  cs_note(cs, ${probe}, 0, 0, cs->b${probe}, 0);`)}
+}`;
 }
 
 /** A stray access goes to the scratch room, or to the start of its own memory where that is not global. */
@@ -228,7 +230,8 @@ ${each(countersOf(runtime.probes), (counter) => `  cs->n${counter} = 0;`)}
   cs->logs = settings[${picks} + cs->group / 32] >> cs->group % 32 & 1;
   int opens = cs->group == settings[${SETTING.openers}] || cs->group == settings[${SETTING.openers + 1}];
   cs->opening = opens ? settings[${SETTING.opening}] : 0;
-  cs->runBits = settings[${SETTING.runBits}], cs->epoch = 0, cs->lastStore = ~0u;
+  cs->runBits = settings[${SETTING.runBits}], cs->epoch = 0, cs->lastStore = ~0u, cs->b0 = 0;
+${each(barriersOf(runtime.probes), (probe) => `  cs->b${probe} = 0;`)}
   cs->subGroup = ${runtime.hasSubGroups ? 'get_sub_group_id() + 1' : '0'};
   return cs->logs || !settings[${SETTING.skips}];
 #endif

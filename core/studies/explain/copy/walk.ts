@@ -19,6 +19,8 @@ export interface Walk {
   registers: Registers;
   hooks: Hooks;
   edits: Edits;
+  /** For each helper, the first block that calls it. */
+  callers: Map<SyntaxNode, number>;
   /** What the kernel was seen to do. */
   seen: Set<'fence' | 'global atomic' | 'atomic result' | 'lock' | 'volatile' | 'sub-group barrier'>;
   /** The function being walked. */

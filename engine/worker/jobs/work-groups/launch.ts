@@ -20,7 +20,7 @@ const SPINS = 5;
 
 /** Runs the operation from restored memory and its prerequisites, and gives its own time. */
 export async function runOnce(
-  { session, device, prerequisites }: Launch,
+  { session, device, prerequisites }: Pick<Launch, 'session' | 'device' | 'prerequisites'>,
   operation: KernelOperation,
 ): Promise<number> {
   const prepared = session.prepare({

@@ -21,9 +21,9 @@ export interface MeasureRequest {
 }
 
 /** Each costs a build and some twenty runs of all that leads up to it. */
-const MOST_STEPS = 12;
+export const MOST_STEPS = 12;
 
-function chooseSteps(
+export function chooseSteps(
   { commands }: Plan,
   step: string | undefined,
 ): [place: number, KernelOperation][] {
