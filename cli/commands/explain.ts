@@ -42,7 +42,9 @@ async function explain(file: string, options: Options): Promise<void> {
   let provenance: Provenance | undefined;
   // The kernels that were explained before a crash or a stop are still worth having.
   const resultOf = (): Result | null =>
-    provenance && kernels.length > 0 ? { kind: 'explain', title: fileName(target.path), provenance, explanation: { kernels } } : null;
+    provenance && kernels.length > 0
+      ? { kind: 'explain', title: fileName(target.path), provenance, explanation: { kernels } }
+      : null;
   const request = { device, target, step, model, problemsOnly, measurePeaks, repeat };
   const { outcome } = await attemptJob('explain', request, {
     json,
@@ -64,8 +66,17 @@ async function explain(file: string, options: Options): Promise<void> {
 }
 
 export function addExplainCommand(program: Command): void {
-  addTargetOptions(program.command('explain').description('show why a kernel is slow, line by line, and check it for problems'))
-    .addOption(new Option('--model <name>', 'count as this kind of device (default: the device’s own)').choices(MODEL_NAMES))
+  addTargetOptions(
+    program
+      .command('explain')
+      .description('show why a kernel is slow, line by line, and check it for problems'),
+  )
+    .addOption(
+      new Option(
+        '--model <name>',
+        'count as this kind of device (default: the device’s own)',
+      ).choices(MODEL_NAMES),
+    )
     .option('--problems-only', 'only check bounds, races and barriers; never run the plain kernel')
     .option('--repeat <n>', 'how many runs are timed (default: up to 9)', positiveInteger)
     .option('--measure-peaks', 'measure the device’s peak rates again')

@@ -1,7 +1,21 @@
 import { fileName } from '#core/base/paths.ts';
-import { countOf, formatBytes, formatCount, formatDuration, formatOperationRate, formatPercent, formatRate } from '#core/base/units.ts';
+import {
+  countOf,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatOperationRate,
+  formatPercent,
+  formatRate,
+} from '#core/base/units.ts';
 import { DEVICE_MODELS } from '#core/studies/explain/device-models.ts';
-import type { Access, Counts, Explanation, KernelExplanation, Place } from '#core/studies/explain/model.ts';
+import type {
+  Access,
+  Counts,
+  Explanation,
+  KernelExplanation,
+  Place,
+} from '#core/studies/explain/model.ts';
 import { describeOccupancy } from '#core/studies/explain/occupancy.ts';
 import { describeBound, DISTURBED_PEAKS, isNearBound } from '#core/studies/explain/roofline.ts';
 import { describePattern } from '#core/studies/explain/wording.ts';
@@ -12,14 +26,22 @@ type Sources = Partial<Record<string, string>>;
 
 const SHOWN_LINES = 40;
 const SHOWN_ACCESSES = 12;
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-const brief = (count: number | null): string => (count ? compact.format(count).replace('B', 'G') : '');
-const share = (ideal: number, cost: number): string => (cost > 0 ? formatPercent(ideal / cost) : '');
+const compact = new Intl.NumberFormat('en-US', {
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+});
+const brief = (count: number | null): string =>
+  count ? compact.format(count).replace('B', 'G') : '';
+const share = (ideal: number, cost: number): string =>
+  cost > 0 ? formatPercent(ideal / cost) : '';
 const placeName = ({ file, line }: Place): string => `${fileName(file)}:${line}`;
-const clipped = (text: string, room: number): string => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
+const clipped = (text: string, room: number): string =>
+  text.length > room ? `${text.slice(0, room - 1)}…` : text;
 
-const traffic = (each: Counts): number => each.loadTransactions + each.storeTransactions + each.constantTransactions;
-const needed = (each: Counts): number => each.idealLoadTransactions + each.idealStoreTransactions + each.idealConstantTransactions;
+const traffic = (each: Counts): number =>
+  each.loadTransactions + each.storeTransactions + each.constantTransactions;
+const needed = (each: Counts): number =>
+  each.idealLoadTransactions + each.idealStoreTransactions + each.idealConstantTransactions;
 const passes = (each: Counts): number => (each.localLoadPasses ?? 0) + (each.localStorePasses ?? 0);
 
 function columnsFor({ model }: KernelExplanation): [string, (counts: Counts) => string][] {
@@ -46,20 +68,44 @@ function heaviest<Item>(items: Item[], count: number, weightOf: (item: Item) => 
 function printLines(kernel: KernelExplanation, totals: Counts, sources: Sources): void {
   const figures = columnsFor(kernel).filter(([, cell]) => cell(totals) !== '');
   const lines = heaviest(kernel.lines, SHOWN_LINES, (line) => line.share);
-  const label = (place: Place): string => (place.file === kernel.file ? `${place.line}` : placeName(place));
+  const label = (place: Place): string =>
+    place.file === kernel.file ? `${place.line}` : placeName(place);
   const columns = figureColumns('Line', 'Cost', ...figures.map(([title]) => title));
   const rows = [
-    ...lines.map((line) => [label(line), formatPercent(line.share), ...figures.map(([, cell]) => cell(line))]),
+    ...lines.map((line) => [
+      label(line),
+      formatPercent(line.share),
+      ...figures.map(([, cell]) => cell(line)),
+    ]),
     ['All', '', ...figures.map(([, cell]) => cell(totals))],
   ];
   const room = Math.max(24, reportWidth() - formatTable(columns, rows).indexOf('\n') - 2);
-  const texts = new Map(Object.entries(sources).map(([file, text = '']) => [file, text.split(/\r?\n/)]));
-  const sourceOf = (place?: Place): string => clipped(texts.get(place?.file ?? '')?.at((place?.line ?? 0) - 1)?.trim().replace(/\s+/g, ' ') ?? '', room);
-  printLine(`\n${formatTable([...columns, { title: 'Source' }], rows.map((row, at) => [...row, sourceOf(lines.at(at))]))}`);
+  const texts = new Map(
+    Object.entries(sources).map(([file, text = '']) => [file, text.split(/\r?\n/)]),
+  );
+  const sourceOf = (place?: Place): string =>
+    clipped(
+      texts
+        .get(place?.file ?? '')
+        ?.at((place?.line ?? 0) - 1)
+        ?.trim()
+        .replace(/\s+/g, ' ') ?? '',
+      room,
+    );
+  printLine(
+    `\n${formatTable(
+      [...columns, { title: 'Source' }],
+      rows.map((row, at) => [...row, sourceOf(lines.at(at))]),
+    )}`,
+  );
   if (kernel.lines.length > lines.length)
-    printLine(`${countOf(kernel.lines.length - lines.length, 'lighter line')} are listed by --json.`);
+    printLine(
+      `${countOf(kernel.lines.length - lines.length, 'lighter line')} are listed by --json.`,
+    );
 
-  const all = kernel.lines.flatMap((line) => line.accesses.map((access): [Place, Access] => [line, access]));
+  const all = kernel.lines.flatMap((line) =>
+    line.accesses.map((access): [Place, Access] => [line, access]),
+  );
   if (all.length === 0) return;
   const accesses = heaviest(all, SHOWN_ACCESSES, ([, { cost }]) => cost).map(([line, access]) => [
     label(line),
@@ -69,11 +115,22 @@ function printLines(kernel: KernelExplanation, totals: Counts, sources: Sources)
     share(access.idealCost, access.cost),
   ]);
   const titles = ['Access', 'Of', 'Pattern'].map((title) => ({ title }));
-  printLine(`\n${formatTable([...figureColumns('Line'), ...titles, ...figureColumns('Needed')], accesses)}`);
+  printLine(
+    `\n${formatTable([...figureColumns('Line'), ...titles, ...figureColumns('Needed')], accesses)}`,
+  );
 }
 
 function summaryOf(kernel: KernelExplanation): string[] {
-  const { roofline, occupancy, sampleError, groups, sampledGroups, countedBytes, leastBytes, totals } = kernel;
+  const {
+    roofline,
+    occupancy,
+    sampleError,
+    groups,
+    sampledGroups,
+    countedBytes,
+    leastBytes,
+    totals,
+  } = kernel;
   if (!totals) return [`Not counted. ${kernel.whyNoCounts}`];
   const model = DEVICE_MODELS[kernel.model];
   const error = sampleError ? `, to within ${(100 * sampleError).toPrecision(2)}%` : '';
@@ -92,11 +149,15 @@ function summaryOf(kernel: KernelExplanation): string[] {
 function printFindings({ findings, roofline, isOwnModel }: KernelExplanation): void {
   const isNear = isOwnModel && roofline && isNearBound(roofline);
   if (findings.length === 0)
-    return printLine(isNear ? '\nIt is near its bound: no change to its code could gain much.' : '\nNo findings.');
+    return printLine(
+      isNear ? '\nIt is near its bound: no change to its code could gain much.' : '\nNo findings.',
+    );
   printLine('\nFindings, by the gain that the model derives');
   findings.forEach((finding, at) => {
     const gain = finding.gain.toFixed(finding.gain < 1.1 ? 2 : 1);
-    printLine(`\n${wrap(`${placeName(finding)}: ${finding.title} (about ${gain} times as fast if mended)`, `${at + 1}. `)}`);
+    printLine(
+      `\n${wrap(`${placeName(finding)}: ${finding.title} (about ${gain} times as fast if mended)`, `${at + 1}. `)}`,
+    );
     printLine(wrap(finding.evidence, '   '));
     printLine(wrap(finding.nextStep, '   Next: '));
   });
@@ -111,14 +172,19 @@ function printKernel(kernel: KernelExplanation, sources: Sources): void {
     roofline && describeBound(roofline),
   ];
   printLine(printable(heading.filter(Boolean).join(' · ')));
-  for (const sentence of [...summaryOf(kernel), ...kernel.notes].filter(Boolean)) printLine(wrap(sentence));
+  for (const sentence of [...summaryOf(kernel), ...kernel.notes].filter(Boolean))
+    printLine(wrap(sentence));
   if (totals) printLines(kernel, totals, sources);
   if (totals) printFindings(kernel);
   if (notCounted.length > 0) printLine('\nNot counted');
   for (const each of notCounted) printLine(wrap(`${placeName(each)}: ${each.what}.`, '  '));
   if (problems.length > 0) printLine(`\n${countOf(problems.length, 'problem')}`);
-  else if (kernel.sampledGroups > 0) printLine('\nNo problem was found: bounds were checked in every group, races and barriers in the sample.');
-  for (const each of problems) printLine(wrap(`${placeName(each)}: ${each.kind}: ${each.message}`, '  '));
+  else if (kernel.sampledGroups > 0)
+    printLine(
+      '\nNo problem was found: bounds were checked in every group, races and barriers in the sample.',
+    );
+  for (const each of problems)
+    printLine(wrap(`${placeName(each)}: ${each.kind}: ${each.message}`, '  '));
 }
 
 export function printExplanation({ kernels }: Explanation, sources: Sources = {}): void {

@@ -20,7 +20,7 @@ export function printResult(result: Result, { json, runs }: ResultOptions): void
   if (result.kind === 'bandwidth')
     return json ? printJson(sweepToJson(result.sweep)) : printSweep(result.sweep);
   if (result.kind === 'tune') return json ? printJson(result.tuning) : printTuning(result.tuning);
-  if (result.kind === 'explain') 
+  if (result.kind === 'explain')
     return json
       ? printJson(result.explanation)
       : printExplanation(result.explanation, result.provenance?.sources);

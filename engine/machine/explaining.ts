@@ -11,19 +11,37 @@ import { parseProgram } from '#system/clang/parse.ts';
 import type { EventHandler, Preparer } from './job-starter.ts';
 
 /** Of every kernel, or of the one that is named. */
-export async function makeCopies({ programs }: DeviceSources, only?: string, signal?: AbortSignal): Promise<Copies> {
+export async function makeCopies(
+  { programs }: DeviceSources,
+  only?: string,
+  signal?: AbortSignal,
+): Promise<Copies> {
   const copies: Copies = { made: [], refused: [] };
   for (const { spec, macros } of programs) {
     const { name: program, code, options, edits } = spec;
     if (code.kind !== 'source') {
-      copies.refused.push({ program, reason: 'Explaining needs its source, and its program is a binary or SPIR-V.' });
+      copies.refused.push({
+        program,
+        reason: 'Explaining needs its source, and its program is a binary or SPIR-V.',
+      });
       continue;
     }
-    const { tree, diagnostics } = await parseProgram({ files: code.files, options, edits, macros, signal });
+    const { tree, diagnostics } = await parseProgram({
+      files: code.files,
+      options,
+      edits,
+      macros,
+      signal,
+    });
     if (!tree) {
       const first = diagnostics.at(0);
-      const where = first ? `: at line ${first.line} of ${fileName(first.file)}, ${first.message}` : '';
-      copies.refused.push({ program, reason: `The driver builds its program, but clang cannot read it${where}.` });
+      const where = first
+        ? `: at line ${first.line} of ${fileName(first.file)}, ${first.message}`
+        : '';
+      copies.refused.push({
+        program,
+        reason: `The driver builds its program, but clang cannot read it${where}.`,
+      });
       continue;
     }
     for (const kernel of kernelsOf(tree).filter(({ name }) => name === (only ?? name))) {
@@ -54,8 +72,11 @@ export const startExplaining: Preparer<'explain'> = (request, onEvent, options, 
 
   async function copiesFor(): Promise<Copies> {
     if (!findClang()) throw new ClscopeError(NO_CLANG);
-    const onlyProgress: EventHandler<'sources'> = (event) => event.kind === 'progress' && onEvent(event);
-    const sources = await follow(() => onMachine('sources', { device, target }, onlyProgress, options));
+    const onlyProgress: EventHandler<'sources'> = (event) =>
+      event.kind === 'progress' && onEvent(event);
+    const sources = await follow(() =>
+      onMachine('sources', { device, target }, onlyProgress, options),
+    );
     if (!sources.ok) throw new ClscopeError(sources.failure);
     await onEvent({ kind: 'progress', label: 'Reading the source' });
     return makeCopies(sources.result, target.form?.kernel, stopping.signal);

@@ -19,7 +19,8 @@ export const handleExplain: JobHandler<'explain'> = async (request, context) => 
   const { memories } = workload;
   const plan = planFor(workload, 'in-order');
   const steps = chooseSteps(plan, request.step);
-  if (steps.length === 0) throw inputError('This workload has no kernel step, and so nothing to explain.');
+  if (steps.length === 0)
+    throw inputError('This workload has no kernel step, and so nothing to explain.');
 
   const kernels: KernelExplanation[] = [];
   /** A kernel that strays or hangs cannot be run to give a later one its inputs. */
@@ -46,18 +47,32 @@ export const handleExplain: JobHandler<'explain'> = async (request, context) => 
       if (!(error instanceof ClscopeError)) throw error;
       const { failure } = error;
       if (steps.length === 1)
-        throw new ClscopeError({ ...failure, message: `${kernel.kernel} cannot be explained. ${failure.message}` });
-      found = { ...unexplained(launch, copy ?? { file: target.path, line: 1 }), whyNoCounts: failure.message };
+        throw new ClscopeError({
+          ...failure,
+          message: `${kernel.kernel} cannot be explained. ${failure.message}`,
+        });
+      found = {
+        ...unexplained(launch, copy ?? { file: target.path, line: 1 }),
+        whyNoCounts: failure.message,
+      };
     }
     if (found.problems.some(({ kind }) => !kind.endsWith('race'))) unsafe.add(kernel.name);
     if (kernels.length === MOST_STEPS - 1 && steps.length > MOST_STEPS)
-      found.notes.push(`${steps.length - MOST_STEPS} more kernel steps follow. Name one to explain it.`);
+      found.notes.push(
+        `${steps.length - MOST_STEPS} more kernel steps follow. Name one to explain it.`,
+      );
 
     const limits = programs
       .find(({ name }) => name === kernel.program)
       ?.kernels.find(({ name }) => name === kernel.kernel)?.limits;
     if (limits && found.totals)
-      found = await placeKernel(session, found, { launch: kernel, limits, device, again: request.measurePeaks && kernels.length === 0, emit });
+      found = await placeKernel(session, found, {
+        launch: kernel,
+        limits,
+        device,
+        again: request.measurePeaks && kernels.length === 0,
+        emit,
+      });
     kernels.push(found);
     emit({ kind: 'explained', kernel: found });
   }

@@ -34,7 +34,13 @@ const FOLDS: Partial<Record<string, (a: number, b: number) => number>> = {
 const isProduct = (node: SyntaxNode): boolean =>
   bare(node).kind === 'BinaryOperator' && bare(node).operator === '*';
 
-function floatingCost(walk: Walk, node: SyntaxNode, operator: string, type: CType, right: Value): Operations {
+function floatingCost(
+  walk: Walk,
+  node: SyntaxNode,
+  operator: string,
+  type: CType,
+  right: Value,
+): Operations {
   const lanes = lanesIn(type);
   if (!FOLDS[operator]) return { instructions: lanes };
   const flops = flopsOf(walk, type, lanes);
@@ -61,7 +67,8 @@ export function operate(
 
   if (isFloating(type)) {
     const fold = FOLDS[operator];
-    if (fold && isConstant(left) && isConstant(right)) return constant(fold(left.constant, right.constant));
+    if (fold && isConstant(left) && isConstant(right))
+      return constant(fold(left.constant, right.constant));
     const isOne = (value: Value): boolean => isConstant(value) && value.constant === 1;
     if (isOne(right) && /^[*/]$/.test(operator)) return left;
     if (isOne(left) && operator === '*') return right;

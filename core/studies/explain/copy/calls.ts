@@ -1,5 +1,12 @@
 /** Calls of helpers and of built-ins. Their arguments have been walked. */
-import { bare, bodyOf, calleeOf, isKernel, placeOf, type SyntaxNode } from '../../../workload/syntax/tree.ts';
+import {
+  bare,
+  bodyOf,
+  calleeOf,
+  isKernel,
+  placeOf,
+  type SyntaxNode,
+} from '../../../workload/syntax/tree.ts';
 import { isFloating, spell, spellPointerTo, type CType } from '../../../workload/syntax/types.ts';
 import { COSTLY_INSTRUCTIONS, flopsOf, lanesIn } from './arithmetic.ts';
 import { builtinNamed, type Builtin } from './builtins.ts';
@@ -31,7 +38,8 @@ function pointedBy({ walk, node, args, values }: Call, at: number, count = 1): P
   const target = walk.pointers.targetOf(pointer);
   if (target === 'private' || pointer.type.kind !== 'pointer') return undefined;
   const wanted = args[at].type;
-  const element = pointer.type.to.bytes === 0 && wanted.kind === 'pointer' ? wanted.to : pointer.type.to;
+  const element =
+    pointer.type.to.bytes === 0 && wanted.kind === 'pointer' ? wanted.to : pointer.type.to;
   const cast = target !== 'unknown' && spellPointerTo(element, target.space);
   if (!cast) return void walk.hooks.leaveOut(node, UNTRACEABLE);
   const spans = [{ from: 0, bytes: count * element.bytes }];
@@ -45,7 +53,10 @@ function wrapPointer({ walk, node, args }: Call, at: number, pointed: Pointed, s
 }
 
 /** `vload4(i, p)` becomes `vload4(0, checked((i) * 4 + (p)))`. */
-function vectorAccess(call: Call, { writes, lanes, step }: Extract<Builtin, { role: 'vector' }>): Value {
+function vectorAccess(
+  call: Call,
+  { writes, lanes, step }: Extract<Builtin, { role: 'vector' }>,
+): Value {
   const { walk, node, args, values } = call;
   const at = args.length - 1;
   const pointed = pointedBy(call, at, lanes);
@@ -88,7 +99,10 @@ function asyncCopy(call: Call): void {
     const quiet = walk.hooks.checker(side, node, side.spans[0], []);
     const fits = (index: string): string =>
       `${quiet()}${element(index)}) == (__${side.space} char *)${element(index)}`;
-    return { visit: () => `${noted()}${element('at')});`, fits: () => `${fits('0')} && ${fits('(count - 1)')}` };
+    return {
+      visit: () => `${noted()}${element('at')});`,
+      fits: () => `${fits('0')} && ${fits('(count - 1)')}`,
+    };
   });
   const helper = `cs_copy${walk.hooks.helpers.length}`;
   const sizes = ['count', ...stride];
@@ -140,7 +154,8 @@ function arithmetic(call: Call, cost: Extract<Builtin, { role: 'arithmetic' }>):
   };
   const output = args.findIndex((arg) => arg.type.kind === 'pointer');
   const pointed = output < 0 ? undefined : pointedBy(call, output);
-  if (pointed) wrapPointer(call, output, pointed, walk.registers.store(pointed, freshValue(walk, type)));
+  if (pointed)
+    wrapPointer(call, output, pointed, walk.registers.store(pointed, freshValue(walk, type)));
   const value = walk.flow.atoms.resultOf(name, values);
   return values.every(isConstant) ? value : walk.flow.chargeFor(value, node, operations);
 }
@@ -164,7 +179,10 @@ export function walkCall(walk: Walk, node: SyntaxNode, isUsed: boolean): Value {
   if (callee) {
     helperCall(call, callee);
     const { read, written, forgets } = walk.effects.of(bodyOf(callee) ?? callee);
-    const isPure = !forgets && read.size + written.size === 0 && args.every(({ type }) => type.kind === 'number');
+    const isPure =
+      !forgets &&
+      read.size + written.size === 0 &&
+      args.every(({ type }) => type.kind === 'number');
     return isPure ? flow.atoms.resultOf(name, call.values) : freshValue(walk, node.type);
   }
 

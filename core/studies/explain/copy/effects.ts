@@ -15,7 +15,8 @@ export interface Effects {
   isNotable: boolean;
 }
 
-export const isStep = ({ operator = '' }: SyntaxNode): boolean => /^(post)?(\+\+|--)$/.test(operator);
+export const isStep = ({ operator = '' }: SyntaxNode): boolean =>
+  /^(post)?(\+\+|--)$/.test(operator);
 
 export const isAssignment = (node: SyntaxNode): boolean =>
   node.operator === '=' || node.kind === 'CompoundAssignOperator' || isStep(node);
@@ -28,7 +29,11 @@ export class EffectTable {
   of(root: SyntaxNode): Effects {
     let effects = this.known.get(root);
     if (effects) return effects;
-    const sets = { assigned: new Set<string>(), read: new Set<number>(), written: new Set<number>() };
+    const sets = {
+      assigned: new Set<string>(),
+      read: new Set<number>(),
+      written: new Set<number>(),
+    };
     effects = { ...sets, forgets: false, hasBarrier: false, isNotable: false };
     this.known.set(root, effects);
     this.gather(root, effects);
@@ -80,7 +85,8 @@ export class EffectTable {
     if (role === 'free' || name === 'printf') return;
     const pointers = call.children.slice(1).filter(({ type }) => type.kind === 'pointer');
     for (const [at, pointer] of pointers.entries()) {
-      const onlyReads = builtin.role === 'vector' ? !builtin.writes : role === 'async-copy' && at > 0;
+      const onlyReads =
+        builtin.role === 'vector' ? !builtin.writes : role === 'async-copy' && at > 0;
       this.touch(effects, this.pointers.targetOf(pointer), !onlyReads);
     }
   }

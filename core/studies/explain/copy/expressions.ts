@@ -71,7 +71,10 @@ function binary(walk: Walk, node: SyntaxNode, type?: CType): Value {
   const right = walk.evaluate(children[1]);
   if (operator === ',') return right;
   const compares = /^([<>]=?|[=!]=)$/.test(operator);
-  return operate(walk, node, operator, type ?? (compares ? children[0].type : node.type), [left, right]);
+  return operate(walk, node, operator, type ?? (compares ? children[0].type : node.type), [
+    left,
+    right,
+  ]);
 }
 
 function convert(walk: Walk, node: SyntaxNode, isUsed: boolean): Value {
@@ -81,7 +84,12 @@ function convert(walk: Walk, node: SyntaxNode, isUsed: boolean): Value {
   if (operator === 'ArrayToPointerDecay') return addressOf(walk, operand);
   const inner = bare(operand);
   const narrows = operator === 'FloatingCast' && type.bytes < operand.type.bytes;
-  if (narrows && inner.kind === 'BinaryOperator' && /^[-+*/]$/.test(inner.operator ?? '') && inner.children.every(fitsFloat))
+  if (
+    narrows &&
+    inner.kind === 'BinaryOperator' &&
+    /^[-+*/]$/.test(inner.operator ?? '') &&
+    inner.children.every(fitsFloat)
+  )
     return binary(walk, inner, type);
   const value = walk.evaluate(operand, isUsed && operator !== 'ToVoid');
   if (isConstant(value)) return isFloating(type) ? value : constant(Math.trunc(value.constant));
@@ -96,7 +104,8 @@ function unary(walk: Walk, node: SyntaxNode): Value {
   if (operator === '&') return addressOf(walk, node.children[0]);
   const value = walk.evaluate(node.children[0]);
   if (operator === '+' || operator === '*') return value;
-  if (operator === '-' && (isConstant(value) || !isFloating(type))) return plus(constant(0), value, -1);
+  if (operator === '-' && (isConstant(value) || !isFloating(type)))
+    return plus(constant(0), value, -1);
   const result = walk.flow.atoms.resultOf(operator, [value]);
   // A GPU negates a float as it reads it.
   const lanes = isFloating(type) ? 0 : lanesIn(type);
@@ -128,7 +137,10 @@ export function evaluate(walk: Walk, node: SyntaxNode, isUsed = true): Value {
     case 'CompoundLiteralExpr':
     case 'ExtVectorElementExpr':
     case 'MemberExpr':
-      return walk.flow.atoms.resultOf(`${kind} ${node.name}`, children.map((child) => walk.evaluate(child)));
+      return walk.flow.atoms.resultOf(
+        `${kind} ${node.name}`,
+        children.map((child) => walk.evaluate(child)),
+      );
     case 'BinaryConditionalOperator':
     case 'GenericSelectionExpr':
       // clang lists their operands more than once.

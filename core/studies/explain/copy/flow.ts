@@ -47,7 +47,14 @@ export class Flow {
   /** Makes a new block the present one, and gives the expression that notes a pass through it. */
   open(cause: SyntaxNode, parent: number | null, isLoop = false): string {
     const counter = (this.block = this.probes.length);
-    this.probes.push({ kind: 'block', ...placeOf(this.tree, cause.begin), counter, parent, isLoop, isEntry: cause.kind === 'FunctionDecl' });
+    this.probes.push({
+      kind: 'block',
+      ...placeOf(this.tree, cause.begin),
+      counter,
+      parent,
+      isLoop,
+      isEntry: cause.kind === 'FunctionDecl',
+    });
     return `CS_PASS(${counter}, ${this.key})`;
   }
 

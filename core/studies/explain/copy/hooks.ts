@@ -1,5 +1,10 @@
 /** The calls that a copy makes at each access, and the tables that explain them. */
-import { placeOf, textOf, type SyntaxNode, type SyntaxTree } from '../../../workload/syntax/tree.ts';
+import {
+  placeOf,
+  textOf,
+  type SyntaxNode,
+  type SyntaxTree,
+} from '../../../workload/syntax/tree.ts';
 import type { Flow } from './flow.ts';
 import type { Check, KernelCopy, Span } from './model.ts';
 import type { Target } from './pointers.ts';

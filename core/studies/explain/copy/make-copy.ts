@@ -26,12 +26,14 @@ import { execute, restartOf } from './statements.ts';
 import { Uniformity } from './uniformity.ts';
 import type { Walk } from './walk.ts';
 
-const BUFFERS = '__global const uint *cs_settings, __global uint *cs_results, __global uint *cs_log';
+const BUFFERS =
+  '__global const uint *cs_settings, __global uint *cs_results, __global uint *cs_log';
 const FIRST_PRAGMAS = /^(\s*#pragma\s+(OPENCL|STDC)\b.*\n)*/;
 /** Unrolled, the hooks take long to build, and count the same. */
 const UNROLL = /^[ \t]*#pragma\s+unroll\b.*$/gm;
 
-const refusal = (message: string): ClscopeError => new ClscopeError({ kind: 'unsupported', message });
+const refusal = (message: string): ClscopeError =>
+  new ClscopeError({ kind: 'unsupported', message });
 
 function holdsDoubles(type: CType): boolean {
   if (type.kind === 'pointer') return holdsDoubles(type.to);
@@ -82,7 +84,10 @@ function walkFunction(walk: Walk, node: SyntaxNode, body: SyntaxNode): void {
 
   const state = isKernel(node) ? 'CS_STATE = (__private cs_State *)(size_t)cs_address;\n' : '';
   const turns = walk.owner.loops.map((id) => `uint cs_h${id} = 0, cs_t${id} = 0; `).join('');
-  const begin = body.begin + 1 + (FIRST_PRAGMAS.exec(tree.text.slice(body.begin + 1, body.end))?.[0].length ?? 0);
+  const begin =
+    body.begin +
+    1 +
+    (FIRST_PRAGMAS.exec(tree.text.slice(body.begin + 1, body.end))?.[0].length ?? 0);
   walk.edits.wrap(
     { begin, end: body.end - 1 },
     `\n${isTop ? kernelOpening(walk) : state}${turns}${restartOf(owner.outerLoops, 'cs_key')}${pass};\n`,
@@ -114,10 +119,13 @@ export function makeCopy(tree: SyntaxTree, kernel: SyntaxNode, spec: ProgramSpec
   const { pointers, flow, hooks, edits, seen } = walk;
   for (const owner of pointers.functions.values()) {
     if ([...descendants(owner)].some(({ kind }) => kind === 'BlockExpr'))
-      throw refusal('It uses blocks, as to enqueue kernels, and what runs in them cannot be followed.');
+      throw refusal(
+        'It uses blocks, as to enqueue kernels, and what runs in them cannot be followed.',
+      );
     walkFunction(walk, owner, bodyOf(owner) ?? owner);
     for (const inner of descendants(bodyOf(owner) ?? owner))
-      if (inner.kind === 'FunctionDecl' && pointers.functions.has(inner.symbol)) addParameters(walk, inner);
+      if (inner.kind === 'FunctionDecl' && pointers.functions.has(inner.symbol))
+        addParameters(walk, inner);
   }
   for (const declaration of tree.declarations.filter(({ kind }) => kind === 'FunctionDecl')) {
     const body = bodyOf(declaration);
@@ -132,7 +140,13 @@ export function makeCopy(tree: SyntaxTree, kernel: SyntaxNode, spec: ProgramSpec
     tree.declarations.includes(declaration) ? `CS_REGION(${at}, ${name}); ` : '',
   );
   const tables = {
-    regions: pointers.regions.map(({ name, space, argument, bytes, elementBytes }) => ({ name, space, argument, bytes, elementBytes })),
+    regions: pointers.regions.map(({ name, space, argument, bytes, elementBytes }) => ({
+      name,
+      space,
+      argument,
+      bytes,
+      elementBytes,
+    })),
     probes: flow.probes,
     checks: hooks.checks,
     scratchBytes: hooks.scratchBytes,

@@ -14,7 +14,8 @@ export interface Lvalue {
   finish(assignment?: SyntaxNode): void;
 }
 
-export const UNTRACEABLE = 'An access through a pointer whose memory cannot be told from the source';
+export const UNTRACEABLE =
+  'An access through a pointer whose memory cannot be told from the source';
 
 const pointeeOf = ({ type }: SyntaxNode): CType => (type.kind === 'pointer' ? type.to : type);
 
@@ -26,7 +27,8 @@ function lanesOf(name: string, count: number): number[] {
   const all = [...Array(count === 3 ? 4 : count).keys()];
   if (name === 'lo' || name === 'hi')
     return all.filter((lane) => lane < all.length / 2 === (name === 'lo'));
-  if (name === 'even' || name === 'odd') return all.filter((lane) => lane % 2 === +(name === 'odd'));
+  if (name === 'even' || name === 'odd')
+    return all.filter((lane) => lane % 2 === +(name === 'odd'));
   if (/^s/i.test(name)) return Array.from(name.slice(1), (digit) => parseInt(digit, 16));
   return Array.from(name, (letter) => 'xyzwrgba'.indexOf(letter) % 4);
 }
@@ -74,16 +76,24 @@ function holderOf(lvalue: SyntaxNode): { node: SyntaxNode; isPointer: boolean; b
   if (kind === 'ParenExpr') return holderOf(base);
   const whole = pointeeOf(base);
   const isPacked = kind === 'MemberExpr' && whole.alignment < type.alignment;
-  const isLane = kind === 'ExtVectorElementExpr' || (kind === 'ArraySubscriptExpr' && base.type.kind === 'number');
+  const isLane =
+    kind === 'ExtVectorElementExpr' ||
+    (kind === 'ArraySubscriptExpr' && base.type.kind === 'number');
   const all = (of: CType): number[] => [...Array(of.bytes).keys()];
   if (!isPacked && !isLane) return { node: lvalue, isPointer: false, bytes: all(type) };
-  const holder = base.type.kind === 'pointer' ? { node: base, isPointer: true, bytes: all(whole) } : holderOf(base);
+  const holder =
+    base.type.kind === 'pointer'
+      ? { node: base, isPointer: true, bytes: all(whole) }
+      : holderOf(base);
   if (isPacked)
     return { ...holder, bytes: holder.bytes.slice(offsetOfMember(lvalue)).slice(0, type.bytes) };
   if (whole.kind !== 'number' || !lvalue.name) return holder;
   const size = whole.bytes / (whole.lanes === 3 ? 4 : whole.lanes);
   const lanes = lanesOf(lvalue.name, whole.lanes);
-  return { ...holder, bytes: lanes.flatMap((lane) => holder.bytes.slice(lane * size, (lane + 1) * size)) };
+  return {
+    ...holder,
+    bytes: lanes.flatMap((lane) => holder.bytes.slice(lane * size, (lane + 1) * size)),
+  };
 }
 
 function spansOf(bytes: number[]): Span[] {
@@ -100,7 +110,8 @@ function spansOf(bytes: number[]): Span[] {
 function spansUsedOf({ owner }: Walk, { symbol, type }: SyntaxNode): Span[] | undefined {
   if (type.kind !== 'struct') return undefined;
   const nodes = [...descendants(owner.node)];
-  const isUse = (node: SyntaxNode): boolean => node.kind === 'DeclRefExpr' && node.symbol === symbol;
+  const isUse = (node: SyntaxNode): boolean =>
+    node.kind === 'DeclRefExpr' && node.symbol === symbol;
   const members = nodes.filter(({ kind, children }) => kind === 'MemberExpr' && isUse(children[0]));
   if (members.length === 0 || members.length < nodes.filter(isUse).length) return undefined;
   return type.fields
@@ -116,21 +127,28 @@ function privateLvalue(walk: Walk, node: SyntaxNode, use: 'read' | 'write'): Lva
   const isTracked = variable && !pointers.addressed.has(variable.symbol);
   return {
     read() {
-      if (!isTracked) return isPartOfBase(bare(node)) || variable ? freshValue(walk, node.type) : address;
+      if (!isTracked)
+        return isPartOfBase(bare(node)) || variable ? freshValue(walk, node.type) : address;
       const value = flow.variables.get(variable.symbol) ?? freshValue(walk, variable.type);
       flow.variables.set(variable.symbol, value);
       const part = walk.tree.text.slice(variable.end, node.end);
       return isWhole ? value : flow.atoms.resultOf(part, [value, address]);
     },
     write(value) {
-      if (isTracked) flow.variables.set(variable.symbol, isWhole ? value : freshValue(walk, variable.type));
+      if (isTracked)
+        flow.variables.set(variable.symbol, isWhole ? value : freshValue(walk, variable.type));
     },
     finish: () => undefined,
   };
 }
 
 /** `into` is the variable that the value is about to initialise. */
-export function locate(walk: Walk, node: SyntaxNode, use: 'read' | 'write', into?: SyntaxNode): Lvalue {
+export function locate(
+  walk: Walk,
+  node: SyntaxNode,
+  use: 'read' | 'write',
+  into?: SyntaxNode,
+): Lvalue {
   const { pointers, registers, hooks, edits } = walk;
   const target = pointers.homeOf(node);
   if (target === 'private' || node.type.kind === 'other') return privateLvalue(walk, node, use);

@@ -95,7 +95,10 @@ export class Pointers {
 
   targetOf(pointer: SyntaxNode): Target | 'private' | 'unknown' {
     const { type } = pointer;
-    return this.targetAmong(this.ofPointer(pointer), type.kind === 'pointer' ? type.to.space : undefined);
+    return this.targetAmong(
+      this.ofPointer(pointer),
+      type.kind === 'pointer' ? type.to.space : undefined,
+    );
   }
 
   /** Whether a compiler must fear that they overlap. Like NVIDIA's, it draws nothing from types. */

@@ -78,7 +78,10 @@ function shareChunk(a: Reference, b: Reference): boolean {
 function absorb(kept: Site, gone: Site): void {
   const shift = gone.address.constant - kept.address.constant;
   if (!covers(kept, gone))
-    kept.spans = [...kept.spans, ...gone.spans.map((span) => ({ ...span, from: span.from + shift }))];
+    kept.spans = [
+      ...kept.spans,
+      ...gone.spans.map((span) => ({ ...span, from: span.from + shift })),
+    ];
   gone.isElided = true;
 }
 
@@ -136,7 +139,10 @@ export class Registers {
     for (const each of live) if (this.mayOverlap(each.site, site)) each.isPending = false;
     const neighbour = live.find(
       ({ site: other }) =>
-        other.kind === 'load' && !other.isElided && other.block === site.block && shareChunk(other, site),
+        other.kind === 'load' &&
+        !other.isElided &&
+        other.block === site.block &&
+        shareChunk(other, site),
     );
     if (neighbour) absorb(neighbour.site, site);
     else if (this.isLiteral(site)) site.isElided = true;
@@ -150,14 +156,16 @@ export class Registers {
     const site = this.add(reference, 'store');
     for (const each of this.known) {
       const other = each.site;
-      const canJoin = each.isPending && !each.isStale && other.block === site.block && !site.isVolatile;
+      const canJoin =
+        each.isPending && !each.isStale && other.block === site.block && !site.isVolatile;
       if (canJoin && (covers(reference, other) || shareChunk(other, site))) {
         absorb(site, other);
         each.isPending = false;
       }
       if (this.mayOverlap(each.place, reference)) each.isStale = true;
     }
-    if (!site.isVolatile) this.known.push({ place: reference, site, value, isStale: false, isPending: true });
+    if (!site.isVolatile)
+      this.known.push({ place: reference, site, value, isStale: false, isPending: true });
     return site;
   }
 
@@ -211,7 +219,8 @@ export class Registers {
       const isRead = calls.some(({ read }) => this.pointers.mayOverlap(read, site.regions));
       const isUpdate = others.some((other) => other.kind === 'load' && isSame(other));
       if (isKept && !isRead && this.moveOut(site, loop)) site.accumulates = false;
-      else if (isUpdate && !loop.effects.forgets && site.loops.at(-1) === loop) site.accumulates = true;
+      else if (isUpdate && !loop.effects.forgets && site.loops.at(-1) === loop)
+        site.accumulates = true;
     }
   }
 
@@ -234,7 +243,8 @@ export class Registers {
     const { variable, start, turns } = loop.counted;
     const first = plus(site.address, plus(variable, constant(start), -1), -bytes);
     const together = WIDEST_BYTES / bytes;
-    const fits = alignmentOf(first) === WIDEST_BYTES && (first.constant + from) % WIDEST_BYTES === 0;
+    const fits =
+      alignmentOf(first) === WIDEST_BYTES && (first.constant + from) % WIDEST_BYTES === 0;
     if (!fits || depthOf(first) > loop.depth || turns % together !== 0 || together <= 1) return;
     if (this.isChangedBy(loop.effects, site)) return;
     site.conditions.push(`cs_t${loop.id} % ${together} == 0`);
@@ -244,7 +254,9 @@ export class Registers {
   /** A known element of a `constant` variable is compiled in. */
   private isLiteral({ space, regions, address }: Site): boolean {
     const isVariable = regions.every((index) => this.pointers.regions[index].argument === null);
-    return space === 'constant' && isVariable && address.terms.length === 1 && depthOf(address) === 0;
+    return (
+      space === 'constant' && isVariable && address.terms.length === 1 && depthOf(address) === 0
+    );
   }
 
   private depthOfLoad(site: Site): number {

@@ -29,7 +29,9 @@ export interface Runtime extends Sizes {
 const each = <Item>(items: Iterable<Item>, write: (item: Item, at: number) => string): string =>
   Array.from(items, write).join('\n');
 
-const countersOf = (probes: Probe[]): number[] => [...new Set(probes.map(({ counter }) => counter))];
+const countersOf = (probes: Probe[]): number[] => [
+  ...new Set(probes.map(({ counter }) => counter)),
+];
 
 const barriersOf = (probes: Probe[]): number[] =>
   probes.flatMap(({ kind }, at) => (kind === 'barrier' ? [at] : []));

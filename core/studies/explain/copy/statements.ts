@@ -59,15 +59,20 @@ function ifStatement(walk: Walk, node: SyntaxNode): void {
 }
 
 /** Of `for (i = 0; i < 16; i++)`. Call after its start, where `i` still has its first value. */
-function countedBy(walk: Walk, node: SyntaxNode): { symbol?: string; start: number; limit: SyntaxNode } | undefined {
+function countedBy(
+  walk: Walk,
+  node: SyntaxNode,
+): { symbol?: string; start: number; limit: SyntaxNode } | undefined {
   if (node.kind !== 'ForStmt') return undefined;
   const [, , condition, step, body] = node.children;
   if (condition.operator !== '<' || step.children.length === 0) return undefined;
   const { symbol } = bare(condition.children[0]);
   const start = walk.flow.variables.get(symbol);
-  const addsOne = step.operator?.endsWith('++') || (step.operator === '+=' && bare(step.children[1]).value === 1);
+  const addsOne =
+    step.operator?.endsWith('++') || (step.operator === '+=' && bare(step.children[1]).value === 1);
   const isCounter = symbol && addsOne && bare(step.children[0]).symbol === symbol;
-  if (!isCounter || !start || !isConstant(start) || walk.effects.of(body).assigned.has(symbol)) return undefined;
+  if (!isCounter || !start || !isConstant(start) || walk.effects.of(body).assigned.has(symbol))
+    return undefined;
   return { symbol, start: start.constant, limit: condition.children[1] };
 }
 
@@ -75,20 +80,32 @@ function loopStatement(walk: Walk, node: SyntaxNode, mayUnroll: boolean): void {
   const { flow, registers, effects, edits, owner } = walk;
   const { kind, children } = node;
   const [condition, body] =
-    kind === 'ForStmt' ? [children[2], children[4]] : kind === 'DoStmt' ? children.toReversed() : children;
+    kind === 'ForStmt'
+      ? [children[2], children[4]]
+      : kind === 'DoStmt'
+        ? children.toReversed()
+        : children;
   const step = kind === 'ForStmt' ? children[3] : undefined;
   if (kind === 'ForStmt') walk.execute(children[0]);
   const repeated = { ...node, children: [condition, body, ...(step ? [step] : [])] };
   const id = owner.loops.push(owner.loops.length) - 1;
   (flow.loops.at(-1)?.inner ?? owner.outerLoops).push(id);
-  const loop: Loop = { id, depth: flow.depth, effects: effects.of(repeated), entry: flow.block, sure: new Map(), inner: [] };
+  const loop: Loop = {
+    id,
+    depth: flow.depth,
+    effects: effects.of(repeated),
+    entry: flow.block,
+    sure: new Map(),
+    inner: [],
+  };
   const counter = mayUnroll ? countedBy(walk, node) : undefined;
   const { assigned, hasBarrier } = loop.effects;
 
   // A variable that is first read inside the loop must not seem to change there.
   for (const each of descendants(repeated)) {
     const isUnset = each.kind === 'DeclRefExpr' && !flow.variables.has(each.symbol);
-    if (isUnset && !assigned.has(each.symbol)) flow.variables.set(each.symbol, freshValue(walk, each.type));
+    if (isUnset && !assigned.has(each.symbol))
+      flow.variables.set(each.symbol, freshValue(walk, each.type));
   }
   registers.inLoop(loop, () => {
     flow.forget(assigned);
@@ -107,7 +124,12 @@ function loopStatement(walk: Walk, node: SyntaxNode, mayUnroll: boolean): void {
     };
     if (kind !== 'DoStmt') header(condition, `cs_t${id} == ~0u`);
     const variable = flow.variables.get(counter?.symbol);
-    const limit = counter && !effects.of(counter.limit).isNotable && effects.of(counter.limit).assigned.size === 0 ? walk.evaluate(counter.limit) : undefined;
+    const limit =
+      counter &&
+      !effects.of(counter.limit).isNotable &&
+      effects.of(counter.limit).assigned.size === 0
+        ? walk.evaluate(counter.limit)
+        : undefined;
     if (counter && variable && limit && isConstant(limit) && jumpsOutOf(body).length === 0)
       loop.counted = { variable, start: counter.start, turns: limit.constant - counter.start };
     flow.charge(node, { instructions: 1 });
@@ -157,9 +179,12 @@ function labelled(walk: Walk, node: SyntaxNode): void {
     walk.registers.forgetAll();
     const loop = flow.loops.at(-1);
     // A jump backwards makes a loop, whose turns must not be taken for one.
-    if (new RegExp(`\\bgoto\\s+${node.name}\\b`).test(tree.text.slice(node.begin, owner.node.end))) {
+    if (
+      new RegExp(`\\bgoto\\s+${node.name}\\b`).test(tree.text.slice(node.begin, owner.node.end))
+    ) {
       const [base, { key }] = [loop ? `cs_h${loop.id}` : 'cs_key', flow];
-      restart = () => `${base} = cs_mix(${base}); ${restartOf(loop?.inner ?? owner.outerLoops, key)}`;
+      restart = () =>
+        `${base} = cs_mix(${base}); ${restartOf(loop?.inner ?? owner.outerLoops, key)}`;
     }
   }
   if (node.kind !== 'LabelStmt' && LABEL.test(inner.kind)) return walk.execute(inner);
@@ -177,7 +202,10 @@ function declare(walk: Walk, statement: SyntaxNode): void {
       walk.edits.wrap(statement, '', ` CS_REGION(${region}, ${name});`);
     } else if (start && type.space !== 'constant') {
       const isCopy = start.operator === 'LValueToRValue';
-      walk.flow.variables.set(symbol, isCopy ? read(walk, start.children[0], variable) : walk.evaluate(start));
+      walk.flow.variables.set(
+        symbol,
+        isCopy ? read(walk, start.children[0], variable) : walk.evaluate(start),
+      );
     } else {
       walk.flow.variables.set(symbol, freshValue(walk, type));
     }

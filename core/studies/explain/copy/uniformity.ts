@@ -58,7 +58,8 @@ export class Uniformity {
   private visit(node: SyntaxNode, outer: number, owner: SyntaxNode): number {
     const { kind, operator, children } = node;
     const repeats = /^(For|While|Do|Switch)Stmt$/.test(kind);
-    const branches = /^(IfStmt|ConditionalOperator)$/.test(kind) || /^(&&|\|\|)$/.test(operator ?? '');
+    const branches =
+      /^(IfStmt|ConditionalOperator)$/.test(kind) || /^(&&|\|\|)$/.test(operator ?? '');
     if (repeats) this.enclosing.push(node);
     const control = outer | this.left;
     const deciding = kind === 'ForStmt' ? 2 : kind === 'DoStmt' ? 1 : 0;
@@ -75,7 +76,8 @@ export class Uniformity {
 
     if (operator === 'LValueToRValue' || isAssignment(node)) {
       const [home, variable] = [this.pointers.homeOf(children[0]), variableOf(children[0])];
-      if (isAssignment(node) && home === 'private') this.add(this.holderOf(variable), value | control);
+      if (isAssignment(node) && home === 'private')
+        this.add(this.holderOf(variable), value | control);
       return value | this.contentsOf(home, variable);
     }
     if (kind === 'VarDecl') this.add(this.holderOf(node), value | control);
@@ -106,7 +108,9 @@ export class Uniformity {
     }
     const builtin = builtinNamed(name);
     if (builtin.role === 'id') return given | (builtin.varies ? BY_ID : 0);
-    let value = /atomic|collective|sub-group|unknown/.test(builtin.role) ? given | BY_SHARED : given;
+    let value = /atomic|collective|sub-group|unknown/.test(builtin.role)
+      ? given | BY_SHARED
+      : given;
     for (const pointer of call.children.slice(1).filter(({ type }) => type.kind === 'pointer')) {
       const target = this.pointers.targetOf(pointer);
       value |= this.contentsOf(target);

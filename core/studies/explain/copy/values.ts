@@ -41,7 +41,10 @@ export function plus(first: Value, second: Value, times = 1): Value {
 
 /** What all but its constant is known to be a multiple of, up to the widest access. */
 export const alignmentOf = ({ terms }: Value): number =>
-  Math.min(WIDEST_BYTES, ...terms.map(([atom, times]) => atom.alignment * (times & -times || 2 ** 31)).map(Math.abs));
+  Math.min(
+    WIDEST_BYTES,
+    ...terms.map(([atom, times]) => atom.alignment * (times & -times || 2 ** 31)).map(Math.abs),
+  );
 
 export class Atoms {
   private count = 0;

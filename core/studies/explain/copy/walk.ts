@@ -22,7 +22,9 @@ export interface Walk {
   /** For each helper, the first block that calls it. */
   callers: Map<SyntaxNode, number>;
   /** What the kernel was seen to do. */
-  seen: Set<'fence' | 'global atomic' | 'atomic result' | 'lock' | 'volatile' | 'sub-group barrier'>;
+  seen: Set<
+    'fence' | 'global atomic' | 'atomic result' | 'lock' | 'volatile' | 'sub-group barrier'
+  >;
   /** The function being walked. */
   owner: { node: SyntaxNode; loops: number[]; outerLoops: number[]; meansDoubles: boolean };
   /** These two let the parts of the walk call each other. `isUsed` is false for a whole statement. */

@@ -38,7 +38,13 @@ export const cyclesOfDoubles = (flops: number, block: Estimate, model: DeviceMod
   flops * slotsOf(block, model) * (model.warp ? 1 / GPU.doubleLanes : CPU.doubleFlop);
 
 export function cyclesOfWork(operations: Operations, block: Estimate, model: DeviceModel): number {
-  const { instructions = 0, doubleFlops = 0, barriers = 0, imageReads = 0, imageWrites = 0 } = operations;
+  const {
+    instructions = 0,
+    doubleFlops = 0,
+    barriers = 0,
+    imageReads = 0,
+    imageWrites = 0,
+  } = operations;
   const others = GPU.barrier * barriers + GPU.image * (imageReads + imageWrites);
   return (
     (instructions * slotsOf(block, model)) / (model.warp ? GPU.lanes : CPU.instructions) +

@@ -9,7 +9,14 @@ import type { DeviceModel } from '../device-models.ts';
 import type { Pattern } from '../model.ts';
 import type { Grid } from './grid.ts';
 import { groupedBy, type Log } from './log.ts';
-import { distinctIn, passesOf, shapeOf, transactionsOf, type Cost, type Request } from './request.ts';
+import {
+  distinctIn,
+  passesOf,
+  shapeOf,
+  transactionsOf,
+  type Cost,
+  type Request,
+} from './request.ts';
 import type { Placement, Sample } from './sample.ts';
 
 export interface Evidence {
@@ -66,11 +73,14 @@ function runsAlongTurns({ copy, executions }: Evidence, at: number): boolean {
 function costOf(probe: AccessProbe, request: Request, model: DeviceModel): Cost {
   const total = { cost: 0, ideal: 0 };
   for (const { from, bytes } of probe.parts) {
-    const part = from === 0 ? request : { ...request, addresses: request.addresses.map((at) => at + from) };
+    const part =
+      from === 0 ? request : { ...request, addresses: request.addresses.map((at) => at + from) };
     let cost: Cost;
-    if (probe.space === 'local' && model.banks) cost = passesOf(part, bytes, model, probe.kind === 'load');
+    if (probe.space === 'local' && model.banks)
+      cost = passesOf(part, bytes, model, probe.kind === 'load');
     // NVIDIA's constant cache gives one address at a time.
-    else if (probe.space === 'constant' && model.name === 'nvidia') cost = { cost: distinctIn(part), ideal: 1 };
+    else if (probe.space === 'constant' && model.name === 'nvidia')
+      cost = { cost: distinctIn(part), ideal: 1 };
     else cost = transactionsOf(part, bytes, model.transactionBytes);
     total.cost += cost.cost;
     total.ideal += cost.ideal;
@@ -91,7 +101,8 @@ function tallyProbe(evidence: Evidence, model: DeviceModel, at: number, events: 
   const probe = isAccess(given) ? (model.warp ? given : asOnePart(given)) : null;
   const along = !model.warp && runsAlongTurns(evidence, at) ? 'turns' : 'work-items';
   const inRun = 2 ** RUN_BITS;
-  const laneOf = (event: number): number => (along === 'turns' ? log.key(event) % inRun : log.item(event) % model.lanes);
+  const laneOf = (event: number): number =>
+    along === 'turns' ? log.key(event) % inRun : log.item(event) % model.lanes;
   const requestOf = (event: number): number =>
     along === 'turns'
       ? log.item(event) * 2 ** 32 + (log.key(event) >>> RUN_BITS)
@@ -105,7 +116,9 @@ function tallyProbe(evidence: Evidence, model: DeviceModel, at: number, events: 
       together.sort((a, b) => laneOf(a) - laneOf(b));
       const request = {
         lanes: together.map(laneOf),
-        addresses: together.map((event) => (probe ? placements[log.region(event)].start + log.offset(event) : 0)),
+        addresses: together.map((event) =>
+          probe ? placements[log.region(event)].start + log.offset(event) : 0,
+        ),
       };
       const { cost, ideal } = probe ? costOf(probe, request, model) : { cost: 1, ideal: 1 };
       tally.requests++;
@@ -117,8 +130,12 @@ function tallyProbe(evidence: Evidence, model: DeviceModel, at: number, events: 
       let known = tally.shapes.get(name);
       if (!known) {
         const offsets = Array<number | null>(model.lanes).fill(null);
-        for (const event of together) offsets[laneOf(event)] = log.offset(event) + (probe?.parts[0].from ?? 0);
-        tally.shapes.set(name, (known = { weight: 0, pattern: { ...shape, along, bytes, offsets } }));
+        for (const event of together)
+          offsets[laneOf(event)] = log.offset(event) + (probe?.parts[0].from ?? 0);
+        tally.shapes.set(
+          name,
+          (known = { weight: 0, pattern: { ...shape, along, bytes, offsets } }),
+        );
         tally.region = log.region(together[0]);
       }
       known.weight += cost;
@@ -130,7 +147,11 @@ function tallyProbe(evidence: Evidence, model: DeviceModel, at: number, events: 
 }
 
 /** Of a weighted total, at 95% confidence, from how the groups scatter about each probe's mean. */
-function errorOf(tallies: Tally[], { executions, sample, grid }: Evidence, weightOf: (at: number) => number): number {
+function errorOf(
+  tallies: Tally[],
+  { executions, sample, grid }: Evidence,
+  weightOf: (at: number) => number,
+): number {
   const residuals = new Map<number, number>();
   let total = 0;
   tallies.forEach((tally, at) => {
@@ -143,15 +164,21 @@ function errorOf(tallies: Tally[], { executions, sample, grid }: Evidence, weigh
       residuals.set(group, (residuals.get(group) ?? 0) + unseen * scale * (cost - mean * count));
   });
   const groups = Math.min(sample.regular.length, grid.groups);
-  const variance = (sum(residuals.values(), (each) => each ** 2) * groups) / Math.max(1, groups - 1);
+  const variance =
+    (sum(residuals.values(), (each) => each ** 2) * groups) / Math.max(1, groups - 1);
   return total > 0 ? (1.96 * Math.sqrt(variance)) / total : 0;
 }
 
-export function estimate(evidence: Evidence, model: DeviceModel): { estimates: Estimate[]; error: number } {
+export function estimate(
+  evidence: Evidence,
+  model: DeviceModel,
+): { estimates: Estimate[]; error: number } {
   const { copy, log, sample, executions } = evidence;
   const eventsOf = (groups: number[]): Map<number, number[]> =>
     groupedBy(
-      groups.flatMap((group) => log.byGroup.get(group) ?? []).filter((event) => log.has(event, FLAG.sampled)),
+      groups
+        .flatMap((group) => log.byGroup.get(group) ?? [])
+        .filter((event) => log.has(event, FLAG.sampled)),
       (event) => log.probe(event),
     );
   const [regular, extra] = [eventsOf(sample.regular), eventsOf(sample.extra)];
@@ -174,7 +201,8 @@ export function estimate(evidence: Evidence, model: DeviceModel): { estimates: E
   });
 
   const instructions = copy.probes.map(() => 0);
-  for (const { block, operations } of copy.work) instructions[block] += operations.instructions ?? 0;
+  for (const { block, operations } of copy.work)
+    instructions[block] += operations.instructions ?? 0;
   const inSpace = (isLocal: boolean) => (at: number) => {
     const probe = copy.probes[at];
     return Number(isAccess(probe) && (probe.space === 'local') === isLocal);

@@ -26,12 +26,25 @@ const FIELDS: Partial<Record<string, [cost: Summed, ideal: Summed]>> = {
   'local store': ['localStorePasses', 'idealLocalStorePasses'],
 };
 
-export function accessOf({ copy }: Evidence, probe: AccessProbe, found: Estimate): Access | undefined {
+export function accessOf(
+  { copy }: Evidence,
+  probe: AccessProbe,
+  found: Estimate,
+): Access | undefined {
   const { text, space, kind } = probe;
   const { executions, pattern, region } = found;
   const [cost, idealCost] = [Math.round(found.cost), Math.round(found.ideal)];
   if (!pattern) return undefined;
-  return { text, memory: copy.regions[region].name, space, kind, executions, cost, idealCost, pattern };
+  return {
+    text,
+    memory: copy.regions[region].name,
+    space,
+    kind,
+    executions,
+    cost,
+    idealCost,
+    pattern,
+  };
 }
 
 function countsOf(lines: Line[], model: DeviceModel): Counts {
@@ -40,7 +53,8 @@ function countsOf(lines: Line[], model: DeviceModel): Counts {
     return [name, isDefined ? Math.round(sum(lines, ({ sums }) => sums[name])) : null];
   });
   const byWarps = sum(lines, (line) => line.byWarps);
-  const activeLanes = byWarps > 0 ? Number((sum(lines, (line) => line.byLanes) / byWarps).toFixed(3)) : null;
+  const activeLanes =
+    byWarps > 0 ? Number((sum(lines, (line) => line.byLanes) / byWarps).toFixed(3)) : null;
   return counts.parse({ ...Object.fromEntries(entries), activeLanes });
 }
 
@@ -56,7 +70,10 @@ export function sumUp(
     let found = byPlace.get(key);
     if (!found) {
       const sums = Object.fromEntries(SUMMED.map((name) => [name, 0])) as Line['sums'];
-      byPlace.set(key, (found = { file, line, sums, accesses: [], cycles: 0, byLanes: 0, byWarps: 0 }));
+      byPlace.set(
+        key,
+        (found = { file, line, sums, accesses: [], cycles: 0, byLanes: 0, byWarps: 0 }),
+      );
     }
     return found;
   }

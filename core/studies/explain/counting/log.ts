@@ -66,7 +66,10 @@ export class Log {
 }
 
 /** The events by what `keyOf` gives them, each list in their order. */
-export function groupedBy(events: number[], keyOf: (event: number) => number): Map<number, number[]> {
+export function groupedBy(
+  events: number[],
+  keyOf: (event: number) => number,
+): Map<number, number[]> {
   const groups = new Map<number, number[]>();
   for (const event of events) {
     const key = keyOf(event);

@@ -10,41 +10,63 @@ import { groupedBy, type Log } from './log.ts';
 import type { Placement } from './sample.ts';
 import { WORD, type Stray } from './tallies.ts';
 
-export const nameItem = (id: number[]): string => (id.length === 1 ? `${id[0]}` : `(${id.join(', ')})`);
+export const nameItem = (id: number[]): string =>
+  id.length === 1 ? `${id[0]}` : `(${id.join(', ')})`;
 
 export const nameLine = (place: Place, from: Place): string =>
   `line ${place.line}${place.file === from.file ? '' : ` of ${fileName(place.file)}`}`;
 
-function whereOf(stray: Stray, { limit }: Check, copy: KernelCopy, placements: Placement[]): string {
+function whereOf(
+  stray: Stray,
+  { limit }: Check,
+  copy: KernelCopy,
+  placements: Placement[],
+): string {
   const [low, high] = stray.offset;
   const offset = low + WORD * high;
   if (limit?.length === null) return `pixel (${low | 0}, ${high}), outside ${limit.name}`;
-  if (limit) return `element ${formatCount(offset)} of ${limit.name}, which has ${formatCount(limit.length)}`;
+  if (limit)
+    return `element ${formatCount(offset)} of ${limit.name}, which has ${formatCount(limit.length)}`;
   const { name, elementBytes } = copy.regions[stray.region];
   const count = Math.floor(placements[stray.region].bytes / elementBytes);
   const index = Math.floor(offset / elementBytes);
-  const element = index >= 0 && index < count ? `from element ${formatCount(index)} past the end` : `element ${formatCount(index)}`;
+  const element =
+    index >= 0 && index < count
+      ? `from element ${formatCount(index)} past the end`
+      : `element ${formatCount(index)}`;
   return `${element} of ${name}, which has ${formatCount(count)}`;
 }
 
-export function strayProblems(strays: Stray[], copy: KernelCopy, grid: Grid, placements: Placement[]): Problem[] {
+export function strayProblems(
+  strays: Stray[],
+  copy: KernelCopy,
+  grid: Grid,
+  placements: Placement[],
+): Problem[] {
   const problems = new Map<string, Problem>();
   for (const stray of strays) {
     const check = copy.checks[stray.check];
     const { file, line, text, writes } = check;
     const workItem = grid.idAt(stray.item);
-    const count = stray.count >= MOST_STRAYS ? 'over a million times' : countOf(stray.count, 'time');
+    const count =
+      stray.count >= MOST_STRAYS ? 'over a million times' : countOf(stray.count, 'time');
     const often = stray.count > 1 ? ` This access strays ${count}.` : '';
     const message = `Work-item ${nameItem(workItem)} ${writes ? 'writes' : 'reads'} ${whereOf(stray, check, copy, placements)}, in ${text}.${often}`;
     // A macro can put the same fault on one line many times.
     const key = [file, line, writes, check.limit?.name ?? stray.region].join();
-    if (!problems.has(key)) problems.set(key, { kind: 'out-of-bounds', file, line, workItem, message });
+    if (!problems.has(key))
+      problems.set(key, { kind: 'out-of-bounds', file, line, workItem, message });
   }
   return [...problems.values()];
 }
 
 /** A run without barriers can judge only those that no shared memory leads to. */
-export function barrierProblems(log: Log, copy: KernelCopy, grid: Grid, isTrial: boolean): Problem[] {
+export function barrierProblems(
+  log: Log,
+  copy: KernelCopy,
+  grid: Grid,
+  isTrial: boolean,
+): Problem[] {
   const problems = new Map<number, Problem>();
   const passes = (event: number): number => log.offset(event);
   for (const [group, events] of [...log.byGroup].sort(([a], [b]) => a - b)) {
@@ -60,7 +82,13 @@ export function barrierProblems(log: Log, copy: KernelCopy, grid: Grid, isTrial:
         passes(fewest) === 0
           ? `Work-item ${nameItem(workItem)} never reaches this barrier, at which work-item ${nameItem(other)} of its group waits.`
           : `Work-item ${nameItem(workItem)} reaches this barrier ${countOf(passes(fewest), 'time')}, and work-item ${nameItem(other)} of its group ${countOf(passes(most), 'time')}.`;
-      problems.set(at, { kind: 'divergent-barrier', file: probe.file, line: probe.line, workItem, message });
+      problems.set(at, {
+        kind: 'divergent-barrier',
+        file: probe.file,
+        line: probe.line,
+        workItem,
+        message,
+      });
     }
   }
   return [...problems.values()];

@@ -28,13 +28,19 @@ class RaceFinder {
       this.forEachCell(event, unit, (cell) => {
         const kept = writers.get(cell);
         if (!kept) writers.set(cell, [event]);
-        else if (kept.length < KEPT_WRITERS && kept.filter((each) => ownerOf(each) === ownerOf(event)).length < 2) kept.push(event);
+        else if (
+          kept.length < KEPT_WRITERS &&
+          kept.filter((each) => ownerOf(each) === ownerOf(event)).length < 2
+        )
+          kept.push(event);
       });
     }
     for (const event of events) {
       this.forEachCell(event, unit, (cell) => {
         const kept = writers.get(cell);
-        const rival = kept?.find((each) => ownerOf(each) !== ownerOf(event) && this.harms(each, event));
+        const rival = kept?.find(
+          (each) => ownerOf(each) !== ownerOf(event) && this.harms(each, event),
+        );
         if (rival !== undefined) this.report(rival, event, cell * unit);
       });
     }
@@ -53,7 +59,8 @@ class RaceFinder {
   private unitOf(events: number[]): number {
     let bits = 16;
     for (const event of events)
-      for (const { from, bytes } of this.probeOf(event).spans) bits |= (this.addressOf(event) + from) | bytes;
+      for (const { from, bytes } of this.probeOf(event).spans)
+        bits |= (this.addressOf(event) + from) | bytes;
     return bits & -bits;
   }
 
@@ -85,7 +92,9 @@ class RaceFinder {
     const region = log.region(event);
     const key = [region, ...[writer, own].map(({ file, line }) => `${file}:${line}`).sort()].join();
     if (this.problems.has(key)) return;
-    const [otherItem, workItem] = [write, event].map((each) => grid.idOf(log.group(each), log.item(each)));
+    const [otherItem, workItem] = [write, event].map((each) =>
+      grid.idOf(log.group(each), log.item(each)),
+    );
     const { name, elementBytes } = copy.regions[region];
     const element = formatCount(Math.floor((address - placements[region].start) / elementBytes));
     const between =
@@ -106,14 +115,20 @@ class RaceFinder {
 export function raceProblems(evidence: Evidence): Problem[] {
   const { copy, log, placements } = evidence;
   const finder = new RaceFinder(evidence);
-  const spaces = copy.probes.map((probe) => (isAccess(probe) && !probe.isAsync ? probe.space : null));
+  const spaces = copy.probes.map((probe) =>
+    isAccess(probe) && !probe.isAsync ? probe.space : null,
+  );
   const written = new Set<number>();
   for (let event = 0; event < log.count; event++) {
     const at = log.probe(event);
     if (spaces[at] && copy.probes[at].kind !== 'load') written.add(log.region(event));
   }
   const mayChange = placements.map(({ start, bytes }) =>
-    [...written].some((other) => placements[other].start < start + bytes && start < placements[other].start + placements[other].bytes),
+    [...written].some(
+      (other) =>
+        placements[other].start < start + bytes &&
+        start < placements[other].start + placements[other].bytes,
+    ),
   );
   const inSpace = (events: number[], space: string): number[] =>
     events.filter((event) => spaces[log.probe(event)] === space && mayChange[log.region(event)]);
@@ -125,6 +140,7 @@ export function raceProblems(evidence: Evidence): Problem[] {
         finder.search(batch, (event) => -log.subGroup(event) || log.item(event));
     }
   }
-  if (!copy.groupsCooperate) finder.search(inSpace(groups.flat(), 'global'), (event) => log.group(event));
+  if (!copy.groupsCooperate)
+    finder.search(inSpace(groups.flat(), 'global'), (event) => log.group(event));
   return [...finder.problems.values()];
 }

@@ -16,7 +16,12 @@ export interface Cost {
 const BANK_BYTES = 4;
 
 /** How many units of that size hold these pieces. The addresses are sorted. */
-function unitsOf(sorted: number[], bytes: number, unit: number, visit?: (unit: number) => void): number {
+function unitsOf(
+  sorted: number[],
+  bytes: number,
+  unit: number,
+  visit?: (unit: number) => void,
+): number {
   let [count, next] = [0, -Infinity];
   for (const address of sorted) {
     const last = Math.floor((address + bytes - 1) / unit);
@@ -43,18 +48,27 @@ export function transactionsOf({ addresses }: Request, bytes: number, unit: numb
 /** NVIDIA serves twice as many lanes at once where they read in pairs. */
 function readInPairs({ lanes, addresses }: Request): boolean {
   const at = new Map(lanes.map((lane, index) => [lane, addresses[index]]));
-  return [1, 2].some((flip) => [...at].every(([lane, own]) => (at.get(lane ^ flip) ?? own) === own));
+  return [1, 2].some((flip) =>
+    [...at].every(([lane, own]) => (at.get(lane ^ flip) ?? own) === own),
+  );
 }
 
 /** A pass takes one word from each bank. Wide accesses are served a part of the warp at a time. */
-export function passesOf(request: Request, bytes: number, model: DeviceModel, isLoad: boolean): Cost {
+export function passesOf(
+  request: Request,
+  bytes: number,
+  model: DeviceModel,
+  isLoad: boolean,
+): Cost {
   const banks = model.banks ?? model.lanes;
   const words = 2 ** Math.ceil(Math.log2(Math.ceil(bytes / BANK_BYTES)));
   const isPaired = words > 1 && isLoad && model.name === 'nvidia' && readInPairs(request);
   const atOnce = (banks / words) * (isPaired ? 2 : 1);
   const total = { cost: 0, ideal: 0 };
   for (let first = 0; first < model.lanes; first += atOnce) {
-    const served = request.addresses.filter((_, at) => request.lanes[at] >= first && request.lanes[at] < first + atOnce);
+    const served = request.addresses.filter(
+      (_, at) => request.lanes[at] >= first && request.lanes[at] < first + atOnce,
+    );
     const waiting = new Uint16Array(banks);
     let longest = 0;
     const count = unitsOf(inOrder(served), bytes, BANK_BYTES, (word) => {
@@ -67,9 +81,13 @@ export function passesOf(request: Request, bytes: number, model: DeviceModel, is
 }
 
 /** By the step that most neighbours take, since a warp may span several rows of its group. */
-export function shapeOf({ lanes, addresses }: Request, bytes: number): Pick<Pattern, 'kind' | 'strideBytes'> {
+export function shapeOf(
+  { lanes, addresses }: Request,
+  bytes: number,
+): Pick<Pattern, 'kind' | 'strideBytes'> {
   if (lanes.length === 1) return { kind: 'single', strideBytes: null };
-  const stepAt = (at: number): number => (addresses[at] - addresses[at - 1]) / (lanes[at] - lanes[at - 1]);
+  const stepAt = (at: number): number =>
+    (addresses[at] - addresses[at - 1]) / (lanes[at] - lanes[at - 1]);
   let [step, votes] = [0, 0];
   for (let at = 1; at < lanes.length; at++) {
     if (votes === 0) step = stepAt(at);
@@ -77,7 +95,8 @@ export function shapeOf({ lanes, addresses }: Request, bytes: number): Pick<Patt
   }
   let agreeing = 0;
   for (let at = 1; at < lanes.length; at++) agreeing += Number(stepAt(at) === step);
-  if (2 * agreeing < lanes.length - 1 || !Number.isInteger(step)) return { kind: 'scattered', strideBytes: null };
+  if (2 * agreeing < lanes.length - 1 || !Number.isInteger(step))
+    return { kind: 'scattered', strideBytes: null };
   if (step === 0) return { kind: 'same-address', strideBytes: null };
   if (Math.abs(step) <= bytes) return { kind: 'consecutive', strideBytes: null };
   return { kind: 'stride', strideBytes: step };

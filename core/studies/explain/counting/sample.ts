@@ -34,12 +34,16 @@ const GOLDEN = (Math.sqrt(5) - 1) / 2;
 /** One group from each of equal stretches, at a place that falls in step with no grid. */
 export function spread(groups: number, count: number): number[] {
   if (count >= groups) return range(groups);
-  const chosen = range(count).map((at) => Math.floor(((at + ((0.5 + at * GOLDEN) % 1)) * groups) / count));
+  const chosen = range(count).map((at) =>
+    Math.floor(((at + ((0.5 + at * GOLDEN) % 1)) * groups) / count),
+  );
   return [...new Set(chosen)];
 }
 
 function corners({ groups, shape: [width] }: Grid): number[] {
-  return [0, 1, width - 1, width, groups - width, groups - 1].filter((at) => at >= 0 && at < groups);
+  return [0, 1, width - 1, width, groups - width, groups - 1].filter(
+    (at) => at >= 0 && at < groups,
+  );
 }
 
 /** Every probe may log as many events as any other, and what one leaves goes to the rest. */
@@ -60,13 +64,20 @@ function ratesFor(expected: number[], budget: number): number[] {
 function withRates(copy: KernelCopy, sample: Omit<Sample, 'rates' | 'capacity'>): Sample {
   const { expected } = sample;
   const isBarrier = (at: number): boolean => copy.probes[at].kind === 'barrier';
-  const budget = Math.min(EVENTS.most, Math.max(EVENTS.least, EVENTS.forEachProbe * expected.length));
+  const budget = Math.min(
+    EVENTS.most,
+    Math.max(EVENTS.least, EVENTS.forEachProbe * expected.length),
+  );
   const rates = ratesFor(expected, budget).map((rate, at) => (isBarrier(at) ? 1 : rate));
   const events = sum(expected, (each, at) => each * rates[at]);
   return { ...sample, rates, capacity: Math.ceil(1.5 * events) + 2 * EVENTS.opening + 4096 };
 }
 
-export function chooseSample(copy: KernelCopy, grid: Grid, { executions, witnesses }: Tallies): Sample {
+export function chooseSample(
+  copy: KernelCopy,
+  grid: Grid,
+  { executions, witnesses }: Tallies,
+): Sample {
   const { groups, groupSize } = grid;
   const affordable = Math.floor((0.9 * EVENTS.least * groups) / Math.max(1, sum(executions)));
   const regular = spread(groups, Math.min(GROUPS.most, Math.max(GROUPS.least, affordable)));
@@ -88,7 +99,9 @@ export function chooseSample(copy: KernelCopy, grid: Grid, { executions, witness
 
 /** After a log has overflowed: `seen` is how many events each probe tried to write. */
 export function thinned(copy: KernelCopy, sample: Sample, seen: number[]): Sample {
-  const expected = sample.expected.map((events, at) => Math.max(events, seen[at] / sample.rates[at]));
+  const expected = sample.expected.map((events, at) =>
+    Math.max(events, seen[at] / sample.rates[at]),
+  );
   return withRates(copy, { ...sample, expected });
 }
 
@@ -119,7 +132,11 @@ export function settingsFor(
   words[SETTING.opening] = sample.opening;
   words.set(sample.openers, SETTING.openers);
   // A run of turns is logged whole or not at all.
-  words.set(sample.rates.map((rate) => rate && Math.floor(rate * (WORD - 1)) | 15), thresholds);
-  for (const group of [...sample.regular, ...sample.extra]) words[picks + (group >>> 5)] |= 1 << group % 32;
+  words.set(
+    sample.rates.map((rate) => rate && Math.floor(rate * (WORD - 1)) | 15),
+    thresholds,
+  );
+  for (const group of [...sample.regular, ...sample.extra])
+    words[picks + (group >>> 5)] |= 1 << (group % 32);
   return [...words];
 }

@@ -11,7 +11,8 @@ const KEPT_LANES = 0.7;
 const LEAST_CYCLES = 20_000;
 
 const lanesOf = ({ executions, requests }: Estimate): number => executions / requests;
-const pictureOf = ({ pattern }: Estimate): boolean[] | undefined => pattern?.offsets.map((offset) => offset !== null);
+const pictureOf = ({ pattern }: Estimate): boolean[] | undefined =>
+  pattern?.offsets.map((offset) => offset !== null);
 
 /** The nearest block, from this one outwards, at whose start many lanes drop out. */
 function causeOf(counted: Counted, block: number): number | null {
@@ -72,7 +73,12 @@ export const findAccidentalDoubles: Finder = ({ evidence, estimates, model }) =>
       : [],
   );
 
-export const findFewGroups: Finder = ({ evidence: { grid, copy }, cycles, computeUnits, model }) => {
+export const findFewGroups: Finder = ({
+  evidence: { grid, copy },
+  cycles,
+  computeUnits,
+  model,
+}) => {
   const { groups, groupSize } = grid;
   if (groups >= computeUnits || cycles / groups < LEAST_CYCLES) return [];
   const canSplit = groupSize >= 2 * (model.warp ? model.lanes : 1);
@@ -92,7 +98,9 @@ export const findFewGroups: Finder = ({ evidence: { grid, copy }, cycles, comput
 export const findSmallGroups: Finder = ({ evidence: { grid, copy }, estimates, model }) => {
   const share = lanesOf(estimates[0]) / model.lanes;
   if (!model.warp || !(share < KEPT_LANES) || grid.groups === 1) return [];
-  const cycles = sum(copy.work, ({ operations, block }) => cyclesOfWork(operations, estimates[block], model));
+  const cycles = sum(copy.work, ({ operations, block }) =>
+    cyclesOfWork(operations, estimates[block], model),
+  );
   return [
     {
       code: 'small-groups',

@@ -31,7 +31,9 @@ export function accessesOf({ evidence, estimates }: Counted): CountedAccess[] {
     if (!isAccess(probe)) return [];
     const found = estimates[at];
     const access = accessOf(evidence, probe, found);
-    return access ? [{ at, probe, found, access, turns: turnsOf(probe, evidence.executions, at) }] : [];
+    return access
+      ? [{ at, probe, found, access, turns: turnsOf(probe, evidence.executions, at) }]
+      : [];
   });
 }
 

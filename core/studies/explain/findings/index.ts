@@ -1,6 +1,11 @@
 import { greatest, groups, sum } from 'd3';
 import type { KernelFinding } from '../model.ts';
-import { findAccidentalDoubles, findDivergence, findFewGroups, findSmallGroups } from './execution.ts';
+import {
+  findAccidentalDoubles,
+  findDivergence,
+  findFewGroups,
+  findSmallGroups,
+} from './execution.ts';
 import type { Counted, Finder } from './finder.ts';
 import {
   findBankConflicts,
@@ -34,7 +39,10 @@ export function findingsOf(counted: Counted): KernelFinding[] {
     const leads = find(counted).filter(({ saved }) => saved > 0);
     if (gainOf(sum(leads, ({ saved }) => saved)) < LEAST_GAIN) return [];
     const byLine = groups(leads, ({ file, line }) => `${line} ${file}`)
-      .map(([, own]) => ({ ...(greatest(own, ({ saved }) => saved) ?? own[0]), saved: sum(own, ({ saved }) => saved) }))
+      .map(([, own]) => ({
+        ...(greatest(own, ({ saved }) => saved) ?? own[0]),
+        saved: sum(own, ({ saved }) => saved),
+      }))
       .sort((a, b) => b.saved - a.saved);
     return byLine
       .slice(0, MOST_LINES)

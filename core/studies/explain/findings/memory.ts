@@ -3,7 +3,14 @@ import { formatBytes, formatPercent } from '../../../base/units.ts';
 import { FLAG } from '../copy/layout.ts';
 import { cyclesOfAccess, cyclesOfCollisions, priceOf } from '../counting/cycles.ts';
 import type { Access } from '../model.ts';
-import { accessesOf, roughly, type Counted, type CountedAccess, type Finder, type Lead } from './finder.ts';
+import {
+  accessesOf,
+  roughly,
+  type Counted,
+  type CountedAccess,
+  type Finder,
+  type Lead,
+} from './finder.ts';
 
 /** A start that is off by one element costs a quarter more, and is not worth a word. */
 const WASTEFUL = 1.5;
@@ -25,7 +32,8 @@ function cureFor(access: Access, { evidence: { grid } }: Counted): string {
     return 'Constant memory is quick only where all lanes read one address. Make this `global const`, or copy it to local memory.';
   if (kind === 'scattered')
     return 'Sort or renumber the data so that neighbours use nearby elements, or fetch more at each place.';
-  if (kind !== 'stride') return 'Make the group wider in x, so that its rows fill whole transactions.';
+  if (kind !== 'stride')
+    return 'Make the group wider in x, so that its rows fill whole transactions.';
   if (Math.abs(strideBytes ?? 0) <= 64)
     return 'Keep each field in an array of its own, or take the neighbouring elements in one vector.';
   return grid.global.length > 1
@@ -35,7 +43,9 @@ function cureFor(access: Access, { evidence: { grid } }: Counted): string {
 
 export const findUncoalesced: Finder = (counted) =>
   accessesOf(counted)
-    .filter((each) => each.probe.space !== 'local' && each.probe.kind !== 'atomic' && isWasteful(each))
+    .filter(
+      (each) => each.probe.space !== 'local' && each.probe.kind !== 'atomic' && isWasteful(each),
+    )
     .map((each): Lead => {
       const { probe, found, access } = each;
       const { model } = counted;
@@ -43,7 +53,10 @@ export const findUncoalesced: Finder = (counted) =>
       const times = roughly(found.cost / found.ideal);
       const doing = `${verbOf(access)} ${probe.text} ${spacingOf(access)}`;
       if (model.warp) {
-        const unit = probe.space === 'constant' ? 'transactions' : `${model.transactionBytes}-byte transactions`;
+        const unit =
+          probe.space === 'constant'
+            ? 'transactions'
+            : `${model.transactionBytes}-byte transactions`;
         return {
           ...leadAt(each),
           code: 'uncoalesced',
@@ -68,7 +81,13 @@ export const findUncoalesced: Finder = (counted) =>
 
 export const findBankConflicts: Finder = (counted) =>
   accessesOf(counted)
-    .filter((each) => counted.model.banks && each.probe.space === 'local' && each.probe.kind !== 'atomic' && isWasteful(each))
+    .filter(
+      (each) =>
+        counted.model.banks &&
+        each.probe.space === 'local' &&
+        each.probe.kind !== 'atomic' &&
+        isWasteful(each),
+    )
     .map((each): Lead => {
       const { probe, found, access } = each;
       const { strideBytes, bytes } = access.pattern;
@@ -89,13 +108,18 @@ export const findBankConflicts: Finder = (counted) =>
 export const findGlobalAccumulators: Finder = (counted) => {
   const accesses = accessesOf(counted);
   return accesses
-    .filter(({ probe, turns }) => probe.accumulates && probe.space === 'global' && turns >= LEAST_TURNS)
+    .filter(
+      ({ probe, turns }) => probe.accumulates && probe.space === 'global' && turns >= LEAST_TURNS,
+    )
     .map((each): Lead => {
       const { probe, turns } = each;
       const repeated = accesses.filter(
         (other) => other.probe.text === probe.text && other.probe.loop?.entry === probe.loop?.entry,
       );
-      const cycles = repeated.reduce((all, other) => all + cyclesOfAccess(other.probe, other.found, counted.model), 0);
+      const cycles = repeated.reduce(
+        (all, other) => all + cyclesOfAccess(other.probe, other.found, counted.model),
+        0,
+      );
       return {
         ...leadAt(each),
         code: 'global-accumulator',
@@ -115,10 +139,16 @@ function sharersOf({ evidence: { log, sample }, model }: Counted): Map<number, n
     const pieces = warpsAt.get(log.probe(event)) ?? new Map<number, Set<number>>();
     const piece = log.offset(event);
     warpsAt.set(log.probe(event), pieces);
-    pieces.set(piece, (pieces.get(piece) ?? new Set<number>()).add(Math.floor(log.item(event) / model.lanes)));
+    pieces.set(
+      piece,
+      (pieces.get(piece) ?? new Set<number>()).add(Math.floor(log.item(event) / model.lanes)),
+    );
   }
   return new Map(
-    [...warpsAt].map(([at, pieces]) => [at, [...pieces.values()].reduce((all, { size }) => all + size, 0) / pieces.size]),
+    [...warpsAt].map(([at, pieces]) => [
+      at,
+      [...pieces.values()].reduce((all, { size }) => all + size, 0) / pieces.size,
+    ]),
   );
 }
 
@@ -132,7 +162,8 @@ export const findGroupReloads: Finder = (counted) => {
   return accessesOf(counted).flatMap((each): Lead[] => {
     const { at, probe, found, access, turns } = each;
     const warps = sharers.get(at) ?? 1;
-    const isCandidate = probe.space === 'global' && probe.kind === 'load' && turns >= 2 * LEAST_TURNS;
+    const isCandidate =
+      probe.space === 'global' && probe.kind === 'load' && turns >= 2 * LEAST_TURNS;
     if (!isCandidate || warps < LEAST_SHARERS || isWasteful(each)) return [];
     return [
       {
@@ -141,7 +172,8 @@ export const findGroupReloads: Finder = (counted) => {
         saved: found.cost * priceOf(probe, model) * (1 - 1 / warps) - LOCAL_CYCLES * found.requests,
         title: `The whole group loads the same part of ${access.memory}`,
         evidence: `${roughly(warps)} ${model.warp}s of a group each load the same ${probe.text} for themselves.`,
-        nextStep: 'Load a tile into local memory once for the group, or let each work-item compute several outputs from one load.',
+        nextStep:
+          'Load a tile into local memory once for the group, or let each work-item compute several outputs from one load.',
       },
     ];
   });
@@ -149,7 +181,11 @@ export const findGroupReloads: Finder = (counted) => {
 
 export const findContendedAtomics: Finder = (counted) =>
   accessesOf(counted)
-    .filter(({ probe, found }) => (counted.model.warp ?? probe.space === 'global') && 2 * found.collisions >= found.executions)
+    .filter(
+      ({ probe, found }) =>
+        (counted.model.warp ?? probe.space === 'global') &&
+        2 * found.collisions >= found.executions,
+    )
     .map((each): Lead => {
       const { probe, found, access } = each;
       return {

@@ -1,6 +1,12 @@
 /** Builds and launches a kernel's copy, with the three buffers that it takes first. */
 import { ClscopeError } from '#core/base/errors.ts';
-import { EVENT_WORDS, MARK_BYTES, MODES, resultsLayout, type Mode } from '#core/studies/explain/copy/layout.ts';
+import {
+  EVENT_WORDS,
+  MARK_BYTES,
+  MODES,
+  resultsLayout,
+  type Mode,
+} from '#core/studies/explain/copy/layout.ts';
 import type { KernelCopy } from '#core/studies/explain/copy/model.ts';
 import type { Grid } from '#core/studies/explain/counting/grid.ts';
 import { Log } from '#core/studies/explain/counting/log.ts';
@@ -61,21 +67,46 @@ export class CopyRunner {
   }
 
   /** `wanted` is above the sample's capacity where the log has overflowed. */
-  async log(mode: Mode, sample: Sample, grid: Grid, runBits = 0): Promise<{ log: Log; wanted: number }> {
+  async log(
+    mode: Mode,
+    sample: Sample,
+    grid: Grid,
+    runBits = 0,
+  ): Promise<{ log: Log; wanted: number }> {
     const { copy } = this.launch;
     const skips = mode === 'trial' || !copy.groupsCooperate;
-    const settings = settingsFor(copy, this.regions(), { sample, groups: grid.groups, runBits, skips });
+    const settings = settingsFor(copy, this.regions(), {
+      sample,
+      groups: grid.groups,
+      runBits,
+      skips,
+    });
     const results = await this.run(mode, settings, sample.capacity * EVENT_WORDS, grid.local);
     const wanted = results[resultsLayout(copy).cursor];
-    return { log: new Log(this.wordsOf(LOG, Math.min(wanted, sample.capacity) * EVENT_WORDS)), wanted };
+    return {
+      log: new Log(this.wordsOf(LOG, Math.min(wanted, sample.capacity) * EVENT_WORDS)),
+      wanted,
+    };
   }
 
   /** A run in which no group does anything, for the size of a group that the driver chooses. */
   idle(): Promise<Uint32Array> {
     const { copy, kernel } = this.launch;
-    const sample = { regular: [], extra: [], openers: [], opening: 0, expected: [], rates: [], capacity: 0 };
+    const sample = {
+      regular: [],
+      extra: [],
+      openers: [],
+      opening: 0,
+      expected: [],
+      rates: [],
+      capacity: 0,
+    };
     const groups = productOf(kernel.range.global);
-    return this.run('trial', settingsFor(copy, this.regions(), { sample, groups, runBits: 0, skips: true }), 1);
+    return this.run(
+      'trial',
+      settingsFor(copy, this.regions(), { sample, groups, runBits: 0, skips: true }),
+      1,
+    );
   }
 
   release(): void {
@@ -93,7 +124,10 @@ export class CopyRunner {
     // The copy needs more registers than the kernel, and must still fit the kernel's groups.
     const { registersPerGroup, extensions } = session.devices[device];
     const items = Math.ceil(productOf(kernel.range.local ?? [1]) / 128) * 128;
-    const registers = Math.min(MOST_REGISTERS, Math.floor((registersPerGroup ?? 0) / items / 8) * 8);
+    const registers = Math.min(
+      MOST_REGISTERS,
+      Math.floor((registersPerGroup ?? 0) / items / 8) * 8,
+    );
     const canLimit = registers > 0 && extensions.includes('cl_nv_compiler_options');
     const options = canLimit ? `${copy.options} -cl-nv-maxrregcount=${registers}` : copy.options;
     const files = [{ path: `${copy.file}.copy`, text: `#define ${MODES[mode]}\n${copy.text}` }];
@@ -101,14 +135,20 @@ export class CopyRunner {
       await session.build({ name, code: { kind: 'source', files }, options });
     } catch (error) {
       if (!(error instanceof ClscopeError)) throw error;
-      const message = 'The driver does not build its instrumented copy, which is a fault of clscope.';
+      const message =
+        'The driver does not build its instrumented copy, which is a fault of clscope.';
       throw new ClscopeError({ kind: 'unsupported', message, detail: error.failure.detail });
     }
     this.built.add(mode);
     return name;
   }
 
-  private async run(mode: Mode, settings: number[], logWords: number, local?: number[]): Promise<Uint32Array> {
+  private async run(
+    mode: Mode,
+    settings: number[],
+    logWords: number,
+    local?: number[],
+  ): Promise<Uint32Array> {
     const { session, copy, kernel } = this.launch;
     const program = await this.build(mode);
     const { words } = resultsLayout(copy);
@@ -118,7 +158,13 @@ export class CopyRunner {
       [LOG, logWords, { kind: 'zeros' }],
     ];
     for (const [name, length, contents] of buffers)
-      await session.allocate({ kind: 'buffer', name, bytes: 4 * length, element: vectorLayout('uint'), contents });
+      await session.allocate({
+        kind: 'buffer',
+        name,
+        bytes: 4 * length,
+        element: vectorLayout('uint'),
+        contents,
+      });
     const operation: KernelOperation = {
       ...kernel,
       program,

@@ -20,7 +20,9 @@ export async function runPlain(
   repeat?: number,
 ): Promise<{ durationNs: number; difference?: string }> {
   const { session, kernel, memories } = launch;
-  const floating = memories.filter((memory) => scalarsOf(elementOf(memory)).every(({ scalar }) => isFloatingPoint(scalar)));
+  const floating = memories.filter((memory) =>
+    scalarsOf(elementOf(memory)).every(({ scalar }) => isFloatingPoint(scalar)),
+  );
   const tolerances = new Map(floating.map(({ name }) => [name, { asked: ROUNDING }]));
   const keepOutput = () => referenceFor(session, [kernel], memories, tolerances);
 
