@@ -112,7 +112,7 @@ export interface ProcessUse {
   busyNs: number;
 }
 
-/** From its first kernel to the end of its work. The three times add up to that. */
+/** From when the ranks had begun their kernels to the end of its work. The three times add up to that. */
 export interface RankUse {
   rank: number;
   host: string | null;

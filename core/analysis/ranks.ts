@@ -32,12 +32,27 @@ function rankOf({ commands, queues, processes }: Trace, { byStart }: Scope) {
   return processes.find(({ id }) => id === queues[queue]?.process);
 }
 
-/** Starts at the first kernel, since the ranks' builds differ by who found the compiler's cache warm. */
-function measure(trace: Trace, scope: Scope, waits: SpanSet) {
+function firstKernelAt({ commands }: Trace, { byStart }: Scope): number {
+  return commands.start[
+    byStart.find((row) => commands.type[row] === TypeCode.kernel) ?? byStart[0]
+  ];
+}
+
+/**
+ * When every rank had begun its kernels: until then they differ by who found the compiler's cache
+ * warm. Null where that leaves too little of some rank, or the clocks cannot be compared.
+ */
+function commonStart(trace: Trace, scopes: Scope[]): number | null {
+  const ns = scopes.reduce((latest, scope) => Math.max(latest, firstKernelAt(trace, scope)), 0);
+  const leavesMost = scopes.every(
+    ({ byStart }) => trace.commands.start[byStart[byStart.length >> 2]] >= ns,
+  );
+  return leavesMost && trace.meta.alignment?.method !== 'start' ? ns : null;
+}
+
+function measure(trace: Trace, scope: Scope, waits: SpanSet, startNs: number) {
   const { commands } = trace;
   const { byStart, working } = scope;
-  const first = byStart.find((row) => commands.type[row] === TypeCode.kernel) ?? byStart[0];
-  const startNs = commands.start[first];
   const lastDone = byStart.reduce((ns, row) => Math.max(ns, doneAt(commands, row)), startNs);
   const endNs = Math.max(lastDone, waits.lastCoveredBy(Infinity));
   const device = working.union(spansOf(trace, scope, DEVICE_WAITS));
@@ -63,9 +78,18 @@ export function measureRanks(trace: Trace, scopes: Scope[]): RankUse[] {
   if (byRank.size < 2) return [];
   const waits = new Map([...byRank].map(([rank, { scope }]) => [rank, rankWaitsOf(trace, scope)]));
   const seesWaits = [...waits.values()].some(({ totalNs }) => totalNs > 0);
+  const startNs = commonStart(
+    trace,
+    [...byRank.values()].map(({ scope }) => scope),
+  );
   return [...byRank]
     .map(([rank, { scope, host }]) => {
-      const use = measure(trace, scope, waits.get(rank) ?? new SpanSet());
+      const use = measure(
+        trace,
+        scope,
+        waits.get(rank) ?? new SpanSet(),
+        startNs ?? firstKernelAt(trace, scope),
+      );
       return { rank, host, ...use, waitingNs: seesWaits ? use.waitingNs : null };
     })
     .sort((a, b) => a.rank - b.rank);

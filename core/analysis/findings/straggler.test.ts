@@ -39,3 +39,15 @@ test('where waits were not recorded, a slow device is still found, and no host i
   });
   expect(stragglerOf([USUAL, [10, 11]], unseen)).toBeUndefined();
 });
+
+test('a wait for another rank’s first compilation hides no straggler', () => {
+  const job = makeJob([USUAL, [10, 11]]);
+  const { commands, hostCalls } = job[1].trace;
+  commands.queued[0] = commands.start[0] -= 900e6;
+  commands.end[0] -= 900e6;
+  for (const times of [hostCalls.start, hostCalls.end])
+    for (const call of times === hostCalls.start ? [0, 1, 2] : [0, 1]) times[call] -= 900e6;
+  expect(analyse(mergeTraces(job)).findings.map(({ title }) => title)).toContain(
+    'Rank 1 is the straggler: its host is slow',
+  );
+});
