@@ -59,7 +59,7 @@ test('a tuning is marked once the size has changed, and cannot be applied', asyn
   const app = await launchApp({ files: [await writeIn(folder, 'scale.cl', SCALE_KERNEL)] });
   const apply = app.page.getByRole('button', { name: 'Apply', exact: true });
   await textbox(app, 'Global').fill('2');
-  await showTab(app, 'Tune');
+  await showTab(app, 'Tuning');
   await press(app, 'Start tuning');
   await app.page
     .getByRole('grid', { name: /^Configurations/ })

@@ -32,9 +32,9 @@ test('tunes a workload, marks what failed or was wrong, and applies the best', a
   await writeFile(path, JSON.stringify(workload, null, 2));
   const app = await launchApp({ files: [path] });
   const { page } = app;
-  await page.getByRole('tab', { name: 'Tune' }).click();
+  await page.getByRole('tab', { name: 'Tuning' }).click();
 
-  const defines = page.getByRole('textbox', { name: '-D values' });
+  const defines = page.getByRole('textbox', { name: 'Values' });
   await defines.fill('MODE');
   await defines.press('Enter');
   await expect(page.getByRole('alert')).toContainText('is not a list of values');
@@ -50,7 +50,9 @@ test('tunes a workload, marks what failed or was wrong, and applies the best', a
   expect(rowsOf(await exportChart(app, folder, 'Time of settle', 'csv'))).toHaveLength(10);
 
   await page.getByRole('button', { name: 'Apply best' }).click();
+  await showTab(app, 'Source');
   await expect(page.locator('.cm-content')).toContainText('-DMODE=1');
+  await showTab(app, 'Tuning');
 
   await map.locator('[data-status=wrong]').first().click();
   await expect(page.getByRole('tooltip')).toContainText('out differs from the present result');
@@ -93,8 +95,16 @@ test('a saved tuning fits the smallest window, and a slower best is not offered'
 
   const map = app.page.getByRole('img', { name: /time in each configuration/ });
   await expect(map).toBeInViewport({ ratio: 1 });
-  const label = await map.getByText('WORK_WIDTH_M=64 MWG=8, y 8').boundingBox();
-  expect(label!.x).toBeGreaterThanOrEqual((await map.boundingBox())!.x);
+  const effects = app.page.getByRole('figure', { name: 'What matters' });
+  await expect(effects.locator('[data-factor]')).toContainText([
+    'local x',
+    'local y',
+    'WORK_WIDTH_M',
+  ]);
+  expect(await readPicture(app, await exportChart(app, folder, 'What matters', 'svg'))).toEqual({
+    text: expect.stringContaining('k.cl · A card, Its maker 7'),
+    clipped: [],
+  });
   expect(await readPicture(app, await exportChart(app, folder, 'Time of k', 'svg'))).toEqual({
     text: expect.stringContaining('k.cl · A card, Its maker 7'),
     clipped: [],
@@ -107,8 +117,8 @@ test('the best goes into a kernel’s form, and names the next run', async ({
 }) => {
   const app = await launchApp({ files: [await writeIn(folder, 'settle.cl', SOURCE)] });
   await textbox(app, 'Global').fill('2');
-  await showTab(app, 'Tune');
-  await textbox(app, '-D values').fill('MODE=1');
+  await showTab(app, 'Tuning');
+  await textbox(app, 'Values').fill('MODE=1');
   await press(app, 'Start tuning');
   await press(app, 'Apply best');
   await expect(textbox(app, 'Options')).toHaveValue('-DMODE=1');
@@ -117,4 +127,45 @@ test('the best goes into a kernel’s form, and names the next run', async ({
   await press(app, 'Run');
   await expect(app.runs).toContainText([`settle · local ${local} · -DMODE=1`, 'Tuning of settle']);
   await expect(app.runs.first()).toHaveAttribute('data-status', 'done');
+});
+
+test('a search goes on after a restart, and Apply changes the parameters alone', async ({
+  launchApp,
+  folder,
+}) => {
+  await writeIn(
+    folder,
+    'k.cl',
+    `kernel void k(global float* out, int each, int waste) {
+      float x = 0;
+      for (int i = 0; i < 100 + waste; i++) x = x * 0.5f + 1.0f;
+      for (int i = 0; i < each; i++) out[get_global_id(0) * each + i] = x;
+    }`,
+  );
+  const workload = {
+    program: 'k.cl',
+    parameters: { each: 1, waste: 400_000 },
+    tune: { set: { each: [1, 2, 4], waste: [0, 400_000] } },
+    buffers: { out: { type: 'float', count: 4 } },
+    steps: [{ kernel: 'k', global: '4 / each', local: 1 }],
+  };
+  const path = await writeIn(folder, 'k.workload.json', JSON.stringify(workload));
+  const first = await launchApp({ files: [path] });
+  await showTab(first, 'Tuning');
+  await expect(textbox(first, 'Values')).toHaveValue('each=1,2,4 waste=0,400000');
+  await textbox(first, 'Trials').fill('3');
+  await press(first, 'Start tuning');
+  await expect(first.page.getByText('3 of 6 configurations tried')).toBeVisible();
+  await first.close();
+
+  const app = await launchApp({ files: [path] });
+  await app.runs.first().getByRole('button').first().click();
+  await expect(textbox(app, 'Trials')).toHaveValue('3');
+  await press(app, 'Continue tuning');
+  await expect(app.page.getByText(/^6 configurations tried/)).toBeVisible();
+  await expect(app.page.getByText('It went on from 3 earlier trials')).toBeVisible();
+  await expect(app.page.locator('[data-factor]')).toContainText(['waste', 'each']);
+  await press(app, 'Apply best');
+  await showTab(app, 'Source');
+  await expect(app.page.locator('.cm-content')).toContainText(/"waste":0\}.*"global":"4 \/ each"/);
 });

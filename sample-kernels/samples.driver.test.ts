@@ -123,6 +123,17 @@ describeEachDriver('samples', ({ device, open, testDespite }) => {
       expectEach(floats(name), (i) => matrix[(i % n) * n + Math.floor(i / n)]);
   });
 
+  test.each([
+    { tileM: 16, tileN: 16, tileK: 16, workM: 1, workN: 1, width: 1 },
+    { tileM: 32, tileN: 64, tileK: 8, workM: 2, workN: 8, width: 4 },
+  ])('tiled-product with %j', async (sizes) => {
+    const n = 128;
+    const { floats } = await run('tiled-product', { n, ...sizes });
+    const [a, b] = ['a', 'b'].map(floats);
+    const product = (i: number) => sum(n, (k) => a[i - (i % n) + k] * b[k * n + (i % n)]);
+    expectEach(floats('c'), product, 1e-4);
+  });
+
   test('diamond', async () => {
     const { uints } = await run('diamond', { rounds: 40 });
     const branch = (i: number, salt: number) => churn(churn(i + 1, 10) + salt, 40);

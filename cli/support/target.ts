@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { inputError } from '#core/base/errors.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
@@ -16,7 +16,12 @@ export interface TargetOptions {
   set?: Record<string, string>;
 }
 
-export function addTargetOptions(command: Command): Command {
+function setOption(): Option {
+  const description = 'replace one of the workload’s parameters';
+  return new Option('--set <name=value>', description).argParser(collectPairs);
+}
+
+export function addTargetOptions(command: Command, set = setOption()): Command {
   return command
     .argument('<file>', 'a .cl, .spv or .bin program, or a NAME.workload.json')
     .option('--kernel <name>', 'which kernel of the program (default: the first)')
@@ -29,7 +34,7 @@ export function addTargetOptions(command: Command): Command {
       'an argument, by name or position (default: a guess)',
       collectPairs,
     )
-    .option('--set <name=value>', 'replace one of the workload’s parameters', collectPairs);
+    .addOption(set);
 }
 
 /** On the command line a relative path counts from the working folder, and not from the source. */

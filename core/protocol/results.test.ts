@@ -4,7 +4,8 @@ import { analyse } from '../analysis/analyse.ts';
 import { EXPORT_FORMATS } from '../formats/export.ts';
 import { compareTraces } from '../studies/compare/traces.ts';
 import { makeTrace } from '../trace/testing/make-trace.ts';
-import { readSaved, resultToText, unfinishedTuning, type Result } from './results.ts';
+import { readSaved, resultToText, type Result } from './results.ts';
+import { tuningSoFar } from '../studies/tune/model.ts';
 
 const textOf = (result) => [...resultToText(result)].join('');
 const traceText = (trace) => trace && [...EXPORT_FORMATS.json.write(trace)].join('');
@@ -50,6 +51,8 @@ const subject = {
 const trials = [7, 5].map((ns) => ({
   local: [ns],
   defines: {},
+  parameters: { tile: ns },
+  flags: [],
   status: 'ok' as const,
   medianNs: ns,
   minNs: ns,
@@ -60,7 +63,7 @@ const tuning: Result = {
   kind: 'tune',
   title: 'k',
   provenance,
-  tuning: unfinishedTuning(subject, trials)!,
+  tuning: tuningSoFar(subject, trials),
 };
 
 test('a comparison comes back with its traces', async () => {
@@ -83,7 +86,18 @@ test.each([
 test('a tuning that ended early claims no gain', () => {
   expect(tuning.tuning).toMatchObject({ best: { local: [5] }, gain: null });
   expect(tuning.tuning.notes[0]).toContain('unconfirmed');
-  expect(unfinishedTuning(subject, [])).toBeNull();
+});
+
+test('a tuning of the first release opens, with no parameters or flags', async () => {
+  const newer = ['parameters', 'flags', 'skipped', 'inexact', 'ending'];
+  const text = JSON.stringify(JSON.parse(textOf(tuning)), (key, value) =>
+    newer.includes(key) ? undefined : value,
+  );
+  expect((await read(text)).tuning).toMatchObject({
+    trials: [{ local: [7] }, { local: [5] }],
+    best: { local: [5], parameters: {}, flags: [] },
+    skipped: [],
+  });
 });
 
 test.each([

@@ -7,7 +7,7 @@ import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
 import { VERDICTS, type Comparison } from '../studies/compare/model.ts';
 import { explanation, type Explanation } from '../studies/explain/model.ts';
-import { rankTrials, trial, type Subject, type Trial, type Tuning } from '../studies/tune/model.ts';
+import { tuning, type Tuning } from '../studies/tune/model.ts';
 import type { Trace, Warning } from '../trace/model.ts';
 import { provenance, type Provenance } from './provenance.ts';
 
@@ -100,37 +100,7 @@ const comparisonFile = header.extend({
   traces: z.array(z.unknown()),
 });
 
-const tuningFile = header.extend({
-  tuning: z.object({
-    subject: z.object({
-      kernel: z.string(),
-      kernels: z.array(z.string()),
-      program: z.string(),
-      device: z.string(),
-      global: z.array(z.number()),
-      local: trial.shape.local,
-      medianNs: z.number(),
-    }),
-    trials: z.array(trial),
-    best: trial.nullable(),
-    gain: z
-      .object({
-        ratio: z.number(),
-        ratioLow: figure,
-        ratioHigh: figure,
-        verdict: z.enum(['faster', 'slower', 'unclear']),
-      })
-      .nullable(),
-    notes: z.array(z.string()),
-  }),
-});
-
-/** What a tuning that was stopped or failed had found. Its best was not confirmed. */
-export function unfinishedTuning(subject: Subject, trials: Trial[]): Tuning | null {
-  if (trials.length === 0) return null;
-  const notes = ['The tuning ended early, so its best is only the best so far, and unconfirmed.'];
-  return { subject, trials, best: rankTrials(trials).at(0) ?? null, gain: null, notes };
-}
+const tuningFile = header.extend({ tuning });
 
 function fileText(format: string, result: z.infer<typeof header>, rest: object): string {
   const { title, provenance } = result;

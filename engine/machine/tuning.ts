@@ -2,12 +2,7 @@ import { toFailure } from '#core/base/errors.ts';
 import type { JobEvent } from '#core/protocol/jobs/index.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
 import type { TuneEvent } from '#core/protocol/jobs/tune.ts';
-import {
-  describeConfiguration,
-  failedTrial,
-  type Trial,
-  type Tuning,
-} from '#core/studies/tune/model.ts';
+import { failedTrial, type Skipped, type Trial, type Tuning } from '#core/studies/tune/model.ts';
 import { runInEngine } from './run-in-engine.ts';
 import type { JobStarter } from './job-starter.ts';
 
@@ -20,20 +15,24 @@ const LONGEST_LIMIT_SECONDS = 24 * 3600;
  * as failed, and a new engine goes on with the rest.
  */
 export const startTuning: JobStarter<'tune'> = (request, onEvent, options) => {
-  const done: Trial[] = [];
-  const unbuilt: string[] = [];
+  const began = performance.now();
+  const trials: Trial[] = [];
+  const skipped: Skipped[] = [];
   let { kernel } = request;
+  let isFirstEngine = true;
   let stopped = false;
   let stopEngine = (): void => undefined;
 
   /** Null if another engine is needed. */
   async function runEngine(): Promise<Outcome<Tuning> | null> {
-    const doneBefore = done.length;
+    const trialsBefore = trials.length;
     const seen: { stage: Stage | null; hung: boolean } = { stage: null, hung: false };
     let watchdog: NodeJS.Timeout | undefined;
     function follow(event: JobEvent<'tune'>): unknown {
-      if (event.kind === 'subject') kernel = event.subject.kernel;
-      else if (event.kind === 'trial') done.push(event.trial);
+      // Which kernel is the slowest may differ from one engine to the next.
+      if (event.kind === 'subject') kernel = event.subject.timed ? undefined : event.subject.kernel;
+      else if (event.kind === 'trial') trials.push(event.trial);
+      else if (event.kind === 'skipped') skipped.push(event.skipped);
       else if ('limitSeconds' in event) {
         seen.stage = event;
         clearTimeout(watchdog);
@@ -45,7 +44,10 @@ export const startTuning: JobStarter<'tune'> = (request, onEvent, options) => {
       }
       return onEvent(event);
     }
-    const job = runInEngine('tune', { ...request, kernel, done, unbuilt }, follow, options);
+    const seconds = (performance.now() - began) / 1000;
+    const done = isFirstEngine ? undefined : { trials, skipped, seconds };
+    isFirstEngine = false;
+    const job = runInEngine('tune', { ...request, kernel, done }, follow, options);
     stopEngine = job.stop;
     const outcome = await job.outcome;
     clearTimeout(watchdog);
@@ -60,15 +62,21 @@ export const startTuning: JobStarter<'tune'> = (request, onEvent, options) => {
       return { ok: false, failure: { kind: 'timeout', message: cause, hint } };
     }
     if (!hung && kind !== 'crash' && kind !== 'opencl') return outcome;
-    if (stage.kind === 'confirming') return { ok: true, result: stage.tuning };
+    if (stage.kind === 'confirming') {
+      const notes = [
+        ...stage.tuning.notes,
+        `The best is unconfirmed: when it was measured again, the run ${hung ? 'hung' : 'crashed'}.`,
+      ];
+      return { ok: true, result: { ...stage.tuning, notes } };
+    }
     // An earlier trial may have damaged the process, so only a fresh engine's crash is proof.
-    if (!hung && done.length > doneBefore) return null;
+    if ((!hung || !stage.isAlone) && trials.length > trialsBefore) return null;
     const problem = hung
       ? `It had not finished after ${Math.ceil(stage.limitSeconds)} s.`
       : message;
     const trial = failedTrial(stage.configuration, problem);
-    if (stage.isBuild) unbuilt.push(describeConfiguration(trial));
-    done.push(trial);
+    if (stage.isBuild) trial.unbuilt = true;
+    trials.push(trial);
     await onEvent({ kind: 'trial', trial });
     return null;
   }

@@ -19,7 +19,7 @@ import { Changes, Options } from './base/store.ts';
 import { Explanations } from './explanations.ts';
 import { Measurements } from './measurements.ts';
 import { Versions } from './versions.ts';
-import { FIRST_LAUNCH, NO_TUNE_FIELDS, ViewOptions } from './view-options.ts';
+import { FIRST_LAUNCH, NO_TUNE_OPTIONS, ViewOptions } from './view-options.ts';
 import { Devices } from './workbench/devices.ts';
 import { Machines } from './workbench/machines.ts';
 import { Workbench } from './workbench/workbench.ts';
@@ -82,7 +82,7 @@ export class App implements Context {
     changes.watch(
       () => [this.workbench.state.path],
       () => {
-        views.tune.change(NO_TUNE_FIELDS);
+        views.tune.change(NO_TUNE_OPTIONS);
         const tuned = activities.shown('tune')?.state.provenance?.path;
         if (tuned !== this.workbench.state.path) activities.unchoose('tune');
       },
@@ -135,16 +135,11 @@ export class App implements Context {
   /** What the user is looking at: the list marks it, and Export and Close act on it. */
   get onScreen(): Activity | null {
     const { activities, layout } = this;
-    const { view, panel } = layout.state;
+    const { view } = layout.state;
+    if (view === 'compare') return activities.shown('compare');
     if (view === 'kernel') return this.explanations.shown;
-    const inView =
-      view === 'compare'
-        ? activities.shown('compare')
-        : view === 'bandwidth' && this.bandwidthPage === 'device'
-          ? this.sweep
-          : this.run;
-    const inPanel = panel === 'tune' && layout.isPanelOpen ? activities.shown('tune') : null;
-    return activities.state.chosen.find((each) => each === inView || each === inPanel) ?? inView;
+    if (view === 'tuning') return activities.shown('tune');
+    return view === 'bandwidth' && this.bandwidthPage === 'device' ? this.sweep : this.run;
   }
 
   /** Whether the view draws the shown run, whatever the panel below it holds. */
@@ -161,11 +156,8 @@ export class App implements Context {
     if (activity.kind === 'bandwidth') return layout.showBandwidthOf('device');
     if (activity.kind === 'explain') return layout.showView('kernel');
     if (activity.kind === 'compare') return layout.showView('compare');
-    if (activity.kind === 'tune') {
-      layout.showView(layout.state.view);
-      return layout.showPanel('tune');
-    }
-    if (layout.state.welcome || ['compare', 'kernel'].includes(layout.state.view))
+    if (activity.kind === 'tune') return layout.showView('tuning');
+    if (layout.state.welcome || ['compare', 'kernel', 'tuning'].includes(layout.state.view))
       layout.showView('timeline');
     else if (this.onScreen !== activity) layout.showBandwidthOf('trace');
   }
@@ -208,7 +200,7 @@ export class App implements Context {
     rewrites?: Activity,
   ): Promise<void> {
     const { activities, workbench, onScreen } = this;
-    const inSight = [onScreen, this.run, activities.shown('tune')].filter((each) => !!each);
+    const inSight = [onScreen, this.run].filter((each) => !!each);
     const inputs = [
       ...inSight.flatMap((each) =>
         each === rewrites ? each.inputs : [...each.inputs, ...each.ownFile],

@@ -2,7 +2,8 @@ import { fileName } from '#core/base/paths.ts';
 import type { NamedDevice } from '#core/protocol/app/run-summary.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { applyToForm, applyToWorkload } from '#core/studies/tune/apply.ts';
-import { describeConfiguration, type Configuration } from '#core/studies/tune/model.ts';
+import type { Configuration } from '#core/studies/tune/model.ts';
+import { describeConfiguration, describeTimed } from '#core/studies/tune/wording.ts';
 import { pathBeside } from '#core/workload/file/paths.ts';
 import { parseRepeats } from '#core/workload/form/target.ts';
 import type { Activities } from './activities/activities.ts';
@@ -77,6 +78,7 @@ export class Measurements {
   async tune(settings: Settings<'tune'> = {}): Promise<void> {
     const subject = await this.subject();
     const about = { title: `Tuning of ${settings.kernel ?? this.name()}`, device: this.device };
+    this.context.layout.showView('tuning');
     if (subject) await this.activities.start('tune', { ...subject, ...settings }, about).ended;
   }
 
@@ -148,12 +150,12 @@ export class Measurements {
       for (const [name, text] of Object.entries(applied.parameters))
         workbench.setParameter(name, text);
     } else {
-      workbench.updateForm(applyToForm(workbench.state.form, configuration));
+      workbench.updateForm(applyToForm(workbench.state.form, subject, configuration));
     }
     if (workbench.present) activity.noteApplied(workbench.present);
     this.context.notices.show({
       tone: 'success',
-      message: `Applied ${describeConfiguration(configuration)} to ${subject.kernel}`,
+      message: `Applied ${describeConfiguration(configuration)} to ${describeTimed(subject)}`,
       hint: document && `${fileName(document.path)} is edited, and not yet saved.`,
     });
   }

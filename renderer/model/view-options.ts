@@ -16,8 +16,26 @@ export const FIRST_LAUNCH = {
   group: null as number | null,
 };
 
-/** As typed. An empty kernel is the one that takes the most time. */
-export const NO_TUNE_FIELDS = { kernel: '', defines: '', repeat: '', tolerance: '' };
+/** As typed. An empty kernel is left to the tuning. */
+export interface TuneFields {
+  kernel: string;
+  values: string;
+  where: string;
+  flags: string;
+  locals: string;
+  budget: string;
+  trials: string;
+  repeat: string;
+  tolerance: string;
+}
+
+export const NO_TUNE_OPTIONS = {
+  /** A field that was never touched shows what the tuning on screen was asked, or the workload's own. */
+  typed: {} as Partial<TuneFields>,
+  /** The names of the map's two factors. Empty until the user chooses. */
+  across: '',
+  down: '',
+};
 
 export class ViewOptions {
   readonly timeline;
@@ -41,7 +59,7 @@ export class ViewOptions {
       pinned: false,
       breadth: false,
     });
-    this.tune = of(NO_TUNE_FIELDS);
+    this.tune = of(NO_TUNE_OPTIONS);
     this.source = of({ graph: true });
     this.output = of({ tab: null as string | null });
   }

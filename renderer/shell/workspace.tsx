@@ -8,6 +8,7 @@ import {
   GitCompareArrows,
   Grid3x3,
   ScanSearch,
+  SlidersHorizontal,
   type LucideIcon,
 } from 'lucide-react';
 import { useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
@@ -31,6 +32,7 @@ const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
   compare: onDemand(() => import('../features/compare/compare-view.tsx')),
   kernel: onDemand(() => import('../features/kernel/kernel-view.tsx')),
   'work-groups': onDemand(() => import('../features/work-groups/work-groups-view.tsx')),
+  tuning: onDemand(() => import('../features/tune/tuning-view.tsx')),
   bandwidth: onDemand(() => import('../features/bandwidth/bandwidth-view.tsx')),
   source: onDemand(() => import('../features/source/source-view.tsx')),
   devices: onDemand(() => import('../features/devices/devices-view.tsx')),
@@ -39,13 +41,13 @@ const CONTENTS: Record<ViewId | PanelId, ComponentType> = {
   program: onDemand(() => import('../features/timeline/panels/program/program-panel.tsx')),
   findings: onDemand(() => import('../features/timeline/panels/findings/findings-panel.tsx')),
   output: onDemand(() => import('../features/output/output-panel.tsx')),
-  tune: onDemand(() => import('../features/tune/tune-panel.tsx')),
 };
 const ICONS: Record<ViewId, LucideIcon> = {
   timeline: ChartGantt,
   compare: GitCompareArrows,
   kernel: ScanSearch,
   'work-groups': Grid3x3,
+  tuning: SlidersHorizontal,
   bandwidth: Gauge,
   source: Code,
   devices: Cpu,
@@ -54,8 +56,6 @@ const VIEW_TABS = VIEWS.map((view) => ({ ...view, icon: ICONS[view.id] }));
 
 const TAB_BAR_HEIGHT = 32;
 const PANEL_SHARE = 0.3;
-/** Its map needs a row for each local size. */
-const TUNE_PANEL_SHARE = 0.55;
 
 function onWindowResize(listener: () => void): () => void {
   addEventListener('resize', listener);
@@ -73,7 +73,7 @@ function Region({ name, children }: { name: string; children: ReactNode }): Reac
 }
 
 export default function Workspace(): ReactNode {
-  const { sidebarOpen, sidebarWidth, panel, panelHeight } = useModel(() => app.layout.state);
+  const { sidebarOpen, sidebarWidth, panelHeight } = useModel(() => app.layout.state);
   const panelOpen = useModel(() => app.layout.isPanelOpen);
   const windowHeight = useSyncExternalStore(onWindowResize, () => innerHeight);
   return (
@@ -102,10 +102,7 @@ export default function Workspace(): ReactNode {
           label="Panel height"
           open={panelOpen}
           closedSize={TAB_BAR_HEIGHT}
-          size={
-            panelHeight ??
-            Math.round(windowHeight * (panel === 'tune' ? TUNE_PANEL_SHARE : PANEL_SHARE))
-          }
+          size={panelHeight ?? Math.round(windowHeight * PANEL_SHARE)}
           minSize={110}
           maxSize="75%"
           onResize={(height) => {

@@ -13,11 +13,34 @@ import { resolveParameters } from '../../workload/file/parameters.ts';
 import type { WorkloadDocument } from '../../workload/file/schema.ts';
 import type { DeviceFacts, Scope } from '../../workload/file/scope.ts';
 import type { KernelForm } from '../../workload/form/target.ts';
+import { macrosSetByParameters, soleParameterIn, withDefines, withFlags } from './build-options.ts';
 import type { Configuration, Subject } from './model.ts';
-import { withDefines } from './space.ts';
 
-export function applyToForm(form: KernelForm, { local, defines }: Configuration): KernelForm {
-  return { local: local?.join(',') ?? 'driver', options: withDefines(form.options ?? '', defines) };
+type Tuned = Pick<Subject, 'kernel' | 'program' | 'space'>;
+
+/** The options of a configuration, from those of the target as it stands. */
+export function optionsFor(
+  options: string,
+  { defines, flags }: Pick<Configuration, 'defines' | 'flags'>,
+  space: Pick<NonNullable<Subject['space']>, 'axes' | 'mathFlags'> = { axes: [], mathFlags: [] },
+): string {
+  const asked = space.axes.flatMap(({ kind, name }) => (kind === 'flag' ? name : []));
+  return withFlags(withDefines(options, defines), flags, [...asked, ...space.mathFlags]);
+}
+
+/** The fields that change. Those that are arithmetic on the macros stay as they are. */
+export function applyToForm(
+  form: KernelForm,
+  { space }: Tuned,
+  configuration: Configuration,
+): KernelForm {
+  const follows = space?.local === (form.local ? 'own' : 'required');
+  return {
+    options: optionsFor(form.options ?? '', configuration, space),
+    ...(!follows && { local: configuration.local?.join(',') ?? 'driver' }),
+    // They would be guessed anew from the new sizes, and the kernel would do other work.
+    ...(space?.guesses && { args: { ...space.guesses, ...form.args } }),
+  };
 }
 
 function textAt(node: Node, ...path: JSONPath): string | undefined {
@@ -49,9 +72,12 @@ function unlessFaulty<Value>(work: () => Value): Value | undefined {
 
 /** For each of the macros whose whole value is one parameter, as in `-D TILE={tile}`, that parameter. */
 function parametersBehind(options: string, defines: Configuration['defines']): [string, string][] {
-  return [...options.matchAll(/(?:^|\s)-D\s*(\w+)=\{\s*(\w+)\s*\}(?=\s|$)/g)]
-    .map(([, macro, parameter]): [string, string] => [macro, parameter])
-    .filter(([macro]) => Object.hasOwn(defines, macro) && /^\d+$/.test(defines[macro]));
+  return [...macrosSetByParameters(options)].flatMap(([macro, value]): [string, string][] => {
+    const parameter = soleParameterIn(value);
+    return parameter && Object.hasOwn(defines, macro) && /^-?[\d.]+$/.test(defines[macro])
+      ? [[macro, parameter]]
+      : [];
+  });
 }
 
 export interface WorkloadAsTyped {
@@ -61,13 +87,14 @@ export interface WorkloadAsTyped {
 }
 
 /**
- * The workload with the configuration written into it, and its comments and layout kept. A macro
- * that a parameter sets is applied as that parameter, if every launch is then seen to be legal.
+ * The workload with the configuration written into it, and its comments and layout kept. Parameters
+ * change, and the arithmetic that uses them does not. The first release tried a macro without the
+ * parameter that sets it, so such a trial changes the parameter only if every launch stays legal.
  */
 export function applyToWorkload(
   { text, parameters }: WorkloadAsTyped,
-  subject: Pick<Subject, 'kernel' | 'program'>,
-  { local, defines }: Configuration,
+  subject: Tuned,
+  { local, defines, flags, parameters: swept }: Configuration,
   device: DeviceFacts,
 ): WorkloadAsTyped {
   const root = parseTree(text);
@@ -87,7 +114,10 @@ export function applyToWorkload(
   const options = (program && textAt(program, 'options')) ?? '';
 
   const behind = parametersBehind(options, defines);
-  const wanted = Object.fromEntries(behind.map(([macro, name]) => [name, defines[macro]]));
+  const wanted = Object.fromEntries([
+    ...behind.map(([macro, name]): [string, string] => [name, defines[macro]]),
+    ...Object.entries(swept).map(([name, value]): [string, string] => [name, String(value)]),
+  ]);
   const [before, after] = [{}, wanted].map(scopeWith);
   const staysLegal = (step: Node): boolean => {
     const [global, own, ...tried] = [after, before].flatMap((scope) =>
@@ -102,26 +132,38 @@ export function applyToWorkload(
     );
   };
   const keepsParameters =
-    behind.every(([macro, name]) => wanted[name] === defines[macro]) && steps.every(staysLegal);
+    subject.space !== undefined ||
+    (behind.every(([macro, name]) => wanted[name] === defines[macro]) && steps.every(staysLegal));
   const values = Object.entries(keepsParameters ? wanted : {});
   const scope = keepsParameters ? after : before;
 
+  const source = subject.space?.local ?? 'swept';
+  const hasLocalToChange = (step: Node): boolean =>
+    source === 'swept' || (source === 'required' && !!findNodeAtLocation(step, ['local']));
   const changes: [JSONPath, unknown][] = [
     ...values
       .filter(([name, value]) => parameters[name] || before?.valueOf(name) !== Number(value))
       .map(([name, value]): [JSONPath, unknown] => [['parameters', name], Number(value)]),
     ...tuned
+      .filter(hasLocalToChange)
       .filter((step) => String(sizesIn(scope, step, 'local')) !== String(local))
       .map((step): [JSONPath, unknown] => [
         [...getNodePath(step), 'local'],
         local?.length === 1 ? local[0] : (local ?? undefined),
       ]),
   ];
-  const literals = Object.entries(defines).filter(
-    ([macro]) => !keepsParameters || behind.every(([other]) => other !== macro),
+  const literals = Object.entries(defines)
+    .filter(([macro]) => !keepsParameters || behind.every(([other]) => other !== macro))
+    .map(([macro, text]): [string, string] => [
+      macro,
+      Object.hasOwn(swept, macro) ? `{${macro}}` : text,
+    ]);
+  const edited = optionsFor(
+    options,
+    { defines: Object.fromEntries(literals), flags },
+    subject.space,
   );
-  if (program && literals.length > 0) {
-    const edited = withDefines(options, Object.fromEntries(literals));
+  if (program && edited !== options.trim()) {
     changes.push(
       program.type === 'object'
         ? [[...getNodePath(program), 'options'], edited]

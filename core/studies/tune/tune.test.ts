@@ -1,9 +1,10 @@
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { applyToWorkload } from './apply.ts';
-import { gridOfTrials } from './grid.ts';
-import { isImprovement, failedTrial, rankTrials } from './model.ts';
-import { localSizesToTry, parseDefines, variantsOf, withDefines } from './space.ts';
+import { applyToForm, applyToWorkload } from './apply.ts';
+import { withDefines, withFlags } from './build-options.ts';
+import { localSizesToTry } from './local-sizes.ts';
+import { configuration, failedTrial, inexactTrials, isImprovement, rankTrials } from './model.ts';
+import { parseLists } from './wishes.ts';
 
 function limits(requiredWorkGroupSize: number[] | null = null) {
   return {
@@ -40,11 +41,8 @@ test.each([[[720_720]], [[1920, 1080]], [[256, 256, 256]]])(
   },
 );
 
-test('macros combine, and replace their earlier definitions only', () => {
-  expect(variantsOf(parseDefines(['A=1,2,1', '-DB=x']))).toEqual([
-    { A: '1', B: 'x' },
-    { A: '2', B: 'x' },
-  ]);
+test('macros are listed, and replace their earlier definitions only', () => {
+  expect(parseLists(['A=1,2,1', '-DB=x'], 'macro')).toEqual({ A: ['1', '2'], B: ['x'] });
   expect(withDefines('-D TILE=4 -DTILES=2 -DTILE={n / 2} -w', { TILE: '8' })).toBe(
     '-DTILES=2 -w -DTILE=8',
   );
@@ -53,12 +51,12 @@ test('macros combine, and replace their earlier definitions only', () => {
 test.each([['A'], ['A='], ['1A=2'], ['A=1,,2'], ['A=1 -I/etc'], ['A=1', 'A=2']])(
   '%s is refused',
   (...lists) => {
-    expect(() => parseDefines(lists)).toThrow(/not a list|twice/);
+    expect(() => parseLists(lists, 'macro')).toThrow(/not a list|twice/);
   },
 );
 
 const trial = (local, medianNs, status = 'ok') => ({
-  ...failedTrial({ local, defines: {} }, ''),
+  ...failedTrial(configuration.parse({ local, defines: {} }), ''),
   status,
   medianNs,
 });
@@ -69,24 +67,26 @@ test('a wrong output never wins', () => {
   ).toEqual([[4], [1]]);
 });
 
-test('the grid has x across and y down, and a column for the driver’s choice', () => {
-  const { columns, rows } = gridOfTrials([
-    trial(null, 1),
-    trial([1, 1], 2),
-    trial([1, 2], 3),
-    trial([2, 1], 4),
-  ]);
-  expect(columns).toEqual([null, 1, 2]);
-  expect(rows.map(({ label, cells }) => [label, ...cells.map((cell) => cell?.medianNs)])).toEqual([
-    ['y 1', 1, 2, 4],
-    ['y 2', undefined, 3, undefined],
-  ]);
+test('a flag is added or taken out, and others are left', () => {
+  expect(withFlags('-w -a  -D X -ab', ['-c'], ['-a', '-c', '-D X'])).toBe('-w -ab -c');
+  expect(withFlags('-c -w', ['-c'], ['-c'])).toBe('-c -w');
+});
+
+test('a flag is to blame for an error only where the trial was right without it', () => {
+  const flagged = (local) => ({ ...trial(local, 1, 'wrong'), flags: ['-f'], error: 1e-7 });
+  const trials = [trial([1], 5), flagged([1]), trial([2], 5, 'wrong'), flagged([2]), flagged([4])];
+  expect(inexactTrials(trials)).toEqual([trials[1]]);
 });
 
 const applied = (text, kernel, local, defines, parameters = {}) =>
-  applyToWorkload({ text, parameters }, { kernel, program: 'main' }, { local, defines }, {});
+  applyToWorkload(
+    { text, parameters },
+    { kernel, program: 'main' },
+    configuration.parse({ local, defines }),
+    {},
+  );
 
-test('a macro that a parameter sets is applied as that parameter, where the launch stays legal', () => {
+test('the first release’s trial of a macro is applied as its parameter, where the launch stays legal', () => {
   const text = `{
     "program": { "source": "k.cl", "options": "-D TILE={tile}" },
     "parameters": { "n": 1000, "tile": 32, "side": "roundUp(n, tile)" },
@@ -110,7 +110,7 @@ test('a best that is slower, or is what the user has, is no improvement', () => 
   const improves = (best, ratio?) =>
     isImprovement({
       subject: { local: [4], medianNs: 10 },
-      trials: [best],
+      best,
       gain: ratio && { ratio },
     });
   expect([improves(trial([8], 9)), improves(trial([8], 11), 0.8)]).toEqual([true, true]);
@@ -137,4 +137,34 @@ test('applying edits every launch of the kernel and the program’s options, and
     '-DTILE=8',
     { kernel: 'k', global: [8, 8] },
   ]);
+});
+
+const spaceOf = (local, rest = {}) => ({ local, axes: [], mathFlags: [], ...rest });
+
+test('swept parameters are applied, and the arithmetic that uses them is left', () => {
+  const text = `{
+    "program": { "source": "k.cl", "options": "-D TILE={tile} -cl-mad-enable" },
+    "parameters": { "tile": 32, "WPT": 1 },
+    "steps": [{ "kernel": "k", "global": "1024 / WPT", "local": "tile / WPT" }]
+  }`;
+  const axes = [{ kind: 'flag', name: '-cl-mad-enable' }];
+  const subject = { kernel: 'k', program: 'main', space: spaceOf('own', { axes }) };
+  const best = { local: [4], defines: { WPT: '4' }, parameters: { tile: 16, WPT: 4 }, flags: [] };
+  expect(applyToWorkload({ text, parameters: { tile: '8' } }, subject, best, {})).toEqual({
+    text: text
+      .replace('"tile": 32, "WPT": 1', '"tile": 16, "WPT": 4')
+      .replace('-cl-mad-enable', '-DWPT={WPT}'),
+    parameters: { tile: '', WPT: '' },
+  });
+});
+
+test('a form keeps its arithmetic, and the guesses that the trials ran with', () => {
+  const form = { global: '1M/WPT', local: 'GROUP', options: '-DWPT=1', args: { a: '8' } };
+  const best = { local: [64], defines: { WPT: '4', GROUP: '64' }, parameters: {}, flags: ['-w'] };
+  const space = spaceOf('own', { guesses: { n: '1048576' } });
+  expect(applyToForm(form, { space }, best)).toEqual({
+    options: '-DWPT=4 -DGROUP=64 -w',
+    args: { n: '1048576', a: '8' },
+  });
+  expect(applyToForm(form, { space: spaceOf('swept') }, best).local).toBe('64');
 });

@@ -8,7 +8,7 @@ export interface Sample {
   /** The ordering that its workload uses by default. */
   ordering: string;
   /** The view that shows its point. */
-  view: 'timeline' | 'compare' | 'work-groups';
+  view: 'timeline' | 'compare' | 'work-groups' | 'tuning';
 }
 
 function sample(
@@ -33,6 +33,8 @@ export const SAMPLES: readonly Sample[] = [
     'Naive, tiled and padded: see on which line each of the first two wastes its accesses.'),
   sample('matmul', 'Matrix multiply', 'in-order', 'timeline',
     'A 1000 by 1000 product, naive and tiled in local memory: compare their GFLOP/s.'),
+  sample('tiled-product', 'Tiled product', 'in-order', 'tuning',
+    'Six parameters make over a thousand kernels: search for the fastest, and see what matters.'),
   sample('diamond', 'Diamond', 'out-of-order', 'compare',
     'A, then B1 and B2, then C: see whether the two in the middle run side by side.'),
   sample('many-queues', 'Many queues', 'out-of-order', 'compare',

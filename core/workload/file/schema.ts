@@ -196,6 +196,19 @@ export const workloadSchema = z
     title: z.string().optional(),
     description: z.string().optional(),
     parameters: z.record(identifier, quantity).optional(),
+    tune: z
+      .strictObject({
+        set: z
+          .record(identifier, z.array(quantity).min(1))
+          .optional()
+          .describe('For each parameter, the values to try where no others are asked for.'),
+        where: z
+          .array(z.string())
+          .optional()
+          .describe('Conditions that every configuration must meet: "tile % width == 0".'),
+      })
+      .optional()
+      .describe('What `clscope tune` tries.'),
     program: program.optional(),
     programs: z.record(z.string(), program).optional(),
     devices: z.int().min(1).max(WORKLOAD_LIMITS.devices).optional(),

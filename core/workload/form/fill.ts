@@ -138,7 +138,9 @@ export function fillForm(
   const kernel = chooseKernel(form.kernel, kernels);
   const defines = (form.options ?? '').replace(/-D\s*(\w+)=(\S+)/g, '\n#define $1 $2\n');
   const body = new KernelBody(`${defines}\n${context.source ?? ''}`, kernel.name);
-  const macros = new Macros(form.options ?? '', context.source ?? '', device);
+  const scope = new Scope();
+  scope.defineDevice(device);
+  const macros = new Macros(form.options ?? '', context.source ?? '', scope);
   const global = typed(form.global, parseRange, (text) => macros.range(text));
   const local = typed(form.local, parseLocal, (text) => macros.range(text));
   const offset = typed(

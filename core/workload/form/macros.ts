@@ -2,7 +2,7 @@
 import { inputError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
 import { namesIn, splitOutsideParentheses } from '../file/expression-syntax.ts';
-import { Scope, type DeviceFacts } from '../file/scope.ts';
+import { Scope } from '../file/scope.ts';
 import { QUANTITY } from '../file/sizes.ts';
 import { builtinLayout } from '../program/layout.ts';
 import type { ArgumentInfo } from '../program/model.ts';
@@ -25,14 +25,17 @@ export function withoutComments(source: string): string {
 export class Macros {
   /** Several texts where the source defines it in several ways, and only the compiler knows which. */
   private readonly texts = new Map<string, Set<string>>();
-  private readonly scope = new Scope();
   private readonly beingWorkedOut = new Set<string>();
 
-  constructor(options: string, source: string, device?: DeviceFacts) {
+  /** Each is defined in `scope`, whose other names it may use. */
+  constructor(
+    options: string,
+    source: string,
+    private readonly scope = new Scope(),
+  ) {
     for (const [, name, text] of withoutComments(source).matchAll(DEFINED_IN_SOURCE))
       this.texts.set(name, (this.texts.get(name) ?? new Set<string>()).add(text));
     for (const [name, text] of definesIn(options)) this.texts.set(name, new Set([text]));
-    if (device) this.scope.defineDevice(device);
     for (const name of this.texts.keys()) this.scope.define(name, () => this.valueOf(name));
   }
 
@@ -40,12 +43,15 @@ export class Macros {
     return this.texts.has(name);
   }
 
+  namesUsedBy(name: string): string[] {
+    return [...(this.texts.get(name) ?? [])].flatMap(namesIn);
+  }
+
   /** Those that the text names, and those that they name in turn. */
   behind(text: string): Set<string> {
     const found = new Set(namesIn(this.withTimesSigns(text)).filter((name) => this.has(name)));
     for (const name of found) {
-      for (const inner of [...(this.texts.get(name) ?? [])].flatMap(namesIn))
-        if (this.has(inner)) found.add(inner);
+      for (const inner of this.namesUsedBy(name)) if (this.has(inner)) found.add(inner);
     }
     return found;
   }
@@ -122,7 +128,7 @@ export class Macros {
 }
 
 /** A macro's text without what C has and a workload's arithmetic lacks. */
-function asArithmetic(text: string): string {
+export function asArithmetic(text: string): string {
   return text
     .replace(/\b0x[\da-f]+/gi, (digits) => String(Number(digits)))
     .replace(/(?<![\w.])([\d.]+(?:e[+-]?\d+)?)[ulf]+\b/gi, '$1')

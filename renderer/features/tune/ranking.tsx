@@ -1,92 +1,68 @@
-import { Check } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { formatDuration } from '#core/base/units.ts';
-import {
-  describeConfiguration,
-  describeGain,
-  isImprovement,
-  rankTrials,
-  type Tuning,
-  type Trial,
-} from '#core/studies/tune/model.ts';
-import { Button } from '../../ui/components/button.tsx';
+import type { Factor } from '#core/studies/tune/factors.ts';
+import { identityOf, rankTrials, type Trial } from '#core/studies/tune/model.ts';
 import { Badge } from '../../ui/components/layout.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
-import { app } from '../../model/app.ts';
-import { useModel } from '../../ui/host.ts';
-import type { TuningActivity } from '../../model/activities/tuning.ts';
-import styles from './tune.module.css';
+import { useTheme } from '../../ui/styles/theme.ts';
+import { textWidth } from '../../ui/timeline/draw/fit-text.ts';
 
-const COLUMNS: Column<Trial>[] = [
-  {
-    title: 'Configuration',
-    render: (trial) => (
-      <span title={describeConfiguration(trial)}>{describeConfiguration(trial)}</span>
+/** A cell's padding, and the arrow of a sorted heading. */
+const ROOM_AROUND_TEXT = 30;
+
+const TIME: Column<Trial> = {
+  title: 'Median',
+  numeric: true,
+  width: 76,
+  sortBy: ({ status, medianNs }) => (status === 'ok' ? medianNs : null),
+  render: ({ status, medianNs, problem }) =>
+    status === 'ok' ? (
+      formatDuration(medianNs)
+    ) : (
+      <Badge tone={status === 'wrong' ? 'warning' : 'danger'} title={problem ?? undefined}>
+        {status}
+      </Badge>
     ),
-  },
-  {
-    title: 'Median',
-    numeric: true,
-    width: 72,
-    render: ({ status, medianNs, problem }) =>
-      status === 'ok' ? (
-        formatDuration(medianNs)
-      ) : (
-        <Badge tone={status === 'wrong' ? 'warning' : 'danger'} title={problem ?? undefined}>
-          {status}
-        </Badge>
-      ),
-  },
-];
+};
 
 interface RankingProps {
-  activity: TuningActivity;
-  tuning: Tuning;
-  canApply: boolean;
+  trials: Trial[];
+  factors: Factor[];
+  chosen: Trial | null;
+  onSelect(trial: Trial): void;
 }
 
-export function Ranking({ activity, tuning, canApply }: RankingProps): ReactNode {
-  const { subject, trials } = tuning;
-  const selected = useModel(() => activity.state.selected);
+export function Ranking({ trials, factors, chosen, onSelect }: RankingProps): ReactNode {
+  const { font } = useTheme();
   const rows = useMemo(
     () => [...rankTrials(trials), ...trials.filter(({ status }) => status !== 'ok')],
     [trials],
   );
-  const chosen = selected ?? rows[0];
-  const isBest = chosen === rows[0] && chosen.status === 'ok';
-  const against = `${formatDuration(chosen.medianNs)}; was ${formatDuration(subject.medianNs)}`;
-  const isNoBetter = isBest && !isImprovement(tuning);
+  const columns = useMemo(
+    () =>
+      factors.map((factor): Column<Trial> => {
+        const texts = [factor.name, ...factor.levels.map(({ label }) => label)];
+        return {
+          title: factor.name,
+          numeric: true,
+          width: Math.ceil(
+            ROOM_AROUND_TEXT + Math.max(...texts.map((text) => textWidth(text, font))),
+          ),
+          render: (trial) => factor.labelOf(trial),
+          sortBy: (trial) =>
+            factor.levels.findIndex(({ label }) => label === factor.labelOf(trial)),
+        };
+      }),
+    [factors, font],
+  );
+  const identity = chosen && identityOf(chosen);
   return (
-    <div className={styles.ranking}>
-      <div className={styles.choice}>
-        <p role="status">
-          <strong>{describeConfiguration(chosen)}</strong>
-          <span>
-            {chosen.problem ??
-              (isBest && tuning.gain
-                ? `${describeGain(tuning.gain)}; was ${formatDuration(subject.medianNs)}`
-                : against)}
-          </span>
-          {isNoBetter && <span>Nothing clearly beat what you had.</span>}
-        </p>
-        {!isNoBetter && (
-          <Button
-            variant="primary"
-            icon={Check}
-            disabled={!canApply || chosen.status !== 'ok'}
-            onClick={() => app.measure.applyTrial(activity, chosen)}
-          >
-            {isBest ? 'Apply best' : 'Apply'}
-          </Button>
-        )}
-      </div>
-      <Table
-        label="Configurations, fastest first"
-        rows={rows}
-        columns={COLUMNS}
-        isSelected={(trial) => trial === chosen}
-        onSelect={(trial) => activity.select(trial)}
-      />
-    </div>
+    <Table
+      label="Configurations, fastest first"
+      rows={rows}
+      columns={useMemo(() => [TIME, ...columns], [columns])}
+      isSelected={(trial) => identityOf(trial) === identity}
+      onSelect={onSelect}
+    />
   );
 }

@@ -1,33 +1,30 @@
 import { extent, hcl, max, scaleLog } from 'd3';
 import { useMemo, type ReactNode } from 'react';
 import { formatDuration } from '#core/base/units.ts';
-import { gridOfTrials, type TrialGrid } from '#core/studies/tune/grid.ts';
-import {
-  describeConfiguration,
-  describeDefines,
-  describeGain,
-  rankTrials,
-  type Subject,
-  type Trial,
-} from '#core/studies/tune/model.ts';
+import { byEffect, gridOf, type Factor, type TrialGrid } from '#core/studies/tune/factors.ts';
+import { identityOf, rankTrials, type Trial, type Tuning } from '#core/studies/tune/model.ts';
+import { describeConfiguration, describeGain, describeTimed } from '#core/studies/tune/wording.ts';
 import { Axis, plotWithin } from '../../ui/charts/axis.tsx';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
 import { ColorBar, ramp } from '../../ui/charts/color-bar.tsx';
+import type { CsvRows } from '../../ui/charts/export-chart.ts';
 import { usePointer } from '../../ui/charts/use-pointer.ts';
-import { Facts } from '../../ui/components/layout.tsx';
-import { PointerTooltip } from '../../ui/components/tooltip.tsx';
+import { Select } from '../../ui/components/inputs.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
 import { useTheme } from '../../ui/styles/theme.ts';
 import { textWidth } from '../../ui/timeline/draw/fit-text.ts';
+import { app } from '../../model/app.ts';
 import { captionOf } from '../../model/activities/caption.ts';
 import type { TuningActivity } from '../../model/activities/tuning.ts';
 import { useModel } from '../../ui/host.ts';
+import { TrialTooltip } from './trial-tooltip.tsx';
 import styles from './tune.module.css';
 
 const LEAST_ROW_HEIGHT = 12;
+const USUAL_ROW_HEIGHT = 28;
 const MOST_ROW_HEIGHT = 44;
 /** The frame's heading and padding, and the axis. */
-const HEIGHT_AROUND_ROWS = 60;
+const HEIGHT_AROUND_ROWS = 66;
 /** Below this the map scrolls, and loses no label. */
 const LEAST_COLUMN_WIDTH = 22;
 const COLOR_BAR_WIDTH = 72;
@@ -37,7 +34,7 @@ const MARKS = { wrong: '≠', failed: '×' };
 interface CellsProps extends Size {
   activity: TuningActivity;
   grid: TrialGrid;
-  trials: Trial[];
+  chosen: Trial | null;
   /** The room for the rows' labels. */
   left: number;
 }
@@ -45,16 +42,16 @@ interface CellsProps extends Size {
 function Cells({
   activity,
   grid: { columns, rows },
-  trials,
+  chosen,
   left,
   ...size
 }: CellsProps): ReactNode {
-  const selected = useModel(() => activity.state.selected);
+  const { font } = useTheme();
   const room = plotWithin(size, { left, top: 2, right: COLOR_BAR_WIDTH, bottom: 20 });
   const width = (room.right - room.left) / columns.length;
   const height = Math.min(MOST_ROW_HEIGHT, (room.bottom - room.top) / rows.length);
   const plot = { ...room, bottom: room.top + height * rows.length };
-  const ranked = rankTrials(trials);
+  const ranked = rankTrials(rows.flatMap(({ cells }) => cells).filter((trial) => !!trial));
   const [fastest = 1, slowest = 1] = extent(ranked, ({ medianNs }) => medianNs || 1);
   const shareOf = scaleLog([fastest, Math.max(slowest, fastest * 1.01)], [0, 1]);
 
@@ -94,12 +91,14 @@ function Cells({
         >
           {label}
         </text>
-        {trial === (selected ?? ranked[0]) && <rect {...box} className={styles.chosen} />}
+        {chosen && identityOf(trial) === identityOf(chosen) && (
+          <rect {...box} className={styles.chosen} />
+        )}
       </g>
     );
   }
 
-  const stride = Math.ceil(30 / width);
+  const stride = Math.ceil((6 + (max(columns, (label) => textWidth(label, font)) ?? 0)) / width);
   return (
     <>
       <ChartSvg label="The kernel’s time in each configuration" {...pointerHandlers}>
@@ -117,10 +116,7 @@ function Cells({
           side="bottom"
           plot={plot}
           ticks={columns
-            .map((local, column) => ({
-              at: plot.left + (column + 0.5) * width,
-              label: String(local ?? 'driver'),
-            }))
+            .map((label, column) => ({ at: plot.left + (column + 0.5) * width, label }))
             .filter((_, column) => column % stride === 0)}
         />
         {ranked.length > 0 && (
@@ -135,79 +131,132 @@ function Cells({
           />
         )}
       </ChartSvg>
-      {pointer && hovered && (
-        <PointerTooltip {...pointer}>
-          <strong>{describeConfiguration(hovered)}</strong>
-          <Facts
-            items={[
-              hovered.medianNs !== null && ['Median', formatDuration(hovered.medianNs)],
-              hovered.medianNs !== null && [
-                'Range',
-                `${formatDuration(hovered.minNs)} to ${formatDuration(hovered.maxNs)}`,
-              ],
-              hovered.problem !== null && [
-                hovered.status === 'wrong' ? 'Wrong output' : 'Failed',
-                hovered.problem,
-              ],
-            ]}
-          />
-        </PointerTooltip>
-      )}
+      {pointer && hovered && <TrialTooltip pointer={pointer} trial={hovered} />}
     </>
   );
 }
 
-function describeChoice({ state: { tuning, selected } }: TuningActivity): string {
-  const ringed = selected ?? rankTrials(tuning?.trials ?? []).at(0);
-  if (!tuning || !ringed) return '';
-  const gain = !selected && tuning.gain ? `, ${describeGain(tuning.gain)}` : '';
-  const [time, before] = [ringed, tuning.subject].map(({ medianNs }) => formatDuration(medianNs));
-  return `Ringed: ${describeConfiguration(ringed)}, in ${time}${gain}; was ${before}`;
+function describeChoice({ subject, best, gain }: Tuning, chosen: Trial | null): string {
+  if (!chosen) return '';
+  const verdict = chosen === best && gain ? `, ${describeGain(gain)}` : '';
+  const [time, before] = [chosen, subject].map(({ medianNs }) => formatDuration(medianNs));
+  return `Ringed: ${describeConfiguration(chosen)}, in ${time}${verdict}; was ${before}`;
+}
+
+/** Those that the user chose, or else the two that matter most, with the one of more values across. */
+function pairOf(
+  factors: Factor[],
+  names: { across: string; down: string },
+): (Factor | undefined)[] {
+  const weightiest = byEffect(factors.filter(({ kind }) => kind !== 'math')).slice(0, 2);
+  const usual = factors
+    .filter((factor) => weightiest.includes(factor))
+    .sort((a, b) =>
+      a.kind === 'local' && b.kind === 'local' ? 0 : b.levels.length - a.levels.length,
+    );
+  const named = (wanted: string) => factors.find(({ name }) => name === wanted);
+  const across = named(names.across) ?? usual.at(0);
+  return [
+    across,
+    [named(names.down), ...usual, ...factors].find((each) => each && each !== across),
+  ];
 }
 
 interface TrialMapProps {
   activity: TuningActivity;
-  subject: Subject;
-  trials: Trial[];
+  tuning: Tuning;
+  factors: Factor[];
+  chosen: Trial | null;
 }
 
-export function TrialMap({ activity, subject, trials }: TrialMapProps): ReactNode {
-  const grid = useMemo(() => gridOfTrials(trials), [trials]);
+/** Two factors against each other, which shows where the best value of one depends on the other. */
+export function TrialMap({ activity, tuning, factors, chosen }: TrialMapProps): ReactNode {
+  const { subject, trials } = tuning;
+  const [across, down] = pairOf(
+    factors,
+    useModel(() => app.views.tune.state),
+  );
+  const grid = useMemo(() => gridOf(trials, across, down), [trials, across, down]);
   const { font } = useTheme();
   const left = 12 + (max(grid.rows, ({ label }) => textWidth(label, font)) ?? 0);
-  const has = (status: Trial['status']) => trials.some((trial) => trial.status === status);
+  const shown = new Set(grid.rows.flatMap(({ cells }) => cells.map((trial) => trial?.status)));
   const marks = [
-    has('wrong') && `${MARKS.wrong} wrong output`,
-    has('failed') && `${MARKS.failed} failed`,
+    shown.has('wrong') && `${MARKS.wrong} wrong output`,
+    shown.has('failed') && `${MARKS.failed} failed`,
   ];
-  const across = subject.global.length > 1 ? 'Local x across' : 'Local size across';
-  const note = [across, ...marks].filter(Boolean).join('; ');
+  const axes = [across && `${across.name} across`, down && `${down.name} down`]
+    .filter(Boolean)
+    .join(', ');
+  const hasOthers = factors.length > 2;
+  const noteWith = (...parts: (string | false)[]) =>
+    [...parts, ...marks].filter(Boolean).join('; ');
+  const options = factors.map(({ name }) => ({ value: name, label: name }));
+  const choose = (names: { across?: string; down?: string }) =>
+    app.views.tune.change({ across: across?.name, down: down?.name, ...names });
   return (
     <ChartFrame
-      title={`Time of ${subject.kernel}`}
-      note={note}
+      title={`Time of ${describeTimed(subject)}`}
+      note={noteWith(hasOthers ? 'At best' : axes)}
+      isMain={factors.length === 0}
+      actions={
+        hasOthers && (
+          <>
+            <Select
+              aria-label="Down"
+              title="Down"
+              value={down?.name ?? ''}
+              options={options.filter(({ value }) => value !== across?.name)}
+              onChange={(name) => choose({ down: name })}
+            />
+            <span className={styles.by}>by</span>
+            <Select
+              aria-label="Across"
+              title="Across"
+              value={across?.name ?? ''}
+              options={options}
+              onChange={(name) => choose({ across: name })}
+            />
+          </>
+        )
+      }
       style={{
+        flexBasis: HEIGHT_AROUND_ROWS + Math.max(2, grid.rows.length) * USUAL_ROW_HEIGHT,
         minHeight: HEIGHT_AROUND_ROWS + Math.max(2, grid.rows.length) * LEAST_ROW_HEIGHT,
         minWidth: FRAME_PADDING + left + grid.columns.length * LEAST_COLUMN_WIDTH + COLOR_BAR_WIDTH,
       }}
       inPicture={() => ({
-        note: `${note}. ${describeChoice(activity)}`,
+        note: `${noteWith(axes, hasOthers && 'the best of each pair')}. ${describeChoice(tuning, chosen)}`,
         caption: captionOf(activity),
       })}
-      csv={() => [
-        ['local', 'defines', 'status', 'median_ns', 'min_ns', 'max_ns', 'problem'],
-        ...trials.map(({ local, defines, status, medianNs, minNs, maxNs, problem }) => [
-          local?.join('x') ?? null,
-          describeDefines(defines),
-          status,
-          medianNs,
-          minNs,
-          maxNs,
-          problem,
-        ]),
-      ]}
+      csv={() => csvOf(trials)}
     >
-      {(size) => <Cells {...{ activity, grid, trials, left }} {...size} />}
+      {(size) => <Cells {...{ activity, grid, chosen, left }} {...size} />}
     </ChartFrame>
   );
+}
+
+function csvOf(trials: Trial[]): CsvRows {
+  const settings = (values: object) =>
+    Object.entries(values)
+      .map((pair) => pair.join('='))
+      .join(' ');
+  return [
+    [
+      'local',
+      'defines',
+      'status',
+      'median_ns',
+      'min_ns',
+      'max_ns',
+      'problem',
+      'parameters',
+      'flags',
+    ],
+    ...trials.map(
+      ({ local, defines, status, medianNs, minNs, maxNs, problem, parameters, flags }) => [
+        ...[local?.join('x') ?? null, settings(defines), status, medianNs, minNs, maxNs, problem],
+        ...[settings(parameters), flags.join(' ')],
+      ],
+    ),
+  ];
 }

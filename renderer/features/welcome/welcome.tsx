@@ -20,6 +20,8 @@ import type { ViewId } from '../../model/base/layout.ts';
 import styles from './welcome.module.css';
 
 const MOST_RECENT_FILES = 6;
+/** Long enough to show a search at work. Continue goes on from there. */
+const SAMPLE_BUDGET_SECONDS = 30;
 
 interface Example {
   /** In the examples folder. */
@@ -54,7 +56,10 @@ async function runSample({ file, title, view }: Sample): Promise<void> {
   const path = pathIn(app.startup.samplesFolder, file);
   if (!(await app.workbench.open(path, 'timeline'))) return;
   if (!app.devices.state.chosen) return app.layout.showView('source');
-  const run = () => app.measure.run(view === 'work-groups' || undefined);
+  const run = () =>
+    view === 'tuning'
+      ? app.measure.tune({ budgetSeconds: SAMPLE_BUDGET_SECONDS })
+      : app.measure.run(view === 'work-groups' || undefined);
   if (!app.activities.isMeasuring) return run();
   function stopAndRun(): void {
     app.activities.stopAll();

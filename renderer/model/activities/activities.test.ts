@@ -49,7 +49,7 @@ const subject = {
   medianNs: 9,
 };
 const trial = (size) => ({
-  ...{ local: [size], defines: {}, status: 'ok', problem: null },
+  ...{ local: [size], defines: {}, parameters: {}, flags: [], status: 'ok', problem: null },
   ...{ medianNs: size, minNs: size, maxNs: size },
 });
 

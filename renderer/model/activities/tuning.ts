@@ -1,8 +1,9 @@
 import { countOf } from '#core/base/units.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
+import { withEvent } from '#core/protocol/jobs/tune.ts';
 import { digested, type Provenance } from '#core/protocol/provenance.ts';
-import { unfinishedTuning, type Saved } from '#core/protocol/results.ts';
-import type { Trial, Tuning } from '#core/studies/tune/model.ts';
+import type { Saved } from '#core/protocol/results.ts';
+import { tuning as savedTuning, type Trial, type Tuning } from '#core/studies/tune/model.ts';
 import type { Update } from '../../platform/worker/tasks.ts';
 import type { Context } from '../base/context.ts';
 import { Activity } from './activity.ts';
@@ -40,15 +41,16 @@ export class TuningActivity extends Activity<TuningContents> {
   }
 
   protected receive(update: Update): void {
-    const { subject, trials = [] } = this.state.tuning ?? {};
-    if (update.kind === 'subject')
-      this.conclude({ subject: update.subject, trials, best: null, gain: null, notes: [] });
-    if (update.kind === 'trial' && subject)
-      this.conclude(unfinishedTuning(subject, [...trials, update.trial]));
+    const tuning = withEvent(this.state.tuning, update);
+    if (tuning && tuning !== this.state.tuning) this.show(tuning);
   }
 
   protected conclude(result: unknown): undefined {
-    const tuning = result as Tuning;
+    // The first release's journals lack some fields, which this fills in.
+    this.show(savedTuning.parse(result));
+  }
+
+  private show(tuning: Tuning): void {
     this.grow({ tuning, note: countOf(tuning.trials.length, 'trial') });
   }
 }

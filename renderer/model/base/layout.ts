@@ -8,6 +8,7 @@ export const VIEWS = [
   { id: 'compare', title: 'Compare' },
   { id: 'kernel', title: 'Kernel' },
   { id: 'work-groups', title: 'Work-groups' },
+  { id: 'tuning', title: 'Tuning' },
   { id: 'bandwidth', title: 'Bandwidth' },
   { id: 'source', title: 'Source' },
   { id: 'devices', title: 'Devices' },
@@ -17,7 +18,6 @@ export const PANELS = [
   { id: 'statistics', title: 'Statistics' },
   { id: 'findings', title: 'Findings' },
   { id: 'output', title: 'Output' },
-  { id: 'tune', title: 'Tune' },
   { id: 'program', title: 'Program' },
 ] as const;
 export type ViewId = (typeof VIEWS)[number]['id'];

@@ -23,7 +23,7 @@ interface Output {
 
 /** Another session, whose run is held against the reference. */
 export interface Holder {
-  session: Session;
+  session: Pick<Session, 'read' | 'stillHolds'>;
   /** Its own name for each of the reference's memories. Those that it lacks are passed over. */
   names: ReadonlyMap<string, string>;
 }

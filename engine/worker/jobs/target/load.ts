@@ -23,7 +23,7 @@ class Unanswered extends Error {
 }
 
 async function ask(
-  session: Session,
+  session: Pick<Session, 'layoutOf'>,
   [programs, typeName, fieldNames]: Question,
 ): Promise<TypeLayout> {
   for (const [index, program] of programs.entries()) {
@@ -41,7 +41,7 @@ async function ask(
  * again after each new answer. A refusal is thrown inside it too, where it gets its line.
  */
 async function withLayouts<T>(
-  session: Session,
+  session: Pick<Session, 'layoutOf'>,
   work: (layoutOf: Environment['layoutOf']) => T,
 ): Promise<T> {
   const answers = new Map<string, PromiseSettledResult<TypeLayout>>();
@@ -59,6 +59,18 @@ async function withLayouts<T>(
       answers.set(JSON.stringify(error.question), answer);
     }
   }
+}
+
+/** Works out a workload's memories and steps, for programs that are built. */
+export function resolveSteps(
+  session: Pick<Session, 'devices' | 'layoutOf'>,
+  file: BuiltTarget['file'],
+  { programs, parameters }: Pick<Environment, 'programs' | 'parameters'>,
+): Promise<Omit<Workload, 'programs'>> {
+  const [device] = session.devices;
+  return withLayouts(session, (layoutOf) =>
+    resolveWorkload(file, { device, parameters, programs, layoutOf, dataFile: openDataFile }),
+  );
 }
 
 export interface LoadedTarget {
@@ -107,15 +119,7 @@ export async function loadBuilt(
   const file = form ? formToWorkload(form, target.path) : built.file;
 
   context.emit({ kind: 'progress', label: 'Preparing the steps' });
-  const resolved = await withLayouts(session, (layoutOf) =>
-    resolveWorkload(file, {
-      device: session.devices[0],
-      parameters: target.parameters,
-      programs,
-      layoutOf,
-      dataFile: openDataFile,
-    }),
-  );
+  const resolved = await resolveSteps(session, file, { programs, parameters: target.parameters });
 
   resolved.memories = resolved.memories.map(adapt);
   const operations = resolved.steps.map(({ operation }) => operation);

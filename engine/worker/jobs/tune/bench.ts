@@ -1,56 +1,62 @@
 import { planFor } from '#core/workload/ordering/index.ts';
-import type { KernelOperation, Operation, Plan } from '#core/workload/plan/model.ts';
+import type { KernelOperation, Plan } from '#core/workload/plan/model.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
-import type { RunOptions, Session } from '../../../backends/session.ts';
+import type { PreparedPlan, RunOptions, Session } from '../../../backends/session.ts';
 import { timedRun } from '../timed-run.ts';
 
 export type KernelId = Pick<KernelOperation, 'program' | 'kernel'>;
+/** Gives the summed time of a kernel's launches in each repeat. Null stands for all kernels. */
+export type Times = (kernel: KernelId | null) => number[];
+
+export function isLaunchOf({ program, kernel }: KernelId, operation: KernelId): boolean {
+  return operation.program === program && operation.kernel === kernel;
+}
 
 /** The whole workload in order, so that a kernel has its real inputs and all that follows is checked. */
 export class Bench {
-  readonly plan: Plan;
   readonly launches: { place: number; operation: KernelOperation }[];
+  private readonly plan: Plan;
 
+  /** `change` replaces each kernel operation. Commands that shared one still do. */
   constructor(
     private readonly session: Session,
-    workload: Workload,
+    readonly workload: Workload,
+    change = (operation: KernelOperation) => operation,
   ) {
-    this.plan = planFor(workload, 'in-order');
-    this.launches = this.plan.commands.flatMap(({ operation }, place) =>
+    const plan = planFor(workload, 'in-order');
+    this.launches = plan.commands.flatMap(({ operation }, place) =>
       operation.type === 'kernel' ? [{ place, operation }] : [],
     );
+    const distinct = new Set(this.launches.map(({ operation }) => operation));
+    const changed = new Map(Array.from(distinct, (operation) => [operation, change(operation)]));
+    const commands = plan.commands.map((command) => {
+      const operation = command.operation.type === 'kernel' && changed.get(command.operation);
+      return operation ? { ...command, operation } : command;
+    });
+    this.plan = { ...plan, commands };
   }
 
-  launchesOf({ program, kernel }: KernelId): Bench['launches'] {
-    return this.launches.filter(
-      ({ operation }) => operation.program === program && operation.kernel === kernel,
-    );
+  launchesOf(kernel: KernelId | null): Bench['launches'] {
+    return this.launches.filter(({ operation }) => !kernel || isLaunchOf(kernel, operation));
   }
 
-  /** The plan with each kernel operation replaced. Commands that shared one still do. */
-  variant(change: (operation: KernelOperation) => KernelOperation): Plan {
-    const changed = new Map<Operation, Operation>();
-    for (const { operation } of this.launches) {
-      if (!changed.has(operation)) changed.set(operation, change(operation));
-    }
-    const commands = this.plan.commands.map((command) => ({
-      ...command,
-      operation: changed.get(command.operation) ?? command.operation,
-    }));
-    return { ...this.plan, commands };
-  }
-
-  /** Gives, for any kernel, the summed time of its launches in each repeat. */
-  async run(plan: Plan, options: RunOptions): Promise<(kernel: KernelId) => number[]> {
-    const prepared = this.session.prepare(plan);
+  /** Prepares the plan once, for as many runs as `work` makes. */
+  async use<Result>(
+    work: (run: (options: RunOptions) => Promise<Times>) => Promise<Result>,
+  ): Promise<Result> {
+    const prepared = this.session.prepare(this.plan);
     try {
-      const timings = await timedRun(prepared, options);
-      return (kernel) => {
-        const places = this.launchesOf(kernel).map(({ place }) => place);
-        return timings.map((timing) => timing.totalNs(places));
-      };
+      return await work((options) => this.time(prepared, options));
     } finally {
       prepared.release();
     }
+  }
+
+  private async time(prepared: PreparedPlan, options: RunOptions): Promise<Times> {
+    const timings = await timedRun(prepared, options);
+    return (kernel) => {
+      const places = this.launchesOf(kernel).map(({ place }) => place);
+      return timings.map((timing) => timing.totalNs(places));
+    };
   }
 }

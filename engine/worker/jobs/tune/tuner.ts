@@ -1,33 +1,18 @@
-import { median } from '#core/base/quantiles.ts';
-import { judge } from '#core/studies/compare/judge.ts';
 import { ClscopeError, type Failure } from '#core/base/errors.ts';
-import type { ArgumentValue, KernelOperation, Plan } from '#core/workload/plan/model.ts';
-import type { ProgramInfo, ProgramSpec } from '#core/workload/program/model.ts';
-import {
-  failedTrial,
-  type Configuration,
-  type Gain,
-  type Trial,
-} from '#core/studies/tune/model.ts';
-import { localSizesToTry, withDefines } from '#core/studies/tune/space.ts';
-import { greatestCommonDivisor, productOf } from '#core/workload/file/sizes.ts';
-import type { Session } from '../../../backends/session.ts';
-import type { Deviations, Reference } from '../compare/reference.ts';
-import type { Bench, KernelId } from './bench.ts';
+import { median } from '#core/base/quantiles.ts';
+import type { Trial } from '#core/studies/tune/model.ts';
+import type { Original } from './original.ts';
+import type { Fault } from './outputs.ts';
+import type { Variant, Variants } from './variants.ts';
 
-export interface TunerSetting {
-  session: Session;
-  bench: Bench;
-  reference: Reference;
-  subject: KernelId;
-  program: ProgramSpec;
-  repeats: number;
-  /** For each argument, whether it was guessed. A guessed `local` size follows the group's size. */
-  guessed: readonly boolean[];
-}
-
-const VARIANT = 'clscope variant';
+/** After its first and its second timed run, one this many times as slow as the best is dropped. */
+const HOPELESS = [4, 2];
 const CONFIRMING_ROUNDS = 11;
+
+export interface Contender {
+  samplesNs: number[];
+  fault: Fault | null;
+}
 
 /** A failure in one line, which for a build is the compiler's first error. */
 export function problemOf(error: unknown): string {
@@ -39,103 +24,68 @@ export function problemOf(error: unknown): string {
     : message;
 }
 
-/** Builds one variant of the program at a time, and tries local sizes on it. */
+/** Times configurations, and checks what they leave. */
 export class Tuner {
-  constructor(private readonly setting: TunerSetting) {}
+  constructor(
+    private readonly original: Original,
+    private readonly variants: Variants,
+    private readonly repeats: number,
+  ) {}
 
-  build(defines: Configuration['defines']): Promise<ProgramInfo> {
-    const { session, program } = this.setting;
-    return session.build({
-      ...program,
-      name: VARIANT,
-      options: withDefines(program.options, defines),
-    });
-  }
-
-  /** Those that suit every launch of the kernel. */
-  localSizesFor({ kernels, nonUniformWorkGroups }: ProgramInfo): Configuration['local'][] {
-    const { session, bench, subject } = this.setting;
-    const globals = bench.launchesOf(subject).map(({ operation }) => operation.range.global);
-    const kernel = kernels.find(({ name }) => name === subject.kernel)?.limits;
-    if (!kernel || globals.some(({ length }) => length !== globals[0].length)) return [null];
-    const common = globals.reduce((a, b) =>
-      a.map((size, axis) => greatestCommonDivisor(size, b[axis])),
-    );
-    return localSizesToTry(common, {
-      kernel,
-      device: session.devices[0],
-      nonUniform: nonUniformWorkGroups,
-    });
-  }
-
-  async attempt(configuration: Configuration): Promise<Trial> {
-    const { bench, reference, subject, repeats } = this.setting;
-    try {
-      const timesOf = await bench.run(this.planFor(configuration), { warmUps: 1, repeats });
-      const times = timesOf(subject);
-      const deviations: Deviations = new Map();
-      reference.noteRun(deviations);
-      const problem = reference.faultOf(deviations, 'the present result') ?? null;
+  /** `bestNs` is the time to beat. The output is checked after the first run and after the last. */
+  async attempt({ configuration, bench }: Variant, bestNs = Infinity): Promise<Trial> {
+    const { outputs, timed } = this.original;
+    await this.variants.allocateFor(bench.workload);
+    return bench.use(async (run) => {
+      const times = (await run({ warmUps: 1 }))(timed);
+      let fault = await outputs.faultOf(bench.workload);
+      const isHopeless = () =>
+        Math.min(...times) > bestNs * (HOPELESS.at(times.length - 1) ?? Infinity);
+      // The time of one that a flag made wrong is still wanted, for the user to weigh.
+      const isWorthTiming = !fault || (configuration.flags.length > 0 && fault.error !== undefined);
+      while (isWorthTiming && times.length < this.repeats && !isHopeless()) {
+        const repeats = times.length < HOPELESS.length ? 1 : this.repeats - times.length;
+        times.push(...(await run({ repeats }))(timed));
+      }
+      if (times.length > 1) fault ??= await outputs.faultOf(bench.workload);
       return {
         ...configuration,
-        status: problem === null ? 'ok' : 'wrong',
+        status: fault ? 'wrong' : 'ok',
         medianNs: median(times),
         minNs: Math.min(...times),
         maxNs: Math.max(...times),
-        problem,
+        problem: null,
+        runs: times.length,
+        ...fault,
       };
-    } catch (error) {
-      return failedTrial(configuration, problemOf(error));
-    }
-  }
-
-  /** The fastest of many trials was partly lucky, so its gain is taken from new runs. */
-  async confirm(best: Configuration): Promise<Gain | null> {
-    const { bench, subject } = this.setting;
-    await this.build(best.defines);
-    const contenders = [bench.plan, this.planFor(best)].map((plan) => ({
-      plan,
-      samplesNs: [] as number[],
-    }));
-    for (let round = 0; round < CONFIRMING_ROUNDS; round++) {
-      for (const { plan, samplesNs } of round % 2 ? contenders.toReversed() : contenders) {
-        const timesOf = await bench.run(plan, { warmUps: round === 0 ? 1 : 0 });
-        samplesNs.push(...timesOf(subject));
-      }
-    }
-    const { results } = judge(
-      contenders.map(({ samplesNs }) => ({ name: '', samplesNs, outputsMatch: true })),
-    );
-    const { ratio, ratioLow, ratioHigh, verdict } = results[1];
-    if (ratio === null) return null;
-    return {
-      ratio,
-      ratioLow,
-      ratioHigh,
-      verdict: verdict === 'faster' || verdict === 'slower' ? verdict : 'unclear',
-    };
-  }
-
-  private planFor({ local }: Configuration): Plan {
-    const { bench, subject } = this.setting;
-    return bench.variant((operation) => {
-      if (operation.program !== subject.program) return operation;
-      if (operation.kernel !== subject.kernel) return { ...operation, program: VARIANT };
-      const range = { ...operation.range, local: local ?? undefined };
-      return { ...operation, program: VARIANT, range, args: this.argumentsFor(operation, local) };
     });
   }
 
-  private argumentsFor(
-    { args, range }: KernelOperation,
-    local: Configuration['local'],
-  ): ArgumentValue[] {
-    if (!range.local || !local) return args;
-    const growth = productOf(local) / productOf(range.local);
-    return args.map((arg, place) =>
-      arg.kind === 'local' && this.setting.guessed[place]
-        ? { ...arg, bytes: Math.ceil(arg.bytes * growth) }
-        : arg,
-    );
+  /** Throws if the target as it stands no longer runs: a fault can leave a driver refusing everything. */
+  async checkHealth(): Promise<void> {
+    const { bench } = this.original;
+    await this.variants.allocateFor(bench.workload);
+    await bench.use((run) => run({}));
+  }
+
+  /** New runs of the target as it stands, which comes first, and of the others, in turns. */
+  async inTurns(others: Variant[]): Promise<Contender[]> {
+    const { outputs, timed, bench: present } = this.original;
+    const contenders = [present, ...others.map(({ bench }) => bench)].map((bench) => ({
+      bench,
+      samplesNs: [] as number[],
+      fault: null as Fault | null,
+    }));
+    for (let round = 0; round < CONFIRMING_ROUNDS; round++) {
+      for (const contender of round % 2 ? contenders.toReversed() : contenders) {
+        const { bench, samplesNs } = contender;
+        await this.variants.allocateFor(bench.workload);
+        // Buffers may have been made anew for it, and their first use is slow.
+        const warmUps = Number(round === 0 || this.original.movesSizes);
+        samplesNs.push(...(await bench.use((run) => run({ warmUps })))(timed));
+        if (bench !== present) contender.fault ??= await outputs.faultOf(bench.workload);
+      }
+    }
+    return contenders;
   }
 }
