@@ -1,17 +1,33 @@
 // Builds the named parts into out/: native, node (the CLI and the engine), app. The default is all.
 import { build } from 'esbuild';
 import { buildNative } from './setup/cmake.js';
+import { portableTools } from './setup/portable.js';
 import { main, run } from './setup/shell.js';
 
 const parts = process.argv.length > 2 ? process.argv.slice(2) : ['native', 'node', 'app'];
 
 await main(async () => {
   if (parts.includes('native')) {
-    buildNative('build/native', ['-DCMAKE_BUILD_TYPE=Release']);
+    const tools = portableTools();
+    const compilers = tools
+      ? [
+          `-DCMAKE_C_COMPILER=${tools.c}`,
+          `-DCMAKE_CXX_COMPILER=${tools.cxx}`,
+          `-DOPENCL_HEADERS=${tools.headers}`,
+        ]
+      : [];
+    buildNative(tools ? 'build/portable' : 'build/native', [
+      '-DCMAKE_BUILD_TYPE=Release',
+      ...compilers,
+    ]);
   }
   if (parts.includes('node')) {
     await build({
-      entryPoints: { 'cli/clscope': 'cli/main.ts', 'engine/worker': 'engine/worker/main.ts', 'engine/agent': 'engine/machine/agent/main.ts' },
+      entryPoints: {
+        'cli/clscope': 'cli/main.ts',
+        'engine/worker': 'engine/worker/main.ts',
+        'engine/agent': 'engine/machine/agent/main.ts',
+      },
       outdir: 'out',
       bundle: true,
       platform: 'node',

@@ -5,6 +5,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { root } from './setup/checkout.js';
+import { configureNative } from './setup/cmake.js';
 import { LINTER_VERSION } from './setup/needs.js';
 import { hasProgram, main, run, SetupError } from './setup/shell.js';
 
@@ -37,6 +38,8 @@ await main(async () => {
   const formatted = sources.filter((name) => /\.(c|cc|h)$/.test(name));
   run(clangFormat, ['--dry-run', '--Werror', ...formatted], { cwd: join(root, 'native') });
 
+  // The product may have been built by other compilers, whose headers clang-tidy would not find.
+  configureNative(build, ['-DCMAKE_BUILD_TYPE=Release']);
   /** @type {{ file: string }[]} */
   const commands = JSON.parse(readFileSync(join(build, 'compile_commands.json'), 'utf8'));
   const files = [...new Set(commands.map(({ file }) => file))];

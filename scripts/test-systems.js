@@ -8,6 +8,7 @@ import { installFromCondaForge } from './setup/conda-forge.js';
 import { TO_BUILD } from './setup/needs.js';
 import { main, say, SetupError } from './setup/shell.js';
 import { ensureSystemPackages } from './setup/system-packages.js';
+import { testAnotherMachine } from './systems/another-machine.js';
 import { testOnDebian13 } from './systems/debian-13.js';
 import { removeRoot } from './systems/debian-root.js';
 
@@ -43,6 +44,7 @@ const SYSTEMS = {
       '-DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix',
     ]);
   },
+  'another-machine': testAnotherMachine,
   'debian-13': testOnDebian13,
 };
 

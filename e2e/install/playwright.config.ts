@@ -7,6 +7,12 @@ export default defineConfig({
   projects: [
     { name: 'install', testMatch: ['routes.ts', 'unbuilt.ts'] },
     { name: 'debian-13', testMatch: 'debian-13.ts' },
+    {
+      name: 'another-machine',
+      testDir: '../machines',
+      testMatch: '*.ssh.ts',
+      timeout: base.timeout,
+    },
   ],
   globalSetup: '../support/display.ts',
   // Installing from git compiles the native code from nothing.

@@ -1,12 +1,23 @@
 /** Each way to install clscope, in an empty folder away from the checkout. */
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { expect, test } from '@playwright/test';
+import { readElfNeeds } from '#engine/machine/ssh/elf.ts';
+import { SHELL_FOR_SSH } from '#engine/machine/ssh/testing/shell-for-ssh.ts';
 import { packageRoot } from '#system/installation/index.ts';
+import { hasProgram } from '../../scripts/setup/shell.js';
 import { flagsToAttach, runASample, userEnv, withWindow } from './window.ts';
 
 const FILL_THREE_TIMES = `
@@ -48,6 +59,18 @@ async function expectToWork(clscope: string, env = userEnv): Promise<void> {
   expect(
     JSON.parse(run(clscope, ['report', 'trace.json', '--json'], folder, env)).commandCount,
   ).toBe(3);
+
+  const far = { ...env, CLSCOPE_SSH: SHELL_FOR_SSH, FAR_HOME: join(folder, 'far') };
+  mkdirSync(far.FAR_HOME);
+  run(clscope, ['record', '--host', 'box', '-o', 'far.json', '--', '../program'], folder, far);
+  expect(JSON.parse(run(clscope, ['report', 'far.json', '--json'], folder, env))).toMatchObject({
+    commandCount: 3,
+    devices: [{ host: 'box' }],
+  });
+  if (!hasProgram('micromamba')) return;
+  const copied = run('find', [join(far.FAR_HOME, '.cache/clscope/remote'), '-type', 'f']);
+  const needs = await Promise.all(copied.trim().split('\n').map(readElfNeeds));
+  expect(Math.max(...needs.map((each) => each?.glibcMinor ?? 0))).toBeLessThanOrEqual(28);
 }
 
 function npmInstall(source: string): string {

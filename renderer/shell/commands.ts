@@ -93,6 +93,7 @@ export function windowCommands(): Command[] {
         keys: ['Mod+Shift+R'],
         run: () => layout.showDialog('record'),
       },
+      { id: 'run.machine', title: 'Add a Machine…', run: () => app.machines.showDialog() },
       {
         id: 'run.close',
         title: 'Close Run',

@@ -54,7 +54,8 @@ export function buildDeb(bundle, dist, { version, description }) {
       'ocl-icd-libopencl1 | libopencl1',
       ...TO_SHOW_A_WINDOW.map(({ debian }) => debian),
     ].join(', '),
-    Recommends: 'pocl-opencl-icd | opencl-icd, clang (>= 1:14) | clang-19 | clang-15 | clang-14',
+    Recommends:
+      'pocl-opencl-icd | opencl-icd, openssh-client, clang (>= 1:14) | clang-19 | clang-15 | clang-14',
     Description: description,
   };
   writeFileSync(

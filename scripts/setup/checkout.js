@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { TO_BUILD } from './needs.js';
+import { ensurePortableTools, portableTools } from './portable.js';
 import { run, say, SetupError } from './shell.js';
 import { ensureSystemPackages } from './system-packages.js';
 
@@ -73,7 +74,9 @@ export function ensureParts(parts) {
     writeFileSync(join(root, BUILT), JSON.stringify(built));
   };
   for (const part of parts) {
-    const current = fingerprint([...SHARED_INPUTS, ...INPUTS[part]]);
+    if (part === 'native') ensurePortableTools();
+    const compiler = part === 'native' ? (portableTools()?.cxx ?? '') : '';
+    const current = fingerprint([...SHARED_INPUTS, ...INPUTS[part]]) + compiler;
     if (built[part] === current) continue;
     say(`building (${part})`);
     note(part, null);

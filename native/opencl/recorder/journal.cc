@@ -1,6 +1,7 @@
 #include "journal.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -122,7 +123,7 @@ uint32_t Journal::thisThread() {
   thread_local uint32_t id = 0;
   if (describedIn == this) return id;
   describedIn = this;
-  id = static_cast<uint32_t>(gettid());
+  id = static_cast<uint32_t>(syscall(SYS_gettid));  // glibc has gettid only since 2.30.
   std::array<char, 16> name{};
   pthread_getname_np(pthread_self(), name.data(), name.size());
   fields_.put(id);
