@@ -21,10 +21,9 @@ test('the files of a job’s ranks open as one run, whose processes fold', async
   const unfolded = await timeline.drawn();
   await app.menu('timeline.fold');
   const folded = await timeline.drawn();
-  expect(folded.tracks.map(({ title }) => title)).toEqual(
-    [0, 1, 2].map((rank) => expect.stringContaining(`rank ${rank}`)),
-  );
-  expect(unfolded.tracks.length).toBeGreaterThan(3);
+  const titles = folded.tracks.map(({ title }) => title);
+  expect(titles).toEqual(['iterations', 'rank 0', 'rank 1', 'rank 2']);
+  expect(unfolded.tracks.length).toBeGreaterThan(titles.length);
   expect(folded.commands).toHaveLength(15);
 
   await app.close();
