@@ -15,7 +15,7 @@ test('an edit gets its verdict against any earlier run', async ({ launchApp, fol
   let app = await launchApp({ files: [path] });
   const verdict = () => app.page.getByRole('region', { name: 'Verdict' });
   await app.idle();
-  await textbox(app, 'Global size').fill('256');
+  await textbox(app, 'Global').fill('256');
   await press(app, 'Run');
   await showTab(app, 'Source');
   await expect(app.page.getByRole('button', { name: 'Compare with before' })).toBeHidden();

@@ -19,7 +19,8 @@ function compare(files: Record<string, string>, ...args: string[]) {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), text);
   }
-  return runCli(['compare', ...args, '--device', 'portable'], { cwd });
+  const counts = args.includes('--model') ? [] : ['--no-counts'];
+  return runCli(['compare', ...args, ...counts, '--device', 'portable'], { cwd });
 }
 
 describe('versions of a kernel', () => {
@@ -35,6 +36,17 @@ describe('versions of a kernel', () => {
       ],
       edits: [{ name: 'old.cl → new.cl', added: 1, removed: 1 }],
     });
+  });
+
+  test('come with what changed in the counts', async () => {
+    const copy = (index: string) => `kernel void k(global const float* in, global float* out) {
+      size_t i = get_global_id(0); out[${index}] = in[${index}]; }`;
+    const files = { 'a.cl': copy('i % 32 * 32 + i / 32'), 'b.cl': copy('i') };
+    const args = ['--global', '1024', '--local', '64', '--model', 'nvidia', '--rounds', '1'];
+    const { json } = await compare(files, 'a.cl', 'b.cl', ...args, '--json');
+    expect(json().counts[0].figures).toContainEqual(
+      expect.objectContaining({ key: 'loadTransactions', before: 1024, after: 128 }),
+    );
   });
 
   test('a slower one, among two kernels of a file, fails the gate', async () => {

@@ -1,10 +1,11 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { analyse } from '#core/analysis/analyse.ts';
 import { gateFailure } from '#core/studies/compare/gate.ts';
 import { slowerThanAllowed } from '#core/studies/compare/judge.ts';
 import type { Comparison } from '#core/studies/compare/model.ts';
 import { compareTraces, type NamedTrace } from '#core/studies/compare/traces.ts';
 import { formatRatio } from '#core/studies/compare/wording.ts';
+import { MODEL_NAMES, type ModelName } from '#core/studies/explain/device-models.ts';
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import { isOfKind, TARGET_KINDS } from '#core/base/file-kinds.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
@@ -35,6 +36,8 @@ interface CompareOptions extends VersionOptions {
   output?: string;
   tolerance?: number;
   check?: string[];
+  counts: boolean;
+  model?: ModelName;
   device?: string;
   range?: string;
   timeout?: number;
@@ -96,6 +99,7 @@ function refuse(given: Record<string, unknown>, where: string, hint: string): vo
 async function compareTargets(paths: string[], options: CompareOptions): Promise<Comparison> {
   const { device, orderings, rounds, tolerance, check, json, timeout: timeoutSeconds } = options;
   refuse({ range: options.range }, 'it narrows saved traces.', 'Give two or more traces.');
+  const { counts, model } = options;
   const { targets, names } = versionsOf(paths, options);
   const [target, ...rivals] = targets;
   if (rivals.length > MAX_ORDERINGS)
@@ -104,9 +108,13 @@ async function compareTargets(paths: string[], options: CompareOptions): Promise
     const stray = { orderings, 'host-code': options.hostCode };
     refuse(stray, 'each version runs under its own ordering.', 'It goes with one workload.');
   } else {
-    refuse({ check }, 'orderings must agree in every buffer.', 'It goes with several versions.');
+    refuse(
+      { check, model },
+      'orderings of one workload are compared.',
+      'It goes with several versions.',
+    );
   }
-  const versions = rivals.length > 0 && { rivals, names, checked: check };
+  const versions = rivals.length > 0 && { rivals, names, checked: check, counts, model };
   const { outcome, traces, provenance } = await attemptJob(
     'compare',
     { device, target, orderings, rounds, tolerance, ...versions },
@@ -127,7 +135,13 @@ async function compareTargets(paths: string[], options: CompareOptions): Promise
 async function compareSaved(paths: string[], options: CompareOptions): Promise<Comparison> {
   const { output, json, hostCode, range, ...rest } = options;
   refuse(
-    { ...rest, 'host-code': hostCode, failIfSlower: undefined, timeout: undefined },
+    {
+      ...rest,
+      'host-code': hostCode,
+      counts: undefined,
+      failIfSlower: undefined,
+      timeout: undefined,
+    },
     'these files are compared as traces, and nothing is run.',
     'To run them, give programs or NAME.workload.json files.',
   );
@@ -193,6 +207,10 @@ export function addCompareCommand(program: Command): void {
       'the buffers in which versions must agree (default: all outputs)',
       (text) => text.split(',').map((name) => name.trim()),
     )
+    .addOption(
+      new Option('--model <device>', 'count as on this kind of device').choices(MODEL_NAMES),
+    )
+    .option('--no-counts', 'give the verdict alone, without what changed in the counts')
     .option(
       '--orderings <a,b,...>',
       'the orderings to compare (default: the sensible combinations)',

@@ -132,6 +132,7 @@ async function run(file: string, options: RunOptions): Promise<void> {
     }
     if (event.kind === 'guessed' && event.guesses.length > 0) {
       note(`Guessed: ${event.guesses.map(([field, text]) => `${field}=${text}`).join('  ')}`);
+      if (event.doubt) note(event.doubt);
     }
   }
   const request = {

@@ -1,3 +1,5 @@
+import { describeFindings, formatCountChange, formatFigure } from '#core/studies/compare/counts.ts';
+import { DEVICE_MODELS } from '#core/studies/explain/device-models.ts';
 import { differencesByName } from '#core/studies/compare/differences.ts';
 import type { Comparison } from '#core/studies/compare/model.ts';
 import type { ExplainedTrace } from '#core/studies/compare/traces.ts';
@@ -36,6 +38,7 @@ export function comparisonAsJson(comparison: Comparison, runs: Runs): Record<str
     notes: [...cautions, ...notes],
     warnings: describeWarnings(comparison),
     edits: comparison.edits,
+    counts: comparison.counts,
   };
 }
 
@@ -88,11 +91,33 @@ function headToHead(comparison: Comparison, runs: Runs): string[] {
   ];
 }
 
+function countTables(comparison: Comparison): string[] {
+  const names = distinctNames(comparison).map((name) => shortened(name, 24));
+  return (comparison.counts ?? []).map((changes) => {
+    const { kernel, model, result, figures } = changes;
+    const rows = figures.map((figure) => [
+      figure.label,
+      formatFigure(figure, figure.before),
+      formatFigure(figure, figure.after),
+      formatCountChange(figure),
+    ]);
+    const columns = [
+      { title: `${shortened(kernel, 24)}, counted as ${DEVICE_MODELS[model].label}` },
+      ...figureColumns(names[comparison.baseline ?? 0], names[result], 'Change'),
+    ];
+    return [
+      formatTable(columns, rows),
+      ...describeFindings(changes).map((text) => wrap(text)),
+    ].join('\n');
+  });
+}
+
 export function formatComparison(comparison: Comparison, runs: Runs): string {
   const { headline, details } = describeVerdict(comparison, runs);
   return [
     standingsTable(comparison),
     [headline, ...details].map((text) => wrap(text)).join('\n'),
+    ...countTables(comparison),
     ...(comparison.versionsOf === 'kernel' ? [] : headToHead(comparison, runs)),
     comparison.notes.map((note) => wrap(note)).join('\n'),
     describeWarnings(comparison)

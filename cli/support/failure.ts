@@ -18,8 +18,9 @@ function furtherPlaces({ diagnostics = [], detail }: Failure): string[] {
 
 /** Explains the failure on stderr, and sets the exit status that goes with it. */
 export function reportFailure(failure: Failure): void {
-  const { message, detail, hint } = failure;
-  const lines = [`clscope: ${message}`, detail?.trimEnd(), hint, ...furtherPlaces(failure)];
+  const { message, detail, hint, remedy } = failure;
+  const again = remedy && `Try: --options '${remedy.options.replaceAll("'", "'\\''")}'`;
+  const lines = [`clscope: ${message}`, detail?.trimEnd(), hint, again, ...furtherPlaces(failure)];
   process.stderr.write(`${printableLines(lines.filter(Boolean).join('\n'))}\n`);
   process.exitCode = exitStatusOf(failure);
 }

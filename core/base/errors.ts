@@ -22,6 +22,16 @@ export interface Diagnostic {
   message: string;
 }
 
+/** A macro or a header that a build lacks. */
+export interface Missing {
+  kind: 'macro' | 'header';
+  name: string;
+  /** What to define the macro as, or the folder that has the header. */
+  value: string;
+  /** The file nearby that gives the macro this value. Absent: it is a guess. */
+  foundIn?: string;
+}
+
 /** An error as plain data, which survives every process and thread boundary. */
 export interface Failure {
   kind: FailureKind;
@@ -31,6 +41,8 @@ export interface Failure {
   /** Long evidence, such as a build log. */
   detail?: string;
   diagnostics?: Diagnostic[];
+  /** `options` are the form's build options, with all that is missing added. */
+  remedy?: { missing: Missing[]; options: string };
 }
 
 /** An error whose message was written for the user. */

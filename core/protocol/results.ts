@@ -6,6 +6,7 @@ import { readTrace, type ReadOptions } from '../formats/read.ts';
 import { textStream } from '../formats/text-stream.ts';
 import { parseSweep, sweepToText, type Sweep } from '../studies/bandwidth/sweep.ts';
 import { VERDICTS, type Comparison } from '../studies/compare/model.ts';
+import { MODEL_NAMES } from '../studies/explain/device-models.ts';
 import { explanation, type Explanation } from '../studies/explain/model.ts';
 import { tuning, type Tuning } from '../studies/tune/model.ts';
 import type { Trace, Warning } from '../trace/model.ts';
@@ -65,6 +66,23 @@ const figure = z.number().nullable();
 const place = z.int().nonnegative();
 const header = z.object({ title: z.string(), provenance: provenance.nullable() });
 
+const countChanges = z.object({
+  result: place,
+  kernel: z.string(),
+  model: z.enum(MODEL_NAMES),
+  figures: z.array(
+    z.object({
+      key: z.string(),
+      label: z.string(),
+      before: z.number(),
+      after: z.number(),
+      hasChanged: z.boolean(),
+    }),
+  ),
+  findingsGone: z.array(z.string()),
+  findingsNew: z.array(z.string()),
+});
+
 const comparisonFile = header.extend({
   comparison: z
     .looseObject({
@@ -87,6 +105,7 @@ const comparisonFile = header.extend({
       tied: z.array(place),
       notes: z.array(z.string()),
       cautions: z.array(z.string()).optional(),
+      counts: z.array(countChanges).optional(),
       edits: z
         .array(
           z.object({ name: z.string(), added: place, removed: place, lines: z.array(z.string()) }),

@@ -1,6 +1,8 @@
 import type { JobName } from '#core/protocol/jobs/index.ts';
 import { startExplaining } from './explaining.ts';
+import { compareAndCount } from './counted-versions.ts';
 import type { JobStarter, Preparer, StartJob } from './job-starter.ts';
+import { withKernelHelp } from './kernel-help.ts';
 import { startRecording } from './recording/start-recording.ts';
 import { runInEngine } from './run-in-engine.ts';
 import { startTuning } from './tuning.ts';
@@ -11,7 +13,11 @@ export interface Machine {
 }
 
 /** The jobs with a part that runs on the user's computer, whichever machine has the device. */
-const PREPARERS: { [Name in JobName]?: Preparer<Name> } = { explain: startExplaining };
+const PREPARERS: { [Name in JobName]?: Preparer<Name> } = {
+  compare: (request, onEvent, options, onMachine) =>
+    compareAndCount(request, onEvent, options, onMachine, prepared(onMachine)),
+  explain: startExplaining,
+};
 
 /** The jobs that are more than one engine process. These run beside the device, as its watchdog must. */
 const OWN_SUPERVISORS: { [Name in JobName]?: JobStarter<Name> } = {
@@ -23,12 +29,14 @@ export const startBesideDevice: StartJob = (name, request, onEvent, options = {}
   OWN_SUPERVISORS[name]?.(request, onEvent, options) ??
   runInEngine(name, request, onEvent, options);
 
+function prepared(onMachine: StartJob): StartJob {
+  return (name, request, onEvent, options = {}) =>
+    PREPARERS[name]?.(request, onEvent, options, onMachine) ??
+    onMachine(name, request, onEvent, options);
+}
+
 export function machineOf(onMachine: StartJob): Machine {
-  return {
-    start: (name, request, onEvent, options = {}) =>
-      PREPARERS[name]?.(request, onEvent, options, onMachine) ??
-      onMachine(name, request, onEvent, options),
-  };
+  return { start: withKernelHelp(prepared(onMachine)) };
 }
 
 export const thisMachine = machineOf(startBesideDevice);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Comparison } from '../../studies/compare/model.ts';
+import { MODEL_NAMES } from '../../studies/explain/device-models.ts';
 import type { JobContract } from './job.ts';
 import { deviceChoice, pathsOfTarget, target, type Target } from '../../workload/form/target.ts';
 
@@ -17,6 +18,9 @@ const request = z.object({
   checked: z.array(z.string()).min(1).optional(),
   /** The relative error that an output may have. */
   tolerance: z.number().nonnegative().optional(),
+  /** False: the versions are not explained afterwards. `model` is as for `explain`. */
+  counts: z.boolean().optional(),
+  model: z.enum(MODEL_NAMES).optional(),
   /** Absent: the sensible combinations for this workload. */
   orderings: z.array(z.string()).min(1).max(MAX_ORDERINGS).optional(),
   rounds: z.int().positive().max(MAX_ROUNDS).optional(),

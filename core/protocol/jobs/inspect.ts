@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Outline } from '../../workload/dry-run/outline.ts';
 import type { ProgramInfo } from '../../workload/program/model.ts';
 import type { JobContract } from './job.ts';
 import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
@@ -9,6 +10,7 @@ export interface Inspection {
   programs: ProgramInfo[];
   /** What `fillForm` needs to know of the files that the form's arguments name. */
   fileShapes: Record<string, number[]>;
+  outline?: Outline;
 }
 
 /** Builds the target's programs, and runs nothing. */

@@ -26,6 +26,8 @@ export interface RunResult {
 export interface GuessesEvent {
   kind: 'guessed';
   guesses: [field: string, text: string][];
+  /** What may still go wrong with them. */
+  doubt?: string;
 }
 
 type RunEvent =

@@ -1,4 +1,5 @@
 import type { Warning } from '../../trace/model.ts';
+import type { ModelName } from '../explain/device-models.ts';
 
 export const VERDICTS = [
   'baseline',
@@ -47,6 +48,27 @@ export interface Edit {
   lines: string[];
 }
 
+export interface CountChange {
+  /** As among the `totals` of `explain`. */
+  key: string;
+  label: string;
+  before: number;
+  after: number;
+  /** By more than the error of the samples. */
+  hasChanged: boolean;
+}
+
+/** One kernel of one version, against the baseline's. */
+export interface CountChanges {
+  /** Index into the results. */
+  result: number;
+  kernel: string;
+  model: ModelName;
+  figures: CountChange[];
+  findingsGone: string[];
+  findingsNew: string[];
+}
+
 /** Its numbers are indices into `results`. */
 export interface Comparison {
   /** In the order given. */
@@ -68,4 +90,5 @@ export interface Comparison {
   versionsOf?: 'kernel' | 'workload';
   /** Why the versions' outputs tell nothing. It is among the cautions too. */
   unchecked?: string;
+  counts?: CountChanges[];
 }

@@ -3,9 +3,11 @@ import type { KernelForm } from './target.ts';
 import type { ArgumentInfo, KernelInfo } from '../program/model.ts';
 import { argumentKeys } from '../file/kernel-step.ts';
 import { Scope, type DeviceFacts } from '../file/scope.ts';
-import { parseRange } from '../file/sizes.ts';
+import { parseRange, productOf } from '../file/sizes.ts';
 import { suggest } from '../../base/suggest.ts';
 import { parseArgument, type ParsedArgument } from './argument-syntax.ts';
+import type { Outline } from '../dry-run/outline.ts';
+import { fitLaunch, outlinedKernel, type Fit, type FittedUse } from './fit.ts';
 import * as guess from './guesses.ts';
 import type { Launch } from './index-bound.ts';
 import { KernelBody } from './kernel-body.ts';
@@ -31,11 +33,17 @@ export interface FilledForm {
   offset: FilledField;
   options: string;
   args: FilledArgument[];
+  /** Where something was guessed: what following the kernel suggests may still go wrong. */
+  doubt?: string;
 }
 
 export interface FormContext {
   /** The program's text, from which dimensions, outputs and buffer sizes are guessed. */
   source?: string;
+  /** With it, the guesses are tried on the kernel's own arithmetic, and mended. */
+  outline?: Outline;
+  /** Stands in for `fitLaunch`, as to keep its answers. */
+  fit?: typeof fitLaunch;
   /** For each argument that names a file: the file's element count, or its width and height. */
   fileShapes?: Record<string, number[]>;
 }
@@ -99,16 +107,38 @@ function numberOf(argument: ParsedArgument | undefined): number | undefined {
   return Number.isFinite(number) ? number : undefined;
 }
 
-function guessArgument(info: ArgumentInfo, launch: Launch, device: DeviceFacts): FilledField {
+function typedForFit(
+  { info, tail, value }: { info: ArgumentInfo; tail: string; value?: ParsedArgument },
+  context: FormContext,
+): { value?: ParsedArgument; count: number } {
+  if (tail) return { ...typed(`1${tail}`, (text) => parseArgument(info, text)), count: Infinity };
+  const shape = value && shapeOf(info.name, value, context);
+  return { value, count: shape ? productOf(shape) : (numberOf(value) ?? Infinity) };
+}
+
+function contentsFor({ isRead, isCounter, range }: FittedUse): string {
+  if (!isRead || isCounter || range?.[1] === 0) return 'zeros';
+  return range ? `random(${range.join()})` : 'random';
+}
+
+function guessArgument(
+  info: ArgumentInfo,
+  launch: Launch,
+  device: DeviceFacts,
+  fit: Fit | undefined,
+): FilledField {
+  const use = fit?.uses.get(info.name);
+  const elementBytes = fit?.elementBytes.get(info.name);
+  const known = elementBytes ? { count: use?.count, elementBytes } : undefined;
   switch (info.kind) {
     case 'value':
       return guessed(guess.guessValue(info, launch));
     case 'buffer':
       return guessed(
-        `${guess.guessCount(info, launch, device)}:${guess.guessContents(info, launch.body)}`,
+        `${guess.guessCount(info, launch, device, known)}:${use ? contentsFor(use) : guess.guessContents(info, launch.body)}`,
       );
     case 'local':
-      return guessed(String(guess.guessCount(info, launch, device)));
+      return guessed(String(guess.guessCount(info, launch, device, known)));
     case 'image':
       return guessed(guess.guessImage(info, launch));
     case 'sampler':
@@ -137,10 +167,17 @@ export function fillForm(
 ): FilledForm {
   const kernel = chooseKernel(form.kernel, kernels);
   const defines = (form.options ?? '').replace(/-D\s*(\w+)=(\S+)/g, '\n#define $1 $2\n');
-  const body = new KernelBody(`${defines}\n${context.source ?? ''}`, kernel.name);
+  const { outline, source = '' } = context;
+  const outlined = outlinedKernel(outline, kernel);
+  // The first body of that name counts, and the outline's has its macros expanded.
+  const body = new KernelBody(
+    `${outlined?.text ?? ''}\n${defines}\n${source}`,
+    kernel.name,
+    outlined,
+  );
   const scope = new Scope();
   scope.defineDevice(device);
-  const macros = new Macros(form.options ?? '', context.source ?? '', scope);
+  const macros = new Macros(form.options ?? '', source, scope);
   const global = typed(form.global, parseRange, (text) => macros.range(text));
   const local = typed(form.local, parseLocal, (text) => macros.range(text));
   const offset = typed(
@@ -180,20 +217,38 @@ export function fillForm(
         .flatMap(({ info, value }) => [value && shapeOf(info.name, value, context)])
         .filter((shape) => !!shape),
     });
-  const launch = guess.withValues(kernel, {
+  const first = guess.withValues(kernel, {
     body,
     numbers,
     range: { global: sizes, offset: offset.value },
   });
-  launch.range.local = local.field ? local.value : guess.guessLocal(kernel, launch, device);
+  first.range.local = local.field ? local.value : guess.guessLocal(kernel, first, device);
+  const isOpen = !global.field || args.some(({ field }) => !field);
+  const isSound = [global, local, offset].every(
+    ({ value }) => !value || value.length === sizes.length,
+  );
+  const fit =
+    outline && outlined && isOpen && isSound
+      ? (context.fit ?? fitLaunch)({
+          ...{ outline, outlined, kernel, device, launch: { ...first, numbers } },
+          isTyped: { global: !!global.field, local: !!local.field },
+          typed: new Map(
+            args
+              .filter(({ field, tail }) => field ?? tail)
+              .map((arg) => [arg.info.name, typedForFit(arg, context)]),
+          ),
+        })
+      : undefined;
+  const launch = fit ? { body, range: fit.range, numbers: fit.numbers, chosen: fit.chosen } : first;
   return {
     kernel,
-    global: global.field ?? guessed(sizes.join('x')),
+    doubt: fit?.doubt,
+    global: global.field ?? guessed(launch.range.global.join('x')),
     local: local.field ?? guessed(launch.range.local?.join('x') ?? ''),
     offset: offset.field ?? { text: '', guessed: false },
     options: form.options ?? '',
     args: args.map(({ info, field, tail }) => {
-      const filled = field ?? guessArgument(info, launch, device);
+      const filled = field ?? guessArgument(info, launch, device, fit);
       if (!tail) return { info, ...filled };
       const text = filled.text.split(':')[0] + tail;
       return {

@@ -12,11 +12,14 @@ const WIDTH = /^(w|nx|(\w*_)?(width|cols|columns|pitch|stride)|\w+(Width|Cols|Pi
 const HEIGHT = /^(h|ny|(\w*_)?(height|rows)|\w+(Height|Rows))$/;
 const DEPTH = /^(d|nz|(\w*_)?(depth|slices|layers)|\w+Depth)$/;
 const TOTAL = /^(n|num\w*|\w*(count|size|len|length|elements|elems|items|total))$/i;
-const EXTENT = /^([mnk]|n[a-z]|dim\w*)$/i;
+const EXTENT = /^([mnk]|n[a-z]|dim\w*|\w+_dim)$/i;
 const TURNS = /iter|step|round|repeat|loop|times|passes/i;
 const START = /offset|start|begin|first|base/i;
+const BORDER = /border|halo|margin|^pad/i;
 const OUTPUT = /^(out|dst|dest|res)|(out|output|results?)$/i;
 const LARGEST_GUESS_BYTES = 2 ** 28;
+/** Integers often serve as indices, and small ones stay inside the other buffers. */
+export const INDEX_RANGE: [number, number] = [0, 63];
 const COMFORTABLE_COUNT = 2 ** 23;
 const INTEGER_CHANNELS = new Map([
   ['ui', 'unsigned_int8'],
@@ -38,17 +41,23 @@ function isInteger({ kind, typeName }: ArgumentInfo): boolean {
 
 /** As in `for (x = -size; x <= size; x++)`. */
 function isRadius({ name }: ArgumentInfo, body: KernelBody): boolean {
-  return (
-    /radius/i.test(name) || new RegExp(`\\bfor\\s*\\([^;]*=\\s*-\\s*${name}\\b`).test(body.text)
-  );
+  return /radius/i.test(name) || body.loopsFromMinus(name);
 }
 
 /** Which dimension of the NDRange an integer argument measures, or `all` for their product. */
 function extentOf(arg: ArgumentInfo, body: KernelBody, dimensions: number): number | 'all' | null {
+  return body.once(`extent ${arg.name} ${dimensions}`, () => findExtent(arg, body, dimensions));
+}
+
+function findExtent(
+  arg: ArgumentInfo,
+  body: KernelBody,
+  dimensions: number,
+): number | 'all' | null {
   if (arg.kind !== 'value' || (builtinLayout(arg.typeName) && !isInteger(arg))) return null;
   const guarded = body.dimensionGuardedBy(arg.name);
   if (guarded !== null && guarded < dimensions) return guarded;
-  if (TURNS.test(arg.name) || isRadius(arg, body)) return null;
+  if (TURNS.test(arg.name) || BORDER.test(arg.name) || isRadius(arg, body)) return null;
   const named = [WIDTH, HEIGHT, DEPTH].findIndex((pattern) => pattern.test(arg.name));
   if (named >= 0) return named < dimensions ? named : 0;
   const isLoopLimit = body.loopsUpTo([arg.name]) > 0;
@@ -160,7 +169,8 @@ export function guessLocal(
 }
 
 export function guessValue(arg: ArgumentInfo, launch: Launch): string {
-  const { body } = launch;
+  const { body, chosen } = launch;
+  if (chosen?.has(arg.name)) return String(chosen.get(arg.name));
   const { global } = launch.range;
   const factors = global.length === 1 ? body.factorsOfRange() : [];
   if (factors.includes(arg.name)) return String(factorOf(arg.name, factors, launch));
@@ -174,6 +184,7 @@ export function guessValue(arg: ArgumentInfo, launch: Launch): string {
     const isShape = /size|dim|shape|extent/i.test(arg.name) && !isFloatingPoint(layout.scalar);
     return Array.from({ length: layout.lanes }, (_, lane) => (isShape && global[lane]) || 1).join();
   }
+  if (!isInteger(arg) && /^(min|lo|low|lower)(imum|_\w+|Val\w*)?$/.test(arg.name)) return '0';
   if (!isInteger(arg)) return /^(dt|eps|epsilon)$/i.test(arg.name) ? '0.01' : '1';
   if (isRadius(arg, body)) return '2';
   if (TURNS.test(arg.name) || body.loopsUpTo([arg.name]) > 0) return '16';
@@ -193,25 +204,36 @@ function neededCount({ name }: ArgumentInfo, launch: Launch): number {
   return Math.floor(Math.max(0, ...bounds.filter(Number.isFinite))) + 1;
 }
 
-/** Enough elements for every index that the kernel seems to use. */
-export function guessCount(arg: ArgumentInfo, launch: Launch, device: DeviceFacts): number {
+export function largestGuessBytes(arg: ArgumentInfo, device: DeviceFacts): number {
+  if (arg.kind === 'local') return device.localMemoryBytes / 2;
+  // Devices offer 64 KiB of constant memory, and often no more.
+  if (arg.addressSpace === 'constant') return 2 ** 16;
+  return Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
+}
+
+/**
+ * Enough elements for every index that the kernel seems to use, and one for each work-item.
+ * `known` comes from following the kernel, and replaces the scan of its text.
+ */
+export function guessCount(
+  arg: ArgumentInfo,
+  launch: Launch,
+  device: DeviceFacts,
+  known?: { count?: number; elementBytes: number },
+): number {
   const { range } = launch;
   const isLocal = arg.kind === 'local';
   const items = isLocal
     ? productOf(range.local ?? [64])
     : productOf(range.global.map((size, dimension) => size + (range.offset?.at(dimension) ?? 0)));
-  const row = Math.min(range.global[0], 1024);
-  const needed = isLocal
-    ? neededCount(arg, launch)
-    : Math.ceil(neededCount(arg, launch) / row) * row;
-  const room = isLocal
-    ? device.localMemoryBytes / 2
-    : Math.min(LARGEST_GUESS_BYTES, device.maxAllocationBytes);
-  const elementBytes = builtinLayout(arg.typeName)?.bytes ?? 16;
-  const count = Math.max(items, Math.min(Math.floor(room / elementBytes), needed));
-  // Devices offer 64 KiB of constant memory, and often no more.
-  const isConstant = arg.addressSpace === 'constant';
-  return isConstant ? Math.min(count, Math.floor(2 ** 16 / elementBytes)) : count;
+  const row = isLocal ? 1 : Math.min(range.global[0], 1024);
+  const needed = Math.ceil((known?.count ?? neededCount(arg, launch)) / row) * row;
+  const elementBytes = known?.elementBytes ?? builtinLayout(arg.typeName)?.bytes ?? 16;
+  const room = Math.floor(largestGuessBytes(arg, device) / elementBytes);
+  // A million of a large struct would be gigabytes that nothing uses.
+  const spare = known && elementBytes > 16 ? Math.ceil((items * 16) / elementBytes) : items;
+  const count = Math.max(spare, Math.min(room, needed));
+  return arg.addressSpace === 'constant' ? Math.min(count, room) : count;
 }
 
 export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
@@ -222,9 +244,8 @@ export function guessContents(arg: ArgumentInfo, body: KernelBody): string {
     isCounter || (allSeen ? uses.every(({ assigned }) => assigned) : OUTPUT.test(arg.name));
   if (arg.access === 'write' || (arg.access === 'read-write' && isOutput)) return 'zeros';
   const layout = builtinLayout(arg.typeName);
-  // Integers often serve as indices, and small ones stay inside the other buffers.
   const mayIndex = layout?.kind === 'vector' && /^u?(short|int|long)$/.test(layout.scalar);
-  return mayIndex ? 'random(0,63)' : 'random';
+  return mayIndex ? `random(${INDEX_RANGE.join()})` : 'random';
 }
 
 export function guessImage(arg: ArgumentInfo, { body, range }: Launch): string {

@@ -8,6 +8,8 @@ export interface Launch {
   range: NDRange;
   /** The arguments that are plain numbers. */
   numbers: Map<string, number>;
+  /** Those of them that following the kernel has decided, whatever their names suggest. */
+  chosen?: Map<string, number>;
 }
 
 const DEEPEST_DEFINITION = 8;

@@ -2,6 +2,7 @@
  * A rough reading of a kernel's text. It only informs guesses, which are marked as such:
  * the kernels and their arguments always come from the compiler.
  */
+import type { KernelOutline } from '../dry-run/outline.ts';
 import { findKernel } from '../program/find-kernel.ts';
 import { parseExpression, type Expression } from '../file/expression-syntax.ts';
 import { withoutComments } from './macros.ts';
@@ -41,15 +42,28 @@ export interface Use {
 export class KernelBody {
   readonly text: string;
   readonly source: string;
+  private readonly answers = new Map<string, unknown>();
 
-  constructor(source: string, kernel: string) {
+  /** What `outlined` tells needs no scan. */
+  constructor(
+    source: string,
+    kernel: string,
+    private readonly outlined?: KernelOutline,
+  ) {
     this.source = withoutComments(source);
     const body = findKernel(this.source, kernel).bodies.at(0);
     this.text = body ? this.source.slice(body.open + 1, body.close) : '';
   }
 
+  /** A search asks the same hundreds of times. */
+  once<Answer>(question: string, find: () => Answer): Answer {
+    if (!this.answers.has(question)) this.answers.set(question, find());
+    return this.answers.get(question) as Answer;
+  }
+
   /** How many dimensions its work-item functions ask about; 0 if it calls none. */
   get dimensions(): number {
+    if (this.outlined) return this.outlined.dimensions;
     const calls = (this.text || this.source).matchAll(
       /\bget_(?:global|local|group)_id\s*\(\s*([012])/g,
     );
@@ -57,6 +71,7 @@ export class KernelBody {
   }
 
   get usesWorkGroups(): boolean {
+    if (this.outlined) return this.outlined.usesWorkGroups;
     return /\b(get_(local|group)_id|get_local_size|(work_group_)?barrier)\s*\(/.test(this.text);
   }
 
@@ -106,10 +121,17 @@ export class KernelBody {
     return match && arithmetic(match[1] ? `(${match[2]}) + 1` : match[2]);
   }
 
+  loopsFromMinus(name: string): boolean {
+    const loop = `\\bfor\\s*\\([^;]*=\\s*-\\s*${name}\\b`;
+    return this.once(loop, () => new RegExp(loop).test(this.text));
+  }
+
   /** How many loops run up to one of these names. */
   loopsUpTo(names: string[]): number {
-    const limits = Array.from(this.text.matchAll(/\bfor\s*\([^;]*;[^;<]*<([^;]*)/g), ([, limit]) =>
-      limit.split(/\W+/),
+    const limits = this.once('limits', () =>
+      Array.from(this.text.matchAll(/\bfor\s*\([^;]*;[^;<]*<([^;]*)/g), ([, limit]) =>
+        limit.split(/\W+/),
+      ),
     );
     return limits.filter((words) => words.some((word) => names.includes(word))).length;
   }
@@ -140,6 +162,10 @@ export class KernelBody {
 
   /** The names in `if (id >= width * height)`, whose product is the size of the range. */
   factorsOfRange(): string[] {
+    return this.once('factors', () => this.findFactors());
+  }
+
+  private findFactors(): string[] {
     const guards = this.withoutLoopHeads().matchAll(
       /(\w+)(?:\(0\))?\s*(?:<|>=)[\s(]*(\w+(?:\s*\*\s*\w+)*)/g,
     );

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { inputError } from '../../base/errors.ts';
 import { formatCount } from '../../base/units.ts';
 import { QUANTITY, valueOfQuantity } from '../file/sizes.ts';
+import type { Outline } from '../dry-run/outline.ts';
 import { fileInArgument } from './argument-syntax.ts';
 import { pathBeside } from '../file/paths.ts';
 
@@ -26,6 +27,8 @@ export const target = z.object({
   /** The editor's unsaved texts by absolute path, which stand in for those files. */
   edits: z.record(z.string(), z.string()).optional(),
   form: kernelForm.optional(),
+  /** The machine adds it, where the user's computer has clang. A form's guesses then rest on it. */
+  outline: z.custom<Outline>().optional(),
   /** Values that replace a workload's own parameters. */
   parameters: z.record(z.string(), z.string()).optional(),
 });

@@ -7,6 +7,7 @@ export const handleInspect: JobHandler<'inspect'> = async ({ target }, context) 
   const { programs } = await buildTarget(target, context, 1);
   return {
     programs,
+    outline: target.outline,
     fileShapes: fileShapesOf(target, programs.at(0)?.kernels ?? []),
   };
 };

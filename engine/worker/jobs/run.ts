@@ -44,7 +44,7 @@ export const handleRun: JobHandler<'run'> = async (request, context) => {
   const { session, workload, form } = loaded;
   const { programs, memories } = workload;
   const guesses = form ? guessesOf(form) : [];
-  if (form) context.emit({ kind: 'guessed', guesses });
+  if (form) context.emit({ kind: 'guessed', guesses, doubt: form.doubt });
   const saveDumps = prepareDumps(request.dumps ?? {}, loaded, context);
   if (request.binary !== undefined) {
     if (programs.length === 0)

@@ -9,6 +9,7 @@ import { useTheme } from '../../ui/styles/theme.ts';
 import { app } from '../../model/app.ts';
 import type { Compared } from '../../model/activities/comparison.ts';
 import styles from './compare.module.css';
+import { CountsTable } from './counts-table.tsx';
 import { DifferencesTable } from './differences-table.tsx';
 import { Edits } from './edits.tsx';
 import { pictureOf } from './picture.tsx';
@@ -18,6 +19,7 @@ import { VerdictBanner, verdictOf } from './verdict.tsx';
 
 const TABS = [
   { id: 'edits', title: 'Edits' },
+  { id: 'counts', title: 'Counts' },
   { id: 'differences', title: 'Time by name' },
   { id: 'method', title: 'Method' },
 ] as const;
@@ -48,6 +50,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
   const editsLead = isOneLaunch && edits.length > 0;
   const isShown = {
     edits: edits.length > 0 && !editsLead,
+    counts: !!comparison.counts,
     differences: !isOneLaunch,
     method: true,
   };
@@ -100,6 +103,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
               }
             >
               {tab === 'edits' && <Edits edits={edits} />}
+              {tab === 'counts' && <CountsTable {...{ comparison, focus }} />}
               {tab === 'differences' && differences}
               {tab === 'method' && <Method compared={compared} />}
             </Tabs>

@@ -1,16 +1,11 @@
 import { Workflow } from 'lucide-react';
-import { useMemo, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { rangeProblem } from '#core/workload/program/range-rules.ts';
 import { countOf } from '#core/base/units.ts';
 import type { NDRange } from '#core/trace/model.ts';
-import {
-  fillForm,
-  parseLocal,
-  type FilledField,
-  type FilledForm,
-} from '#core/workload/form/fill.ts';
+import { parseLocal, type FilledField, type FilledForm } from '#core/workload/form/fill.ts';
 import { parseRange, productOf } from '#core/workload/file/sizes.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Field } from '../../ui/components/field.tsx';
@@ -21,27 +16,21 @@ import { useModel } from '../../ui/host.ts';
 import { ArgumentField } from './argument-field.tsx';
 import { GuessInput, sentenceOf } from './guess-input.tsx';
 import { KernelLimitsList } from './kernel-limits.tsx';
+import { MissingFields } from './missing-fields.tsx';
 import { RepeatField } from './repeat-field.tsx';
+import { useFilledForm } from './use-filled-form.ts';
 import styles from './sidebar.module.css';
 
 /** One launch of one kernel of a program. */
 export function KernelForm({ path }: { path: string }): ReactNode {
   const form = useModel(() => app.workbench.state.form);
   const program = useModel(() => app.workbench.state.inspection?.programs.at(0));
-  const source = useModel(() => app.workbench.documents.find(path)?.text);
-  const fileShapes = useModel(() => app.workbench.state.inspection?.fileShapes);
   const device = useModel(() => app.devices.state.chosen);
-  const filled = useMemo(() => {
-    if (!device || !program?.kernels.length) return null;
-    const known = program.kernels.some(({ name }) => name === form.kernel);
-    return fillForm({ ...form, kernel: known ? form.kernel : undefined }, program.kernels, device, {
-      source,
-      fileShapes,
-    });
-  }, [form, program, device, source, fileShapes]);
+  const filled = useFilledForm(path);
 
   return (
     <>
+      <MissingFields />
       <Section title="Launch">
         {program?.kernels.length === 0 && (
           <p className={styles.muted}>
@@ -68,6 +57,7 @@ export function KernelForm({ path }: { path: string }): ReactNode {
       {filled && (
         <>
           <Section title="Arguments">
+            {filled.doubt && <p className={styles.doubt}>{filled.doubt}</p>}
             {filled.args.length === 0 && <p className={styles.muted}>This kernel takes none.</p>}
             {filled.args.map((argument) => (
               <ArgumentField

@@ -215,6 +215,6 @@ export async function compareVersions(
       ...{ cautions, edits, unchecked, versionsOf: model.form ? 'kernel' : 'workload' },
     },
     hostCode: [],
-    ran: versions.map(({ target }) => target),
+    ran: versions.map(({ target }) => ({ ...target, outline: undefined })),
   };
 }

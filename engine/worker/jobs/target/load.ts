@@ -13,6 +13,7 @@ import type { Session } from '../../../backends/session.ts';
 import { buildTarget, type BuiltTarget, type TargetContext } from './build.ts';
 import { fileShapesOf } from './file-shapes.ts';
 import { bytesOfCopies, type HostCopies } from './host-copies.ts';
+import { keptFit } from './kept-fit.ts';
 
 type Question = Parameters<Environment['layoutOf']>;
 
@@ -89,6 +90,8 @@ export function fillTarget(
   const filled = fillForm(target.form ?? {}, kernels, session.devices[0], {
     source: code.kind === 'source' ? code.files[0].text : undefined,
     fileShapes: fileShapesOf(target, kernels),
+    outline: target.outline,
+    fit: keptFit,
   });
   const { name, args } = filled.kernel;
   const legal = args.flatMap(argumentKeys);
