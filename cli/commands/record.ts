@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
 import { EXPORT_FORMATS } from '#core/formats/export.ts';
-import { ROUTES, type Route } from '#core/protocol/jobs/record.ts';
+import { LONGEST_SECONDS, ROUTES, VARIABLE_NAME, type Route } from '#core/protocol/jobs/record.ts';
 import { outputName } from '#core/ranks/output-name.ts';
 import { printReport } from '../report/print.ts';
 import {
@@ -14,7 +14,7 @@ import {
   type CaptureOptions,
 } from '../support/capture.ts';
 import { EXIT_STATUS } from '../support/failure.ts';
-import { jsonOption, timeoutOption } from '../support/options.ts';
+import { collectPairs, jsonOption, positiveNumber, timeoutOption } from '../support/options.ts';
 import { attemptJob, savedAs, type Ending } from '../support/run-job.ts';
 import { say } from '../support/status.ts';
 
@@ -23,6 +23,10 @@ interface RecordOptions extends CaptureOptions {
   route?: Route;
   folder?: string;
   host?: string;
+  env?: Record<string, string>;
+  stacks: boolean;
+  delay?: number;
+  duration?: number;
   timeout?: number;
   json?: boolean;
 }
@@ -36,8 +40,25 @@ In the trace's name, %r is the rank, %h the host, %p the process, %q{NAME} a var
 
 Examples:
   clscope record -o app.json -- ./app --size 1024
+  clscope record -o app.json --delay 30 --duration 2 --env OMP_NUM_THREADS=4 -- ./app
   clscope record -o app.json --capture blur -- python3 app.py
   mpirun clscope record -o run.%r.json -- ./solver`;
+
+function seconds(text: string): number {
+  if (Number(text) > LONGEST_SECONDS)
+    throw new InvalidArgumentError(`Give at most ${LONGEST_SECONDS} seconds.`);
+  return positiveNumber(text);
+}
+
+function delay(text: string): number {
+  return /^0+(\.0*)?$/.test(text) ? 0 : seconds(text);
+}
+
+function collectVariables(text: string, before?: Record<string, string>): Record<string, string> {
+  const variables = collectPairs(text, before);
+  if (Object.keys(variables).every((name) => VARIABLE_NAME.test(name))) return variables;
+  throw new InvalidArgumentError('Give it as NAME=VALUE, with no space in the name.');
+}
 
 /** A job that fails midway has still recorded something. */
 function traceOf({ outcome, traces: [trace] }: Ending<'record'>) {
@@ -48,7 +69,8 @@ async function record(program: string, args: string[], options: RecordOptions): 
   // On another machine, '.' is the home folder there.
   const given = options.folder ?? '.';
   const folder = options.host === undefined ? resolve(given) : given;
-  const { route, json, timeout: timeoutSeconds } = options;
+  const { route, json, env, stacks, timeout: timeoutSeconds } = options;
+  const part = { delaySeconds: options.delay, durationSeconds: options.duration };
   const output = outputName(options.output, {
     pid: process.pid,
     host: hostname(),
@@ -57,7 +79,7 @@ async function record(program: string, args: string[], options: RecordOptions): 
   const capture = await captureOf({ ...options, output });
   const ending = await attemptJob(
     'record',
-    { program, args, folder, capture, route },
+    { program, args, folder, env, stacks, ...part, capture, route },
     {
       json,
       terminal: true,
@@ -86,6 +108,10 @@ export function addRecordCommand(program: Command): void {
     .argument('<program>', 'the program to run')
     .argument('[args...]', 'its arguments')
     .requiredOption('-o, --output <trace>', 'the trace to write; gzipped if it ends in .gz')
+    .option('--env <name=value>', 'set a variable for the program; may be given several times', collectVariables)
+    .option('--delay <seconds>', 'begin to record so long after the program’s start', delay)
+    .option('--duration <seconds>', 'record for so long; the program then runs on', seconds)
+    .option('--no-stacks', 'take no call stacks, which costs the program a little less')
     .addOption(
       new Option(
         '--route <route>',

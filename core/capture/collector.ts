@@ -7,6 +7,8 @@ import {
   type TraceHeader,
 } from '../trace/builder.ts';
 import type { CaptureEvent, Description } from './events.ts';
+import { mapHeaderTimes } from '../trace/header-times.ts';
+import { ProgramFacts } from './program-facts.ts';
 import { RawTables } from './raw-tables.ts';
 import { judgeClocks, type DeviceClock, type Shapes } from './clock-trust.ts';
 import { CommandTiming } from './command-timing.ts';
@@ -45,17 +47,18 @@ class Assembly {
   private readonly header = blankHeader();
   private readonly captured = new RawTables();
   private readonly dictionary = new Dictionary();
+  private readonly program = new ProgramFacts(this.header, this.dictionary);
   private readonly shapes: Shapes = { commands: [], calls: [] };
   /** For each shape, its columns' values. */
   private readonly commandCodes: {
     type: number;
-    name: number;
     traits: number;
     bytes: number;
     call: number;
   }[] = [];
   private readonly callCodes: { kind: number; name: number }[] = [];
   private isFull = false;
+  private beginsAtOrigin = false;
   private hostEnd: bigint | undefined;
 
   get commandCount(): number {
@@ -64,7 +67,8 @@ class Assembly {
 
   /** A program that outgrows a trace keeps running, and its beginning is kept. */
   add(event: CaptureEvent): void {
-    if (this.isFull) return;
+    // Stacks come last, and are still of use to a trace that was cut short.
+    if (this.isFull && !(event.kind === 'describe' && event.stacks)) return;
     try {
       if (event.kind === 'describe') this.describe(event);
       else if (event.kind === 'enqueued') this.captured.addEnqueued(event);
@@ -81,6 +85,7 @@ class Assembly {
     const { header, dictionary } = this;
     header.origin = event.hostOrigin ?? header.origin;
     this.hostEnd ??= event.hostEnd;
+    this.beginsAtOrigin ||= event.beginsAtOrigin === true;
     append(
       header.devices,
       event.devices?.map((device) => ({ ...device, timing: 'device' })),
@@ -92,12 +97,12 @@ class Assembly {
     append(header.workGroups, event.workGroups);
     append(header.warnings, event.warnings);
     header.meta = { ...header.meta, ...event.meta };
+    this.program.describe(event);
     append(this.shapes.commands, event.commandShapes);
     append(this.shapes.calls, event.callShapes);
     for (const shape of event.commandShapes ?? []) {
       this.commandCodes.push({
         type: TypeCode[shape.type],
-        name: dictionary.nameIndex(shape.name),
         traits: dictionary.traitsIndex(shape),
         bytes: shape.bytes ?? NaN,
         call: dictionary.nameIndex(shape.call),
@@ -111,7 +116,7 @@ class Assembly {
     const builder = new TraceBuilder(this.dictionary);
     const tally = new WarningTally();
     const clocks = judgeClocks(this.captured, this.shapes, this.header.devices.length);
-    const originNs = this.earliestHostTime();
+    const originNs = this.beginsAtOrigin ? 0 : this.earliestHostTime();
     this.addCommands(
       builder,
       new CommandTiming(
@@ -125,6 +130,7 @@ class Assembly {
       ended ? tally : null,
     );
     this.addHostCalls(builder, originNs);
+    this.program.addRanges(builder, originNs);
     return builder.finish(this.finishedHeader(clocks, originNs, tally));
   }
 
@@ -138,6 +144,14 @@ class Assembly {
     return Number.isFinite(earliest) ? Math.floor(earliest) : 0;
   }
 
+  /** For each shape. A buffer may get its name after the commands that are named after it. */
+  private commandNames(): number[] {
+    const { buffers } = this.header;
+    return this.shapes.commands.map(({ name, namedAfter }) =>
+      this.dictionary.nameIndex(namedAfter?.map((id) => buffers[id].name).join(' → ') ?? name),
+    );
+  }
+
   private addCommands(
     builder: TraceBuilder,
     timing: CommandTiming,
@@ -146,13 +160,14 @@ class Assembly {
     const { count, columns, listStarts, listValues } = this.captured.commands;
     const record = blankCommand();
     const where = (): string => `command ${record.id}`;
+    const names = this.commandNames();
     builder.commands.reserve(count);
     for (let row = 0; row < count; row++) {
       const codes = this.commandCodes[columns.shape[row]];
       record.id = row;
       record.queue = columns.queue[row];
       record.type = codes.type;
-      record.name = codes.name;
+      record.name = names[columns.shape[row]];
       record.traits = codes.traits;
       record.bytes = codes.bytes;
       timing.fill(record, row);
@@ -187,17 +202,18 @@ class Assembly {
 
     let row = 0;
     const addEnqueuesUntil = (time: number): void => {
-      const { shape, thread, blocking, callStart, callEnd } = commands.columns;
+      const { shape, thread, blocking, callStart, callEnd, stack } = commands.columns;
       for (; row < commands.count && callStart[row] <= time; row++) {
         record.thread = thread[row];
         record.kind = blocking[row] ? CallCode['blocking-enqueue'] : CallCode.enqueue;
         record.name = this.commandCodes[shape[row]].call;
         record.command = row;
         record.queue = NONE;
+        record.stack = this.program.stack(stack[row]);
         add(callStart[row], callEnd[row]);
       }
     };
-    const { shape, thread, queue, start, end } = calls.columns;
+    const { shape, thread, queue, start, end, stack } = calls.columns;
     const order = sortedOrder(start.subarray(0, calls.count));
     for (let i = 0; i < calls.count; i++) {
       const call = order ? order[i] : i;
@@ -207,6 +223,7 @@ class Assembly {
       record.name = this.callCodes[shape[call]].name;
       record.command = NaN;
       record.queue = queue[call];
+      record.stack = this.program.stack(stack[call]);
       add(start[call], end[call]);
       for (let at = calls.listStarts[call]; at < calls.listStarts[call + 1]; at++)
         builder.addHostWait(calls.listValues[at]);
@@ -223,24 +240,24 @@ class Assembly {
     const origin = header.origin + BigInt(originNs);
     const warnings = tally.list();
     const wasCut = hostEnd !== undefined && warnings.some(({ code }) => code === 'unfinished');
+    const facts = { ...header, ...this.program.tables() };
+    const { meta, ...timed } = mapHeaderTimes(facts, (time) => time - originNs);
     return {
-      ...blankHeader(),
+      ...facts,
+      ...timed,
       origin,
-      processes: [...header.processes],
       devices: header.devices.map((device, index) => ({
         ...device,
         timing: clocks[index].trusted ? 'device' : 'host',
       })),
       queues: [...this.captured.queues],
-      buffers: [...header.buffers],
-      threads: [...header.threads],
       workGroups: [...header.workGroups],
       warnings: [
         ...header.warnings,
         ...clocks.flatMap((clock, index) => clockWarnings(clock, header.devices[index].name)),
         ...warnings,
       ],
-      meta: wasCut ? { ...header.meta, cutShortAtNs: Number(hostEnd - origin) } : header.meta,
+      meta: wasCut ? { ...meta, cutShortAtNs: Number(hostEnd - origin) } : meta,
     };
   }
 }

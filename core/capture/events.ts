@@ -17,11 +17,15 @@ import type {
   Warning,
   WorkGroupTimes,
 } from '../trace/model.ts';
+import type { ProgramBuild } from '../trace/host-model.ts';
+import type { Stacks } from '../trace/stacks.ts';
 
 /** All that stays the same when a command is enqueued again. */
 export interface CommandShape extends CommandTraits {
   type: CommandType;
   name: string;
+  /** The ids of the buffers whose names, joined by an arrow, take the place of `name`. */
+  namedAfter?: number[];
   bytes?: number;
   /** The function that enqueues it, for the host track. */
   call: string;
@@ -32,11 +36,31 @@ export interface CallShape {
   kind: HostCallKind;
 }
 
+export interface NamedRange {
+  name: string;
+  domain?: string;
+  thread: number;
+  start: number;
+  /** NaN for one that never ended. */
+  end: number;
+}
+
+/** `indices` leads from the numbers by which calls and buffers named their stacks into the table. */
+export type ResolvedStacks = Stacks & { indices: Uint32Array };
+
+/** What became known of entries that were described before. */
+export interface Changes {
+  processes: (Partial<TraceProcess> & { id: number })[];
+  buffers: (Partial<TraceBuffer> & { id: number })[];
+}
+
 /** Lists are appended to those described before; an entry's index, and its `id`, is its place there. */
 export interface Description {
   kind: 'describe';
   /** Begins a capture, and discards any that came before it, such as a warm-up's. */
   hostOrigin?: bigint;
+  /** The trace is to begin at `hostOrigin`, and not with its first call. */
+  beginsAtOrigin?: boolean;
   /** The host's monotonic clock when whatever enqueued the commands was stopped, or died. */
   hostEnd?: bigint;
   processes?: TraceProcess[];
@@ -47,6 +71,12 @@ export interface Description {
   commandShapes?: CommandShape[];
   callShapes?: CallShape[];
   workGroups?: WorkGroupTimes[];
+  ranges?: NamedRange[];
+  builds?: ProgramBuild[];
+  /** Readings of threads' CPU clocks. */
+  cpu?: { thread: number[]; at: number[]; ns: number[] };
+  changes?: Changes;
+  stacks?: ResolvedStacks;
   warnings?: Warning[];
   /** Merged over what came before. */
   meta?: TraceMeta;
@@ -63,6 +93,7 @@ export interface EnqueuedBatch {
   callStart: Float64Array;
   /** NaN while a blocking call has not returned; its command's `seenAt` then closes it. */
   callEnd: Float64Array;
+  stack?: Uint32Array;
   waitsFor: RowLists;
 }
 
@@ -89,6 +120,7 @@ export interface CallBatch {
   end: Float64Array;
   /** The queue flushed or finished, or NONE. */
   queue: Int32Array;
+  stack?: Uint32Array;
   waitsFor: RowLists;
 }
 

@@ -26,6 +26,7 @@ export class RawTables {
       status: Uint8Array,
       callStart: Float64Array,
       callEnd: Float64Array,
+      stack: Uint32Array,
       seenAt: Float64Array,
       queued: Float64Array,
       submit: Float64Array,
@@ -42,6 +43,7 @@ export class RawTables {
       start: Float64Array,
       end: Float64Array,
       queue: Int32Array,
+      stack: Uint32Array,
     },
     Uint32Array,
   );
@@ -66,6 +68,7 @@ export class RawTables {
       columns.blocking[row] = batch.blocking[i];
       columns.callStart[row] = batch.callStart[i];
       columns.callEnd[row] = batch.callEnd[i];
+      if (batch.stack) columns.stack[row] = batch.stack[i];
       columns.status[row] = StatusCode.unfinished;
       columns.seenAt[row] = columns.queued[row] = columns.submit[row] = NaN;
       columns.start[row] = columns.end[row] = columns.complete[row] = NaN;
@@ -121,6 +124,7 @@ export class RawTables {
       columns.thread[row] = batch.thread[i];
       columns.start[row] = batch.start[i];
       columns.end[row] = batch.end[i];
+      if (batch.stack) columns.stack[row] = batch.stack[i];
       columns.queue[row] = batch.queue[i];
       for (let at = starts[i]; at < starts[i + 1]; at++) this.calls.addToList(values[at]);
     }

@@ -123,7 +123,7 @@ export interface TraceBuffer {
   bytes?: number;
   /** It stands for the program's own memory, which transfers read and write. */
   host?: boolean;
-  /** The host may touch it without a command, as it may SVM. */
+  /** The host may touch it without a command: SVM, USM, or `CL_MEM_USE_HOST_PTR`. */
   shared?: boolean;
   /** When its memory was asked for. Absent where the source cannot tell. */
   created?: Nanoseconds;
@@ -287,7 +287,7 @@ export interface TraceMeta {
   driver?: string;
   source?: string;
   /** Of a recording: how to run its program again. */
-  command?: { program: string; args: string[]; folder: string };
+  command?: { program: string; args: string[]; folder: string; env?: Record<string, string> };
   options?: string;
   ordering?: string;
   /** An ISO 8601 date and time. */

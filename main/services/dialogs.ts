@@ -87,11 +87,12 @@ async function confirm(
 
 export function confirmLaunch(
   window: BrowserWindow,
-  { command, folder, savesTo }: Launch,
+  { command, folder, env = {}, savesTo }: Launch,
   host: string | undefined,
 ): Promise<boolean> {
   const saving = savesTo ? `\nThe captured kernel goes to ${savesTo}` : '';
-  const detail = `${quote(command)}\n\nIn ${folder}${saving}`;
+  const variables = Object.entries(env).map((pair) => `${quote([pair.join('=')])}\n`);
+  const detail = `${variables.join('')}${quote(command)}\n\nIn ${folder}${saving}`;
   return confirm(
     window,
     `Run this program${host ? ` on ${host}` : ''} and record it?`,

@@ -2,10 +2,12 @@ import {
   STAMPS_PER_COMMAND,
   type CallShape,
   type CaptureEvent,
+  type Changes,
   type CommandShape,
   type Description,
 } from '../events.ts';
 import type { HostClock, RowLists, Warning } from '../../trace/model.ts';
+import type { RawStack } from './stack-frames.ts';
 
 /** What an enqueue and any other call have in common, numbered as the trace numbers things. */
 export interface HostCall {
@@ -14,13 +16,14 @@ export interface HostCall {
   queue: number;
   start: number;
   end: number;
+  stack: number;
   waitsFor: number[];
 }
 
 type Lists = Required<
   Pick<
     Description,
-    'processes' | 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes'
+    'processes' | 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes' | 'ranges' | 'builds'
   >
 > & { warnings: Warning[] };
 
@@ -33,6 +36,8 @@ function emptyLists(): Lists {
     threads: [],
     commandShapes: [],
     callShapes: [],
+    ranges: [],
+    builds: [],
     warnings: [],
   };
 }
@@ -44,6 +49,7 @@ function columnsOf(calls: HostCall[]) {
   const queue = new Int32Array(count);
   const start = new Float64Array(count);
   const end = new Float64Array(count);
+  const stack = new Uint32Array(count);
   const starts = new Uint32Array(count + 1);
   const values: number[] = [];
   for (let row = 0; row < count; row++) {
@@ -53,11 +59,12 @@ function columnsOf(calls: HostCall[]) {
     queue[row] = call.queue;
     start[row] = call.start;
     end[row] = call.end;
+    stack[row] = call.stack;
     for (const command of call.waitsFor) values.push(command);
     starts[row + 1] = values.length;
   }
   const waitsFor: RowLists = { starts, values: new Uint32Array(values) };
-  return { shape, thread, queue, start, end, waitsFor };
+  return { shape, thread, queue, start, end, stack, waitsFor };
 }
 
 function emptyFinished() {
@@ -79,12 +86,18 @@ export class Batches {
     threads: 0,
     commandShapes: 0,
     callShapes: 0,
+    ranges: 0,
+    builds: 0,
     warnings: 0,
     commands: 0,
   };
   /** Comes with the first process. */
   clock: HostClock | undefined;
+  /** Calls name these by their place, from 1. */
+  readonly stacks: RawStack[] = [];
   private lists = emptyLists();
+  private changes: Changes = { processes: [], buffers: [] };
+  private cpu: NonNullable<Description['cpu']> = { thread: [], at: [], ns: [] };
   private enqueued: HostCall[] = [];
   private blocking: number[] = [];
   private finished = emptyFinished();
@@ -94,6 +107,9 @@ export class Batches {
   private namedBuffers = 0;
   private hardwareQueues: number | undefined;
 
+  /** The recorded part begins at `partStart`. */
+  constructor(readonly partStart = 0) {}
+
   /** Gives the entry's number, which is also its `id` if it has one. */
   describe<List extends keyof Lists>(
     list: List,
@@ -102,6 +118,17 @@ export class Batches {
     const entries: Lists[List][number][] = this.lists[list];
     entries.push(entryWith(this.counts[list]));
     return this.counts[list]++;
+  }
+
+  change<List extends keyof Changes>(list: List, facts: Changes[List][number]): void {
+    const changes: Changes[List][number][] = this.changes[list];
+    changes.push(facts);
+  }
+
+  cpuReading(thread: number, at: number, ns: number): void {
+    this.cpu.thread.push(thread);
+    this.cpu.at.push(at);
+    this.cpu.ns.push(ns);
   }
 
   /** Counts the program's own objects alone, so that `buffer 2` is the third that it made. */
@@ -154,11 +181,14 @@ export class Batches {
   /** What has been gathered since the last time. No event refers to a later one. */
   take(): CaptureEvent[] {
     const events: CaptureEvent[] = [];
-    const { hardwareQueues, clock } = this;
-    if (Object.values(this.lists).some((list) => list.length > 0))
+    const { hardwareQueues, clock, changes, cpu } = this;
+    const lists = [...Object.values(this.lists), changes.processes, changes.buffers, cpu.at];
+    if (lists.some((list) => list.length > 0))
       events.push({
         kind: 'describe',
         ...this.lists,
+        changes,
+        cpu,
         meta: { ...(hardwareQueues && { hardwareQueues }), ...(clock && { clock }) },
       });
     if (this.enqueued.length > 0) {
@@ -178,6 +208,8 @@ export class Batches {
     if (this.calls.length > 0) events.push({ kind: 'calls', ...columnsOf(this.calls) });
 
     this.lists = emptyLists();
+    this.changes = { processes: [], buffers: [] };
+    this.cpu = { thread: [], at: [], ns: [] };
     this.enqueued = [];
     this.blocking = [];
     this.finished = emptyFinished();

@@ -10,6 +10,8 @@ const CPLUSPLUS = /clc\+\+|-x\s*c\+\+/i;
 export interface Kernel {
   /** The driver told which arguments are `const`. */
   hasQualifiers: boolean;
+  /** Empty for an argument that is no pointer, and where the driver does not tell. */
+  argumentNames: string[];
   /** Whether its source shows that it never stores through this argument. */
   onlyReads: boolean[];
 }
@@ -46,7 +48,9 @@ export class Kernels {
   }
 
   readKernel(fields: RecordReader): void {
-    const [name, count, hasQualifiers] = [fields.text(), fields.u32(), fields.flag()];
+    const name = fields.text();
+    const argumentNames = fields.list(() => fields.text());
+    const [count, hasQualifiers] = [argumentNames.length, fields.flag()];
     // Of a linked program's parts, one defines the kernel.
     const source = fields
       .list(() => this.sources.get(fields.u32()))
@@ -54,6 +58,6 @@ export class Kernels {
       .find((each) => each?.outline.functions.has(name));
     const parameters = source?.outline.functions.get(name)?.[0].parameters ?? [];
     const onlyReads = parameters.map((_, index) => !!source?.onlyLoads(name, index, count));
-    this.kernels.push({ hasQualifiers, onlyReads });
+    this.kernels.push({ hasQualifiers, argumentNames, onlyReads });
   }
 }

@@ -22,6 +22,11 @@ const NOTICES: ((detail: string) => Warning)[] = [
     message:
       'A command used memory that clscope did not see allocated, such as a pipe or the program’s own. Hazards on that memory were not checked.',
   }),
+  (): Warning => ({
+    code: 'slow-stacks',
+    message:
+      'The machine that ran the program lacks libunwind.so.8, so each call’s stack cost it several microseconds, which show as the host’s own work. Install libunwind there, or record with --no-stacks.',
+  }),
 ];
 
 export const HOST_RANGES_DROPPED: Warning = {

@@ -1,21 +1,22 @@
 import { STAMPS_PER_COMMAND, type CallShape } from '../events.ts';
-import { TRACE_LIMITS } from '../../trace/limits.ts';
 import {
   HOST_CALL_KINDS,
   NONE,
+  type HostCallKind,
   type TraceBuffer,
   type TraceDevice,
-  type TraceProcess,
 } from '../../trace/model.ts';
+import { Admission } from './admission.ts';
 import type { Batches, HostCall } from './batches.ts';
+import { Buffers } from './buffers.ts';
 import { Captured } from './captured.ts';
 import { CommandNumbers } from './command-numbers.ts';
+import { HostRecords, wholeNumber } from './host-records.ts';
 import { Kernels } from './kernels.ts';
 import { HOST_RANGES_DROPPED, noticeOf } from './notices.ts';
 import { DamagedRecord, entryOf, RecordKind, RecordReader } from './records.ts';
 import { readCommandShape } from './shapes.ts';
 
-const BUFFER_NAMES = ['buffer', 'image', 'SVM', 'USM'];
 /** `kHostBuffer` in native/opencl/recorder/records.h. */
 const HOST_BUFFER = 0xffff_ffff;
 /** Each new address makes a shape, and a loop that fills an array must not use up the trace's. */
@@ -23,6 +24,7 @@ const MOST_SHAPES_WITH_HOST_RANGES = 250_000;
 const NVIDIA_PLATFORM = 'NVIDIA CUDA';
 const NVIDIA_CONNECTIONS = { usual: 8, most: 32 };
 const REMEMBERED_SHAPES = 65_536;
+const ORDERING_KINDS: HostCallKind[] = ['finish', 'wait', 'flush'];
 const latin1 = new TextDecoder('latin1');
 
 interface CommandSlot {
@@ -37,24 +39,18 @@ function deviceType(bits: number): TraceDevice['type'] {
   return bits & 8 ? 'accelerator' : 'other';
 }
 
-function wholeNumber(text: string): number | undefined {
-  return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
-}
-
 /** Decodes the records of one process, and renumbers what they name as the whole trace does. */
 export class ProcessDecoder {
   readonly captured = new Captured();
   readonly kernelNames = new Set<string>();
 
   private readonly batches: Batches;
-  private facts: Omit<TraceProcess, 'id'> | null = null;
-  private id: number | undefined;
+  private readonly admission = new Admission();
+  private readonly host: HostRecords;
   private isDamaged = false;
-  private readonly threads = new Map<number, number>();
   private readonly devices: number[] = [];
   private readonly queues: number[] = [];
-  private readonly buffers: TraceBuffer[] = [];
-  private hostBuffer: TraceBuffer | undefined;
+  private readonly buffers: Buffers;
   private readonly kernels = new Kernels();
   private readonly commands = new CommandNumbers();
   private readonly commandSlots: (CommandSlot | undefined)[] = [];
@@ -68,15 +64,23 @@ export class ProcessDecoder {
 
   constructor(batches: Batches) {
     this.batches = batches;
+    this.host = new HostRecords(batches);
+    this.buffers = new Buffers(batches, () => this.host.process());
+  }
+
+  get usedOpenCl(): boolean {
+    return !this.admission.lacksOpenCl;
   }
 
   /** Takes whole records. From the first that is damaged, the rest is ignored, with a warning. */
   read(records: Uint8Array): void {
     if (this.isDamaged) return;
-    const reader = new RecordReader(records);
     try {
-      for (let kind = reader.next(); kind !== null; kind = reader.next())
-        this.readRecord(kind, reader);
+      for (const admitted of this.admission.pass(records)) {
+        const reader = new RecordReader(admitted);
+        for (let kind = reader.next(); kind !== null; kind = reader.next())
+          this.readRecord(kind, reader);
+      }
     } catch (error) {
       if (!(error instanceof DamagedRecord)) throw error;
       this.giveUp();
@@ -85,15 +89,18 @@ export class ProcessDecoder {
 
   giveUp(): void {
     this.isDamaged = true;
-    const label = this.facts ? `${this.facts.name} (process ${this.facts.pid})` : 'a process';
+    const { facts } = this.host;
+    const label = facts ? `${facts.name} (process ${facts.pid})` : 'a process';
     this.batches.warn({
       code: 'damaged-records',
       message: `The records of ${label} are damaged, perhaps by a stray write in the program. What it did after that point is missing.`,
     });
   }
 
-  /** The calls that are still open never returned. */
-  end(): void {
+  /** The calls that are still open never returned. `endedAt` is the process's end, if that is known. */
+  end(endedAt?: number): void {
+    this.buffers.end();
+    this.host.end(endedAt);
     this.releaseHeld();
     for (const call of this.openCalls.splice(0)) this.batches.call(call);
   }
@@ -113,15 +120,35 @@ export class ProcessDecoder {
       case RecordKind.callShape:
         return this.readCallSlot(fields);
       case RecordKind.process:
-        return this.readProcess(fields);
+        return this.host.readProcess(fields);
       case RecordKind.thread:
-        return this.readThread(fields);
+        return this.host.readThread(fields);
       case RecordKind.device:
         return this.readDevice(fields);
       case RecordKind.queue:
         return this.readQueue(fields);
       case RecordKind.buffer:
-        return this.readBuffer(fields);
+        return this.buffers.read(fields, (number) => this.host.stack(number));
+      case RecordKind.released:
+        return this.buffers.readRelease(fields);
+      case RecordKind.cpu:
+        return this.host.readCpu(fields);
+      case RecordKind.rangeBegin:
+        return this.host.readRangeBegin(fields);
+      case RecordKind.rangeEnd:
+        return this.host.readRangeEnd(fields);
+      case RecordKind.module:
+        return this.host.readModule(fields);
+      case RecordKind.stack:
+        return this.host.readStack(fields);
+      case RecordKind.build:
+        return this.host.readBuild(fields);
+      case RecordKind.exit:
+        return this.host.readExit(fields);
+      case RecordKind.commandsBefore:
+        return this.host.readCommandsBefore(fields);
+      case RecordKind.loaded:
+        return;
       case RecordKind.source:
         return this.kernels.readSource(fields);
       case RecordKind.kernel:
@@ -133,33 +160,6 @@ export class ProcessDecoder {
       default:
         throw new DamagedRecord();
     }
-  }
-
-  private readProcess(fields: RecordReader): void {
-    const [pid, name, host] = [fields.u32(), fields.text(), fields.text()];
-    const [rank, rankCount] = [wholeNumber(fields.text()), wholeNumber(fields.text())];
-    const place = rank !== undefined && { rank, ...(rankCount && { rankCount }) };
-    this.facts = { name, pid, ...place, ...(host && { host }) };
-    const [boot, wallOffset, errorNs] = [fields.text(), fields.text(), fields.time()];
-    if (!/^-?\d+$/.test(wallOffset)) throw new DamagedRecord();
-    this.batches.clock ??= { boot, wallOffset, ...(errorNs > 0 && { errorNs }) };
-  }
-
-  /** Its number in the trace. One that only lists the devices never gets one. */
-  private process(): number {
-    const { facts } = this;
-    if (!facts) throw new DamagedRecord();
-    return (this.id ??= this.batches.describe('processes', (id) => ({ id, ...facts })));
-  }
-
-  private readThread(fields: RecordReader): void {
-    const tid = fields.u32();
-    const name = `${fields.text()} ${tid}`;
-    const last = TRACE_LIMITS.threads - 1;
-    const { threads } = this.batches.counts;
-    const thread = threads < last ? { name, process: this.process() } : { name: 'later threads' };
-    if (threads <= last) this.batches.describe('threads', (id) => ({ id, ...thread }));
-    this.threads.set(tid, Math.min(threads, last));
   }
 
   private readDevice(fields: RecordReader): void {
@@ -182,26 +182,14 @@ export class ProcessDecoder {
       device: entryOf(this.devices, fields.u32()),
       outOfOrder: fields.flag(),
       outOfOrderAsked: fields.flag(),
-      process: this.process(),
+      process: this.host.process(),
     };
     this.queues.push(this.batches.describe('queues', (id) => ({ id, ...queue })));
   }
 
-  private readBuffer(fields: RecordReader): void {
-    const name = this.batches.bufferName(entryOf(BUFFER_NAMES, fields.u8()));
-    this.buffers.push(this.describeBuffer({ name, bytes: fields.u64() }));
-  }
-
-  private describeBuffer(facts: Omit<TraceBuffer, 'id'>): TraceBuffer {
-    const buffer = { id: this.batches.counts.buffers, ...facts };
-    this.batches.describe('buffers', () => buffer);
-    return buffer;
-  }
-
   private bufferOf(number: number, keepsHostRanges: boolean): TraceBuffer | null {
-    if (number !== HOST_BUFFER) return entryOf(this.buffers, number);
-    if (keepsHostRanges)
-      return (this.hostBuffer ??= this.describeBuffer({ name: 'host memory', host: true }));
+    if (number !== HOST_BUFFER) return this.buffers.get(number);
+    if (keepsHostRanges) return this.buffers.hostMemory();
     this.batches.warn(HOST_RANGES_DROPPED);
     return null;
   }
@@ -210,7 +198,7 @@ export class ProcessDecoder {
     const slot = fields.u16();
     const keepsHostRanges = this.batches.counts.commandShapes < MOST_SHAPES_WITH_HOST_RANGES;
     const read = () =>
-      readCommandShape(fields, this.kernels, (number) => this.bufferOf(number, keepsHostRanges));
+      readCommandShape(fields, this.kernels, (number) => this.bufferOf(number, keepsHostRanges), (buffer, argument) => this.buffers.nameAfter(buffer, argument));
     // Without their host ranges, shapes whose bytes differ can be the same.
     const stripped = keepsHostRanges ? null : read();
     const key = stripped ? JSON.stringify(stripped) : latin1.decode(fields.rest());
@@ -233,16 +221,17 @@ export class ProcessDecoder {
   }
 
   private readHostCall(fields: RecordReader, shape: number): HostCall {
-    const thread = this.threads.get(fields.u32());
+    const thread = this.host.thread(fields.u32());
     const ownQueue = fields.i32();
     const queue = ownQueue === NONE ? NONE : entryOf(this.queues, ownQueue);
     const start = fields.time();
     const end = fields.time(true);
-    if (thread === undefined || end < start) throw new DamagedRecord();
+    const stack = this.host.stack(fields.u32());
+    if (end < start) throw new DamagedRecord();
     const waitsFor: number[] = [];
     for (let left = fields.u32(); left > 0; left--)
       waitsFor.push(this.commands.inTrace(fields.u32()));
-    return { shape, thread, queue, start, end, waitsFor };
+    return { shape, thread, queue, start, end, stack, waitsFor };
   }
 
   private readEnqueued(fields: RecordReader): void {
@@ -304,7 +293,7 @@ export class ProcessDecoder {
   private failedShape({ name, kind }: CallShape, status: number): number {
     return this.batches.callShape({
       name: `${name} (error ${status})`,
-      kind: kind === 'build' ? kind : 'other',
+      kind: ORDERING_KINDS.includes(kind) ? 'other' : kind,
     });
   }
 }

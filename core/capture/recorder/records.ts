@@ -3,7 +3,7 @@
  * and the fields. A list or a text begins with its length (u32); times are f64.
  */
 export const RecordKind = {
-  /** pid u32, name, host, rank and their count (texts, as the environment gave them), a `HostClock`'s boot, wallOffset, error (0 if unknown) */
+  /** pid u32, name, host, rank and their count (texts, as the environment gave them), a `HostClock`'s boot, wallOffset, error (0 if unknown), start */
   process: 1,
   /** tid u32, name */
   thread: 2,
@@ -11,13 +11,13 @@ export const RecordKind = {
   device: 3,
   /** device u32, out of order u8, out of order asked u8 */
   queue: 4,
-  /** kind u8, bytes u64 */
+  /** kind u8, bytes u64, shared with the host u8, created, stack u32 */
   buffer: 5,
   /** slot u16, and what shapes.ts reads */
   commandShape: 6,
   /** slot u16, kind u8, name */
   callShape: 7,
-  /** slot u16, tid u32, queue i32, start, end (NaN before a blocking call), commands waited for */
+  /** slot u16, tid u32, queue i32, start, end (NaN before a blocking call), stack u32, commands waited for */
   enqueued: 8,
   /** Of a blocking enqueue: command u32, status i32, end */
   returned: 9,
@@ -31,8 +31,28 @@ export const RecordKind = {
   launch: 13,
   /** text, build options */
   source: 14,
-  /** name, arguments u32, has qualifiers u8, the sources of its program */
+  /** name, its pointer arguments' names (empty for the others), has qualifiers u8, the sources of its program */
   kernel: 15,
+  /** The process has loaded OpenCL. No fields. */
+  loaded: 16,
+  /** path */
+  module: 17,
+  /** A list of module u32 and offset u64, then Python's frames to the end: function, file, line i32 */
+  stack: 18,
+  /** tid u32, time, the thread's CPU time */
+  cpu: 19,
+  /** time, the process's CPU time */
+  exit: 20,
+  /** buffer u32, time */
+  released: 21,
+  /** tid u32, start, status i32, form u8, digest u64, options, log */
+  build: 22,
+  /** id u64, tid u32, start, domain, name */
+  rangeBegin: 23,
+  /** id u64, end */
+  rangeEnd: 24,
+  /** How many commands came before the recorded part, u64 */
+  commandsBefore: 25,
 } as const;
 
 /** The records lie in the recorded program's memory, where a stray write can reach them. */

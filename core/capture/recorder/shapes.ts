@@ -27,6 +27,7 @@ export function readCommandShape(
   fields: RecordReader,
   kernels: Kernels,
   bufferOf: (number: number) => TraceBuffer | null,
+  passedAs: (buffer: TraceBuffer, argument: string) => void,
 ): CommandShape {
   const type = entryOf(COMMAND_TYPES, fields.u8());
   const hostMemory = entryOf(HOST_MEMORIES, fields.u8());
@@ -41,7 +42,7 @@ export function readCommandShape(
 
   const reads: BufferAccess[] = [];
   const writes: BufferAccess[] = [];
-  const names = { read: '', written: '' };
+  const first: { read?: number; written?: number } = {};
   let qualifiersUnknown = false;
   for (let left = fields.u32(); left > 0; left--) {
     const buffer = bufferOf(fields.u32());
@@ -51,22 +52,26 @@ export function readCommandShape(
     if (!buffer) continue;
     const access: BufferAccess = { buffer: buffer.id, ...place, ...(assumed && { assumed }) };
     const isWritten = mayWrite && !kernel?.onlyReads[argument];
-    const name = buffer.host ? '' : buffer.name;
+    const argumentName = kernel?.argumentNames[argument];
+    // A pool is not named after one of its sub-buffers.
+    if (argumentName && place.bytes === buffer.bytes) passedAs(buffer, argumentName);
+    const id = buffer.host ? undefined : buffer.id;
     if (mayRead || !isWritten) {
       reads.push(access);
-      names.read ||= name;
+      first.read ??= id;
     }
     if (isWritten) {
       writes.push(access);
-      names.written ||= name;
+      first.written ??= id;
     }
     qualifiersUnknown ||= mayRead && isWritten && kernel?.hasQualifiers === false;
   }
 
-  const buffersName = [...new Set([names.read, names.written])].filter(Boolean).join(' → ');
+  const namedAfter = [...new Set([first.read, first.written])].filter((id) => id !== undefined);
   return {
     type,
-    name: ownName || buffersName || (type === 'user' ? 'user event' : type),
+    name: ownName || (type === 'user' ? 'user event' : type),
+    ...(!ownName && namedAfter.length > 0 && { namedAfter }),
     call,
     reads,
     writes,

@@ -53,9 +53,7 @@ export const headerFields = {
       title: label(z.string()),
       driver: label(z.string()),
       source: label(z.string()),
-      command: label(
-        z.object({ program: z.string(), args: z.array(z.string()), folder: z.string() }),
-      ),
+      command: label(z.object({ program: z.string(), args: z.array(z.string()), folder: z.string(), env: label(z.record(z.string(), z.string())) })),
       options: label(z.string()),
       ordering: label(z.string()),
       recordedAt: label(z.string()),
@@ -125,6 +123,7 @@ export const headerFields = {
         name: label(z.string()),
         bytes: label(count),
         host: label(z.boolean()),
+        shared: label(z.boolean()),
         created: time,
         released: time,
         stack: label(count),

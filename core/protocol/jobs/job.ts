@@ -20,6 +20,8 @@ export type CommonEvent =
 export interface Launch {
   command: string[];
   folder: string;
+  /** A variable such as LD_PRELOAD runs code too, so whoever approves the command must see it. */
+  env?: Record<string, string>;
   /** Where the job saves files of its own naming. */
   savesTo?: string;
 }

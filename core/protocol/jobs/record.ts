@@ -6,10 +6,21 @@ import type { JobContract } from './job.ts';
 export const ROUTES = ['layer', 'loader'] as const;
 export type Route = (typeof ROUTES)[number];
 
+/** Beyond 104 days, a double no longer holds each nanosecond. */
+export const LONGEST_SECONDS = 4_000_000;
+export const VARIABLE_NAME = /^[^=\0\s]+$/;
+
 const request = z.object({
   program: z.string(),
   args: z.array(z.string()),
   folder: z.string(),
+  /** Set for the program, over what it inherits. */
+  env: z.record(z.string().regex(VARIABLE_NAME), z.string()).optional(),
+  /** False takes no call stacks. */
+  stacks: z.boolean().optional(),
+  /** The part to record: it begins so long after the program's start, and lasts so long. */
+  delaySeconds: z.number().nonnegative().max(LONGEST_SECONDS).optional(),
+  durationSeconds: z.number().positive().max(LONGEST_SECONDS).optional(),
   capture: captureRequest.optional(),
   /** Absent: `layer` if the program's loader supports layers. */
   route: z.enum(ROUTES).optional(),
@@ -31,8 +42,9 @@ export const recordJob: JobContract<RecordRequest, RecordResult> = {
   needsDeviceAlone: true,
   reads: () => [],
   writes: () => [],
-  launches: ({ program, args, folder, capture }) => ({
+  launches: ({ program, args, folder, env, capture }) => ({
     command: [program, ...args],
+    env,
     folder,
     savesTo: capture?.folder,
   }),

@@ -55,23 +55,38 @@ async function linkLibraries(folder: string): Promise<Record<'layer' | 'standIn'
   return suitsLinker(standIn) ? { layer: installation.recorder, standIn, mpi } : links;
 }
 
+/** In nanoseconds after the program's start. `until` is absent where it lasts to the end. */
+export function recordedPart({ delaySeconds = 0, durationSeconds }: RecordRequest) {
+  const from = Math.round(delaySeconds * 1e9);
+  return { from, until: durationSeconds && from + Math.ceil(durationSeconds * 1e9) };
+}
+
+/** The origin is the program's start, so it is added last. */
+export function withOrigin({ env }: Injection, origin: bigint): NodeJS.ProcessEnv {
+  return { ...env, CLSCOPE_RECORD_ORIGIN: String(origin) };
+}
+
 /** The environment in which the program, and all that it starts, writes records into the spool. */
 export async function prepareInjection(
   request: RecordRequest,
   base: NodeJS.ProcessEnv,
   { spool, links }: Folders,
-  origin: bigint,
 ): Promise<Injection> {
   const libraries = join(links, 'lib');
   const { layer, standIn, mpi } = await linkLibraries(libraries);
   const loader = await findLoader(request.program, request.folder, base);
+  const { from, until } = recordedPart(request);
   // The layer is named on both routes, for a child that brings a loader of its own.
   const env = {
     ...base,
     ...(involvesRanks([request.program, ...request.args], base) && preloading(mpi, base)),
     OPENCL_LAYERS: joined(base.OPENCL_LAYERS, layer),
     [FOLDER_VARIABLE]: spool,
-    CLSCOPE_RECORD_ORIGIN: String(origin),
+    CLSCOPE_RECORD_FROM: String(from),
+    CLSCOPE_RECORD_UNTIL: until?.toString(),
+    CLSCOPE_RECORD_NO_STACKS: request.stacks === false ? '1' : undefined,
+    // NVTX serves one tool, and another that the user named keeps it.
+    NVTX_INJECTION64_PATH: base.NVTX_INJECTION64_PATH || layer,
     CLSCOPE_RECORD_TIME_OFFSETS: await readFile('/proc/self/timens_offsets', 'utf8').catch(
       () => '',
     ),

@@ -1,11 +1,16 @@
 import type { Batches } from '#core/capture/recorder/batches.ts';
+import { formatDuration } from '#core/base/units.ts';
 import type { Warning } from '#core/trace/model.ts';
 import type { Injection } from './environment.ts';
 import type { Ending } from './program.ts';
 
 function whyNothing(aftermath: Aftermath): string {
-  const { injection, counts, processCount, survivors, ending, wasStopped } = aftermath;
+  const { injection, counts, processCount, survivors, ending, wasStopped, part, endNs } = aftermath;
   const { route, loader } = injection;
+  if (part.from > endNs)
+    return `the program ended after ${formatDuration(endNs)}, before the delay of ${formatDuration(part.from)} was over.`;
+  if (processCount > 0 && (part.from > 0 || (part.until ?? Infinity) < endNs))
+    return `the program enqueued nothing between ${formatDuration(part.from)} and ${formatDuration(Math.min(part.until ?? Infinity, endNs))}, the part that was recorded.`;
   if (survivors.length > 0)
     return 'the program ended before any of its processes had enqueued a command.';
   if (counts.queues > 0) return 'the program made a command queue, and enqueued nothing on it.';
@@ -28,6 +33,8 @@ function whyNothing(aftermath: Aftermath): string {
 export interface Aftermath {
   injection: Injection;
   ending: Ending;
+  endNs: number;
+  part: { from: number; until?: number };
   wasStopped: boolean;
   /** The recording ended before the program, for a reason that has been given. */
   wasCutShort: boolean;

@@ -61,6 +61,8 @@ export class RecordedProgram {
   readonly ended: Promise<Ending>;
   /** By the host's monotonic clock. */
   endedAt: bigint | undefined;
+  /** The same, without the wait for its helpers and its output. */
+  exitedAt: bigint | undefined;
   private readonly child: ChildProcess;
   private readonly mark: string;
   private readonly sharesTerminal: boolean;
@@ -97,6 +99,10 @@ export class RecordedProgram {
     this.ended = this.awaitEnd().finally(() => (this.endedAt = process.hrtime.bigint()));
   }
 
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
   /** Every living process of this recording: they are known by the variable that they inherit. */
   family(): number[] {
     const marked = readdirSync('/proc').filter(
@@ -121,6 +127,7 @@ export class RecordedProgram {
   private async awaitEnd(): Promise<Ending> {
     const closed = once(this.child, 'close');
     const [code, signal] = (await once(this.child, 'exit')) as [number, NodeJS.Signals | null];
+    this.exitedAt = process.hrtime.bigint();
     const deadline = performance.now() + STRAGGLER_PATIENCE_MS;
     const isStopping = () => this.signalsSent > 0 && this.signalsSent < STOP_SIGNALS.length;
     while ((isStopping() || performance.now() < deadline) && this.family().length > 0)

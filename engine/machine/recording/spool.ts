@@ -86,10 +86,10 @@ export class SpoolReader {
     }
   }
 
-  /** Delivers what the decoders were holding back. */
-  async finish(): Promise<void> {
+  /** Delivers what the decoders were holding back. `ends` has what is known of processes' ends. */
+  async finish(ends: Map<number | undefined, number>): Promise<void> {
     for (const { decoder, newest, pid } of this.series.values()) {
-      decoder.end();
+      decoder.end(ends.get(pid));
       if (newest < 0) this.warnStopped(pid, 'there was no room for its records');
     }
     await this.deliver();

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { ClscopeError, toFailure } from '#core/base/errors.ts';
+import { ClscopeError, inputError, toFailure } from '#core/base/errors.ts';
 import type { RecordRequest, RecordResult } from '#core/protocol/jobs/record.ts';
 import { Batches } from '#core/capture/recorder/batches.ts';
 import type { CaptureResult } from '#core/workload/recorded/request.ts';
@@ -8,11 +8,12 @@ import type { CaptureEvent } from '#core/capture/events.ts';
 import type { EventHandler, JobOptions, JobStarter } from '../job-starter.ts';
 import { errorCode } from '#system/file-errors.ts';
 import { saveCaptures } from './capture/save.ts';
-import { prepareInjection, type Injection } from './environment.ts';
+import { prepareInjection, recordedPart, withOrigin, type Injection } from './environment.ts';
 import { explainEnding } from './explain.ts';
 import { withFolders, type Folders } from './folders.ts';
 import { checkFolder, RecordedProgram, type OutputListener } from './program.ts';
 import { SpoolReader } from './spool.ts';
+import { nameStacks } from './symbols.ts';
 
 const POLL_MS = 50;
 /**
@@ -26,6 +27,8 @@ interface Recorded {
   program: RecordedProgram;
   /** The processes that called OpenCL. */
   pids: number[];
+  /** How long it ran. */
+  endNs: number;
   captured: CaptureResult | undefined;
 }
 
@@ -33,7 +36,7 @@ class Recording {
   private readonly request: RecordRequest;
   private readonly onEvent: EventHandler<'record'>;
   private readonly options: JobOptions;
-  private readonly batches = new Batches();
+  private readonly batches: Batches;
   private program: RecordedProgram | null = null;
   private deadline = Infinity;
   private wasStopped = false;
@@ -43,6 +46,7 @@ class Recording {
     this.request = request;
     this.onEvent = onEvent;
     this.options = options;
+    this.batches = new Batches(recordedPart(request).from);
   }
 
   stop(): void {
@@ -54,9 +58,16 @@ class Recording {
   async run(): Promise<RecordResult> {
     if (process.platform !== 'linux')
       throw new ClscopeError({ kind: 'unsupported', message: 'Recording works only on Linux.' });
+    const { capture, delaySeconds, durationSeconds } = this.request;
+    if (capture && (delaySeconds || durationSeconds)) {
+      throw inputError(
+        'A capture counts launches from the program’s start, so it needs the whole run recorded.',
+        'Leave out the delay and the duration.',
+      );
+    }
     await checkFolder(this.request.folder);
     // Without its folder the recorder stops, so whatever ends the recording leaves the program running.
-    const { injection, program, pids, captured } = await withFolders((folders) =>
+    const { injection, program, pids, endNs, captured } = await withFolders((folders) =>
       this.recordInto(folders),
     ).finally(() => this.awaitEnd());
 
@@ -64,6 +75,8 @@ class Recording {
     const warnings = explainEnding({
       injection,
       ending,
+      endNs,
+      part: recordedPart(this.request),
       wasStopped: this.wasStopped,
       wasCutShort: this.wasCutShort,
       counts: this.batches.counts,
@@ -78,23 +91,25 @@ class Recording {
 
   private async recordInto(folders: Folders): Promise<Recorded> {
     const { request, options, batches } = this;
-    const hostOrigin = process.hrtime.bigint();
-    const base = { ...process.env, ...options.env };
-    const injection = await prepareInjection(request, base, folders, hostOrigin);
+    const base = { ...process.env, ...options.env, ...request.env };
+    const injection = await prepareInjection(request, base, folders);
+    const { from, until } = recordedPart(request);
+    const startedAt = new Date();
     const meta = {
       title: basename(request.program),
-      command: { program: request.program, args: request.args, folder: request.folder },
+      command: { program: request.program, args: request.args, folder: request.folder, ...(request.env && { env: request.env }) },
       source: [request.program, ...request.args].join(' '),
-      recordedAt: new Date().toISOString(),
+      recordedAt: startedAt.toISOString(),
+      ...(from > 0 && { recordedFromNs: from }),
     };
-    await this.emit({ kind: 'describe', hostOrigin, meta });
     if (this.wasStopped) throw new ClscopeError({ kind: 'cancelled', message: 'Stopped.' });
 
     const onOutput: OutputListener = (stream, text) =>
       void this.onEvent({ kind: 'output', stream, text });
+    const hostOrigin = process.hrtime.bigint();
     const program = await RecordedProgram.start(
       request,
-      injection.env,
+      withOrigin(injection, hostOrigin),
       options.terminal ? null : onOutput,
     );
     this.program = program;
@@ -102,6 +117,7 @@ class Recording {
     this.deadline = performance.now() + (options.timeoutSeconds ?? Infinity) * 1000;
     const reader = new SpoolReader(folders.spool, batches, () => this.deliver());
     try {
+      await this.emit({ kind: 'describe', hostOrigin, beginsAtOrigin: true, meta });
       await this.awaitEnd(() => reader.read(options.terminal ? UNWATCHED_SEGMENTS : 0));
       await this.emit({ kind: 'describe', hostEnd: program.endedAt });
       await reader.read();
@@ -114,10 +130,21 @@ class Recording {
       const message = `The recording stopped early, and the program ran on. ${reason}`;
       batches.warn({ code: 'recording-stopped', message });
     }
-    await reader.finish();
+    // Where the recording was cut short, the program is still running.
+    const endNs = Number((program.exitedAt ?? process.hrtime.bigint()) - hostOrigin);
+    await reader.finish(new Map(this.wasCutShort ? [] : [[program.pid, endNs]]));
+    const stacks = await nameStacks(batches.stacks, {
+      folder: request.folder,
+      startedAtMs: startedAt.getTime(),
+      warn: (warning) => batches.warn(warning),
+    });
+    const ends = this.wasCutShort ? {} : { programEndNs: endNs };
+    const part = until !== undefined && until < endNs && { recordedUntilNs: until };
+    await this.emit({ kind: 'describe', stacks, meta: { ...ends, ...part } });
+    const pids = reader.processes.flatMap(({ pid, decoder }) => (decoder.usedOpenCl ? pid : []));
     const decoders = reader.processes.map(({ decoder }) => decoder);
     const captured = request.capture && (await saveCaptures(request.capture, decoders, folders.spool));
-    return { injection, program, pids: reader.processes.map(({ pid }) => pid), captured };
+    return { injection, program, pids, endNs, captured };
   }
 
   private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {

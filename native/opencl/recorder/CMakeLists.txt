@@ -15,7 +15,8 @@ add_library(clscope-recorder SHARED
   rank-waits.cc ../../shared/host-clock.cc
   capture/copies.cc capture/launch-capture.cc capture/launch-facts.cc capture/range-capture.cc
   capture/range-saver.cc capture/wanted.cc
-  hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
+  named-ranges.cc nvtx.cc process-times.cc stacks/modules.cc stacks/python.cc stacks/stacks.cc
+  hooks/calls.cc hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
   hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
   hooks/extensions.cc hooks/queues.cc hooks/shared-memory.cc)
 target_link_libraries(clscope-recorder PRIVATE clscope-shared)

@@ -9,6 +9,8 @@
 #include <climits>
 #include <functional>
 
+#include "part.h"
+#include "process-times.h"
 #include "settings.h"
 #include "shared/host-clock.h"
 #include "shared/rank-waits.h"
@@ -32,7 +34,7 @@ Journal::Journal(std::string spoolPrefix, pid_t reader)
   const HostClock clock = readHostClock();
   fields_.putText(clock.boot);
   fields_.putText(std::to_string(clock.wallOffsetNs + settings().clockLeadNs));
-  fields_.put(static_cast<double>(clock.errorNs));
+  fields_.put(static_cast<double>(clock.errorNs), processStart());
   commit(RecordKind::kProcess);
 }
 
@@ -52,10 +54,20 @@ int32_t Journal::queue(uint32_t device, bool outOfOrder, bool outOfOrderAsked) {
   return queueCount_++;
 }
 
-uint32_t Journal::buffer(BufferKind kind, uint64_t bytes) {
-  fields_.put(kind, bytes);
+uint32_t Journal::buffer(BufferKind kind, uint64_t bytes, bool isSharedWithHost) {
+  const HostTime time = now();
+  if (time >= settings().until) return bufferCount_++;
+  const HostCall call = enclosingCall != nullptr ? *enclosingCall : HostCall{.start = time};
+  fields_.put(kind, bytes, isSharedWithHost, call.start, call.stack);
   commit(RecordKind::kBuffer);
   return bufferCount_++;
+}
+
+void Journal::released(uint32_t buffer) {
+  const HostTime time = now();
+  if (time >= settings().until) return;
+  fields_.put(buffer, time);
+  commit(RecordKind::kReleased);
 }
 
 uint32_t Journal::source(std::string_view text, std::string_view options) {
@@ -65,10 +77,12 @@ uint32_t Journal::source(std::string_view text, std::string_view options) {
   return sourceCount_++;
 }
 
-int32_t Journal::kernel(std::string_view name, uint32_t argumentCount, bool hasQualifiers,
+int32_t Journal::kernel(std::string_view name, std::span<const std::string> arguments, bool hasQualifiers,
                         std::span<const uint32_t> sources) {
   fields_.putText(name);
-  fields_.put(argumentCount, hasQualifiers, static_cast<uint32_t>(sources.size()));
+  fields_.put(static_cast<uint32_t>(arguments.size()));
+  for (const std::string& argument : arguments) fields_.putText(argument);
+  fields_.put(hasQualifiers, static_cast<uint32_t>(sources.size()));
   for (const uint32_t source : sources) fields_.put(source);
   commit(RecordKind::kKernel);
   return kernelCount_++;
@@ -76,6 +90,10 @@ int32_t Journal::kernel(std::string_view name, uint32_t argumentCount, bool hasQ
 
 CommandId Journal::enqueued(const HostCall& call, CommandType type, const Shape& shape,
                             std::span<const CommandId> waits) {
+  if (const uint64_t before = commandsBeforePart(); before != commandsBefore_) {
+    fields_.put(commandsBefore_ = before);
+    commit(RecordKind::kCommandsBefore);
+  }
   if (shape.usesUnknownMemory) notice(Notice::kUnknownMemory);
   shape_.put(type, shape.hostMemory, shape.mapAccess, shape.kernel, shape.bytes.has_value(),
              shape.bytes.value_or(0));
@@ -104,11 +122,18 @@ void Journal::finished(CommandId command, const EventOutcome& event, HostTime se
 }
 
 void Journal::call(const HostCall& call, std::span<const CommandId> waits) {
+  if (!reachesPart(call.start, call.end)) return;
   shape_.put(call.kind);
   shape_.putText(call.function);
   putCall(slotOfShape(RecordKind::kCallShape), call, waits);
   fields_.put(call.status);
   commit(RecordKind::kCall);
+}
+
+void Journal::cpuReading(HostTime time, double cpuNs) {
+  const uint32_t thread = thisThread();
+  fields_.put(thread, time, cpuNs);
+  commit(RecordKind::kCpu);
 }
 
 void Journal::notice(Notice notice, std::string_view detail) {
@@ -147,7 +172,7 @@ uint16_t Journal::slotOfShape(RecordKind kind) {
 
 void Journal::putCall(uint16_t slot, const HostCall& call, std::span<const CommandId> waits) {
   const uint32_t thread = thisThread();
-  fields_.put(slot, thread, call.queue, call.start, call.end, static_cast<uint32_t>(waits.size()));
+  fields_.put(slot, thread, call.queue, call.start, call.end, call.stack, static_cast<uint32_t>(waits.size()));
   for (const CommandId command : waits) fields_.put(command);
 }
 

@@ -22,7 +22,11 @@ struct HostCall {
   HostTime end = kNotReturned;
   cl_int status = CL_SUCCESS;
   int32_t queue = kNoQueue;
+  uint32_t stack = kNoStack;
 };
+
+// The call that this thread is in, if it is one that can take long.
+inline thread_local const HostCall* enclosingCall = nullptr;
 
 struct DeviceFacts {
   std::string name;
@@ -40,12 +44,14 @@ class Journal {
 
   uint32_t device(const DeviceFacts& facts);
   int32_t queue(uint32_t device, bool outOfOrder, bool outOfOrderAsked);
-  uint32_t buffer(BufferKind kind, uint64_t bytes);
+  // It was made by the enclosing call.
+  uint32_t buffer(BufferKind kind, uint64_t bytes, bool isSharedWithHost);
+  void released(uint32_t buffer);
   uint32_t source(std::string_view text, std::string_view options);
   [[nodiscard]] bool isRecent(uint32_t source) const {
     return sourceCount_ - source <= kRememberedSources / 2;
   }
-  int32_t kernel(std::string_view name, uint32_t argumentCount, bool hasQualifiers,
+  int32_t kernel(std::string_view name, std::span<const std::string> arguments, bool hasQualifiers,
                  std::span<const uint32_t> sources);
 
   // A call that may block is written before it begins, with `end` kNotReturned.
@@ -53,17 +59,23 @@ class Journal {
                      std::span<const CommandId> waits);
   void returned(CommandId command, cl_int status, HostTime end);
   void finished(CommandId command, const EventOutcome& event, HostTime seenAt);
+  // Leaves out a call that lies outside the recorded part.
   void call(const HostCall& call, std::span<const CommandId> waits = {});
+
+  void cpuReading(HostTime time, double cpuNs);
 
   // Each notice is written once.
   void notice(Notice notice, std::string_view detail = {});
   void launch(const Bytes& fields) { spool_.write(RecordKind::kLaunch, fields.view()); }
 
+  void write(RecordKind kind, const Bytes& fields) { spool_.write(kind, fields.view()); }
+  // Its id, which the first call writes with its name.
+  uint32_t thisThread();
+
   [[nodiscard]] CommandId commandCount() const { return commandCount_; }
   [[nodiscard]] bool isOpen() const { return spool_.isOpen(); }
 
  private:
-  uint32_t thisThread();
   uint16_t slotOfShape(RecordKind kind);
   void putCall(uint16_t slot, const HostCall& call, std::span<const CommandId> waits);
   void commit(RecordKind kind);
@@ -76,6 +88,7 @@ class Journal {
   std::vector<std::string> shapeSlots_;
   std::set<std::pair<Notice, std::string>> notices_;
   CommandId commandCount_ = 0;
+  uint64_t commandsBefore_ = 0;
   uint32_t deviceCount_ = 0;
   int32_t queueCount_ = 0;
   uint32_t bufferCount_ = 0;

@@ -18,7 +18,9 @@ struct Source {
 };
 
 struct Program {
-  bool isFromSource = false;
+  ProgramForm form = ProgramForm::kUnknown;
+  // Equal for programs that were made from the same bytes. 0 where they are not known.
+  uint64_t digest = 0;
   // The recorder's option is among those that the driver reports.
   bool hasAddedOption = false;
   // Its own, or those of the parts that it was linked from. Empty unless all are known.

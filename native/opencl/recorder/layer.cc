@@ -37,7 +37,11 @@ void stayInEnvironment() {
 void startRecording(OpenClApi& table) {
   driver = table;
   keepOpen(reinterpret_cast<void*>(driver.clGetEventInfo));
-  Recorder::instance();
+  const bool hasSlowStacks = settings().takesStacks && !prepareStacks();
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  recorder.journal.write(RecordKind::kLoaded, {});
+  if (hasSlowStacks) recorder.journal.notice(Notice::kSlowStacks);
   hookExtensions(table);
   hookQueues(table);
   hookEvents(table);
@@ -48,6 +52,7 @@ void startRecording(OpenClApi& table) {
   hookImageCommands(table);
   hookSharedMemory(table);
   hookOrderingCommands(table);
+  hookLongCalls(table);
 }
 
 cl_int initLayer(cl_uint entryCount, const OpenClApi* target, cl_uint* entryCountOut,

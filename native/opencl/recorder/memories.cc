@@ -79,11 +79,25 @@ void Memory::assume(Shape& shape, Use use, int32_t argument) const {
   addAccess(shape, *this, use, {.bytes = bytes, .assumed = true, .argument = argument});
 }
 
+void Memories::addObject(cl_mem handle, Memory memory) {
+  holders_.emplace(memory.buffer, addressOf(handle));
+  objects.add(handle, std::make_shared<Memory>(std::move(memory)));
+}
+
+void Memories::letGo(uint32_t buffer, const void* holder) {
+  if (holders_.erase({buffer, addressOf(holder)}) == 0) return;
+  const auto next = holders_.lower_bound({buffer, 0});
+  if (next == holders_.end() || next->first != buffer) journal_.released(buffer);
+}
+
 void Memories::addShared(const void* pointer, const Memory& memory) {
+  holders_.emplace(memory.buffer, addressOf(pointer));
   shared_.insert_or_assign(addressOf(pointer), memory);
 }
 
-void Memories::removeShared(const void* pointer) { shared_.erase(addressOf(pointer)); }
+void Memories::removeShared(const void* pointer) {
+  if (const auto entry = shared_.extract(addressOf(pointer))) letGo(entry.mapped().buffer, pointer);
+}
 
 std::optional<Memory> Memories::findShared(const void* pointer) const {
   const auto* allocation = rangeAround(shared_, pointer);
@@ -220,7 +234,9 @@ void Memories::endMapping(Shape& unmap, cl_mem memory, const void* pointer) {
 }
 
 void Memories::releaseObject(cl_mem memory) {
+  const auto known = objects.find(memory);
   if (!objects.release(memory)) return;
+  letGo(known->buffer, memory);
   // Programs often release a pinned buffer without unmapping it.
   Shape unused;
   for (auto left = mappedAt_.find(memory); left != mappedAt_.end(); left = mappedAt_.find(memory)) {

@@ -2,10 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "driver.h"
 #include "handle-table.h"
+#include "journal.h"
 #include "shape.h"
 
 namespace clscope::recorder {
@@ -47,7 +49,10 @@ struct Box {
 // Arguments may be anything, since a blocking call is described before the driver has checked them.
 class Memories {
  public:
+  explicit Memories(Journal& journal) : journal_(journal) {}
+
   SharedHandleTable<cl_mem, const Memory> objects;
+  void addObject(cl_mem handle, Memory memory);
 
   // Shared memory is what clSVMAlloc gives, and Intel's unified shared memory.
   void addShared(const void* pointer, const Memory& memory);
@@ -90,7 +95,11 @@ class Memories {
   [[nodiscard]] std::shared_ptr<const Memory> objectFor(Shape& shape, cl_mem handle) const;
   [[nodiscard]] HostMemory kindOfHost(const void* pointer) const;
   [[nodiscard]] Memory hostSide(const void* pointer) const;
+  void letGo(uint32_t buffer, const void* holder);
 
+  Journal& journal_;
+  // A buffer lives until the program has released it, and its sub-buffers and images too.
+  std::set<std::pair<uint32_t, uintptr_t>> holders_;
   std::map<uintptr_t, Memory> shared_;
   std::multimap<uintptr_t, Mapping> mappings_;
   std::multimap<cl_mem, uintptr_t> mappedAt_;

@@ -7,6 +7,8 @@
 #include <string>
 #include <thread>
 
+#include "part.h"
+
 namespace clscope::recorder {
 namespace {
 
@@ -23,11 +25,17 @@ std::string spoolPrefix() {
 void forgetParent() {
   current = nullptr;
   isClaimed = false;
+  commandsBeforePart() = 0;
 }
 
 }  // namespace
 
-Recorder::Recorder() : journal(spoolPrefix(), settings().reader) {}
+Recorder::Recorder() : journal(spoolPrefix(), settings().reader) {
+  // A forked child inherits the layer. A process that only names ranges has none.
+  if (driver.clFinish != nullptr) journal.write(RecordKind::kLoaded, {});
+}
+
+Recorder* Recorder::existing() { return current; }
 
 Recorder& Recorder::instance() {
   Recorder* recorder = current.load(std::memory_order_acquire);
@@ -45,7 +53,8 @@ std::span<const CommandId> Recorder::commandsOf(WaitList waits) {
   for (cl_event event : waits) {
     if (const ProgramEvent* known = events.find(event)) {
       waitedCommands_.push_back(known->command);
-    } else if (event != nullptr) {
+    } else if (event != nullptr && settings().from == 0 && isInPart(now())) {
+      // A command outside the recorded part has an unknown event too.
       journal.notice(Notice::kForeignEvent);
     }
   }

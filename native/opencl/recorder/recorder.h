@@ -13,7 +13,9 @@
 #include "journal.h"
 #include "kernel.h"
 #include "memories.h"
+#include "named-ranges.h"
 #include "settings.h"
+#include "stacks/stacks.h"
 #include "sweeper.h"
 
 namespace clscope::recorder {
@@ -45,7 +47,11 @@ class Recorder {
   // Made on first use, and again in a forked child. Never destroyed.
   static Recorder& instance();
 
+  // Null in a process that has had nothing to record.
+  static Recorder* existing();
+
   [[nodiscard]] Lock lock() { return Lock(mutex_); }
+  [[nodiscard]] Lock tryLock() { return {mutex_, std::try_to_lock}; }
 
   // Writes the command and hands it to the collector. `event` is null if the call has yet to
   // return.
@@ -60,7 +66,9 @@ class Recorder {
 
   Journal journal;
   Collector collector{journal};
-  Memories memories;
+  StackTable stacks{journal};
+  NamedRanges ranges{journal};
+  Memories memories{journal};
   SharedHandleTable<cl_command_queue, Queue> queues;
   SharedHandleTable<cl_program, Program> programs;
   HandleTable<cl_event, ProgramEvent> events;

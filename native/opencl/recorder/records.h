@@ -27,6 +27,16 @@ enum class RecordKind : uint8_t {
   kLaunch,
   kSource,
   kKernel,
+  kLoaded,
+  kModule,
+  kStack,
+  kCpu,
+  kExit,
+  kReleased,
+  kBuild,
+  kRangeBegin,
+  kRangeEnd,
+  kCommandsBefore,
 };
 
 // In the order of COMMAND_TYPES and HOST_CALL_KINDS in core/trace/model.ts.
@@ -50,11 +60,16 @@ enum class CallKind : uint8_t {
   kFlush,
   kBuild,
   kOther = 7,
-  kAllRanks = 12,
+  kSetup,
+  kAllocate,
+  kRelease,
+  kQuery,
+  kAllRanks,
   kOtherRanks
 };
 
 enum class BufferKind : uint8_t { kBuffer, kImage, kSvm, kUsm };
+enum class ProgramForm : uint8_t { kUnknown, kSource, kBinary, kIl };
 enum class HostMemory : uint8_t { kNone, kPageable, kPinned };
 enum class MapAccess : uint8_t { kNone, kRead, kWrite };
 enum class Notice : uint8_t {
@@ -62,6 +77,7 @@ enum class Notice : uint8_t {
   kForeignEvent,
   kUnprofiledQueue,
   kUnknownMemory,
+  kSlowStacks,
 };
 
 // Commands, queues and buffers are each numbered from 0 in a process, in the order of their
@@ -70,6 +86,8 @@ using CommandId = uint32_t;
 constexpr int32_t kNoQueue = -1;
 constexpr int32_t kNoKernel = -1;
 constexpr int32_t kNoArgument = -1;
+// Stacks are numbered from 1.
+constexpr uint32_t kNoStack = 0;
 // The process's own memory, in which an offset is an address.
 constexpr uint32_t kHostBuffer = UINT32_MAX;
 // The reader remembers this many of the latest sources.

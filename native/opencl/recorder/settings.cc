@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <limits>
 
 #include "shared/host-clock.h"
 #include "shared/platform.h"
@@ -18,6 +19,11 @@ pid_t visibleReader() {
                         std::string_view(ours.data()) == variable("CLSCOPE_RECORD_NAMESPACE");
   return isShared ? static_cast<pid_t>(std::strtol(variable("CLSCOPE_RECORD_READER"), nullptr, 10))
                   : 0;
+}
+
+HostTime timeIn(const char* name, HostTime usual) {
+  const char* value = variable(name);
+  return *value != 0 ? static_cast<HostTime>(std::strtoll(value, nullptr, 10)) : usual;
 }
 
 }  // namespace
@@ -44,6 +50,9 @@ const Settings& settings() {
       .clockLeadNs = leadNs,
       .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10) + leadNs,
       .reader = visibleReader(),
+      .takesStacks = *variable("CLSCOPE_RECORD_NO_STACKS") == 0,
+      .from = timeIn("CLSCOPE_RECORD_FROM", 0),
+      .until = timeIn("CLSCOPE_RECORD_UNTIL", std::numeric_limits<HostTime>::infinity()),
   };
   return *values;
 }

@@ -17,6 +17,10 @@ struct Settings {
   int64_t clockLeadNs = 0;
   int64_t origin = 0;  // On this process's clock.
   pid_t reader = 0;    // 0 where this process cannot see it.
+  bool takesStacks = true;
+  // The recorded part.
+  HostTime from = 0;
+  HostTime until = 0;
 };
 
 // Empty where it is not set.

@@ -38,7 +38,7 @@ void Spool::write(RecordKind kind, std::string_view fields) {
   char* record = segment_.data() + header().used;
   std::memcpy(record, &kind, sizeof(kind));
   std::memcpy(record + sizeof(kind), &length, sizeof(length));
-  std::memcpy(record + sizeof(kind) + sizeof(length), fields.data(), length);
+  fields.copy(record + sizeof(kind) + sizeof(length), length);
   const auto used = static_cast<uint32_t>(header().used + bytes);
   std::atomic_ref(header().used).store(used, std::memory_order_release);
 }

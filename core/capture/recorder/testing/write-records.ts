@@ -29,7 +29,7 @@ export function opening(
       text(''),
       text('boot'),
       text('0'),
-      f64(0),
+      f64(0, 0),
     ),
     record(RecordKind.thread, u32(1), text('app')),
     record(
@@ -42,7 +42,7 @@ export function opening(
       text(connections),
     ),
     record(RecordKind.queue, u32(0), 0, 0),
-    record(RecordKind.buffer, 0, u64(64n)),
+    record(RecordKind.buffer, 0, u64(64n), 0, f64(0), u32(0)),
     downloadShape(4096n),
     record(RecordKind.callShape, u16(FINISH_SLOT), 2, text('clFinish')),
   ].flat();
@@ -67,7 +67,7 @@ export function downloadShape(address: bigint): number[] {
 
 export function enqueued(start: number, end: number, waits: number[] = []): number[] {
   const list = u32(waits.length, ...waits);
-  return record(RecordKind.enqueued, u16(READ_SLOT), u32(1, 0), f64(start, end), list);
+  return record(RecordKind.enqueued, u16(READ_SLOT), u32(1, 0), f64(start, end), u32(0), list);
 }
 
 export function returned(command: number, status: number, end: number): number[] {
@@ -79,7 +79,7 @@ export function finished(command: number, seenAt: number, stamps: bigint[]): num
 }
 
 export function finishCall(start: number, end: number, status = 0): number[] {
-  return record(RecordKind.call, u16(FINISH_SLOT), u32(1, 0), f64(start, end), u32(0, status));
+  return record(RecordKind.call, u16(FINISH_SLOT), u32(1, 0), f64(start, end), u32(0, 0, status));
 }
 
 /** A launch of source code with an int, and the upper half of a buffer of 16 floats. */

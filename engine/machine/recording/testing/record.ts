@@ -41,7 +41,7 @@ export async function layerlessLoader(parent: string): Promise<string> {
   return folder;
 }
 
-interface Options extends Partial<RecordRequest> {
+interface Options extends Partial<Omit<RecordRequest, 'env'>> {
   env?: NodeJS.ProcessEnv;
   /** Stops the program once the live trace satisfies this. */
   stopWhen?: (trace: Trace) => boolean;
@@ -84,9 +84,10 @@ export function statusCounts({ commands }: Trace): Record<string, number> {
  * marks an assumed access. Addresses vary, so the host's memory shows as `wHost+64`.
  */
 export function commandLines({ commands, traits, names, buffers }: Trace): string[] {
+  const own = buffers.filter(({ host }) => !host);
   const access = (sign: string) => (each: BufferAccess) => {
-    const { host, name } = buffers[each.buffer];
-    const place = host ? 'Host' : `${name.split(' ')[1]}@${each.offset}`;
+    const buffer = buffers[each.buffer];
+    const place = buffer.host ? 'Host' : `${own.indexOf(buffer)}@${each.offset}`;
     return `${sign}${place}+${each.bytes}${each.assumed ? '?' : ''}`;
   };
   return Array.from(commands.type, (type, row) => {

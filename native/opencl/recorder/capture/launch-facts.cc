@@ -39,7 +39,7 @@ std::shared_ptr<Source> onlySourceOf(const Kernel& kernel) {
   const Program& program = *kernel.program;
   if (program.sources.size() != 1) return nullptr;
   const bool standsAlone =
-      program.isFromSource || program.sources[0]->text.find("include") == std::string::npos;
+      program.form == ProgramForm::kSource || program.sources[0]->text.find("include") == std::string::npos;
   return standsAlone ? program.sources[0] : nullptr;
 }
 

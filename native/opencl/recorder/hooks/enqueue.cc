@@ -1,21 +1,40 @@
 #include "enqueue.h"
 
+#include "opencl/recorder/part.h"
+
 namespace clscope::recorder {
 
 EnqueueInProgress::EnqueueInProgress(const Enqueue& enqueue)
     : enqueue_(enqueue),
-      queue_(queueOf(enqueue.queue)),
-      waits_(waitListOf(enqueue.waitCount, enqueue.waits)) {
+      waits_(waitListOf(enqueue.waitCount, enqueue.waits)),
+      call_{.function = enqueue.function} {
+  beginCall(call_);
+  if (isInPart(call_.start)) queue_ = queueOf(enqueue.queue);
+  if (!queue_) return;
+  call_.queue = queue_->id;
   // Programs often have the new event replace the one that it waits for.
   if (addressOf(enqueue.event) - addressOf(waits_.data()) < waits_.size_bytes()) {
     copiedWaits_.assign(waits_.begin(), waits_.end());
     waits_ = copiedWaits_;
   }
-  if (queue_) call_ = {.function = enqueue.function, .start = now(), .queue = queue_->id};
+}
+
+bool EnqueueInProgress::passedOn(cl_int status) {
+  if (status != CL_SUCCESS) return false;
+  if (call_.start < settings().from) {
+    ++commandsBeforePart();
+    // The part may have begun while it waited, and that was no work of the host's.
+    if (enqueue_.blocking != CL_FALSE) {
+      call_.end = timeOfCall();
+      writeCall(call_);
+    }
+  }
+  // Describing these ends a mapping, or frees shared memory.
+  return enqueue_.type == CommandType::kUnmap || enqueue_.type == CommandType::kOther;
 }
 
 void EnqueueInProgress::returned(cl_int status) {
-  call_.end = now();
+  call_.end = timeOfCall();
   call_.status = status;
   if (status == CL_SUCCESS && enqueue_.event != nullptr) {
     event_ = *enqueue_.event;

@@ -27,6 +27,8 @@ class EnqueueInProgress {
   // Where the driver is to put the event: the recorder needs one even if the program does not.
   cl_event* eventOut() { return enqueue_.event != nullptr ? enqueue_.event : &event_; }
   void returned(cl_int status);
+  // For a command that is not recorded. Gives whether `describe` must still run.
+  bool passedOn(cl_int status);
 
   // These need the lock.
   void add();
@@ -51,8 +53,15 @@ class EnqueueInProgress {
 template <typename PassOn, typename Describe>
 cl_int passOnAndWrite(const Enqueue& enqueue, PassOn passOn, Describe describe) {
   EnqueueInProgress progress(enqueue);
-  if (!progress.isRecorded()) return passOn(enqueue.event);
   Recorder& recorder = Recorder::instance();
+  if (!progress.isRecorded()) {
+    const cl_int status = passOn(enqueue.event);
+    if (!progress.passedOn(status)) return status;
+    const Lock lock = recorder.lock();
+    recorder.shape.clear();
+    describe(recorder.shape, recorder);
+    return status;
+  }
   const auto add = [&] {
     recorder.shape.clear();
     describe(recorder.shape, recorder);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "hooks.h"
+#include "opencl/recorder/part.h"
 
 namespace clscope::recorder {
 namespace {
@@ -18,9 +19,9 @@ struct Callback {
   bool awaitsEnd;
 };
 
-void noteWait(std::string_view how, HostTime start, CommandId command) {
-  Recorder::instance().journal.call(
-      {.function = how, .kind = CallKind::kWait, .start = start, .end = now()}, {&command, 1});
+void noteWait(HostCall call, CommandId command) {
+  call.kind = CallKind::kWait;
+  Recorder::instance().journal.call(call, {&command, 1});
 }
 
 // Only the first answer is written: a program may ask millions of times.
@@ -29,8 +30,12 @@ void notePoll(std::string_view function, HostTime start, cl_event handle) {
   Lock lock = recorder.lock();
   ProgramEvent* event = recorder.events.find(handle);
   if (event == nullptr || event->seenFinished) return;
-  noteWait(function, start, event->command);
   const CommandSpan span = event->span();
+  lock.unlock();
+  HostCall call{.function = function, .start = start, .end = timeOfCall()};
+  if (settings().takesStacks) call.stack = takeStack(!InCallback::now());
+  lock.lock();
+  noteWait(call, span.last);
   collectAfterWait(lock, {&span, 1});
   // Set last, so that no other thread goes on before the command has been written.
   event = recorder.events.find(handle);
@@ -146,7 +151,7 @@ void CL_CALLBACK runCallback(cl_event handle, cl_int status, void* data) {
   if (event && callback->awaitsEnd) {
     Recorder& recorder = Recorder::instance();
     const Lock lock = recorder.lock();
-    noteWait("event callback", now(), event->command);
+    noteWait({.function = "event callback", .start = now(), .end = now()}, event->command);
     recorder.collector.announce(event->span(), std::min(status, CL_COMPLETE), now());
   }
   const auto outer = std::exchange(calledFor, {handle, event ? &*event : nullptr});
@@ -171,10 +176,12 @@ cl_int setEventCallback(cl_event handle, cl_int when, EventCallback function, vo
 }
 
 cl_event createUserEvent(cl_context context, cl_int* error) {
-  HostCall call{.function = "clCreateUserEvent", .start = now()};
+  HostCall call{.function = "clCreateUserEvent"};
+  beginCall(call);
   cl_event event = driver.clCreateUserEvent(context, error);
-  if (event == nullptr) return nullptr;
-  call.end = now();
+  if (event != nullptr && call.start < settings().from) ++commandsBeforePart();
+  if (event == nullptr || !isInPart(call.start)) return event;
+  call.end = timeOfCall();
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
   recorder.events.add(event,
@@ -184,7 +191,8 @@ cl_event createUserEvent(cl_context context, cl_int* error) {
 
 // Written first, since what waits for the event may run, or crash, before the driver returns.
 cl_int setUserEventStatus(cl_event handle, cl_int status) {
-  HostCall call{.function = "clSetUserEventStatus", .start = now()};
+  HostCall call{.function = "clSetUserEventStatus"};
+  beginCall(call);
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
   ProgramEvent* event = recorder.events.find(handle);
@@ -194,9 +202,8 @@ cl_int setUserEventStatus(cl_event handle, cl_int status) {
   }
   lock.unlock();
   call.status = driver.clSetUserEventStatus(handle, status);
-  call.end = now();
-  lock.lock();
-  recorder.journal.call(call);
+  call.end = timeOfCall();
+  writeCall(call);
   return call.status;
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
+#include "opencl/recorder/process-times.h"
 #include "opencl/recorder/recorder.h"
 
 namespace clscope::recorder {
@@ -17,6 +19,8 @@ void hookImageCommands(OpenClApi& table);
 void hookSharedMemory(OpenClApi& table);
 void hookOrderingCommands(OpenClApi& table);
 void hookExtensions(OpenClApi& table);
+// Last, since it times the other hooks.
+void hookLongCalls(OpenClApi& table);
 
 // A function that the loader lacks stays missing.
 template <typename Function>
@@ -62,18 +66,46 @@ class InCallback {
 // Null for a handle that is no queue, and once the recording has stopped.
 std::shared_ptr<Queue> queueOf(cl_command_queue handle);
 
+// These take the lock. The first gives the call its start and its stack.
+void beginCall(HostCall& call);
+void writeCall(const HostCall& call);
+void writeIfLong(HostCall call);
+
 // Writes a call that can take long twice: before, in case it never returns, and after.
 template <typename Call>
 cl_int recordLongCall(HostCall call, WaitList waits, Call passOn) {
   Recorder& recorder = Recorder::instance();
-  call.start = now();
+  beginCall(call);
   Lock lock = recorder.lock();
   recorder.journal.call(call, recorder.commandsOf(waits));
   lock.unlock();
+  const HostCall* const outer = std::exchange(enclosingCall, &call);
   call.status = passOn();
-  call.end = now();
+  enclosingCall = outer;
+  call.end = timeOfCall();
   lock.lock();
   recorder.journal.call(call, recorder.commandsOf(waits));
+  return call.status;
+}
+
+// `make()` gives a handle or a pointer.
+template <typename Make>
+auto recordAllocation(std::string_view function, Make make) {
+  decltype(make()) made = nullptr;
+  recordLongCall({.function = function, .kind = CallKind::kAllocate}, {}, [&] {
+    made = make();
+    return CL_SUCCESS;
+  });
+  return made;
+}
+
+// For a call that is nearly always quick.
+template <typename Call>
+cl_int recordIfLong(HostCall call, Call passOn) {
+  call.start = timeOfCall();
+  call.status = passOn();
+  call.end = timeOfCall();
+  writeIfLong(call);
   return call.status;
 }
 

@@ -32,7 +32,7 @@ KernelArgument describeArgument(cl_kernel kernel, cl_uint index) {
 }
 
 // With the sources that may show which arguments it only reads.
-int32_t writeKernel(Journal& journal, const Kernel& kernel) {
+int32_t writeKernel(Journal& journal, const Kernel& kernel, std::span<const std::string> names) {
   const auto& arguments = kernel.arguments;
   const bool hasQualifiers = std::ranges::none_of(
       arguments, [](const KernelArgument& each) { return each.addressSpace == 0; });
@@ -46,7 +46,7 @@ int32_t writeKernel(Journal& journal, const Kernel& kernel) {
       numbers.push_back(*source->number);
     }
   }
-  return journal.kernel(kernel.name, static_cast<uint32_t>(arguments.size()), hasQualifiers,
+  return journal.kernel(kernel.name, names, hasQualifiers,
                         numbers);
 }
 
@@ -54,14 +54,20 @@ void describeKernel(cl_kernel handle) {
   Kernel kernel{.name = infoText(driver.clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME)};
   kernel.isWanted = wanted().needsArgumentsOf(kernel.name);
   const auto count = info<cl_uint>(driver.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS);
-  for (cl_uint i = 0; i < count; ++i) kernel.arguments.push_back(describeArgument(handle, i));
+  std::vector<std::string> names(count);
+  for (cl_uint i = 0; i < count; ++i) {
+    kernel.arguments.push_back(describeArgument(handle, i));
+    if (kernel.arguments[i].isPointer()) {
+      names[i] = infoText(driver.clGetKernelArgInfo, handle, i, CL_KERNEL_ARG_NAME);
+    }
+  }
   auto* const program = info<cl_program>(driver.clGetKernelInfo, handle, CL_KERNEL_PROGRAM);
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
   kernel.program = recorder.programs.find(program);
   if (!kernel.program) kernel.program = std::make_shared<Program>();
   const auto [known, isNew] = kernel.program->kernelNumbers.try_emplace(kernel.name);
-  if (isNew) known->second = writeKernel(recorder.journal, kernel);
+  if (isNew) known->second = writeKernel(recorder.journal, kernel, names);
   kernel.number = known->second;
   recorder.kernels.add(handle, std::move(kernel));
 }

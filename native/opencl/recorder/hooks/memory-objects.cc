@@ -49,10 +49,10 @@ cl_mem describeObject(cl_mem handle) {
     memory.offset = shared->offset;
   } else {
     memory.buffer =
-        recorder.journal.buffer(isImage ? BufferKind::kImage : BufferKind::kBuffer, memory.bytes);
+        recorder.journal.buffer(isImage ? BufferKind::kImage : BufferKind::kBuffer, memory.bytes, hostPointer != nullptr);
     if (!isImage) memory.hostAddress = addressOf(hostPointer);
   }
-  recorder.memories.objects.add(handle, std::make_shared<Memory>(std::move(memory)));
+  recorder.memories.addObject(handle, std::move(memory));
   return handle;
 }
 
@@ -62,9 +62,12 @@ cl_mem create(Arguments... arguments) {
 }
 
 // Intel's buffers and images with properties have the signatures that OpenCL 3.0 took over.
-template <typename... Arguments>
+constexpr std::string_view kIntelBuffer = "clCreateBufferWithPropertiesINTEL";
+constexpr std::string_view kIntelImage = "clCreateImageWithPropertiesINTEL";
+
+template <const std::string_view& kName, typename... Arguments>
 cl_mem createByExtension(cl_mem (*create)(Arguments...), Arguments... arguments) {
-  return describeObject(create(arguments...));
+  return recordAllocation(kName, [&] { return describeObject(create(arguments...)); });
 }
 
 template <auto... kFunctions>
@@ -136,11 +139,9 @@ void hookMemoryObjects(OpenClApi& table) {
 
 void hookMemoryExtensions(Extensions& extensions) {
   using Properties = const cl_bitfield*;
-  extensions.add<createByExtension<cl_context, Properties, cl_mem_flags, size_t, void*, cl_int*>>(
-      "clCreateBufferWithPropertiesINTEL");
-  extensions.add<createByExtension<cl_context, Properties, cl_mem_flags, const cl_image_format*,
-                                   const cl_image_desc*, void*, cl_int*>>(
-      "clCreateImageWithPropertiesINTEL");
+  extensions.add<createByExtension<kIntelBuffer, cl_context, Properties, cl_mem_flags, size_t, void*, cl_int*>>(kIntelBuffer);
+  extensions.add<createByExtension<kIntelImage, cl_context, Properties, cl_mem_flags, const cl_image_format*,
+                                   const cl_image_desc*, void*, cl_int*>>(kIntelImage);
 }
 
 }  // namespace clscope::recorder

@@ -4,6 +4,7 @@
 
 #include "hooks.h"
 #include "opencl/recorder/capture/wanted.h"
+#include "opencl/recorder/part.h"
 
 namespace clscope::recorder {
 namespace {
@@ -12,14 +13,16 @@ constexpr std::string_view kArgumentInfo = "-cl-kernel-arg-info";
 
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
-template <auto kFunction, bool kIsFromSource, typename... Arguments>
-cl_program create(Arguments... arguments) {
-  cl_program program = (driver.*kFunction)(arguments...);
+constexpr size_t kLongestLog = 256 << 10;
+
+uint64_t digestOf(const void* bytes, size_t size) {
+  return std::hash<std::string_view>{}({static_cast<const char*>(bytes), size});
+}
+
+cl_program noteCreated(cl_program program, ProgramForm form, uint64_t digest) {
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
-  if (program != nullptr) {
-    recorder.programs.add(program, std::make_shared<Program>(Program{kIsFromSource}));
-  }
+  recorder.programs.add(program, std::make_shared<Program>(Program{form, digest}));
   return program;
 }
 
@@ -32,6 +35,82 @@ cl_program refuseBinaries(cl_context /*context*/, cl_uint count, const cl_device
   return nullptr;
 }
 
+cl_program createFromSource(cl_context context, cl_uint count, const char** texts,
+                            const size_t* sizes, cl_int* error) {
+  cl_program program = driver.clCreateProgramWithSource(context, count, texts, sizes, error);
+  if (program == nullptr) return nullptr;
+  const std::string text = infoText(driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+  return noteCreated(program, ProgramForm::kSource, digestOf(text.data(), text.size()));
+}
+
+cl_program createFromBinary(cl_context context, cl_uint count, const cl_device_id* devices,
+                            const size_t* sizes, const unsigned char** binaries, cl_int* statuses,
+                            cl_int* error) {
+  cl_program program =
+      driver.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, error);
+  if (program == nullptr) return nullptr;
+  return noteCreated(program, ProgramForm::kBinary, digestOf(binaries[0], sizes[0]));
+}
+
+cl_program createFromIl(cl_context context, const void* bytes, size_t size, cl_int* error) {
+  cl_program program = driver.clCreateProgramWithIL(context, bytes, size, error);
+  if (program == nullptr) return nullptr;
+  return noteCreated(program, ProgramForm::kIl, digestOf(bytes, size));
+}
+
+// It is taken out of the driver's own answer, because drivers respace and reorder options.
+std::string withoutAddedOption(cl_program handle, std::string text) {
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  const auto program = recorder.programs.find(handle);
+  if (!program || !program->hasAddedOption) return text;
+  for (size_t at = 0; (at = text.find(kArgumentInfo)) != std::string::npos;) {
+    text.erase(at, kArgumentInfo.size());
+    if (at > 0 && text[at - 1] == ' ') --at;
+    if (text[at] == ' ') text.erase(at, 1);
+  }
+  return text;
+}
+
+// That of the first device that has anything to say.
+std::string logOf(cl_program program) {
+  if (program == nullptr) return {};
+  for (cl_device_id device :
+       infoList<cl_device_id>(driver.clGetProgramInfo, program, CL_PROGRAM_DEVICES)) {
+    const auto log = infoText(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    if (!log.empty()) return withoutAddedOption(program, log.substr(0, kLongestLog));
+  }
+  return {};
+}
+
+// `call` has returned. `handle` is null where a link gave no program.
+void writeBuild(const HostCall& call, cl_program handle, const char* options) {
+  if (!reachesPart(call.start, call.end)) return;
+  const bool hasLog = call.status != CL_SUCCESS && call.status != CL_INVALID_PROGRAM;
+  const std::string log = hasLog ? logOf(handle) : "";
+  Recorder& recorder = Recorder::instance();
+  const Lock lock = recorder.lock();
+  const auto program = recorder.programs.find(handle);
+  Bytes fields;
+  fields.put(recorder.journal.thisThread(), call.start, call.status,
+             program ? program->form : ProgramForm::kUnknown, program ? program->digest : 0);
+  fields.putText(options != nullptr ? options : "");
+  fields.putText(log);
+  recorder.journal.write(RecordKind::kBuild, fields);
+}
+
+// Gives the call as it was written.
+template <typename Build>
+HostCall timeBuild(std::string_view function, Build build) {
+  HostCall call{.function = function, .kind = CallKind::kBuild};
+  call.status = recordLongCall(call, {}, [&] {
+    call.start = enclosingCall->start;
+    return build();
+  });
+  call.end = now();
+  return call;
+}
+
 bool takesOption(const std::string& asked) {
   // A last option that lacks its value would take ours for one.
   const std::string_view trimmed(asked.data(), asked.find_last_not_of(' ') + 1);
@@ -41,14 +120,16 @@ bool takesOption(const std::string& asked) {
 
 template <typename Build>
 cl_int recordBuild(std::string_view function, cl_program handle, const char* options, Build build) {
-  const HostCall call{.function = function, .kind = CallKind::kBuild};
+  const auto buildWith = [&](const char* used) {
+    const HostCall call = timeBuild(function, [&] { return build(used); });
+    writeBuild(call, handle, options);
+    return call.status;
+  };
   Recorder& recorder = Recorder::instance();
   Lock lock = recorder.lock();
   const auto program = recorder.programs.find(handle);
   lock.unlock();
-  if (!program || !program->isFromSource) {
-    return recordLongCall(call, {}, [&] { return build(options); });
-  }
+  if (!program || program->form != ProgramForm::kSource) return buildWith(options);
 
   const std::string asked = options != nullptr ? options : "";
   const std::string extended = asked + ' ' + std::string(kArgumentInfo);
@@ -56,10 +137,9 @@ cl_int recordBuild(std::string_view function, cl_program handle, const char* opt
   const Source source{infoText(driver.clGetProgramInfo, handle, CL_PROGRAM_SOURCE), asked};
   // Noted first, since the build's callback may make kernels.
   lock.lock();
-  Program before = std::exchange(*program, {true, adds, {std::make_shared<Source>(source)}});
+  Program before = std::exchange(*program, {program->form, program->digest, adds, {std::make_shared<Source>(source)}});
   lock.unlock();
-  const cl_int status =
-      recordLongCall(call, {}, [&] { return build(adds ? extended.c_str() : options); });
+  const cl_int status = buildWith(adds ? extended.c_str() : options);
   lock.lock();
   // A program that has kernels refuses another build, and stays as it was.
   if (status == CL_INVALID_OPERATION) *program = std::move(before);
@@ -91,6 +171,7 @@ void noteLinked(cl_program handle, std::span<const cl_program> parts, const char
     const auto part = recorder.programs.find(each);
     knowsAll = knowsAll && part && !part->sources.empty();
     if (!part) continue;
+    linked.digest = linked.digest * 31 + part->digest;
     linked.hasAddedOption |= part->hasAddedOption;
     linked.sources.insert(linked.sources.end(), part->sources.begin(), part->sources.end());
   }
@@ -103,30 +184,16 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
                        const char* options, cl_uint partCount, const cl_program* parts,
                        BuildCallback callback, void* data, cl_int* error) {
   cl_program program = nullptr;
-  const cl_int status =
-      recordLongCall({.function = "clLinkProgram", .kind = CallKind::kBuild}, {}, [&] {
+  const HostCall call = timeBuild("clLinkProgram", [&] {
         cl_int result = CL_SUCCESS;
         program = driver.clLinkProgram(context, deviceCount, devices, options, partCount, parts,
                                        callback, data, &result);
         return result;
       });
   if (program != nullptr) noteLinked(program, {parts, partCount}, options);
-  if (error != nullptr) *error = status;
+  writeBuild(call, program, options);
+  if (error != nullptr) *error = call.status;
   return program;
-}
-
-// It is taken out of the driver's own answer, because drivers respace and reorder options.
-std::string withoutAddedOption(cl_program handle, std::string text) {
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  const auto program = recorder.programs.find(handle);
-  if (!program || !program->hasAddedOption) return text;
-  for (size_t at = 0; (at = text.find(kArgumentInfo)) != std::string::npos;) {
-    text.erase(at, kArgumentInfo.size());
-    if (at > 0 && text[at - 1] == ' ') --at;
-    if (text[at] == ' ') text.erase(at, 1);
-  }
-  return text;
 }
 
 cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t room,
@@ -143,10 +210,10 @@ cl_int getBuildInfo(cl_program handle, cl_device_id device, cl_program_build_inf
 }  // namespace
 
 void hookPrograms(OpenClApi& table) {
-  install(table.clCreateProgramWithSource, create<&OpenClApi::clCreateProgramWithSource, true>);
-  install(table.clCreateProgramWithBinary, create<&OpenClApi::clCreateProgramWithBinary, false>);
+  install(table.clCreateProgramWithSource, createFromSource);
+  install(table.clCreateProgramWithBinary, createFromBinary);
   if (wanted().refusesBinaries) install(table.clCreateProgramWithBinary, refuseBinaries);
-  install(table.clCreateProgramWithIL, create<&OpenClApi::clCreateProgramWithIL, false>);
+  install(table.clCreateProgramWithIL, createFromIl);
   install(table.clBuildProgram, buildProgram);
   install(table.clCompileProgram, compileProgram);
   install(table.clLinkProgram, linkProgram);

@@ -163,13 +163,11 @@ cl_int releaseQueue(cl_command_queue handle) {
 cl_int flush(cl_command_queue handle) {
   const auto queue = queueOf(handle);
   if (!queue) return driver.clFlush(handle);
-  HostCall call{
-      .function = "clFlush", .kind = CallKind::kFlush, .start = now(), .queue = queue->id};
+  HostCall call{.function = "clFlush", .kind = CallKind::kFlush, .queue = queue->id};
+  beginCall(call);
   call.status = driver.clFlush(handle);
-  call.end = now();
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  recorder.journal.call(call);
+  call.end = timeOfCall();
+  writeCall(call);
   return call.status;
 }
 

@@ -13,7 +13,7 @@ void* noteAllocated(void* pointer, BufferKind kind, size_t bytes, cl_mem_flags f
   if (pointer == nullptr) return nullptr;
   Recorder& recorder = Recorder::instance();
   const Lock lock = recorder.lock();
-  recorder.memories.addShared(pointer, {.buffer = recorder.journal.buffer(kind, bytes),
+  recorder.memories.addShared(pointer, {.buffer = recorder.journal.buffer(kind, bytes, true),
                                         .bytes = bytes,
                                         .flags = flags,
                                         .isUsm = kind == BufferKind::kUsm});
@@ -70,6 +70,9 @@ void describeMigration(Shape& shape, const Memories& memories, const void* point
 
 constexpr std::string_view kSvmCopy = "clEnqueueSVMMemcpy";
 constexpr std::string_view kSvmFill = "clEnqueueSVMMemFill";
+constexpr std::string_view kUsmOnHost = "clHostMemAllocINTEL";
+constexpr std::string_view kUsmOnDevice = "clDeviceMemAllocINTEL";
+constexpr std::string_view kUsmShared = "clSharedMemAllocINTEL";
 constexpr std::string_view kUsmCopy = "clEnqueueMemcpyINTEL";
 constexpr std::string_view kUsmFill = "clEnqueueMemFillINTEL";
 
@@ -168,27 +171,29 @@ cl_int release(cl_command_queue queue, cl_uint count, void** pointers, FreeCallb
 void* allocateOnHost(void* (*function)(cl_context, UsmProperties, size_t, cl_uint, cl_int*),
                      cl_context context, UsmProperties properties, size_t bytes, cl_uint alignment,
                      cl_int* error) {
+  return recordAllocation(kUsmOnHost, [&] {
   return noteAllocated(function(context, properties, bytes, alignment, error), BufferKind::kUsm,
-                       bytes, CL_MEM_ALLOC_HOST_PTR);
+                       bytes, CL_MEM_ALLOC_HOST_PTR);});
 }
 
+template <const std::string_view& kName>
 void* allocateForDevice(void* (*function)(cl_context, cl_device_id, UsmProperties, size_t, cl_uint,
                                           cl_int*),
                         cl_context context, cl_device_id device, UsmProperties properties,
                         size_t bytes, cl_uint alignment, cl_int* error) {
-  return noteAllocated(function(context, device, properties, bytes, alignment, error),
-                       BufferKind::kUsm, bytes, 0);
+  return recordAllocation(kName, [&] {return noteAllocated(function(context, device, properties, bytes, alignment, error),
+                       BufferKind::kUsm, bytes, 0);});
 }
 
 cl_int releaseUsm(cl_int (*function)(cl_context, void*), cl_context context, void* pointer) {
   noteFreed(pointer);
-  return function(context, pointer);
+  return recordIfLong({.function = "clMemFreeINTEL", .kind = CallKind::kRelease}, [&] { return function(context, pointer); });
 }
 
 cl_int releaseUsmWhenIdle(cl_int (*function)(cl_context, void*), cl_context context,
                           void* pointer) {
   noteFreed(pointer);
-  return recordLongCall({.function = "clMemBlockingFreeINTEL"}, {},
+  return recordLongCall({.function = "clMemBlockingFreeINTEL", .kind = CallKind::kRelease}, {},
                         [&] { return function(context, pointer); });
 }
 
@@ -243,9 +248,9 @@ void hookSharedMemory(OpenClApi& table) {
 }
 
 void hookUnifiedMemory(Extensions& extensions) {
-  extensions.add<allocateOnHost>("clHostMemAllocINTEL");
-  extensions.add<allocateForDevice>("clDeviceMemAllocINTEL");
-  extensions.add<allocateForDevice>("clSharedMemAllocINTEL");
+  extensions.add<allocateOnHost>(kUsmOnHost);
+  extensions.add<allocateForDevice<kUsmOnDevice>>(kUsmOnDevice);
+  extensions.add<allocateForDevice<kUsmShared>>(kUsmShared);
   extensions.add<releaseUsm>("clMemFreeINTEL");
   extensions.add<releaseUsmWhenIdle>("clMemBlockingFreeINTEL");
   extensions.add<copyBy<kUsmCopy>>(kUsmCopy);
