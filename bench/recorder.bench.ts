@@ -1,6 +1,6 @@
 /**
  * What recording adds to a tiny launch on one core, beside what Intel's cliloader adds.
- * Usage: recorder.bench.ts [CLILOADER] [--long] [--cpu-time]; $CLILOADER also names it, and $TEST_PLATFORM
+ * Usage: recorder.bench.ts [CLILOADER] [--launches-only] [--long] [--cpu-time]; $CLILOADER also names it, and $TEST_PLATFORM
  * chooses the platform. --long adds a recording of 10 million commands. --cpu-time counts the
  * program's processor time in place of elapsed time, for a machine that is busy with other work.
  */
@@ -16,7 +16,7 @@ import { benchFolder, interleave, medianOf, report } from './harness.ts';
 const ROUNDS = 9;
 const LAUNCHES = ['100000', '1000'];
 const { values, positionals } = parseArgs({
-  options: { long: { type: 'boolean' }, 'cpu-time': { type: 'boolean' } },
+  options: { 'launches-only': { type: 'boolean' }, long: { type: 'boolean' }, 'cpu-time': { type: 'boolean' } },
   allowPositionals: true,
 });
 const cliloader = positionals[0] ?? process.env.CLILOADER;
@@ -39,9 +39,8 @@ function microseconds(wrapper: string[], args: string[]): number {
   return Number(/^([\d.]+) \d+$/m.exec(output)?.[1]);
 }
 
-function recording(route?: string): string[] {
-  const chosen = route ? ['--route', route] : [];
-  return [process.execPath, installation.cli, 'record', '-o', '/dev/null', ...chosen, '--'];
+function recording(...options: string[]): string[] {
+  return [process.execPath, installation.cli, 'record', '-o', '/dev/null', ...options, '--'];
 }
 
 async function costOfALaunch(): Promise<void> {
@@ -49,7 +48,9 @@ async function costOfALaunch(): Promise<void> {
     bare: () => microseconds([], LAUNCHES),
     'reading its own events': () => microseconds(['env', 'TEST_OWN_EVENTS=1'], LAUNCHES),
     clscope: () => microseconds(recording(), LAUNCHES),
-    'clscope --route loader': () => microseconds(recording('loader'), LAUNCHES),
+    'clscope --route loader': () => microseconds(recording('--route', 'loader'), LAUNCHES),
+    'clscope --no-stacks': () => microseconds(recording('--no-stacks'), LAUNCHES),
+    'outside the part': () => microseconds(recording('--delay', '1000'), LAUNCHES),
     ...(cliloader && {
       cliloader: () => microseconds([resolve(cliloader), '-ccl', '-cdt'], LAUNCHES),
     }),
@@ -58,12 +59,23 @@ async function costOfALaunch(): Promise<void> {
     const [median, least] = [medianOf(rounds), Math.min(...rounds)];
     console.log(`${name}: ${median.toFixed(2)} µs a launch, ${least.toFixed(2)} at best`);
   }
+  report({
+    what: 'A launch outside the recorded part, against a bare one (the target on a GPU is 1.1)',
+    unit: 'µs',
+    ours: figures['outside the part'],
+    baseline: figures.bare,
+  });
   if (!cliloader) return console.log('Give the path of cliloader to compare with it.');
   const added = (name: string): number[] =>
     figures[name].map((figure, round) => figure - figures.bare[round]);
-  for (const name of ['reading its own events', 'clscope', 'clscope --route loader']) {
+  const targets = {
+    'reading its own events': undefined,
+    clscope: 1 / 3,
+    'clscope --route loader': 1 / 3,
+    'clscope --no-stacks': 1 / 4,
+  };
+  for (const [name, atMost] of Object.entries(targets)) {
     const what = `Added by ${name}, against cliloader -ccl -cdt`;
-    const atMost = name.startsWith('clscope') ? 0.25 : undefined;
     report({ what, unit: 'µs', ours: added(name), baseline: added('cliloader'), atMost });
   }
 }
@@ -101,6 +113,8 @@ async function footprint(count: number): Promise<void> {
 }
 
 await costOfALaunch();
+if (!values['launches-only']) {
 await costOfAFinish();
 for (const count of values.long ? [100_000, 10_000_000] : [100_000, 1_000_000])
   await footprint(count);
+}

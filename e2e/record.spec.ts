@@ -38,6 +38,28 @@ test('a program is recorded live, stopped, and recorded again', async ({ launchA
   await expect(app.page.getByText('last 105')).toBeVisible();
 });
 
+test('a command is recorded with its environment, and can be chosen again', async ({ launchApp }) => {
+  const app = await launchApp();
+  await app.answerMessageBox('Record');
+  const Arguments = `-c 'echo "It is $GREETING"'`;
+  await record(app, { Program: 'sh', Arguments, Environment: 'GREETING=good day' });
+  const dialog = app.page.getByRole('dialog', { name: 'Record a program' });
+  await expect(dialog).toContainText('Write “day” as NAME=VALUE');
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await record(app, { Environment: 'GREETING="good day"' });
+  await app.idle();
+  await record(app, { Program: 'true', Arguments: '', Environment: '' });
+  await app.idle();
+
+  await app.page.getByRole('button', { name: 'Record', exact: true }).click();
+  await dialog.getByRole('combobox', { name: 'Recorded before' }).selectOption({ index: 2 });
+  await expect(dialog.getByRole('textbox', { name: 'Arguments' })).toHaveValue(Arguments);
+  await dialog.getByRole('button', { name: 'Record' }).click();
+  await app.idle();
+  await app.page.getByRole('tab', { name: 'Output' }).click();
+  await expect(app.page.getByText('It is good day').first()).toBeVisible();
+});
+
 test('a captured kernel opens in the workbench, and runs there', async ({ launchApp, folder }) => {
   const Program = compile('scenarios', folder);
   const app = await launchApp();

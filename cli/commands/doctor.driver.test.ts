@@ -89,6 +89,18 @@ test('explains a missing loader, an unregistered NVIDIA library and a disabled R
   expect((await doctor({ LD_LIBRARY_PATH: folder })).codes).toEqual(['no-loader']);
 });
 
+test('names what a recording’s call stacks lack', async () => {
+  const { env, folder } = machineWith();
+  const lacks = async (more: object) =>
+    (await runCli(['doctor', '--json'], { env: { ...env, ...more } })).json().recording;
+  expect(await lacks({})).toEqual([]);
+  writeFileSync(join(folder, 'libunwind.so.8'), '');
+  expect(await lacks({ LD_LIBRARY_PATH: folder, PATH: folder })).toMatchObject([
+    { code: 'slow-stacks' },
+    { code: 'no-symbols', fix: 'Install binutils.' },
+  ]);
+});
+
 test('gives up on a driver that hangs', async () => {
   const { addBroken, doctor } = machineWith();
   addBroken('hangs', 'for (;;) pause();');

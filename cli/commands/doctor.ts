@@ -16,8 +16,8 @@ export function addDoctorCommand(program: Command): void {
       '\nThe exit status is 1 if there is no device at all.\n\nExample:\n  clscope doctor',
     )
     .action(async ({ json }: { json?: boolean }) => {
-      const listing = await runJob('devices', {}, { json });
-      const { devices, problems } = listing;
+      const listing = await runJob('devices', { checksRecording: true }, { json });
+      const { devices, problems, recording = [] } = listing;
       if (devices.length === 0) process.exitCode = EXIT_STATUS.failed;
       const clang = findClang();
       if (json) return printJson({ ...listing, clang });
@@ -25,6 +25,7 @@ export function addDoctorCommand(program: Command): void {
       else printLine('No OpenCL device was found.');
       for (const { message, fix } of problems) printLine(`\n${message}\n  ${fix}`);
       if (problems.length === 0) printLine('\nEvery installed driver works.');
+      for (const { message, fix } of recording) printLine(`\n${message}\n  ${fix}`);
       printLine(
         clang
           ? `Kernels are explained with clang ${clang.version}, at ${clang.path}.`

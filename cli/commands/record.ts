@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { ClscopeError } from '#core/base/errors.ts';
 import { countOf } from '#core/base/units.ts';
+import { LONGEST_SECONDS } from '#core/capture/recorder/part.ts';
 import { EXPORT_FORMATS } from '#core/formats/export.ts';
-import { LONGEST_SECONDS, ROUTES, VARIABLE_NAME, type Route } from '#core/protocol/jobs/record.ts';
+import { ROUTES, VARIABLE_NAME, type Route } from '#core/protocol/jobs/record.ts';
 import { outputName } from '#core/ranks/output-name.ts';
 import { printReport } from '../report/print.ts';
 import {

@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../setup/checkout.js';
-import { TO_SHOW_A_WINDOW } from '../setup/needs.js';
+import { FOR_CALL_STACKS, TO_SHOW_A_WINDOW } from '../setup/needs.js';
 import { outputOf, run } from '../setup/shell.js';
 
 const COPYRIGHT = `clscope is under the MIT licence: /opt/clscope/app/LICENSE
@@ -52,7 +52,7 @@ export function buildDeb(bundle, dist, { version, description }) {
       `libc6 (>= ${libc})`,
       'libstdc++6',
       'ocl-icd-libopencl1 | libopencl1',
-      ...TO_SHOW_A_WINDOW.map(({ debian }) => debian),
+      ...[...FOR_CALL_STACKS, ...TO_SHOW_A_WINDOW].map(({ debian }) => debian),
     ].join(', '),
     Recommends:
       'pocl-opencl-icd | opencl-icd, openssh-client, clang (>= 1:14) | clang-19 | clang-15 | clang-14',

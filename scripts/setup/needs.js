@@ -82,6 +82,11 @@ export const TO_BUILD = [
 ];
 
 /** @type {Need[]} */
+export const FOR_CALL_STACKS = isLinux
+  ? [library('libunwind', 'libunwind8', 'libunwind.so.8'), program('addr2line', 'binutils')]
+  : [];
+
+/** @type {Need[]} */
 export const TO_PROFILE = [
   library('the OpenCL loader', 'ocl-icd-libopencl1', 'libOpenCL.so.1'),
   {
@@ -89,6 +94,7 @@ export const TO_PROFILE = [
     debian: 'pocl-opencl-icd',
     isPresent: hasDriver,
   },
+  ...FOR_CALL_STACKS,
   {
     what: 'clang 14 or later, to explain kernels',
     debian: 'clang',

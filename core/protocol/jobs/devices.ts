@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { DeviceListing } from '../../workload/device/model.ts';
 import type { JobContract } from './job.ts';
 
-export const devicesJob: JobContract<object, DeviceListing> = {
-  request: z.object({}),
+export const devicesJob: JobContract<{ checksRecording?: boolean }, DeviceListing> = {
+  request: z.object({ checksRecording: z.boolean().optional() }),
   needsDeviceAlone: false,
   reads: () => [],
   writes: () => [],

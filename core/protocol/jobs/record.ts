@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LONGEST_SECONDS } from '../../capture/recorder/part.ts';
 import { captureRequest, type CaptureResult } from '../../workload/recorded/request.ts';
 import type { JobContract } from './job.ts';
 
@@ -6,8 +7,6 @@ import type { JobContract } from './job.ts';
 export const ROUTES = ['layer', 'loader'] as const;
 export type Route = (typeof ROUTES)[number];
 
-/** Beyond 104 days, a double no longer holds each nanosecond. */
-export const LONGEST_SECONDS = 4_000_000;
 export const VARIABLE_NAME = /^[^=\0\s]+$/;
 
 const request = z.object({

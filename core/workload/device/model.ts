@@ -73,4 +73,6 @@ export interface DriverProblem {
 export interface DeviceListing {
   devices: DeviceInfo[];
   problems: DriverProblem[];
+  /** What the machine lacks for recording, where that was asked. */
+  recording?: DriverProblem[];
 }

@@ -1,6 +1,7 @@
 import { access, mkdir, readFile, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ClscopeError } from '#core/base/errors.ts';
+import { recordedPart } from '#core/capture/recorder/part.ts';
 import type { RecordRequest, Route } from '#core/protocol/jobs/record.ts';
 import { involvesRanks } from '#core/ranks/launchers.ts';
 import { installation } from '#system/installation/index.ts';
@@ -53,12 +54,6 @@ async function linkLibraries(folder: string): Promise<Record<'layer' | 'standIn'
   await symlink(standIn, join(folder, 'libOpenCL.so'));
   await symlink(mpi, links.mpi);
   return suitsLinker(standIn) ? { layer: installation.recorder, standIn, mpi } : links;
-}
-
-/** In nanoseconds after the program's start. `until` is absent where it lasts to the end. */
-export function recordedPart({ delaySeconds = 0, durationSeconds }: RecordRequest) {
-  const from = Math.round(delaySeconds * 1e9);
-  return { from, until: durationSeconds && from + Math.ceil(durationSeconds * 1e9) };
 }
 
 /** The origin is the program's start, so it is added last. */

@@ -1,5 +1,6 @@
 import type { Batches } from '#core/capture/recorder/batches.ts';
 import { formatDuration } from '#core/base/units.ts';
+import type { RecordedPart } from '#core/capture/recorder/part.ts';
 import type { Warning } from '#core/trace/model.ts';
 import type { Injection } from './environment.ts';
 import type { Ending } from './program.ts';
@@ -34,7 +35,7 @@ export interface Aftermath {
   injection: Injection;
   ending: Ending;
   endNs: number;
-  part: { from: number; until?: number };
+  part: RecordedPart;
   wasStopped: boolean;
   /** The recording ended before the program, for a reason that has been given. */
   wasCutShort: boolean;

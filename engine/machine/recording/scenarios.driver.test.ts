@@ -36,9 +36,17 @@ describeEachDriver('recording', ({ device, testDespite }) => {
         device.trueTimestamps ? [] : ['false-timestamps'],
       );
       expect(statusCounts(trace)).toEqual({ complete: 12 });
-      expect(callNames(trace).filter((name) => !name.startsWith('clscope'))).toEqual([
+      // These depend on the drivers that are installed, or are written only where they took long.
+      const varies = /^(clscope|clGet|clRelease)/;
+      expect(callNames(trace).filter((name) => !varies.test(name))).toEqual([
+        'clCreateContext',
+        'clCreateProgramWithSource',
         'clBuildProgram',
+        'clCreateCommandQueue',
+        'clCreateBuffer',
+        'clCreateBuffer',
         'clEnqueueWriteBuffer',
+        'clCreateKernel',
         ...Array<string>(10).fill('clEnqueueNDRangeKernel'),
         'clFlush',
         'clFinish',

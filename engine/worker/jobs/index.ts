@@ -1,4 +1,5 @@
 import type { JobName } from '#core/protocol/jobs/index.ts';
+import { lacksForRecording } from '#system/recording-needs.ts';
 import { handleBandwidth } from './bandwidth.ts';
 import { handleCompare } from './compare.ts';
 import type { JobHandler } from './context.ts';
@@ -10,7 +11,10 @@ import { handleTune } from './tune.ts';
 
 /** `record` is absent: it runs the user's program, and needs no engine. */
 export const JOB_HANDLERS: { [Name in JobName]?: JobHandler<Name> } = {
-  devices: (_, context) => context.listDevices(),
+  devices: async ({ checksRecording }, context) => ({
+...(await context.listDevices()),
+...(checksRecording && { recording: lacksForRecording() }),
+}),
   inspect: handleInspect,
   sources: handleSources,
   run: handleRun,

@@ -1,4 +1,5 @@
 import { inputError } from '#core/base/errors.ts';
+import { LONGEST_SECONDS } from '#core/capture/recorder/part.ts';
 
 const PIECE = /\s+|'([^']*)'|"((?:\\.|[^"\\])*)"|\\([\s'"\\])|([^\s'"])|(.)/gs;
 
@@ -21,4 +22,20 @@ export function splitArguments(text: string, home: string): string[] {
     word = piece === undefined ? null : (word ?? '') + piece;
   }
   return word === null ? words : [...words, word];
+}
+
+/** `NAME=VALUE` words, as before a command in a shell. Undefined where there are none. */
+export function variablesOf(text: string, home: string): Record<string, string> | undefined {
+  const pairs = splitArguments(text, home).map((word): [string, string] => {
+    const [, name, value] = /^([^=\s]+)=(.*)$/s.exec(word) ?? [];
+    if (!name) throw inputError(`Write “${word}” as NAME=VALUE, with quotes around any spaces.`);
+    return [name, value.replace(/(?<=^|:)~(?=$|[/:])/g, () => home)];
+  });
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
+export function secondsOf(text = ''): number | undefined {
+  if (!text.trim()) return undefined;
+  if (Number(text) >= 0 && Number(text) <= LONGEST_SECONDS) return Number(text);
+  throw inputError('Give seconds, such as 2.5.');
 }

@@ -33,7 +33,13 @@ static void readAndRelease(const cl_event* events, long count) {
   }
 }
 
-int main(int count, char** words) {
+// Real programs launch from deep down, and a stack's cost grows with its depth.
+__attribute__((noinline)) static int fromDepth(int depth, int (*work)(int, char**), int count, char** words) {
+  volatile const int result = depth > 0 ? fromDepth(depth - 1, work, count, words) : work(count, words);
+  return result;
+}
+
+static int run(int count, char** words) {
   if (count < 3) return 98;
   const long launches = atol(words[1]);
   const long batch = atol(words[2]);
@@ -64,3 +70,5 @@ int main(int count, char** words) {
   free(events);
   return 0;
 }
+
+int main(int count, char** words) { return fromDepth(20, run, count, words); }
