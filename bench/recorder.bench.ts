@@ -16,7 +16,11 @@ import { benchFolder, interleave, medianOf, report } from './harness.ts';
 const ROUNDS = 9;
 const LAUNCHES = ['100000', '1000'];
 const { values, positionals } = parseArgs({
-  options: { 'launches-only': { type: 'boolean' }, long: { type: 'boolean' }, 'cpu-time': { type: 'boolean' } },
+  options: {
+    'launches-only': { type: 'boolean' },
+    long: { type: 'boolean' },
+    'cpu-time': { type: 'boolean' },
+  },
   allowPositionals: true,
 });
 const cliloader = positionals[0] ?? process.env.CLILOADER;
@@ -114,7 +118,7 @@ async function footprint(count: number): Promise<void> {
 
 await costOfALaunch();
 if (!values['launches-only']) {
-await costOfAFinish();
-for (const count of values.long ? [100_000, 10_000_000] : [100_000, 1_000_000])
-  await footprint(count);
+  await costOfAFinish();
+  for (const count of values.long ? [100_000, 10_000_000] : [100_000, 1_000_000])
+    await footprint(count);
 }

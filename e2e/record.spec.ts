@@ -38,7 +38,9 @@ test('a program is recorded live, stopped, and recorded again', async ({ launchA
   await expect(app.page.getByText('last 105')).toBeVisible();
 });
 
-test('a command is recorded with its environment, and can be chosen again', async ({ launchApp }) => {
+test('a command is recorded with its environment, and can be chosen again', async ({
+  launchApp,
+}) => {
   const app = await launchApp();
   await app.answerMessageBox('Record');
   const Arguments = `-c 'echo "It is $GREETING"'`;

@@ -10,14 +10,16 @@ export function lacksForRecording(): DriverProblem[] {
   if (spawnSync('/bin/sh', ['-c', ''], { env, encoding: 'utf8' }).stderr.includes('libunwind')) {
     lacks.push({
       code: 'slow-stacks',
-      message: 'libunwind is missing, so each call stack costs a recorded program microseconds more.',
+      message:
+        'libunwind is missing, so each call stack costs a recorded program microseconds more.',
       fix: 'Install libunwind8 (Debian, Ubuntu) or libunwind (Fedora, conda-forge).',
     });
   }
   if (['addr2line', 'nm'].some((tool) => spawnSync(tool, ['--version']).error)) {
     lacks.push({
       code: 'no-symbols',
-      message: 'addr2line or nm is missing, so recorded call stacks get no C or C++ functions and lines.',
+      message:
+        'addr2line or nm is missing, so recorded call stacks get no C or C++ functions and lines.',
       fix: 'Install binutils.',
     });
   }

@@ -109,7 +109,11 @@ export function addRecordCommand(program: Command): void {
     .argument('<program>', 'the program to run')
     .argument('[args...]', 'its arguments')
     .requiredOption('-o, --output <trace>', 'the trace to write; gzipped if it ends in .gz')
-    .option('--env <name=value>', 'set a variable for the program; may be given several times', collectVariables)
+    .option(
+      '--env <name=value>',
+      'set a variable for the program; may be given several times',
+      collectVariables,
+    )
     .option('--delay <seconds>', 'begin to record so long after the program’s start', delay)
     .option('--duration <seconds>', 'record for so long; the program then runs on', seconds)
     .option('--no-stacks', 'take no call stacks, which costs the program a little less')

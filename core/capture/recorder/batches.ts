@@ -23,7 +23,15 @@ export interface HostCall {
 type Lists = Required<
   Pick<
     Description,
-    'processes' | 'devices' | 'queues' | 'buffers' | 'threads' | 'commandShapes' | 'callShapes' | 'ranges' | 'builds'
+    | 'processes'
+    | 'devices'
+    | 'queues'
+    | 'buffers'
+    | 'threads'
+    | 'commandShapes'
+    | 'callShapes'
+    | 'ranges'
+    | 'builds'
   >
 > & { warnings: Warning[] };
 

@@ -82,7 +82,7 @@ export class Buffers {
     this.namesById.set(id, name);
     this.batches.change('buffers', {
       id,
-      name: name.count > 1 ? `${argument} #${name.count}` : argument,
+      name: name.count > 1 ? `${argument} (${name.count})` : argument,
     });
   }
 

@@ -68,7 +68,8 @@ export class HostRecords {
 
   readCpu(fields: RecordReader): void {
     const thread = this.thread(fields.u32());
-    if (thread < TRACE_LIMITS.threads - 1) this.batches.cpuReading(thread, fields.time(), fields.time());
+    if (thread < TRACE_LIMITS.threads - 1)
+      this.batches.cpuReading(thread, fields.time(), fields.time());
   }
 
   readModule(fields: RecordReader): void {

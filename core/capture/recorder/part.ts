@@ -7,7 +7,10 @@ export interface RecordedPart {
   until?: number;
 }
 
-export function recordedPart(asked: { delaySeconds?: number; durationSeconds?: number }): RecordedPart {
+export function recordedPart(asked: {
+  delaySeconds?: number;
+  durationSeconds?: number;
+}): RecordedPart {
   const { delaySeconds = 0, durationSeconds } = asked;
   const from = Math.round(delaySeconds * 1e9);
   return { from, until: durationSeconds && from + Math.ceil(durationSeconds * 1e9) };

@@ -198,7 +198,12 @@ export class ProcessDecoder {
     const slot = fields.u16();
     const keepsHostRanges = this.batches.counts.commandShapes < MOST_SHAPES_WITH_HOST_RANGES;
     const read = () =>
-      readCommandShape(fields, this.kernels, (number) => this.bufferOf(number, keepsHostRanges), (buffer, argument) => this.buffers.nameAfter(buffer, argument));
+      readCommandShape(
+        fields,
+        this.kernels,
+        (number) => this.bufferOf(number, keepsHostRanges),
+        (buffer, argument) => this.buffers.nameAfter(buffer, argument),
+      );
     // Without their host ranges, shapes whose bytes differ can be the same.
     const stripped = keepsHostRanges ? null : read();
     const key = stripped ? JSON.stringify(stripped) : latin1.decode(fields.rest());

@@ -53,7 +53,14 @@ export const headerFields = {
       title: label(z.string()),
       driver: label(z.string()),
       source: label(z.string()),
-      command: label(z.object({ program: z.string(), args: z.array(z.string()), folder: z.string(), env: label(z.record(z.string(), z.string())) })),
+      command: label(
+        z.object({
+          program: z.string(),
+          args: z.array(z.string()),
+          folder: z.string(),
+          env: label(z.record(z.string(), z.string())),
+        }),
+      ),
       options: label(z.string()),
       ordering: label(z.string()),
       recordedAt: label(z.string()),

@@ -97,12 +97,14 @@ describe('call stacks', () => {
     const { trace, stdout } = await record(['/usr/bin/python3', script]);
     expect(stdout).toBe('2040\n');
     const sites = Array.from(trace.commands.stack, (stack) => callSiteOf(trace, stack));
-    const [up, launch, down] = ['buffer, values)', 'twice(queue', 'values, buffer)'].map((text) => ({
-      function: '<module>',
-      file: script,
-      line: lineOf(text, script),
-      source: expect.stringContaining(text),
-    }));
+    const [up, launch, down] = ['buffer, values)', 'twice(queue', 'values, buffer)'].map(
+      (text) => ({
+        function: '<module>',
+        file: script,
+        line: lineOf(text, script),
+        source: expect.stringContaining(text),
+      }),
+    );
     expect(sites).toEqual([up, launch, launch, launch, down]);
   });
 });
@@ -110,7 +112,7 @@ describe('call stacks', () => {
 describe('buffers', () => {
   test('take the names of their arguments, as do the commands before', async () => {
     const { trace } = await record([program, 'nested']);
-    expect(trace.buffers.map(({ name }) => name)).toEqual(['in', 'out', 'out', 'in #2']);
+    expect(trace.buffers.map(({ name }) => name)).toEqual(['in', 'out', 'out', 'in (2)']);
     expect(trace.names[trace.commands.name[0]]).toBe('in → out');
     const [kept, first, second] = trace.buffers;
     expect(kept.released).toBeUndefined();

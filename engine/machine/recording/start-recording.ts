@@ -98,7 +98,12 @@ class Recording {
     const startedAt = new Date();
     const meta = {
       title: basename(request.program),
-      command: { program: request.program, args: request.args, folder: request.folder, ...(request.env && { env: request.env }) },
+      command: {
+        program: request.program,
+        args: request.args,
+        folder: request.folder,
+        ...(request.env && { env: request.env }),
+      },
       source: [request.program, ...request.args].join(' '),
       recordedAt: startedAt.toISOString(),
       ...(from > 0 && { recordedFromNs: from }),
@@ -144,7 +149,8 @@ class Recording {
     await this.emit({ kind: 'describe', stacks, meta: { ...ends, ...part } });
     const pids = reader.processes.flatMap(({ pid, decoder }) => (decoder.usedOpenCl ? pid : []));
     const decoders = reader.processes.map(({ decoder }) => decoder);
-    const captured = request.capture && (await saveCaptures(request.capture, decoders, folders.spool));
+    const captured =
+      request.capture && (await saveCaptures(request.capture, decoders, folders.spool));
     return { injection, program, pids, endNs, captured };
   }
 

@@ -41,9 +41,12 @@ async function addSourceLines(frames: StackFrame[], context: Context): Promise<v
       if (!facts.isFile() || facts.size > LARGEST_SOURCE_BYTES) continue;
       const lines = (await readFile(path, 'utf8')).split('\n');
       for (const frame of own) {
-        const readAtMs = frame.module ? (await stat(frame.module)).mtimeMs + COPYING_MS : context.startedAtMs;
+        const readAtMs = frame.module
+          ? (await stat(frame.module)).mtimeMs + COPYING_MS
+          : context.startedAtMs;
         const source = lines.at((frame.line ?? 0) - 1)?.trim();
-        if (frame.line && source && facts.mtimeMs <= readAtMs) frame.source = source.slice(0, LONGEST_LINE);
+        if (frame.line && source && facts.mtimeMs <= readAtMs)
+          frame.source = source.slice(0, LONGEST_LINE);
       }
     } catch (error) {
       // Most libraries were compiled elsewhere.
@@ -55,7 +58,8 @@ async function addSourceLines(frames: StackFrame[], context: Context): Promise<v
 async function nativeFrames(raw: RawStack[], { warn }: Context) {
   const offsets = new Map<string, Set<number>>();
   for (const stack of raw)
-    for (const { module, offset } of ownAddresses(stack)) if (module) addTo(offsets, module, offset);
+    for (const { module, offset } of ownAddresses(stack))
+      if (module) addTo(offsets, module, offset);
   const found = new Map<string, Map<number, StackFrame[]>>();
   for (const [module, own] of offsets) {
     try {
@@ -71,7 +75,9 @@ async function nativeFrames(raw: RawStack[], { warn }: Context) {
 export async function nameStacks(raw: RawStack[], context: Context): Promise<ResolvedStacks> {
   const native = await nativeFrames(raw, context);
   const resolved = resolveStacks(raw, (stack) => [
-    ...stack.python.toReversed().map(({ line, ...frame }) => ({ ...frame, ...(line > 0 && { line }) })),
+    ...stack.python
+      .toReversed()
+      .map(({ line, ...frame }) => ({ ...frame, ...(line > 0 && { line }) })),
     ...ownAddresses(stack).flatMap(
       ({ module, offset }) =>
         native.get(module)?.get(offset) ?? [module ? { module, offset } : { offset }],

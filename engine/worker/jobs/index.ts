@@ -12,9 +12,9 @@ import { handleTune } from './tune.ts';
 /** `record` is absent: it runs the user's program, and needs no engine. */
 export const JOB_HANDLERS: { [Name in JobName]?: JobHandler<Name> } = {
   devices: async ({ checksRecording }, context) => ({
-...(await context.listDevices()),
-...(checksRecording && { recording: lacksForRecording() }),
-}),
+    ...(await context.listDevices()),
+    ...(checksRecording && { recording: lacksForRecording() }),
+  }),
   inspect: handleInspect,
   sources: handleSources,
   run: handleRun,

@@ -77,8 +77,8 @@ uint32_t Journal::source(std::string_view text, std::string_view options) {
   return sourceCount_++;
 }
 
-int32_t Journal::kernel(std::string_view name, std::span<const std::string> arguments, bool hasQualifiers,
-                        std::span<const uint32_t> sources) {
+int32_t Journal::kernel(std::string_view name, std::span<const std::string> arguments,
+                        bool hasQualifiers, std::span<const uint32_t> sources) {
   fields_.putText(name);
   fields_.put(static_cast<uint32_t>(arguments.size()));
   for (const std::string& argument : arguments) fields_.putText(argument);
@@ -172,7 +172,8 @@ uint16_t Journal::slotOfShape(RecordKind kind) {
 
 void Journal::putCall(uint16_t slot, const HostCall& call, std::span<const CommandId> waits) {
   const uint32_t thread = thisThread();
-  fields_.put(slot, thread, call.queue, call.start, call.end, call.stack, static_cast<uint32_t>(waits.size()));
+  fields_.put(slot, thread, call.queue, call.start, call.end, call.stack,
+              static_cast<uint32_t>(waits.size()));
   for (const CommandId command : waits) fields_.put(command);
 }
 

@@ -24,7 +24,11 @@ export function withLatest(recent: RecordForm[], form: RecordForm): RecordForm[]
 export function labelOf(form: RecordForm, recent: RecordForm[]): string {
   const { program, args, folder, env } = form;
   const name = fileName(program);
-  const isShared = recent.some((each) => each.program !== program && fileName(each.program) === name);
+  const isShared = recent.some(
+    (each) => each.program !== program && fileName(each.program) === name,
+  );
   const place = folder.trim() && `in ${folder}`;
-  return [isShared ? program : name, args, env?.trim() && `with ${env}`, place].filter(Boolean).join(' ');
+  return [isShared ? program : name, args, env?.trim() && `with ${env}`, place]
+    .filter(Boolean)
+    .join(' ');
 }

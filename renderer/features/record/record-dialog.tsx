@@ -8,7 +8,13 @@ import { useModel } from '../../ui/host.ts';
 import styles from './record-dialog.module.css';
 import { indexAmong, labelOf, recentForms, withLatest } from './recent.ts';
 import { requestThere } from './request-there.ts';
-import { problemsOf, recordForm, requestOf, type FormProblems, type RecordForm as Form } from './request.ts';
+import {
+  problemsOf,
+  recordForm,
+  requestOf,
+  type FormProblems,
+  type RecordForm as Form,
+} from './request.ts';
 
 const EMPTY_FORM: Form = { program: '', args: '', folder: '', kernel: '', captureFolder: '' };
 
@@ -116,7 +122,10 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
                 value={String(indexAmong(recent, form))}
                 options={[
                   { value: '-1', label: 'Choose a command…', disabled: true },
-                  ...recent.map((each, at) => ({ value: String(at), label: labelOf(each, recent) })),
+                  ...recent.map((each, at) => ({
+                    value: String(at),
+                    label: labelOf(each, recent),
+                  })),
                 ]}
                 onChange={(at) => {
                   setForm(recent[Number(at)]);

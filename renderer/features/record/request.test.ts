@@ -53,6 +53,10 @@ test('a command is remembered once, with its last options', () => {
     { program: '/a/app', delay: '2' },
   ];
   const recent = forms.reduce((list, form) => withLatest(list, { ...EMPTY, ...form }), []);
-  expect(recent.map((form) => labelOf(form, recent))).toEqual(['/a/app', 'other with A=1', '/b/app -n 2']);
+  expect(recent.map((form) => labelOf(form, recent))).toEqual([
+    '/a/app',
+    'other with A=1',
+    '/b/app -n 2',
+  ]);
   expect(recent[0].delay).toBe('2');
 });

@@ -40,7 +40,10 @@ function defaultFolder(program: string, args: string[], startedIn: string): stri
 }
 
 function launchesOf(form: RecordForm) {
-  return form.kernel.split(/[\s,]+/).filter(Boolean).map(parseLaunchChoice);
+  return form.kernel
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(parseLaunchChoice);
 }
 
 export function requestOf(
@@ -56,12 +59,22 @@ export function requestOf(
   const args = splitArguments(form.args, homeFolder);
   const folder = folderIn(form.folder, defaultFolder(program, args, workingFolder), workingFolder);
   const launches = launchesOf(form);
-  const capture = launches.length > 0
-    ? { launches, folder: folderIn(form.captureFolder, folder, folder) }
-    : undefined;
+  const capture =
+    launches.length > 0
+      ? { launches, folder: folderIn(form.captureFolder, folder, folder) }
+      : undefined;
   const env = variablesOf(form.env ?? '', homeFolder);
   const [delaySeconds, durationSeconds] = [form.delay, form.duration].map(secondsOf);
-  return { program, args, folder, env, stacks: form.stacks, delaySeconds, durationSeconds, capture };
+  return {
+    program,
+    args,
+    folder,
+    env,
+    stacks: form.stacks,
+    delaySeconds,
+    durationSeconds,
+    capture,
+  };
 }
 
 export type FormProblems = Partial<Record<keyof RecordForm, string>>;
@@ -81,8 +94,12 @@ export function problemsOf(form: RecordForm): FormProblems {
     ...problemIn('env', () => variablesOf(form.env ?? '', '')),
     ...problemIn('delay', () => secondsOf(form.delay)),
     ...problemIn('duration', () => secondsOf(form.duration)),
-    ...(form.duration?.trim() && Number(form.duration) === 0 && { duration: 'Give a time above 0.' }),
+    ...(form.duration?.trim() &&
+      Number(form.duration) === 0 && { duration: 'Give a time above 0.' }),
     ...problemIn('kernel', () => launchesOf(form)),
-    ...(isPart && form.kernel.trim() && { kernel: 'A capture needs the whole run: clear the delay and the duration.' }),
+    ...(isPart &&
+      form.kernel.trim() && {
+        kernel: 'A capture needs the whole run: clear the delay and the duration.',
+      }),
   };
 }

@@ -38,8 +38,8 @@ std::shared_ptr<Source> onlySourceOf(const Kernel& kernel) {
   const Lock lock = Recorder::instance().lock();
   const Program& program = *kernel.program;
   if (program.sources.size() != 1) return nullptr;
-  const bool standsAlone =
-      program.form == ProgramForm::kSource || program.sources[0]->text.find("include") == std::string::npos;
+  const bool standsAlone = program.form == ProgramForm::kSource ||
+                           program.sources[0]->text.find("include") == std::string::npos;
   return standsAlone ? program.sources[0] : nullptr;
 }
 
@@ -87,9 +87,9 @@ std::string describeProgram(Bytes& out, cl_kernel handle, const Kernel& kernel,
   std::error_code ignored;
   out.put(kind);
   out.putText(code);
-  out.putText(source ? source->options
-                     : infoText(driver.clGetProgramBuildInfo, program, device,
-                                CL_PROGRAM_BUILD_OPTIONS));
+  out.putText(
+      source ? source->options
+             : infoText(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
   out.putText(std::filesystem::current_path(ignored).string());
   return code.empty() ? "the driver gives neither its source nor its binary" : "";
 }

@@ -46,8 +46,7 @@ int32_t writeKernel(Journal& journal, const Kernel& kernel, std::span<const std:
       numbers.push_back(*source->number);
     }
   }
-  return journal.kernel(kernel.name, names, hasQualifiers,
-                        numbers);
+  return journal.kernel(kernel.name, names, hasQualifiers, numbers);
 }
 
 void describeKernel(cl_kernel handle) {

@@ -48,8 +48,8 @@ cl_mem describeObject(cl_mem handle) {
     memory.buffer = shared->buffer;
     memory.offset = shared->offset;
   } else {
-    memory.buffer =
-        recorder.journal.buffer(isImage ? BufferKind::kImage : BufferKind::kBuffer, memory.bytes, hostPointer != nullptr);
+    memory.buffer = recorder.journal.buffer(isImage ? BufferKind::kImage : BufferKind::kBuffer,
+                                            memory.bytes, hostPointer != nullptr);
     if (!isImage) memory.hostAddress = addressOf(hostPointer);
   }
   recorder.memories.addObject(handle, std::move(memory));
@@ -139,9 +139,11 @@ void hookMemoryObjects(OpenClApi& table) {
 
 void hookMemoryExtensions(Extensions& extensions) {
   using Properties = const cl_bitfield*;
-  extensions.add<createByExtension<kIntelBuffer, cl_context, Properties, cl_mem_flags, size_t, void*, cl_int*>>(kIntelBuffer);
-  extensions.add<createByExtension<kIntelImage, cl_context, Properties, cl_mem_flags, const cl_image_format*,
-                                   const cl_image_desc*, void*, cl_int*>>(kIntelImage);
+  extensions.add<createByExtension<kIntelBuffer, cl_context, Properties, cl_mem_flags, size_t,
+                                   void*, cl_int*>>(kIntelBuffer);
+  extensions.add<createByExtension<kIntelImage, cl_context, Properties, cl_mem_flags,
+                                   const cl_image_format*, const cl_image_desc*, void*, cl_int*>>(
+      kIntelImage);
 }
 
 }  // namespace clscope::recorder

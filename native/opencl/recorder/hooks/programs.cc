@@ -137,7 +137,8 @@ cl_int recordBuild(std::string_view function, cl_program handle, const char* opt
   const Source source{infoText(driver.clGetProgramInfo, handle, CL_PROGRAM_SOURCE), asked};
   // Noted first, since the build's callback may make kernels.
   lock.lock();
-  Program before = std::exchange(*program, {program->form, program->digest, adds, {std::make_shared<Source>(source)}});
+  Program before = std::exchange(
+      *program, {program->form, program->digest, adds, {std::make_shared<Source>(source)}});
   lock.unlock();
   const cl_int status = buildWith(adds ? extended.c_str() : options);
   lock.lock();
@@ -185,11 +186,11 @@ cl_program linkProgram(cl_context context, cl_uint deviceCount, const cl_device_
                        BuildCallback callback, void* data, cl_int* error) {
   cl_program program = nullptr;
   const HostCall call = timeBuild("clLinkProgram", [&] {
-        cl_int result = CL_SUCCESS;
-        program = driver.clLinkProgram(context, deviceCount, devices, options, partCount, parts,
-                                       callback, data, &result);
-        return result;
-      });
+    cl_int result = CL_SUCCESS;
+    program = driver.clLinkProgram(context, deviceCount, devices, options, partCount, parts,
+                                   callback, data, &result);
+    return result;
+  });
   if (program != nullptr) noteLinked(program, {parts, partCount}, options);
   writeBuild(call, program, options);
   if (error != nullptr) *error = call.status;

@@ -172,8 +172,9 @@ void* allocateOnHost(void* (*function)(cl_context, UsmProperties, size_t, cl_uin
                      cl_context context, UsmProperties properties, size_t bytes, cl_uint alignment,
                      cl_int* error) {
   return recordAllocation(kUsmOnHost, [&] {
-  return noteAllocated(function(context, properties, bytes, alignment, error), BufferKind::kUsm,
-                       bytes, CL_MEM_ALLOC_HOST_PTR);});
+    return noteAllocated(function(context, properties, bytes, alignment, error), BufferKind::kUsm,
+                         bytes, CL_MEM_ALLOC_HOST_PTR);
+  });
 }
 
 template <const std::string_view& kName>
@@ -181,13 +182,16 @@ void* allocateForDevice(void* (*function)(cl_context, cl_device_id, UsmPropertie
                                           cl_int*),
                         cl_context context, cl_device_id device, UsmProperties properties,
                         size_t bytes, cl_uint alignment, cl_int* error) {
-  return recordAllocation(kName, [&] {return noteAllocated(function(context, device, properties, bytes, alignment, error),
-                       BufferKind::kUsm, bytes, 0);});
+  return recordAllocation(kName, [&] {
+    return noteAllocated(function(context, device, properties, bytes, alignment, error),
+                         BufferKind::kUsm, bytes, 0);
+  });
 }
 
 cl_int releaseUsm(cl_int (*function)(cl_context, void*), cl_context context, void* pointer) {
   noteFreed(pointer);
-  return recordIfLong({.function = "clMemFreeINTEL", .kind = CallKind::kRelease}, [&] { return function(context, pointer); });
+  return recordIfLong({.function = "clMemFreeINTEL", .kind = CallKind::kRelease},
+                      [&] { return function(context, pointer); });
 }
 
 cl_int releaseUsmWhenIdle(cl_int (*function)(cl_context, void*), cl_context context,

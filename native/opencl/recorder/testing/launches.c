@@ -34,8 +34,10 @@ static void readAndRelease(const cl_event* events, long count) {
 }
 
 // Real programs launch from deep down, and a stack's cost grows with its depth.
-__attribute__((noinline)) static int fromDepth(int depth, int (*work)(int, char**), int count, char** words) {
-  volatile const int result = depth > 0 ? fromDepth(depth - 1, work, count, words) : work(count, words);
+__attribute__((noinline)) static int fromDepth(int depth, int (*work)(int, char**), int count,
+                                               char** words) {
+  volatile const int result =
+      depth > 0 ? fromDepth(depth - 1, work, count, words) : work(count, words);
   return result;
 }
 

@@ -41,7 +41,7 @@ __attribute__((constructor)) static void inject(void) {
   ((int (*)(__typeof__(tableOf)*))dlsym(library, "InitializeInjectionNvtx2"))(tableOf);
 }
 
-#define nvtxRangeStartA ((nvtxRangeId_t (*)(const char*))functions[kPlain][5])
+#define nvtxRangeStartA ((nvtxRangeId_t(*)(const char*))functions[kPlain][5])
 #define nvtxRangeEnd ((void (*)(nvtxRangeId_t))functions[kPlain][7])
 #define nvtxRangePushA ((int (*)(const char*))functions[kPlain][9])
 #define nvtxRangePushW ((int (*)(const wchar_t*))functions[kPlain][10])
