@@ -52,7 +52,7 @@ export function opening(
 export function downloadShape(address: bigint): number[] {
   const fromDevice = [u32(0), u64(0n, 64n), [1, 0, 0], u32(-1)].flat();
   const toHost = [u32(-1), u64(address, 64n), [0, 1, 0], u32(-1)].flat();
-  const kind = [[2, 1, 0], u32(-1), [1], u64(64n), text('7-0')].flat();
+  const kind = [[2, 1, 0], u32(-1), [1], u64(64n)].flat();
   const names = [text('clEnqueueReadBuffer'), text('')].flat();
   return record(
     RecordKind.commandShape,
@@ -87,7 +87,7 @@ export function savedLaunch(command: number): number[] {
   const value = [text('n'), text('int'), [0], u32(4, 3)].flat();
   const half = [text('x'), text('float*'), [2], u32(0), u64(32n, 32n)].flat();
   const range = [u32(1), u64(8n), u32(0, 0)].flat();
-  const memories = [u32(1, 0x10f0), u64(64n)].flat();
+  const memories = [u32(1, 0x10f0), u64(64n), text('7-0')].flat();
   const program = [[0], text('code'), text('-DA={1}'), text('/')].flat();
   const head = [[0], u32(0, command), text('')].flat();
   return record(RecordKind.launch, head, program, range, u32(2), value, half, memories);
