@@ -63,9 +63,9 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
       zeroCopy: bytesPerSecond === 'zero-copy',
     })),
     callSites: analysis.callSites.map(
-      ({ frame, count, commandCount, deviceNs, hostNs, waitNs }) => ({
+      ({ frame, count, callCount, deviceNs, hostNs, waitNs }) => ({
         ...siteAsJson(trace.frames[frame]),
-        ...{ count, commandCount, deviceNs, hostNs, waitNs },
+        ...{ count, callCount, deviceNs, hostNs, waitNs },
       }),
     ),
     idleGaps: analysis.idleGaps.map((gap) => ({

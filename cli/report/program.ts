@@ -52,7 +52,7 @@ export function callSites({ frames, names, hostCalls }: Trace, analysis: Analysi
     formatCount(count),
     ...[deviceNs, waitNs, hostNs - waitNs].map((ns) => formatDuration(ns || null)),
   ]);
-  return table(['Call site', 'Calls', 'Device', 'Waiting', 'In the call'], rows, 'call site');
+  return table(['Call site', 'Count', 'Device', 'Waiting', 'In the call'], rows, 'call site');
 }
 
 export function idleGaps(trace: Trace, { idleGaps: gaps, wall }: Analysis): string[] {

@@ -147,5 +147,5 @@ export function analyse(trace: Trace, { iterations, splitBy }: AnalysisOptions =
     scopes,
   );
   const wall = accountForWall(groundwork, compiling);
-  return { ...figures, wall, findings: estimate(groundwork, raised, wall), unchecked };
+  return { ...figures, wall, findings: estimate(groundwork, raised), unchecked };
 }

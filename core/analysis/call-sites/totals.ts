@@ -8,15 +8,16 @@ import { siteOfStacks } from './sites.ts';
 export interface CallSite {
   /** Index into `Trace.frames`. */
   frame: number;
-  /** Its calls. */
+  /** Its commands, or its calls if it enqueued none. One line of Python makes many calls. */
   count: number;
+  callCount: number;
   commandCount: number;
   /** How long its commands ran. */
   deviceNs: number;
   /** How long the host was in its calls, and in those of them that wait. */
   hostNs: number;
   waitNs: number;
-  /** The call that took longest, its command included. */
+  /** The call that took longest, its command included. One that enqueued comes first. */
   costliest: number;
 }
 
@@ -37,7 +38,7 @@ export function callSitesOf(trace: Trace): CallSite[] {
     const frame = siteOf[hostCalls.stack[call]];
     const site = (sites[frame] ??= {
       frame,
-      count: 0,
+      count: 0, callCount: 0,
       commandCount: 0,
       deviceNs: 0,
       hostNs: 0,
@@ -48,12 +49,13 @@ export function callSitesOf(trace: Trace): CallSite[] {
     const hostNs = hostCalls.end[call] - hostCalls.start[call] || 0;
     const works = row !== NONE && !isSynchronisation(commands.type[row]);
     const deviceNs = (works && doneAt(commands, row) - commands.start[row]) || 0;
-    site.count++;
-    if (row !== NONE) site.commandCount++;
+    site.callCount++;
+    if (row !== NONE && ++site.commandCount === 1) mostNs[frame] = -1;
+    site.count = site.commandCount || site.callCount;
     site.deviceNs += deviceNs;
     site.hostNs += hostNs;
     if (waits[hostCalls.kind[call]]) site.waitNs += hostNs;
-    if (hostNs + deviceNs <= mostNs[frame]) continue;
+    if (hostNs + deviceNs <= mostNs[frame] || (row === NONE && site.commandCount > 0)) continue;
     mostNs[frame] = hostNs + deviceNs;
     site.costliest = call;
   }

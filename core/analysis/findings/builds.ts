@@ -65,7 +65,7 @@ function findLongBuilds({ trace }: TraceEvidence): Found[] {
       code: 'building-dominates',
       severity: 'advice',
       title: 'Building takes most of the run',
-      evidence: `${countOf(calls.length, 'build')} took ${formatDuration(building.totalNs)} (${formatPercent(building.totalNs / (to - from))} of the wall time): ${describeCalls(trace, calls)}.`,
+      evidence: `${countOf(calls.length, 'call')} took ${formatDuration(building.totalNs)} (${formatPercent(building.totalNs / (to - from))} of the wall time): ${describeCalls(trace, calls)}.`,
       nextStep:
         'Keep the binaries (CL_PROGRAM_BINARIES) or the driver’s cache between runs, and build only the kernels that are launched.',
       rows: [],

@@ -1,3 +1,5 @@
+import { firstFrom } from '../../base/sorted-rows.ts';
+import { runningNs } from '../../trace/cpu-time.ts';
 import { NO_STACK } from '../../trace/host-model.ts';
 import { TypeCode } from '../../trace/model.ts';
 import { deviceOfCommand } from '../commands.ts';
@@ -8,7 +10,7 @@ import { formatGain, gainOfRun } from '../replay/gains.ts';
 import { replayer } from '../replay/replay.ts';
 import type { Scope } from '../scope.ts';
 import type { SpanSet } from '../spans.ts';
-import type { WallTime } from '../wall/parts.ts';
+import { USUAL_LATENCY_NS } from '../waits.ts';
 import type { Found } from './evidence.ts';
 
 /** A finding, and what each process that shows it found. */
@@ -21,12 +23,9 @@ const SEVERITIES: Finding['severity'][] = ['problem', 'advice', 'note'];
 /** Advice that gains less of the commands' time than this is only a note. */
 const LEAST_ADVICE_SHARE = 0.02;
 
-/**
- * Where kernels fill the cores that the host needs too, its work cannot hide behind them. Only the
- * time in which no core had anything to do is to be had.
- */
-function mostFromOverlap({ trace }: Groundwork, { byStart }: Scope, wall: WallTime | null): number {
-  if (!trace.devices.some(({ type }) => type === 'cpu')) return Infinity;
+/** Whether its kernels mostly take all the cores that the host needs too. */
+function fillsHostCores({ trace }: Groundwork, { byStart }: Scope): boolean {
+  if (!trace.devices.some(({ type }) => type === 'cpu')) return false;
   const { type, start, end } = trace.commands;
   const shareOf = deviceShares(trace);
   let [fillingNs, allNs] = [0, 0];
@@ -36,16 +35,31 @@ function mostFromOverlap({ trace }: Groundwork, { byStart }: Scope, wall: WallTi
     if (shareOf(row) >= 1 && deviceOfCommand(trace, row)?.type === 'cpu')
       fillingNs += end[row] - start[row];
   }
-  if (fillingNs <= allNs / 2) return Infinity;
-  const spare = wall?.parts.filter(({ name }) => name === 'waiting' || name === 'asleep') ?? [];
-  return spare.reduce((sum, { ns }) => sum + ns, 0);
+  return fillingNs > allNs / 2;
+}
+
+/** The time after these calls in which no core had anything to do: waking, sleeping, and the next launch. */
+function idleCoresAfter({ trace, host }: Groundwork, scope: Scope, calls: number[]): number {
+  const { commands, hostCalls, threads } = trace;
+  let ns = 0;
+  for (const call of calls) {
+    const returnedAt = hostCalls.end[call];
+    const next = scope.rows.at(firstFrom(scope.rows, host.enqueuedAt, returnedAt));
+    if (next === undefined) continue;
+    const following = scope.calls.at(firstFrom(scope.calls, hostCalls.start, returnedAt));
+    const calledAt = following === undefined ? returnedAt : hostCalls.start[following];
+    const ranNs = runningNs(threads[hostCalls.thread[call]].cpu, returnedAt, calledAt);
+    ns += returnedAt - Math.max(hostCalls.start[call], scope.working.lastCoveredBy(returnedAt));
+    ns += ranNs === null ? 0 : calledAt - returnedAt - ranNs;
+    ns += Math.min(USUAL_LATENCY_NS, commands.start[next] - scope.queuedAt[next]) || 0;
+  }
+  return ns;
 }
 
 /** Gives each finding its call site and its gain, and leaves out those that hang on a gain and have none. */
 export function estimate(
   groundwork: Groundwork,
-  raised: Raised[],
-  wall: WallTime | null,
+  raised: Raised[]
 ): Finding[] {
   const replay = replayer(groundwork);
   function gainOf({ inProcesses }: Raised): number | null {
@@ -56,7 +70,9 @@ export function estimate(
     } of inProcesses) {
       const ns = remedy ? replay(scope, remedy.change) : null;
       if (!remedy || ns === null) continue;
-      const spareNs = remedy.change.unblocked ? mostFromOverlap(groundwork, scope, wall) : Infinity;
+      // The host's work cannot hide behind kernels that need its cores.
+const { unblocked } = remedy.change;
+const spareNs = unblocked && fillsHostCores(groundwork, scope) ? idleCoresAfter(groundwork, scope, unblocked) : Infinity;
       gains.set(scope, Math.min(ns, remedy.atMostNs ?? Infinity, spareNs));
     }
     return gains.size > 0 ? gainOfRun(groundwork, gains) : null;

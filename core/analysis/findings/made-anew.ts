@@ -58,9 +58,18 @@ function findRebuilds(evidence: ProcessEvidence): Found[] {
     );
   const isSame = repeats.length >= LEAST_REPEATS;
   const isInEach = inLoop && new Set(inLoop.map(({ next }) => next)).size >= iterations.count - 1;
-  const calls = (isSame ? repeats : isInEach ? inLoop : []).map(({ call }) => call);
+  const calls = (isSame ? repeats : isInEach ? inLoop : [])
+    .filter(({ build }) => build ?? builds.size === 0)
+    .map(({ call }) => call);
+  // With a build go the calls that made its program, unless another build is among them.
+  const repeated = new Set(calls);
+  const dropped = groups(all, ({ next }) => next).flatMap(([, together]) => {
+    const own = together.filter(({ call }) => repeated.has(call));
+    const isAlone = own.length > 0 && own.length === together.filter(({ build }) => build).length;
+    return (isAlone ? together : own).map(({ call }) => call);
+  });
   if (calls.length < LEAST_REPEATS) return [];
-  claimCalls(evidence, calls);
+  claimCalls(evidence, dropped);
   return [
     {
       code: 'repeated-build',
@@ -68,13 +77,13 @@ function findRebuilds(evidence: ProcessEvidence): Found[] {
       title: isSame
         ? 'The same program is built again and again'
         : 'A program is built in each iteration',
-      evidence: `${countOf(calls.length, 'build')} ${isSame ? 'repeated the source and options of an earlier one' : 'came after the first iteration'}, and took ${durationOf(trace, calls)}: ${describeCalls(trace, calls)}.`,
+      evidence: `${countOf(calls.length, 'build')} ${isSame ? 'repeated the source and options of an earlier one' : 'came after the first iteration'}, and took ${durationOf(trace, dropped)}: ${describeCalls(trace, calls)}.`,
       nextStep: isSame
         ? 'Build it once, and keep the program and its kernels.'
         : 'Build once, before the loop. Where the source or its options change, pass what changes as a kernel argument.',
       rows: [...new Set(evidence.claim.rows)],
       stack: hostCalls.stack[calls[0]],
-      ...(isSame && { remedy: { change: { dropped: calls }, condition: 'if it were built once' } }),
+      ...(isSame && { remedy: { change: { dropped }, condition: 'if it were built once' } }),
     },
   ];
 }
@@ -162,6 +171,7 @@ function findNewBuffers(evidence: ProcessEvidence): Found[] {
         'Make them once and use them again. That may gain more than is shown, since drivers put off allocating until the first use.',
       rows: [...new Set(evidence.claim.rows)],
       stack: trace.hostCalls.stack[calls[0]],
+      leastShare: 0,
       remedy: { change: { dropped }, condition: 'without the calls that make and release them' },
     },
   ];

@@ -17,7 +17,7 @@ export const WALL_LABELS = {
   startup: 'Start-up',
   running: 'Host’s own work, running',
   asleep: 'Host’s own work, asleep',
-  host: 'Host’s own work',
+  host: 'Host, running or asleep',
   unknown: 'Cause unknown',
 };
 export type WallPartName = keyof typeof WALL_LABELS;

@@ -39,7 +39,7 @@ export function CallSites({ trace, analysis: { callSites } }: PageProps): ReactN
         },
         sortBy: ({ frame }) => describeSite(frames[frame]),
       },
-      countColumn('Calls'),
+      countColumn('Count'),
       timeColumn('Device', ({ deviceNs }) => deviceNs),
       timeColumn('Waiting', ({ waitNs }) => waitNs),
       timeColumn('In the call', ({ hostNs, waitNs }) => hostNs - waitNs),
