@@ -62,12 +62,10 @@ export function reportAsJson(trace: Trace, analysis: Analysis): Record<string, u
       bytesPerSecond: bytesPerSecond === 'zero-copy' ? null : bytesPerSecond,
       zeroCopy: bytesPerSecond === 'zero-copy',
     })),
-    callSites: analysis.callSites.map(
-      ({ frame, count, callCount, deviceNs, hostNs, waitNs }) => ({
-        ...siteAsJson(trace.frames[frame]),
-        ...{ count, callCount, deviceNs, hostNs, waitNs },
-      }),
-    ),
+    callSites: analysis.callSites.map(({ frame, count, callCount, deviceNs, hostNs, waitNs }) => ({
+      ...siteAsJson(trace.frames[frame]),
+      ...{ count, callCount, deviceNs, hostNs, waitNs },
+    })),
     idleGaps: analysis.idleGaps.map((gap) => ({
       where: describeGap(trace, gap),
       count: gap.count,

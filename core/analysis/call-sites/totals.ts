@@ -38,7 +38,8 @@ export function callSitesOf(trace: Trace): CallSite[] {
     const frame = siteOf[hostCalls.stack[call]];
     const site = (sites[frame] ??= {
       frame,
-      count: 0, callCount: 0,
+      count: 0,
+      callCount: 0,
       commandCount: 0,
       deviceNs: 0,
       hostNs: 0,

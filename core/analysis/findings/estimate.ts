@@ -57,10 +57,7 @@ function idleCoresAfter({ trace, host }: Groundwork, scope: Scope, calls: number
 }
 
 /** Gives each finding its call site and its gain, and leaves out those that hang on a gain and have none. */
-export function estimate(
-  groundwork: Groundwork,
-  raised: Raised[]
-): Finding[] {
+export function estimate(groundwork: Groundwork, raised: Raised[]): Finding[] {
   const replay = replayer(groundwork);
   function gainOf({ inProcesses }: Raised): number | null {
     const gains = new Map<Scope, number>();
@@ -71,8 +68,11 @@ export function estimate(
       const ns = remedy ? replay(scope, remedy.change) : null;
       if (!remedy || ns === null) continue;
       // The host's work cannot hide behind kernels that need its cores.
-const { unblocked } = remedy.change;
-const spareNs = unblocked && fillsHostCores(groundwork, scope) ? idleCoresAfter(groundwork, scope, unblocked) : Infinity;
+      const { unblocked } = remedy.change;
+      const spareNs =
+        unblocked && fillsHostCores(groundwork, scope)
+          ? idleCoresAfter(groundwork, scope, unblocked)
+          : Infinity;
       gains.set(scope, Math.min(ns, remedy.atMostNs ?? Infinity, spareNs));
     }
     return gains.size > 0 ? gainOfRun(groundwork, gains) : null;

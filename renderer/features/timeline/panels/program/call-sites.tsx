@@ -4,6 +4,7 @@ import { describeSite } from '#core/analysis/call-sites/sites.ts';
 import { commandsOfSite, type CallSite } from '#core/analysis/call-sites/totals.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import { NONE, type Trace } from '#core/trace/model.ts';
+import { placeOf } from '#core/trace/stacks.ts';
 import { app } from '../../../../model/app.ts';
 import { EmptyState } from '../../../../ui/components/empty-state.tsx';
 import { Table, type Column } from '../../../../ui/components/table.tsx';
@@ -28,16 +29,16 @@ export function CallSites({ trace, analysis: { callSites } }: PageProps): ReactN
       {
         title: 'Call site',
         render(site) {
-          const { source } = frames[site.frame];
+          const { source, function: name } = frames[site.frame];
           const text = describeSite(frames[site.frame]);
           return (
             <span title={[text, source?.trim()].filter(Boolean).join('\n')}>
-              {text}{' '}
-              <span className={styles.muted}>{callOf(site).replace(/^cl(Enqueue)?/, '')}</span>
+              {placeOf(frames[site.frame])} {callOf(site).replace(/^cl(Enqueue)?/, '')}{' '}
+              <span className={styles.muted}>{name && `in ${name}`}</span>
             </span>
           );
         },
-        sortBy: ({ frame }) => describeSite(frames[frame]),
+        sortBy: ({ frame }) => placeOf(frames[frame]),
       },
       countColumn('Count'),
       timeColumn('Device', ({ deviceNs }) => deviceNs),

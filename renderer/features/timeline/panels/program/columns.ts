@@ -5,14 +5,14 @@ export function countColumn<Row extends { count: number }>(title: string): Colum
   return {
     title,
     numeric: true,
-    width: 66,
+    width: 60,
     render: ({ count }) => formatCount(count),
     sortBy: ({ count }) => count,
   };
 }
 
 export function timeColumn<Row>(title: string, nsOf: (row: Row) => number): Column<Row> {
-  const width = title.length > 8 ? 94 : 74;
+  const width = title.length > 8 ? 84 : 68;
   return {
     title,
     numeric: true,
