@@ -171,6 +171,23 @@ test('small transfers gain what they cost one by one', () => {
   );
 });
 
+test('mapping saves the copies, and not the first touch of a new buffer', () => {
+  const gainOf = (isNew) =>
+    played(
+      (cl) => {
+        let buffer;
+        times(4, (turn) => {
+          if (turn === 0 || isNew) buffer = cl.buffer(1 << 20, US);
+          cl.write(10 * MS, { writes: whole(buffer) });
+          cl.kernel('use', MS, { reads: whole(buffer) });
+          cl.finish();
+        });
+      },
+      { device: { type: 'cpu' } },
+    ).finding('transfers-dominate').gain.ns;
+  expect([gainOf(false), gainOf(true)]).toEqual([30 * MS, 0]);
+});
+
 test('a failed build comes with its log, though no command ran', () => {
   const { finding } = played((cl) => cl.build(MS, { failedWith: -11, log: 'k.cl:1: error' }));
   expect(finding('build-failed')).toMatchObject({ severity: 'problem', detail: 'k.cl:1: error' });

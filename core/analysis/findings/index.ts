@@ -126,8 +126,10 @@ export function collectFindings(
       return findInProcesses(finder, evidence, able, taken);
     }),
   ];
+  // Where builds repeat, that is why they take so long.
+  const rebuilds = raised.some(({ found }) => found.code === 'repeated-build');
   return {
-    raised,
+    raised: raised.filter(({ found }) => !rebuilds || found.code !== 'building-dominates'),
     compiling: (
       raised.find(({ found }) => found.code === 'first-launch-compilation')?.inProcesses ?? []
     ).reduce((spans, { claimed }) => spans.union(claimed), new SpanSet()),

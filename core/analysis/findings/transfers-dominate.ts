@@ -40,11 +40,29 @@ function nextStepFor({ trace, scope, claim }: ProcessEvidence, overlapped: boole
     .join(' ');
 }
 
+/** The first use of a buffer also pays for its pages, which it would if it were mapped too. */
+function firstUsesOfBuffers(
+  { commands, traits }: ProcessEvidence['trace'],
+  rows: Uint32Array,
+): Set<CommandRow> {
+  const firstUses = new Map<number, CommandRow>();
+  const isSeen = new Uint8Array(traits.length);
+  for (const row of rows) {
+    if (isSeen[commands.traits[row]]) continue;
+    isSeen[commands.traits[row]] = 1;
+    const { reads = [], writes = [] } = traits[commands.traits[row]];
+    for (const { buffer } of [...reads, ...writes])
+      if (!firstUses.has(buffer)) firstUses.set(buffer, row);
+  }
+  return new Set(firstUses.values());
+}
+
 function remedyOf({ trace, figures, scope, claim }: ProcessEvidence): Remedy | undefined {
   const { type } = trace.commands;
   if (sharesHostMemory(deviceOfCommand(trace, claim.rows[0]))) {
+    const firstUses = firstUsesOfBuffers(trace, scope.rows);
     const isCopy = (row: CommandRow): boolean =>
-      type[row] === TypeCode.write || type[row] === TypeCode.read;
+      (type[row] === TypeCode.write || type[row] === TypeCode.read) && !firstUses.has(row);
     return {
       change: { scale: (row) => Number(!isCopy(row)) },
       condition: 'if the host worked in mapped buffers',
