@@ -14,6 +14,9 @@ await main(async () => {
           `-DCMAKE_C_COMPILER=${tools.c}`,
           `-DCMAKE_CXX_COMPILER=${tools.cxx}`,
           `-DOPENCL_HEADERS=${tools.headers}`,
+          // Their C++ library carries debug information, four times the size of all else.
+          '-DCMAKE_SHARED_LINKER_FLAGS=-Wl,--strip-debug',
+          '-DCMAKE_MODULE_LINKER_FLAGS=-Wl,--strip-debug',
         ]
       : [];
     buildNative(tools ? 'build/portable' : 'build/native', [

@@ -118,6 +118,11 @@ test('every command that uses a device works there, through a jump host too', as
   await writeIn(folder, 'scale.cl', SCALE_KERNEL);
   const scale = ['scale.cl', '--global', '64', '--host', 'box'];
   expect((await json('doctor', '--host', 'behind')).devices).toMatchObject([{ host: 'behind' }]);
+  const { kernels } = await json('explain', ...scale, '--model', 'nvidia');
+  expect(kernels[0].totals.flops).toBe(64);
+  expect(kernels[0].lines[0].file).toBe(join(folder, 'scale.cl'));
+  await writeIn(folder, 'edited.cl', `// Edited\n${SCALE_KERNEL}`);
+  await json('compare', 'edited.cl', ...scale, '--rounds', '3');
   await json('bandwidth', '--sizes', '4K,64K', '--host', 'box', '-o', 'b.bandwidth.json');
   await json('tune', ...scale, '--repeat', '2', '-o', 't.tune.json');
   await json(

@@ -108,7 +108,6 @@ test('edits, Stop and recording work there, and the machine is kept', async ({
   await textbox(app, 'Arguments').fill(`-c 'echo "On $PLACE in $PWD"; exec ./scenarios hanging'`);
   await dialog.getByRole('button', { name: 'Record' }).click();
   await expect(app.runs.first()).toContainText('15 commands');
-  await app.page.getByRole('tab', { name: 'Output' }).click();
   await expect(app.page.getByText('On node7 in /home/guest')).toBeVisible();
   await app.kill();
   await expectNoProcess(machine);
