@@ -35,7 +35,8 @@ async function run(where: 'there' | 'overSsh', launches: number) {
       : ['env', command(process.execPath, '--host', 'box')];
   const { stdout, stderr } = await promisify(execFile)(program, args, {
     cwd: packageRoot,
-    env: { ...process.env, ...machine.env },
+    // As bare as the root's, since a variable such as NODE_EXTRA_CA_CERTS slows Node's start.
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...machine.env },
     maxBuffer: 2 ** 28,
   });
   const { elapsedNs } = JSON.parse(stdout) as { elapsedNs: number };
