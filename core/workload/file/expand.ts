@@ -6,10 +6,11 @@ import { inField } from './field-error.ts';
 import { checkLoopLimits, refuseAbove } from './forecast.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';
 import type { MemoryTable } from './memories.ts';
-import type { Step } from '../plan/workload.ts';
+import type { StatedHostAction, Step } from '../plan/workload.ts';
 import { OpenMaps } from './open-maps.ts';
-import { keyOf, operationOf } from './operations.ts';
-import type { ChunksStep, CommandStep, LoopStep, Quantity, WrittenStep } from './schema.ts';
+import { delayOf, keyOf, operationOf } from './operations.ts';
+import { isHostStep, type ChunksStep, type CommandStep, type HostStep } from './schema.ts';
+import type { LoopStep, Quantity, WrittenStep } from './schema.ts';
 import { Scope } from './scope.ts';
 import { suggest } from '../../base/suggest.ts';
 
@@ -29,9 +30,14 @@ export function deviceIndex(written: Quantity, scope: Scope, deviceCount: number
   );
 }
 
+function downloads(operation: Operation): boolean {
+  return operation.type === 'read' || (operation.type === 'map' && operation.access !== 'write');
+}
+
 /** Unrolls loops and chunks into a flat list of steps. */
 export class StepExpander {
   readonly steps: Step[] = [];
+  readonly hostActions: StatedHostAction[] = [];
   private readonly expansion: Expansion;
   private readonly maps: OpenMaps;
   private readonly operations = new Map<string, Operation>();
@@ -61,6 +67,7 @@ export class StepExpander {
         inField(index, () => {
           if ('repeat' in step) this.loop(step, scope);
           else if ('chunks' in step) this.chunks(step, scope);
+          else if (isHostStep(step)) this.host(step, scope);
           else this.command(step, scope);
         }),
       ),
@@ -132,9 +139,23 @@ export class StepExpander {
     );
     const followed = this.maps.follow(stated);
     const operation = followed === stated ? stated : this.shared(followed);
-    const step =
+    const step: Step =
       'user' in written ? { operation, device: 0 } : this.place(written, operation, scope);
+    if ('site' in written) step.site = written.site;
     this.latestNamed.set(operation.name, this.steps.push(step) - 1);
+  }
+
+  private host(written: HostStep, scope: Scope): void {
+    const after = this.steps.length;
+    refuseAbove(WORKLOAD_LIMITS.distinctSteps, this.hostActions.length + 1, 'steps of the host');
+    if ('hostMs' in written) {
+      const busyNs = inField('hostMs', () => delayOf(written.hostMs, scope));
+      return void this.hostActions.push({ after, waitsFor: [], needs: [], busyNs });
+    }
+    const waitsFor = inField('wait', () => this.stepsNamed(written.wait, scope));
+    const isNeeded = inField('needed', () => scope.number(written.needed ?? 1) !== 0);
+    const needs = waitsFor.filter((index) => isNeeded && downloads(this.steps[index].operation));
+    this.hostActions.push({ after, waitsFor, needs, busyNs: 0, site: written.site });
   }
 
   private shared(operation: Operation): Operation {
@@ -168,12 +189,8 @@ export class StepExpander {
     if (queue === undefined && queues.length > 1) this.requireOneQueue(device);
     if (queue === undefined && waitFor === undefined && !then) return { operation, device };
 
-    const waitsFor = inField('waitFor', () =>
-      [waitFor ?? []]
-        .flat()
-        .map((name, index) => inField(index, () => this.stepNamed(scope.text(name)))),
-    );
-    return { operation, device, placement: { queue, waitsFor: [...new Set(waitsFor)], then } };
+    const waitsFor = inField('waitFor', () => this.stepsNamed(waitFor ?? [], scope));
+    return { operation, device, placement: { queue, waitsFor, then } };
   }
 
   /** The order of keys means nothing, so among several queues none is the first. */
@@ -196,6 +213,13 @@ export class StepExpander {
       queues.flatMap((queue) => queue.name ?? []),
     );
     throw inputError(`There is no queue "${name}".`, hint ?? `Add "queues": {"${name}": {}}.`);
+  }
+
+  private stepsNamed(names: string | string[], scope: Scope): number[] {
+    const steps = [names]
+      .flat()
+      .map((name, index) => inField(index, () => this.stepNamed(scope.text(name))));
+    return [...new Set(steps)];
   }
 
   private stepNamed(name: string): number {

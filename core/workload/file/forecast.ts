@@ -7,7 +7,7 @@ import { formatCount } from '../../base/units.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';
 import type { Operation } from '../plan/model.ts';
 import { inField } from './field-error.ts';
-import type { CommandStep, LoopStep, Quantity, WrittenStep } from './schema.ts';
+import { isHostStep, type CommandStep, type LoopStep, type Quantity, type WrittenStep } from './schema.ts';
 import { Scope } from './scope.ts';
 
 export function refuseAbove(limit: number, count: number, things: string): void {
@@ -77,7 +77,7 @@ class Forecast {
         (total, step, index) =>
           inField(index, () => {
             if ('chunks' in step) return total;
-            if (!('repeat' in step)) visit?.(step, scope);
+            if (!('repeat' in step) && !isHostStep(step)) visit?.(step, scope);
             total += 'repeat' in step ? this.loop(step, scope, visit) : 1;
             refuseAbove(WORKLOAD_LIMITS.steps, total, 'steps');
             return total;

@@ -115,7 +115,7 @@ function writtenArguments(
   });
 }
 
-function rawBytes(hex: WrittenValue): ArgumentValue {
+export function rawBytes(hex: WrittenValue): Extract<ArgumentValue, { kind: 'value' }> {
   if (typeof hex !== 'string' || !/^([\da-f]{2})+$/i.test(hex)) {
     throw inputError('Expected pairs of hexadecimal digits.');
   }

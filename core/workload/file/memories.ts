@@ -24,6 +24,10 @@ export function fieldNamesOf(value: WrittenValue | undefined): string[] | undefi
   return isStruct ? Object.keys(value) : undefined;
 }
 
+export function isHostOnly(memory: MemorySpec): boolean {
+  return memory.kind === 'buffer' && memory.host !== undefined;
+}
+
 export function wholeOf({ name, bytes }: MemorySpec): MemoryRange {
   return { memory: name, offset: 0, bytes };
 }
@@ -87,10 +91,15 @@ export class MemoryTable {
   }
 
   /** `a`, `a[start:end]` or `a[index]`, in elements. */
-  slice(text: string, scope: Scope): { memory: MemorySpec; range: MemoryRange } {
+  slice(text: string, scope: Scope, side: 'device' | 'host' = 'device'): { memory: MemorySpec; range: MemoryRange } {
     const match = SLICE.exec(text);
     if (!match) throw inputError(`"${text}" names no buffer.`, 'Write "a" or "a[0:n/2]".');
     const memory = scope.memory(match[1]);
+    if (isHostOnly(memory) !== (side === 'host')) {
+      throw side === 'host'
+        ? inputError(`"${match[1]}" lies on the device.`, 'Name a buffer with "host": "pageable".')
+        : inputError(`"${match[1]}" lies on the host alone.`, 'Use it as "from" or "into".');
+    }
     const bounds = match.at(2);
     if (bounds === undefined) return { memory, range: wholeOf(memory) };
     if (memory.kind === 'image') throw inputError('An image can only be used whole.');
@@ -141,7 +150,7 @@ export class MemoryTable {
     written: Extract<WrittenBuffer, { type: string }>,
     scope: Scope,
   ): BufferSpec {
-    const { type, bytes } = written;
+    const { type, bytes, host } = written;
     const first = Array.isArray(written.contents) ? written.contents[0] : undefined;
     const programs = this.environment.programs?.map((program) => program.name) ?? [];
     const stated = inField(
@@ -162,7 +171,7 @@ export class MemoryTable {
         `The list has ${contents.values.length} elements, and the buffer ${elements}.`,
       );
     }
-    return { kind: 'buffer', name, element, contents, bytes: elements * element.bytes };
+    return { kind: 'buffer', name, element, contents, bytes: elements * element.bytes, ...(host && { host }) };
   }
 
   private impliedCount(contents: Contents, element: TypeLayout): number {

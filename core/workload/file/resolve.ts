@@ -14,7 +14,7 @@ import type { WorkloadDocument, WrittenStep } from './schema.ts';
 import type { Scope } from './scope.ts';
 
 function statesItsPlace(step: WrittenStep): boolean {
-  return 'steps' in step ? step.steps.some(statesItsPlace) : 'waitFor' in step || 'then' in step;
+  return 'steps' in step ? step.steps.some(statesItsPlace) : 'waitFor' in step || 'then' in step || 'wait' in step;
 }
 
 /** The ordering to use when the user names none. */
@@ -63,6 +63,8 @@ export function resolveWorkload(
       memories: [...memories.byName.values()],
       queues,
       steps: expander.steps,
+      ...(expander.hostActions.length > 0 && { hostActions: expander.hostActions }),
+      ...(document.recorded && { recorded: document.recorded }),
       expectations: memories.expectations,
     };
   });

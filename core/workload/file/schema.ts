@@ -73,6 +73,10 @@ const buffer = z
         .optional()
         .describe('In place of a count. Where whole elements do not fill it, the type is uchar.'),
       contents: contents.optional(),
+      host: z
+        .enum(['pageable', 'pinned'])
+        .optional()
+        .describe('It lies on the host alone, for the "from" and "into" of transfers.'),
       ...expected,
     }),
     z.strictObject({ part: slice.describe('Makes a sub-buffer: "a[0:n/2]".'), ...expected }),
@@ -109,6 +113,8 @@ const program = z
   .meta({ id: 'program', description: 'Paths count from the folder of this file.' });
 export type WrittenProgram = z.infer<typeof program>;
 
+const site = z.string().optional().describe('The call that made it in a recorded program.');
+
 const placed = {
   name: z.string().optional().describe('Its name on the timeline and in "waitFor".'),
   device: quantity.optional().describe('Which of the devices runs it, from 0.'),
@@ -118,6 +124,7 @@ const placed = {
     .enum(['flush', 'finish'])
     .optional()
     .describe('Under as-written: what the host does next.'),
+  site,
 };
 const unnamed = z.object(placed).omit({ name: true }).shape;
 
@@ -141,8 +148,8 @@ export type KernelStep = z.infer<typeof kernelStep>;
 
 const commandSteps = [
   kernelStep,
-  z.strictObject({ write: slice, ...placed }),
-  z.strictObject({ read: slice, ...placed }),
+  z.strictObject({ write: slice, from: slice.optional(), ...placed }),
+  z.strictObject({ read: slice, into: slice.optional(), ...placed }),
   z.strictObject({ copy: slice, to: slice, ...placed }),
   z.strictObject({ fill: slice, value: value.optional(), ...placed }),
   z.strictObject({
@@ -161,6 +168,22 @@ const commandSteps = [
 ] as const;
 export type CommandStep = z.infer<(typeof commandSteps)[number]>;
 
+const hostSteps = [
+  z.strictObject({
+    wait: oneOrMore.describe(
+      'The host waits for the latest steps of these names. Other orderings than as-written wait only for the downloads among them.',
+    ),
+    needed: quantity.optional().describe('0 if the host can go on without those downloads.'),
+    site,
+  }),
+  z.strictObject({ hostMs: quantity.describe('The host is busy for this long.') }),
+] as const;
+export type HostStep = z.infer<(typeof hostSteps)[number]>;
+
+export function isHostStep(step: WrittenStep): step is HostStep {
+  return 'wait' in step || 'hostMs' in step;
+}
+
 export interface LoopStep {
   repeat: Quantity;
   as?: string;
@@ -173,12 +196,13 @@ export interface ChunksStep {
   buffers?: Record<string, WrittenBuffer>;
   steps: WrittenStep[];
 }
-export type WrittenStep = CommandStep | LoopStep | ChunksStep;
+export type WrittenStep = CommandStep | HostStep | LoopStep | ChunksStep;
 
 const steps: z.ZodType<WrittenStep[]> = z.lazy(() => z.array(step).min(1)).meta({ id: 'steps' });
 const counter = identifier.optional().describe('A name for the number of the turn, from 0.');
 const step: z.ZodType<WrittenStep> = z.union([
   ...commandSteps,
+  ...hostSteps,
   z.strictObject({ repeat: quantity, as: counter, steps }),
   z.strictObject({
     chunks: quantity,
@@ -222,6 +246,14 @@ export const workloadSchema = z
       .optional()
       .describe('The queues of the as-written ordering.'),
     ordering: z.string().optional().describe('The ordering to use when none is chosen.'),
+    recorded: z
+      .strictObject({
+        device: z.string(),
+        elapsedMs: z.number().nonnegative(),
+        differences: z.array(z.string()).optional().describe('What the steps cannot express.'),
+      })
+      .optional()
+      .describe('Where the steps are a range of a recorded program: how it ran there.'),
     steps,
   })
   .meta({ title: 'clscope workload' });

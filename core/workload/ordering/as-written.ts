@@ -15,12 +15,16 @@ function writtenLevels(workload: Orderable): Uint32Array {
   const level = new Uint32Array(workload.steps.length);
   const nextOnQueue = new Map<string, number>();
   let afterFinish = 0;
+  let highest = 0;
+  const pauses = new Set(workload.hostActions?.map(({ after }) => after));
   workload.steps.forEach((step, index) => {
+    if (pauses.has(index)) afterFinish = Math.max(afterFinish, highest);
     const queue = `${step.device} ${slotOf(step, workload)}`;
     level[index] = (step.placement?.waitsFor ?? NO_WAITS).reduce(
-      (highest, other) => Math.max(highest, level[other] + 1),
+      (most, other) => Math.max(most, level[other] + 1),
       Math.max(afterFinish, nextOnQueue.get(queue) ?? 0),
     );
+    highest = Math.max(highest, level[index]);
     nextOnQueue.set(queue, level[index] + 1);
     if (step.placement?.then === 'finish') afterFinish = level[index] + 1;
   });
@@ -31,8 +35,8 @@ export const asWritten: Ordering = {
   name: 'as-written',
   summary: 'The queues and wait lists that the workload states, right or wrong',
   schedule(workload, { breadth }) {
-    const schedule = new ScheduleBuilder();
-    const commandOf = new Uint32Array(workload.steps.length);
+    const schedule = new ScheduleBuilder(workload.steps.length);
+    const { commandOf } = schedule;
     for (const index of breadth ? byLevel(writtenLevels(workload)) : workload.steps.keys()) {
       const step = workload.steps[index];
       const { operation, device, placement } = step;

@@ -12,15 +12,15 @@ export const barriers: Ordering = {
   summary: 'One out-of-order queue, with a barrier between levels of independent commands',
   schedule(workload) {
     const { predecessors, level } = dependenciesOf(workload);
-    const schedule = new ScheduleBuilder();
-    const commandOf = new Uint32Array(workload.steps.length);
+    const schedule = new ScheduleBuilder(workload.steps.length);
+    const { commandOf } = schedule;
     /** For each queue, the level of its commands that no barrier has closed yet. */
     const openLevel = new Map<number, number>();
 
     for (const step of byLevel(level)) {
       const { operation, device } = workload.steps[step];
       if (operation.type === 'user') {
-        schedule.add(operation, NONE, NO_WAITS);
+        commandOf[step] = schedule.add(operation, NONE, NO_WAITS);
         continue;
       }
       const queue = schedule.queue(device, 0, { outOfOrder: true });

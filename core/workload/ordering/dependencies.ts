@@ -3,8 +3,9 @@ import type { Workload } from '../plan/workload.ts';
 import { AccessHistory, type Read } from './access-history.ts';
 import { accessesOf, type Access } from './accesses.ts';
 import { GraphBuilder, type Graph } from './graph.ts';
+import { behindHostActions } from './host-actions.ts';
 
-export type Steps = Pick<Workload, 'steps' | 'memories'>;
+export type Steps = Pick<Workload, 'steps' | 'memories' | 'hostActions'>;
 
 interface CellAccess {
   history: AccessHistory;
@@ -73,7 +74,7 @@ function findDependencies(workload: Steps): Graph {
       sinceMarker.push(step);
     }
   });
-  return graph.finish();
+  return behindHostActions(graph.finish(), workload.hostActions);
 }
 
 /** The barrier stands for everything before it, and any step since stands for the barrier. */

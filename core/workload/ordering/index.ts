@@ -6,6 +6,7 @@ import { asWritten } from './as-written.ts';
 import { barriers } from './barriers.ts';
 import { blocking } from './blocking.ts';
 import { byStage } from './by-stage.ts';
+import { planHostActions } from './host-actions.ts';
 import { inOrder } from './in-order.ts';
 import type { Orderable, Ordering, OrderingOptions } from './ordering.ts';
 import { outOfOrder } from './out-of-order.ts';
@@ -68,7 +69,12 @@ export function formatOrdering({ ordering, count, pinned, breadth }: OrderingCho
 
 export function planFor(workload: Orderable, orderingName: string): Plan {
   const choice = parseOrdering(orderingName);
-  const { queues, commands } = choice.ordering.schedule(workload, choice);
+  const schedule = choice.ordering.schedule(workload, choice);
+  const { queues, commands, commandOf: commandOfStep } = schedule;
   const hostMemory = choice.pinned ? 'pinned' : 'pageable';
-  return { ordering: formatOrdering(choice), hostMemory, queues, commands };
+  const plan = { ordering: formatOrdering(choice), hostMemory, queues, commands } as const;
+  const { hostActions } = workload;
+  if (!hostActions) return plan;
+  const isAsWritten = choice.ordering === asWritten;
+  return { ...plan, commandOfStep, hostActions: planHostActions(hostActions, schedule, isAsWritten) };
 }

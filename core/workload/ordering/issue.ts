@@ -16,11 +16,13 @@ export function issueInTurn(
   breadth: boolean,
   then?: PlanCommand['then'],
 ): Schedule {
-  const schedule = new ScheduleBuilder();
+  const schedule = new ScheduleBuilder(workload.steps.length);
   for (const step of issueOrder(workload, breadth)) {
     const { operation, device } = workload.steps[step];
-    if (operation.type === 'user') schedule.add(operation, NONE, NO_WAITS);
-    else schedule.add(operation, schedule.queue(device, 0, { outOfOrder: false }), NO_WAITS, then);
+    schedule.commandOf[step] =
+      operation.type === 'user'
+        ? schedule.add(operation, NONE, NO_WAITS)
+        : schedule.add(operation, schedule.queue(device, 0, { outOfOrder: false }), NO_WAITS, then);
   }
   return schedule;
 }
@@ -42,9 +44,9 @@ export function issueWithWaitLists(
   choice: QueueChoice,
 ): Schedule {
   const { starts, values } = dependenciesOf(workload).predecessors;
-  const schedule = new ScheduleBuilder();
+  const schedule = new ScheduleBuilder(workload.steps.length);
   const graph = new GraphBuilder(workload.steps.length);
-  const commandOf = new Uint32Array(workload.steps.length);
+  const { commandOf } = schedule;
   const latestInOrder: number[] = [];
 
   for (const step of issueOrder(workload, breadth)) {

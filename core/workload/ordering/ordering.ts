@@ -1,8 +1,8 @@
 import type { Plan } from '../plan/model.ts';
 import type { Workload } from '../plan/workload.ts';
 
-export type Orderable = Pick<Workload, 'steps' | 'memories' | 'queues'>;
-export type Schedule = Pick<Plan, 'queues' | 'commands'>;
+export type Orderable = Pick<Workload, 'steps' | 'memories' | 'queues' | 'hostActions'>;
+export type Schedule = Pick<Plan, 'queues' | 'commands'> & { commandOf: Uint32Array };
 
 export interface OrderingOptions {
   /** The N of `queues:N`. */

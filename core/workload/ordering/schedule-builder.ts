@@ -12,6 +12,13 @@ export class ScheduleBuilder implements Schedule {
   /** For each queue, the latest command that is known to have been flushed. */
   private readonly flushedUpTo: number[] = [];
 
+  /** For each step, the command that it became. */
+  readonly commandOf: Uint32Array;
+
+  constructor(stepCount: number) {
+    this.commandOf = new Uint32Array(stepCount);
+  }
+
   /** The index of a device's queue number `slot`. */
   queue(device: number, slot: number, kind: Omit<PlanQueue, 'device'>): number {
     return ((this.queueAt[device] ??= [])[slot] ??= this.queues.push({ device, ...kind }) - 1);

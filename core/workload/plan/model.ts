@@ -10,6 +10,8 @@ export type Contents =
   /** A data file at an absolute path. `array` names one of a .npz file's. */
   | { kind: 'file'; path: string; array?: string };
 
+export type HostMemory = 'pageable' | 'pinned';
+
 export type ImageType =
   'image1d' | 'image1d_buffer' | 'image1d_array' | 'image2d' | 'image2d_array' | 'image3d';
 
@@ -18,7 +20,8 @@ export type ImageType =
  * `contents` are what both sides hold when a run begins.
  */
 export type MemorySpec = { name: string; bytes: number } & (
-  | { kind: 'buffer'; element: TypeLayout; contents: Contents }
+  /** With `host` it has no device side. A pinned one is pinned under every ordering. */
+  | { kind: 'buffer'; element: TypeLayout; contents: Contents; host?: HostMemory }
   | { kind: 'sub-buffer'; element: TypeLayout; parent: string; offset: number }
   | {
       kind: 'image';
@@ -68,7 +71,8 @@ export interface KernelOperation {
 /** Steps that do the same thing share one Operation object, so a long loop is prepared once. */
 export type Operation =
   | KernelOperation
-  | { type: 'write' | 'read'; name: string; range: MemoryRange }
+  /** Without `host`, the host's end is the range's own host side. */
+  | { type: 'write' | 'read'; name: string; range: MemoryRange; host?: MemoryRange }
   | { type: 'copy'; name: string; from: MemoryRange; to: MemoryRange }
   | { type: 'fill'; name: string; range: MemoryRange; layout: TypeLayout; value: Literal }
   /** An unmap ends the latest map of the same range, and repeats its `access`. */
@@ -99,10 +103,21 @@ export interface PlanCommand {
   then?: 'flush' | 'finish';
 }
 
+/** What the host does once it has enqueued the first `after` commands: it waits, and then is busy. */
+export interface HostAction {
+  after: number;
+  waitsFor: readonly number[];
+  busyNs: number;
+}
+
 /** The commands are enqueued in order; then every queue is flushed, and every queue finished. */
 export interface Plan {
   ordering: string;
-  hostMemory: 'pageable' | 'pinned';
+  hostMemory: HostMemory;
   queues: PlanQueue[];
   commands: PlanCommand[];
+  /** In order. */
+  hostActions?: HostAction[];
+  /** For each of the workload's steps, its command. */
+  commandOfStep?: Uint32Array;
 }

@@ -1,5 +1,5 @@
 /** A workload with its parameters, loops and chunks worked out: what an ordering takes. */
-import type { Contents, MemorySpec, Operation, PlanQueue } from './model.ts';
+import type { Contents, HostAction, MemorySpec, Operation, PlanQueue } from './model.ts';
 import type { ProgramSpec } from '../program/model.ts';
 
 /** What a step says about its own place. It counts only under the `as-written` ordering. */
@@ -16,6 +16,22 @@ export interface Step {
   /** Index into the session's devices. */
   device: number;
   placement?: Placement;
+  /** The call that made it in a recorded program. */
+  site?: string;
+}
+
+/** Here `after` and `waitsFor` count steps. Only `as-written` keeps all of `waitsFor`. */
+export interface StatedHostAction extends HostAction {
+  /** The downloads among `waitsFor`, where the host cannot go on without them. */
+  needs: readonly number[];
+  site?: string;
+}
+
+/** How the steps ran in the program that they were recorded from. */
+export interface Recorded {
+  device: string;
+  elapsedMs: number;
+  differences?: string[];
 }
 
 export interface Expectation {
@@ -36,5 +52,7 @@ export interface Workload {
   memories: MemorySpec[];
   queues: PlanQueue[];
   steps: Step[];
+  hostActions?: StatedHostAction[];
+  recorded?: Recorded;
   expectations: Expectation[];
 }

@@ -72,7 +72,8 @@ export type NativeOperation =
       local?: number[];
       offset?: number[];
     }
-  | { type: 'write' | 'read' | 'unmap'; place: NativePlace }
+  | { type: 'write' | 'read'; place: NativePlace; host: NativePlace }
+  | { type: 'unmap'; place: NativePlace }
   | { type: 'copy'; from: NativePlace; place: NativePlace }
   | { type: 'fill'; place: NativePlace; pattern: Uint8Array }
   | { type: 'map'; place: NativePlace; flags: number }
@@ -94,6 +95,7 @@ export interface NativePlan {
   onDeviceQueues: number[];
   operations: NativeOperation[];
   commands: CommandColumns;
+  hostActions: { after: number; waitsFor: readonly number[]; busyNs: number }[];
 }
 
 export const AFTER_ENQUEUE = [undefined, 'flush', 'finish'] as const;
@@ -136,6 +138,7 @@ export interface Addon {
   ): Promise<NativeBuild>;
   programBinary(program: Handle<'program'>): Promise<Uint8Array>;
   createBuffer(context: Handle<'context'>, bytes: number, patternBytes: number): Handle<'memory'>;
+  createHostBuffer(context: Handle<'context'>, bytes: number, patternBytes: number, isPinned: boolean): Handle<'memory'>;
   createSubBuffer(parent: Handle<'memory'>, offset: number, bytes: number): Handle<'memory'>;
   createImage(
     context: Handle<'context'>,

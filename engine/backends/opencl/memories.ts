@@ -144,12 +144,15 @@ export class Memories {
     return piece;
   }
 
-  private createBuffer({ bytes, element, contents }: SpecOf<'buffer'>): Promise<Handle<'memory'>> {
+  private createBuffer({ bytes, element, contents, host }: SpecOf<'buffer'>): Promise<Handle<'memory'>> {
     if (bytes % element.bytes !== 0) {
       throw inputError(`${countOf(bytes, 'byte')} are not a whole number of ${element.name}.`);
     }
     const pattern = patternOf(contents, { layout: element, count: bytes / element.bytes });
-    return fill(addon().createBuffer(this.context, bytes, pattern.bytes), pattern.pieces);
+    const handle = host
+      ? addon().createHostBuffer(this.context, bytes, pattern.bytes, host === 'pinned')
+      : addon().createBuffer(this.context, bytes, pattern.bytes);
+    return fill(handle, pattern.pieces);
   }
 
   private createSubBuffer(spec: SpecOf<'sub-buffer'>): Memory {

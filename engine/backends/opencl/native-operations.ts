@@ -152,7 +152,10 @@ export function nativeOperation(
     case 'kernel':
       return nativeLaunch(operation, device, resources);
     case 'write':
-    case 'read':
+    case 'read': {
+      const { type, range, host = range } = operation;
+      return { type, place: memories.place(range), host: memories.place(host) };
+    }
     case 'unmap':
       return { type: operation.type, place: memories.place(operation.range) };
     case 'map':

@@ -2,13 +2,14 @@
 import type { MemoryRange, MemorySpec, Operation, Plan } from '#core/workload/plan/model.ts';
 import { localSizeOf } from '#core/workload/program/range-rules.ts';
 import type {
+  CallBatch,
   CallShape,
   CaptureEvent,
   CommandShape,
   Description,
   EnqueuedBatch,
 } from '#core/capture/events.ts';
-import type { BufferAccess } from '#core/trace/model.ts';
+import { NONE, type BufferAccess } from '#core/trace/model.ts';
 import type { CommandColumns, NativeBatch } from './addon.ts';
 import { kernelOf, type Resources } from './native-operations.ts';
 import { hardwareQueuesOf } from './nvidia.ts';
@@ -20,6 +21,8 @@ const CALL_SHAPES: CallShape[] = [
   { name: 'restore buffers', kind: 'untimed' },
   { name: 'wait for room in the queues', kind: 'other' },
   { name: 'clscope reads events', kind: 'other' },
+  { name: 'clWaitForEvents', kind: 'wait' },
+  { name: 'the host’s own work', kind: 'other' },
 ];
 
 /** What the driver made of a plan: each operation's function, and each queue's order. */
@@ -48,7 +51,9 @@ export function describePlan(
   });
 
   function traitsOf(operation: Operation): Partial<CommandShape> {
-    const { hostMemory } = plan;
+    const host = 'host' in operation && operation.host && memories.get(operation.host.memory).spec;
+    const isPinned = host && host.kind === 'buffer' && host.host === 'pinned';
+    const hostMemory = isPinned ? 'pinned' : plan.hostMemory;
     switch (operation.type) {
       case 'kernel': {
         const local = localSizeOf(operation.range, kernelOf(operation, programs).limits);
@@ -153,6 +158,21 @@ function enqueuedBatch(
   };
 }
 
+/** The addon logs a wait's command in the place of a queue. */
+function callBatch({ calls }: NativeBatch): CallBatch {
+  const count = calls.shape.length;
+  const starts = new Uint32Array(count + 1);
+  const awaited: number[] = [];
+  const queue = calls.queue.map((logged, row) => {
+    const isWait = CALL_SHAPES[calls.shape[row]].kind === 'wait';
+    if (isWait) awaited.push(logged);
+    starts[row + 1] = awaited.length;
+    return isWait ? NONE : logged;
+  });
+  const waitsFor = { starts, values: Uint32Array.from(awaited) };
+  return { kind: 'calls', ...calls, queue, thread: new Uint16Array(count), waitsFor };
+}
+
 /** `first` is the number of commands that earlier batches held. */
 export function captureEvents(
   batch: NativeBatch,
@@ -162,10 +182,6 @@ export function captureEvents(
   const events: CaptureEvent[] = [];
   if (batch.callStart.length > 0) events.push(enqueuedBatch(commands, first, batch));
   if (batch.finished.command.length > 0) events.push({ kind: 'finished', ...batch.finished });
-  const calls = batch.calls.shape.length;
-  if (calls > 0) {
-    const waitsFor = { starts: new Uint32Array(calls + 1), values: new Uint32Array() };
-    events.push({ kind: 'calls', ...batch.calls, thread: new Uint16Array(calls), waitsFor });
-  }
+  if (batch.calls.shape.length > 0) events.push(callBatch(batch));
   return events;
 }

@@ -101,6 +101,7 @@ export class NativePreparedPlan implements PreparedPlan {
           nativeOperation(operation, devices[index], resources),
         ),
         commands: columns,
+        hostActions: plan.hostActions ?? [],
       });
       this.handle = handle;
       this.description = describePlan(plan, operations, granted, resources);

@@ -3,19 +3,21 @@ import { sum } from 'd3';
 import { inputError, type ClscopeError } from '#core/base/errors.ts';
 import { countOf, formatBytes } from '#core/base/units.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
+import { isHostOnly } from '#core/workload/file/memories.ts';
 import { patternBytesOf } from '#core/workload/plan/contents.ts';
 import type { MemorySpec } from '#core/workload/plan/model.ts';
 import { freeHostBytes } from '#system/host-memory.ts';
 import { unsupported } from './opencl-errors.ts';
 
 export function sizeProblem(
-  { name, bytes }: MemorySpec,
+  memory: MemorySpec,
   devices: DeviceInfo[],
 ): ClscopeError | null {
+  const { name, bytes } = memory;
   if (!Number.isSafeInteger(bytes) || bytes < 1)
     return inputError(`"${name}" cannot have a size of ${countOf(bytes, 'byte')}.`);
   const tooSmall = devices.find((device) => bytes > device.maxAllocationBytes);
-  if (!tooSmall) return null;
+  if (!tooSmall || isHostOnly(memory)) return null;
   return unsupported(
     `"${name}" needs ${formatBytes(bytes)}, and the largest buffer that ${tooSmall.name} allows is ${formatBytes(tooSmall.maxAllocationBytes)}.`,
     'Make it smaller, or split the work into chunks.',
@@ -32,7 +34,7 @@ export function lackOfRoom(
     if (problem) return problem;
   }
   const roots = memories.filter((memory) => memory.kind !== 'sub-buffer');
-  const bytes = sum(roots, (memory) => memory.bytes);
+  const bytes = sum(roots, (memory) => (isHostOnly(memory) ? 0 : memory.bytes));
   const total = `The buffers take ${formatBytes(bytes)} in all`;
   const hint = 'Use fewer or smaller buffers.';
 

@@ -11,7 +11,8 @@
 
 namespace clscope {
 
-enum class HostCall : uint32_t { kFlush, kFinish, kRestore, kThrottle, kCollect };
+// A kWait has its command's number in the place of a queue.
+enum class HostCall : uint32_t { kFlush, kFinish, kRestore, kThrottle, kCollect, kWait, kWork };
 
 struct FinishedCommand {
   uint32_t command;

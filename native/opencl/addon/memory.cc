@@ -42,6 +42,14 @@ Memory::Memory(std::shared_ptr<Context> context, size_t bytes, size_t patternByt
       pattern_(allocatePageable(patternBytes)),
       handle_(CL_CREATE(clCreateBuffer, context_->handle(), CL_MEM_READ_WRITE, bytes, nullptr)) {}
 
+Memory::Memory(std::shared_ptr<Context> context, size_t bytes, size_t patternBytes,
+               HostMemory leastKind)
+    : context_(std::move(context)),
+      bytes_(bytes),
+      patternBytes_(patternBytes),
+      pattern_(allocatePageable(patternBytes)),
+      leastKind_(leastKind) {}
+
 Memory::Memory(std::shared_ptr<Context> context, size_t bytes, const ImageShape& shape)
     : context_(std::move(context)),
       bytes_(bytes),
@@ -104,7 +112,7 @@ uint8_t* Memory::host(HostMemory kind) {
   if (parent_) return parent_->host(kind) + offset_;
   Block& block = side(kind).block;
   if (!block) {
-    block = kind == HostMemory::kPinned ? allocatePinned() : allocatePageable(bytes_);
+    block = granted(kind) == HostMemory::kPinned ? allocatePinned() : allocatePageable(bytes_);
     copyContents(0, block.get(), bytes_);
   }
   return block.get();
@@ -135,13 +143,13 @@ void Memory::restore(HostMemory kind) {
   HostSide& hostSide = side(kind);
   if (hostSide.changed && hostSide.block) copyContents(0, hostSide.block.get(), bytes_);
   hostSide.changed = false;
-  if (deviceChanged_) uploadContents();
+  if (deviceChanged_ && handle_) uploadContents();
   deviceChanged_ = false;
 }
 
 void Memory::noteRun(HostMemory kind, bool changesDevice, bool changesHost) {
   if (parent_) return parent_->noteRun(kind, changesDevice, changesHost);
-  latestHost_ = kind;
+  latestHost_ = granted(kind);
   deviceChanged_ |= changesDevice;
   side(kind).changed |= changesHost;
 }
@@ -149,6 +157,7 @@ void Memory::noteRun(HostMemory kind, bool changesDevice, bool changesHost) {
 void Memory::readDevice(size_t offset, uint8_t* into, size_t bytes) const {
   checkRange(offset, bytes, bytes_);
   if (parent_) return parent_->readDevice(offset_ + offset, into, bytes);
+  if (!handle_) return readHost(offset, into, bytes);
   cl_command_queue queue = context_->serviceQueue();
   if (imageRegion_) {
     checkRange(0, bytes_, bytes);

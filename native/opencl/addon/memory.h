@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
@@ -26,6 +27,8 @@ class Memory {
  public:
   // The contents are `patternBytes` long and repeat, so that 3 GiB of zeros are not kept twice.
   Memory(std::shared_ptr<Context> context, size_t bytes, size_t patternBytes);
+  // One that has no device side. If it is pinned, then whatever kind is asked for.
+  Memory(std::shared_ptr<Context> context, size_t bytes, size_t patternBytes, HostMemory leastKind);
   Memory(std::shared_ptr<Context> context, size_t bytes, const ImageShape& shape);
   Memory(const std::shared_ptr<Memory>& parent, size_t offset, size_t bytes);
 
@@ -55,7 +58,8 @@ class Memory {
   [[nodiscard]] Block allocatePinned() const;
   void copyContents(size_t offset, uint8_t* into, size_t bytes) const;
   void uploadContents();
-  HostSide& side(HostMemory kind) { return hostSides_[static_cast<size_t>(kind)]; }
+  HostSide& side(HostMemory kind) { return hostSides_[static_cast<size_t>(granted(kind))]; }
+  [[nodiscard]] HostMemory granted(HostMemory asked) const { return std::max(asked, leastKind_); }
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<Memory> parent_;
@@ -68,6 +72,7 @@ class Memory {
   Owned<cl_mem> handle_;
   bool deviceChanged_ = true;
   std::array<HostSide, 2> hostSides_;
+  HostMemory leastKind_ = HostMemory::kPageable;
   HostMemory latestHost_ = HostMemory::kPageable;
 };
 

@@ -59,9 +59,8 @@ Operation launchOperation(Kernel& kernel, std::vector<Argument> arguments, Range
           }};
 }
 
-Operation writeOperation(const Place& place, HostMemory kind) {
+Operation writeOperation(const Place& place, const uint8_t* host) {
   cl_mem memory = place.memory->handle();
-  const uint8_t* host = place.memory->host(kind) + place.offset;
   if (place.memory->isImage()) {
     return ENQUEUE(clEnqueueWriteImage, memory, CL_FALSE, place.origin.data(), place.region.data(),
                    0, 0, host);
@@ -69,9 +68,8 @@ Operation writeOperation(const Place& place, HostMemory kind) {
   return ENQUEUE(clEnqueueWriteBuffer, memory, CL_FALSE, place.offset, place.bytes, host);
 }
 
-Operation readOperation(const Place& place, HostMemory kind) {
+Operation readOperation(const Place& place, uint8_t* host) {
   cl_mem memory = place.memory->handle();
-  uint8_t* host = place.memory->host(kind) + place.offset;
   if (place.memory->isImage()) {
     return ENQUEUE(clEnqueueReadImage, memory, CL_FALSE, place.origin.data(), place.region.data(),
                    0, 0, host);

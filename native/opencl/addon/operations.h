@@ -86,8 +86,8 @@ struct Mappings {
 };
 
 Operation launchOperation(Kernel& kernel, std::vector<Argument> arguments, Range range);
-Operation writeOperation(const Place& place, HostMemory kind);
-Operation readOperation(const Place& place, HostMemory kind);
+Operation writeOperation(const Place& place, const uint8_t* host);
+Operation readOperation(const Place& place, uint8_t* host);
 Operation copyOperation(const Place& from, const Place& to);
 Operation fillOperation(const Place& place, Bytes pattern);
 Operation mapOperation(const Place& place, cl_map_flags flags, Mappings& mappings);

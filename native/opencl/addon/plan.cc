@@ -59,6 +59,14 @@ void Plan::addCommand(uint32_t operation, uint32_t queue, AfterEnqueue then, con
       {operation, queue, isUserEvent ? AfterEnqueue::kNothing : then, waitCount, index});
 }
 
+void Plan::addHostAction(HostAction action) {
+  for (const uint32_t awaited : action.waitsFor) {
+    if (awaited >= action.after) throw std::out_of_range("the host waits for a later command");
+    commands_.at(awaited).isAwaitedByHost = true;
+  }
+  hostActions_.push_back(std::move(action));
+}
+
 void Plan::prepareMemories(bool restore) {
   // Two passes, since sub-buffers of one parent would otherwise restore it again and again.
   if (restore) {

@@ -22,6 +22,14 @@ struct Command {
   uint32_t waitCount;
   // The last command that waits for this one, or else this one.
   uint32_t lastWaiter;
+  bool isAwaitedByHost = false;
+};
+
+// Once `after` commands are enqueued, the host waits for some of them, and then is busy.
+struct HostAction {
+  uint32_t after;
+  std::vector<uint32_t> waitsFor;
+  int64_t busyNs;
 };
 
 struct Queue {
@@ -47,6 +55,8 @@ class Plan {
   void addOperation(Operation operation);
   void addCommand(uint32_t operation, uint32_t queue, AfterEnqueue then, const uint32_t* waits,
                   uint32_t waitCount);
+  // In order, and after the commands.
+  void addHostAction(HostAction action);
 
   // Called before and after each run of the commands.
   void prepareMemories(bool restore);
@@ -59,6 +69,7 @@ class Plan {
   [[nodiscard]] const std::vector<Operation>& operations() const { return operations_; }
   [[nodiscard]] const std::vector<Command>& commands() const { return commands_; }
   [[nodiscard]] const std::vector<uint32_t>& waits() const { return waits_; }
+  [[nodiscard]] const std::vector<HostAction>& hostActions() const { return hostActions_; }
 
  private:
   struct Changes {
@@ -77,6 +88,7 @@ class Plan {
   std::vector<Operation> operations_;
   std::vector<Command> commands_;
   std::vector<uint32_t> waits_;
+  std::vector<HostAction> hostActions_;
 };
 
 }  // namespace clscope

@@ -58,6 +58,7 @@ class Runner {
     }
     const double elapsed = log_.now() - start;
     userEvents_.reset();
+    awaitedByHost_.clear();
     return elapsed;
   }
 
@@ -65,7 +66,9 @@ class Runner {
   void enqueueAll() {
     firstNumber_ = log_.enqueuedCount();
     const uint32_t* waits = plan_.waits().data();
+    nextAction_ = 0;
     for (uint32_t index = 0; index < events_.size(); index++) {
+      actOnHost(index);
       const Command& command = plan_.commands()[index];
       try {
         issue(index, waits);
@@ -79,6 +82,37 @@ class Runner {
       if (takesTurns_ && (index + 1) % kCommandsInATurn == 0) collectors_[0]->collectIfDrained();
       if (inFlight() > kMostInFlight) throttle();
     }
+    actOnHost(static_cast<uint32_t>(events_.size()));
+  }
+
+  void actOnHost(uint32_t enqueued) {
+    const auto& actions = plan_.hostActions();
+    for (; nextAction_ < actions.size() && actions[nextAction_].after == enqueued; nextAction_++) {
+      const HostAction& action = actions[nextAction_];
+      for (const uint32_t index : action.waitsFor) await(index);
+      if (action.busyNs == 0) continue;
+      // It keeps a core busy, as the program's work did, and a sleep would be too coarse.
+      log_.beginCall(HostCall::kWork, CaptureLog::kNoQueue);
+      for (const int64_t end = monotonicNs() + action.busyNs; monotonicNs() < end;) continue;
+      log_.endCall();
+    }
+  }
+
+  void await(uint32_t index) {
+    const auto held = awaitedByHost_.extract(index);
+    if (held.empty()) return;
+    cl_event event = held.mapped().get();
+    log_.beginCall(HostCall::kWait, static_cast<int32_t>(firstNumber_ + index));
+    const cl_int status = cl().clWaitForEvents(1, &event);
+    log_.endCall();
+    if (!userEvents_ || !userEvents_->hasFailed()) check("clWaitForEvents", status);
+  }
+
+  // A collector may release the event before the host comes to wait for it.
+  void holdForHost(uint32_t index) {
+    if (!plan_.commands()[index].isAwaitedByHost) return;
+    cl().clRetainEvent(events_[index]);
+    awaitedByHost_.emplace(index, Owned<cl_event>(events_[index]));
   }
 
   void issue(uint32_t index, const uint32_t* waits) {
@@ -105,6 +139,7 @@ class Runner {
     // Rusticl completes all the commands of one flush together, which would hide their own times.
     if (timedByHost_) cl().clFlush(queue);
     log_.addEnqueued(start, log_.now());
+    holdForHost(index);
     collectors_[timedByHost_ ? command.queue : 0]->add(
         command.queue, events_[index], {firstNumber_ + index, firstNumber_ + command.lastWaiter});
   }
@@ -129,6 +164,7 @@ class Runner {
     Owned<cl_event> event = CL_CREATE(clCreateUserEvent, plan_.context().handle());
     log_.addEnqueued(start, log_.now());
     events_[index] = event.get();
+    holdForHost(index);
     if (spec.status < 0) doomed_[index] = true;
     userEvents_.value().schedule(std::move(event), firstNumber_ + index, spec);
   }
@@ -166,6 +202,8 @@ class Runner {
   // By the command's index in the plan. A collector releases each once no wait list needs it.
   std::vector<cl_event> events_;
   std::vector<cl_event> waitList_;
+  std::map<uint32_t, Owned<cl_event>> awaitedByHost_;
+  size_t nextAction_ = 0;
   // The log's number for this repeat's first command.
   uint32_t firstNumber_ = 0;
   bool hasUserEvents_ = false;

@@ -43,7 +43,7 @@ struct Fixture {
     const Place whole{&plan.useMemory(counter, Plan::Use::kChangesDevice), 0, sizeof(int), {}, {}};
     plan.addOperation(launchOperation(plan.useKernel(program, "add"),
                                       {Argument::of(counter->handle())}, {{1}, {}, {}}));
-    plan.addOperation(readOperation(whole, hostMemory));
+    plan.addOperation(readOperation(whole, whole.memory->host(hostMemory)));
     plan.addOperation(userEventOperation({1'000'000, CL_COMPLETE}));
     plan.addOperation(mapOperation(whole, CL_MAP_READ, plan.mappingsOf(whole)));
     plan.addOperation(copyOperation(whole, whole));

@@ -65,7 +65,8 @@ export class EnqueueWriter {
         const verb = operation.type === 'write' ? 'Write' : 'Read';
         const image = this.originAndRegion(range);
         const place = image ? [...image, 0, 0] : [range.offset, range.bytes];
-        const host = resources.host(range.memory, range.offset);
+        const end = operation.host ?? range;
+        const host = resources.host(end.memory, end.offset);
         return [
           enqueue(verb + (image ? 'Image' : 'Buffer'), memory(range), 'CL_FALSE', ...place, host),
         ];

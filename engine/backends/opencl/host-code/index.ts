@@ -1,4 +1,4 @@
-import type { Plan, PlanCommand } from '#core/workload/plan/model.ts';
+import type { HostAction, Plan, PlanCommand } from '#core/workload/plan/model.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
 import { formatCount, formatDuration } from '#core/base/units.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
@@ -30,8 +30,8 @@ function queueCreation({ queues }: Plan): string[] {
 }
 
 /** Only the commands that are waited for get an event. */
-function eventsOf(commands: PlanCommand[]): Map<number, string> {
-  const awaited = new Set(commands.flatMap(({ waitsFor }) => waitsFor));
+function eventsOf(commands: PlanCommand[], actions: HostAction[]): Map<number, string> {
+  const awaited = new Set([...commands, ...actions].flatMap(({ waitsFor }) => waitsFor));
   const owners = [...commands.keys()].filter(
     (index) => awaited.has(index) || commands[index].operation.type === 'user',
   );
@@ -40,13 +40,22 @@ function eventsOf(commands: PlanCommand[]): Map<number, string> {
 
 function enqueueSequence(plan: Plan, resources: Resources): string[] {
   const commands = plan.commands.slice(0, MAX_COMMANDS);
-  const events = eventsOf(commands);
+  const actions = plan.hostActions?.filter(({ after }) => after <= commands.length) ?? [];
+  const events = eventsOf(commands, actions);
   const writer = new EnqueueWriter(resources);
   const lines: string[] = [];
   // A clFinish would never return while a user event before it is still open.
   const userEventsToSet: string[] = [];
+  function actOnHost(enqueued: number): void {
+    for (const { waitsFor, busyNs } of actions.filter(({ after }) => after === enqueued)) {
+      if (waitsFor.length > 0) lines.push(...userEventsToSet.splice(0));
+      for (const awaited of waitsFor) lines.push(`CHECK(clWaitForEvents(1, &${events.get(awaited)}));`);
+      if (busyNs > 0) lines.push(`// The host's own work: ${formatDuration(busyNs)}`);
+    }
+  }
 
   for (const [index, { operation, queue, waitsFor, then }] of commands.entries()) {
+    actOnHost(index);
     const event = events.get(index);
     if (operation.type === 'user') {
       lines.push(`${event} = clCreateUserEvent(context, &status);`, 'CHECK(status);');
@@ -69,6 +78,7 @@ function enqueueSequence(plan: Plan, resources: Resources): string[] {
       lines.push(...userEventsToSet.splice(0), `CHECK(clFinish(queues[${queue}]));`);
     if (then === 'flush') lines.push(`CHECK(clFlush(queues[${queue}]));`);
   }
+  actOnHost(commands.length);
 
   return [
     'cl_int status = CL_SUCCESS;',

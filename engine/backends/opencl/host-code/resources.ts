@@ -54,7 +54,8 @@ export class Resources {
   host(name: string, offset: number): string {
     const spec = this.specOf(name);
     if (spec.kind === 'sub-buffer') return this.host(spec.parent, spec.offset + offset);
-    const comment = `${spec.bytes} bytes from ${this.pinned ? 'allocate_pinned' : 'malloc'}`;
+    const isPinned = this.pinned || (spec.kind === 'buffer' && spec.host === 'pinned');
+    const comment = `${spec.bytes} bytes from ${isPinned ? 'allocate_pinned' : 'malloc'}`;
     const pointer = this.field('char *', name, 'host', comment);
     return offset === 0 ? pointer : `${pointer} + ${offset}`;
   }

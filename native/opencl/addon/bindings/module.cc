@@ -132,6 +132,12 @@ Napi::Value createBuffer(const Info& info) {
                                                    toInteger(info[2])));
 }
 
+Napi::Value createHostBuffer(const Info& info) {
+  const HostMemory kind = toBool(info[3]) ? HostMemory::kPinned : HostMemory::kPageable;
+  return wrap(info.Env(), std::make_shared<Memory>(unwrap<Context>(info[0]), toInteger(info[1]),
+                                                   toInteger(info[2]), kind));
+}
+
 Napi::Value createSubBuffer(const Info& info) {
   return wrap(info.Env(), std::make_shared<Memory>(unwrap<Memory>(info[0]), toInteger(info[1]),
                                                    toInteger(info[2])));
@@ -248,6 +254,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   EXPORT(buildProgram);
   EXPORT(programBinary);
   EXPORT(createBuffer);
+  EXPORT(createHostBuffer);
   EXPORT(createSubBuffer);
   EXPORT(createImage);
   EXPORT(setContents);

@@ -41,9 +41,13 @@ Operation readLaunch(Plan& plan, const Napi::Object& launch) {
 Operation readAnyOperation(Plan& plan, const Napi::Object& spec) {
   const std::string type = toText(spec["type"]);
   const auto place = [&](Use use) { return readPlace(plan, spec["place"], use); };
+  const auto host = [&](Use use) {
+    const Place end = readPlace(plan, spec["host"], use);
+    return end.memory->host(plan.hostMemory()) + end.offset;
+  };
   if (type == "kernel") return readLaunch(plan, spec);
-  if (type == "write") return writeOperation(place(Use::kChangesDevice), plan.hostMemory());
-  if (type == "read") return readOperation(place(Use::kChangesHost), plan.hostMemory());
+  if (type == "write") return writeOperation(place(Use::kChangesDevice), host(Use::kReads));
+  if (type == "read") return readOperation(place(Use::kReads), host(Use::kChangesHost));
   if (type == "fill") return fillOperation(place(Use::kChangesDevice), toBytes(spec["pattern"]));
   if (type == "copy") {
     return copyOperation(readPlace(plan, spec["from"], Use::kReads), place(Use::kChangesDevice));
@@ -105,6 +109,14 @@ std::shared_ptr<Plan> readPlan(std::shared_ptr<Context> context, const Napi::Obj
   }
   readOperations(*plan, spec.Get("operations").As<Napi::Array>());
   readCommands(*plan, spec.Get("commands").As<Napi::Object>());
+  const auto actions = spec.Get("hostActions").As<Napi::Array>();
+  for (uint32_t i = 0; i < actions.Length(); i++) {
+    const Napi::HandleScope scope(actions.Env());
+    const auto action = actions.Get(i).As<Napi::Object>();
+    plan->addHostAction({toInteger<uint32_t>(action["after"]),
+                         toList(action["waitsFor"], toInteger<uint32_t>),
+                         toInteger<int64_t>(action["busyNs"])});
+  }
   return plan;
 }
 
