@@ -55,7 +55,8 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
     (event) => events.put(event),
     (address) => confirmPrefix(window, address),
   );
-  const jobs = jobService(machines.at, access, workloads, runs, (launch, host) =>
+  const capturesFolder = join(app.getPath('userData'), 'captures');
+  const jobs = jobService(machines.at, access, workloads, runs, capturesFolder, (launch, host) =>
     confirmLaunch(window, launch, host),
   );
   let menuItems: MenuItem[] = [];
@@ -107,6 +108,7 @@ export function serveWindow(window: BrowserWindow, settings: SettingsFile): Desk
         workingFolder: workingFolder(),
         samplesFolder: installation.samples,
         examplesFolder: installation.examples,
+        capturesFolder,
         settings: settings.values.page,
         recentFiles: settings.values.recentFiles,
         runs: kept,

@@ -9,6 +9,7 @@ import { ROUTES, VARIABLE_NAME, type Route } from '#core/protocol/jobs/record.ts
 import { outputName } from '#core/ranks/output-name.ts';
 import { printReport } from '../report/print.ts';
 import {
+  captureInSecondRun,
   captureOf,
   captureOptions,
   reportCaptures,
@@ -43,6 +44,7 @@ Examples:
   clscope record -o app.json -- ./app --size 1024
   clscope record -o app.json --delay 30 --duration 2 --env OMP_NUM_THREADS=4 -- ./app
   clscope record -o app.json --capture blur -- python3 app.py
+  clscope record -o app.json --capture-range iteration:3 -- ./app
   mpirun clscope record -o run.%r.json -- ./solver`;
 
 function seconds(text: string): number {
@@ -78,9 +80,11 @@ async function record(program: string, args: string[], options: RecordOptions): 
     env: process.env,
   });
   const capture = await captureOf({ ...options, output });
+  const hasSecondRun = options.captureRange !== undefined;
+  const request = { program, args, folder, env, stacks, ...part, route };
   const ending = await attemptJob(
     'record',
-    { program, args, folder, env, stacks, ...part, capture, route },
+    { ...request, capture: hasSecondRun ? undefined : capture },
     {
       json,
       terminal: true,
@@ -94,7 +98,12 @@ async function record(program: string, args: string[], options: RecordOptions): 
   for (const { message } of trace?.warnings ?? []) say(message);
   if (trace && isSaved) say(`Recorded ${countOf(trace.commands.count, 'command')} in ${output}.`);
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
-  const { exitStatus, captured } = outcome.result;
+  const { exitStatus } = outcome.result;
+  const wasInterrupted = exitStatus === EXIT_STATUS.interrupted && timeoutSeconds === undefined;
+  const captured =
+    hasSecondRun && capture && trace && !wasInterrupted
+      ? await captureInSecondRun(request, trace, capture, options)
+      : outcome.result.captured;
   const saved = reportCaptures(captured);
   if (json && trace) printReport(trace, { json, extra: { exitStatus, ...saved } });
   if (exitStatus !== 0) process.exitCode = exitStatus;

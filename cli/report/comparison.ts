@@ -112,12 +112,21 @@ function countTables(comparison: Comparison): string[] {
   });
 }
 
+function callsToChange({ results, winner }: Comparison): string {
+  if (winner === null) return '';
+  const { name, changes = [] } = results[winner];
+  if (changes.length === 0) return '';
+  const lines = changes.map(({ site, change }) => `${wrap(site)}\n${wrap(change, '    ')}`);
+  return [wrap(`To get ${name} in the program:`), ...lines].join('\n');
+}
+
 export function formatComparison(comparison: Comparison, runs: Runs): string {
   const { headline, details } = describeVerdict(comparison, runs);
   return [
     standingsTable(comparison),
     [headline, ...details].map((text) => wrap(text)).join('\n'),
     ...countTables(comparison),
+    callsToChange(comparison),
     ...(comparison.versionsOf === 'kernel' ? [] : headToHead(comparison, runs)),
     comparison.notes.map((note) => wrap(note)).join('\n'),
     describeWarnings(comparison)

@@ -23,6 +23,8 @@ interface TerminalJobOptions<Name extends JobName> extends JobOptions {
   /** Keeps stdout for the JSON: the kernel's printf goes to stderr. */
   json?: boolean;
   saves?: Save<Name>[];
+  /** The user has seen it already, from an earlier run. */
+  hidesOutput?: boolean;
 }
 
 /** A file to write once the job has ended, if the user named one and there is something to save. */
@@ -99,7 +101,7 @@ class JobDisplay {
 export async function attemptJob<Name extends JobName>(
   name: Name,
   request: JobRequest<Name>,
-  { onEvent, json, saves = [], terminal, ...options }: TerminalJobOptions<Name> = {},
+  { onEvent, json, hidesOutput, saves = [], terminal, ...options }: TerminalJobOptions<Name> = {},
 ): Promise<Ending<Name> & { isSaved: boolean }> {
   await claimJobOutputs(
     name,
@@ -118,7 +120,7 @@ export async function attemptJob<Name extends JobName>(
     const common = event as CommonEvent;
     if (common.kind === 'capture') traces.add(common);
     if (common.kind === 'measuring') provenance = common.provenance;
-    display.show(common);
+    if (!hidesOutput || common.kind !== 'output') display.show(common);
     return onEvent?.(event);
   };
 

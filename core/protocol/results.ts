@@ -97,6 +97,7 @@ const comparisonFile = header.extend({
           ratioLow: figure,
           ratioHigh: figure,
           verdict: z.enum(VERDICTS),
+          changes: z.array(z.object({ site: z.string(), change: z.string() })).optional(),
           warnings: z.array(z.looseObject({ code: z.string(), message: z.string() })).optional(),
         }),
       ),

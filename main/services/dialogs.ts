@@ -90,7 +90,7 @@ export function confirmLaunch(
   { command, folder, env = {}, savesTo }: Launch,
   host: string | undefined,
 ): Promise<boolean> {
-  const saving = savesTo ? `\nThe captured kernel goes to ${savesTo}` : '';
+  const saving = savesTo ? `\nWhat is captured goes to ${savesTo}` : '';
   const variables = Object.entries(env).map((pair) => `${quote([pair.join('=')])}\n`);
   const detail = `${variables.join('')}${quote(command)}\n\nIn ${folder}${saving}`;
   return confirm(

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { JobMessage } from '#core/protocol/app/service.ts';
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
 import { isOfKind } from '#core/base/file-kinds.ts';
@@ -10,7 +11,7 @@ import {
 } from '#core/protocol/jobs/index.ts';
 import type { Launch, Outcome } from '#core/protocol/jobs/job.ts';
 import type { Machine } from '#engine/machine/machine.ts';
-import type { FileAccess } from '../file-access.ts';
+import { isInside, type FileAccess } from '../file-access.ts';
 import { checked, type Service } from '../gateway.ts';
 import { Mailbox } from '../mailbox.ts';
 import type { RunStore } from '../run-store.ts';
@@ -24,6 +25,7 @@ export function jobService(
   access: FileAccess,
   workloads: WorkloadGuard,
   runs: RunStore,
+  capturesFolder: string,
   confirmLaunch: (launch: Launch, host: string | undefined) => Promise<boolean>,
 ): { service: Pick<Service, 'job' | 'stopJob'>; stopAll(): Promise<unknown> } {
   const stoppers = new Map<string, AbortController>();
@@ -39,7 +41,9 @@ export function jobService(
 
   /** A program can be typed as well as chosen, and its arguments can make it do anything. */
   async function approve(launch: Launch, host: string | undefined): Promise<void> {
-    const key = JSON.stringify([launch, host]);
+    const { savesTo, ...program } = launch;
+    const isOurFolder = savesTo === undefined || isInside(capturesFolder, resolve(savesTo));
+    const key = JSON.stringify([program, host, isOurFolder || savesTo]);
     if (approved.has(key) || (await confirmLaunch(launch, host))) approved.add(key);
     else throw new ClscopeError({ kind: 'cancelled', message: 'The program was not started.' });
   }

@@ -17,6 +17,7 @@ import { Notices } from './base/notices.ts';
 import { Settings } from './base/settings.ts';
 import { Changes, Options } from './base/store.ts';
 import { Explanations } from './explanations.ts';
+import { Captures } from './captures.ts';
 import { Measurements } from './measurements.ts';
 import { Versions } from './versions.ts';
 import { FIRST_LAUNCH, NO_TUNE_OPTIONS, ViewOptions } from './view-options.ts';
@@ -47,6 +48,7 @@ export class App implements Context {
   readonly workbench;
   readonly activities;
   readonly measure;
+  readonly captures = new Captures(this);
   readonly versions;
   readonly explanations;
 

@@ -137,7 +137,7 @@ export class Explanations extends Store<ExplanationsState> {
     const name = step ?? target.form?.kernel ?? fileName(target.path).replace(/\..*/, '');
     const title = `${problemsOnly ? 'Check' : 'Explanation'} of ${name}`;
     const ofDevice = ({ state: { source } }: Activity) =>
-      'request' in source && 'device' in source.request && source.request.device === device;
+      source.kind !== 'record' && 'request' in source && 'device' in source.request && source.request.device === device;
     const named =
       device === devices.choice
         ? measure.device

@@ -105,8 +105,8 @@ export class Measurements {
       inputs: host === undefined ? inputs : [],
     });
     await run.ended;
-    if (run instanceof Run && run.state.capturedPath)
-      await this.workbench.open(run.state.capturedPath);
+    const captured = run instanceof Run ? run.state.captured?.workloads.at(0) : undefined;
+    if (captured) await this.workbench.open(captured.path);
   }
 
   /** What has changed since it was measured. Null where nothing that is open can be held against it. */

@@ -30,7 +30,7 @@ export const runSummary = z.object({
     z.object({ kind: z.literal('tune'), request: JOBS.tune.request }),
     z.object({ kind: z.literal('explain'), request: JOBS.explain.request }),
     z.object({ kind: z.literal('bandwidth'), request: JOBS.bandwidth.request }),
-    z.object({ kind: z.literal('record') }),
+    z.object({ kind: z.literal('record'), request: JOBS.record.request.optional() }),
     z.object({
       kind: z.literal('file'),
       path: z.string(),

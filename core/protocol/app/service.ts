@@ -26,6 +26,8 @@ export interface Startup {
   /** The window may read all that these two hold, and write none of it. */
   samplesFolder: string;
   examplesFolder: string;
+  /** For what is captured from the timeline. An approved program may save there without a question. */
+  capturesFolder: string;
   settings: Record<string, unknown>;
   recentFiles: string[];
   runs: RunSummary[];

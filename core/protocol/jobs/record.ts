@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LONGEST_SECONDS } from '../../capture/recorder/part.ts';
-import { captureRequest, type CaptureResult } from '../../workload/recorded/request.ts';
+import { captureRequest, type CaptureRequest, type CaptureResult } from '../../workload/recorded/request.ts';
 import type { JobContract } from './job.ts';
 
 /** How the recorder gets into the program: as a layer of its loader, or in the loader's place. */
@@ -25,6 +25,12 @@ const request = z.object({
   route: z.enum(ROUTES).optional(),
 });
 export type RecordRequest = z.infer<typeof request>;
+
+/** The whole program once more, to capture what a recording of it has shown. */
+export function secondRunOf(first: RecordRequest, capture: CaptureRequest): RecordRequest {
+  const whole = { delaySeconds: undefined, durationSeconds: undefined, stacks: false };
+  return { ...first, ...whole, capture };
+}
 
 export interface RecordResult {
   /** As a shell reports it: 128 plus the signal's number for a program that a signal ended. */

@@ -1,12 +1,14 @@
 import { planFor } from '../../workload/ordering/index.ts';
 import type { Orderable } from '../../workload/ordering/ordering.ts';
 import type { Plan } from '../../workload/plan/model.ts';
+import type { Workload } from '../../workload/plan/workload.ts';
 
 function samePlan(a: Plan, b: Plan): boolean {
   const modes = ({ queues }: Plan) => queues.map(({ outOfOrder }) => outOfOrder).join();
   return (
     a.hostMemory === b.hostMemory &&
     modes(a) === modes(b) &&
+    JSON.stringify(a.hostActions) === JSON.stringify(b.hostActions) &&
     a.commands.length === b.commands.length &&
     a.commands.every((command, index) => {
       const other = b.commands[index];
@@ -21,12 +23,16 @@ function samePlan(a: Plan, b: Plan): boolean {
 }
 
 /**
- * What "find the best ordering" tries, `in-order` first. Each further candidate widens every
+ * What "find the best ordering" tries, `in-order` first, or for a recorded range `as-written`. Each further candidate widens every
  * interval, so those that come to the same plan as an earlier one are left out.
  */
-export function candidatePlans(workload: Orderable & { ordering: string }): Plan[] {
+export function candidatePlans(workload: Orderable & Pick<Workload, 'ordering' | 'recorded'>): Plan[] {
+  const pinned = new Set(
+    workload.memories.flatMap((each) => (each.kind === 'buffer' && each.host === 'pinned' ? each.name : [])),
+  );
   const transfers = workload.steps.some(
-    ({ operation: { type } }) => type === 'write' || type === 'read',
+    ({ operation }) =>
+      (operation.type === 'write' || operation.type === 'read') && !pinned.has(operation.host?.memory ?? ''),
   );
   const overlapping = ['out-of-order', 'barriers', 'by-stage', 'queues:2', 'queues:3', 'queues:8'];
   const names = transfers
@@ -39,7 +45,8 @@ export function candidatePlans(workload: Orderable & { ordering: string }): Plan
         'queues:3+pinned+breadth',
       ]
     : ['in-order', ...overlapping, 'queues:32', 'out-of-order+breadth', 'queues:8+breadth'];
-  if (workload.steps.some(({ placement }) => placement !== undefined)) names.push('as-written');
+  if (workload.recorded) names.unshift('as-written', ...(transfers ? ['as-written+pinned', 'by-stage'] : []));
+  if (workload.hostActions || workload.steps.some(({ placement }) => placement !== undefined)) names.push('as-written');
   names.push(workload.ordering);
 
   const plans: Plan[] = [];

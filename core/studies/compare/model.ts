@@ -29,6 +29,12 @@ export interface Contender {
   warnings?: Warning[];
 }
 
+/** What to change at one call of a recorded program. */
+export interface SiteChange {
+  site: string;
+  change: string;
+}
+
 export interface Standing extends Contender {
   medianNs: number | null;
   /** Its median over the baseline's. */
@@ -37,6 +43,8 @@ export interface Standing extends Contender {
   ratioLow: number | null;
   ratioHigh: number | null;
   verdict: Verdict;
+  /** Of a faster ordering of a recorded range: how the program gets it. */
+  changes?: SiteChange[];
 }
 
 /** How one source differs between a before and an after. */
@@ -83,6 +91,8 @@ export interface Comparison {
   notes: string[];
   /** How the things compared differ in more than their speed. These go wherever the verdict goes. */
   cautions?: string[];
+  /** Of a recorded range with several iterations: whether the user called them independent. */
+  isIndependent?: boolean;
   /** It is of two runs of the same kernels, so that it asks what a change did. */
   beforeAndAfter?: boolean;
   edits?: Edit[];

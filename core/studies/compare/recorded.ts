@@ -3,7 +3,7 @@ import { formatDuration } from '../../base/units.ts';
 import { planFor } from '../../workload/ordering/index.ts';
 import type { Plan } from '../../workload/plan/model.ts';
 import type { Workload } from '../../workload/plan/workload.ts';
-import { INDEPENDENT } from '../../workload/recorded/range-workload.ts';
+import { INDEPENDENT } from '../../workload/recorded/request.ts';
 import type { Comparison, SiteChange } from './model.ts';
 
 /** A replay further than this from the recording says little about the program. */
@@ -12,9 +12,10 @@ const FAITHFUL_WITHIN = 0.25;
 function queueAdvice({ queues }: Plan, used: Set<number>): string {
   const [first] = used;
   if (queues[first].outOfOrder) return 'Enqueue it on an out-of-order queue.';
+  if (queues.length === 1) return 'Enqueue it on the one in-order queue.';
   if (used.size > 1) return `Deal its commands over ${used.size} in-order queues.`;
   const { name } = queues[first];
-  return `Enqueue it on ${name ? `a queue for each ${name}` : `queue ${first + 1} of ${queues.length}`}.`;
+  return `Enqueue it on ${name ? `the ${name} queue` : `queue ${first + 1} of ${queues.length}`}.`;
 }
 
 /** For each call of the program, in order: what to change so that it runs as the plan does. */
@@ -35,6 +36,8 @@ export function siteChangesOf(workload: Workload, plan: Plan): SiteChange[] {
       if (needs.length < waitsFor.length) advise(site, 'Wait for the downloads alone.');
     } else if (!isBlocking) {
       advise(site, stillWait.has(site) ? 'Wait here only for a download that the host needs.' : 'Do not wait here.');
+      if (waitsFor.some((step) => steps[step].operation.type === 'write'))
+        advise(site, 'Leave the host’s data alone until its upload has finished.');
     } else if (steps[waitsFor[waitsFor.length - 1]].operation.type === 'write') {
       advise(site, 'Do not block, and leave the host’s data alone until the upload has finished.');
     } else {
@@ -90,7 +93,6 @@ export function forRecordedProgram(
   device: string,
 ): Comparison {
   const { recorded, parameters } = workload;
-  if (!recorded) return comparison;
   const { note, caution } = fidelityOf(workload, comparison, device);
   const isIndependent = INDEPENDENT in parameters ? parameters[INDEPENDENT] !== 0 : undefined;
   const assumption = isIndependent
@@ -101,7 +103,7 @@ export function forRecordedProgram(
     results: comparison.results.map((result, index) =>
       result.verdict === 'faster' ? { ...result, changes: siteChangesOf(workload, plans[index]) } : result,
     ),
-    cautions: [...(comparison.cautions ?? []), ...(caution ? [caution] : []), ...(recorded.differences ?? [])],
+    cautions: [...(comparison.cautions ?? []), ...(caution ? [caution] : []), ...(recorded?.differences ?? [])],
     notes: [...(note ? [note] : []), ...(isIndependent === undefined ? [] : [assumption]), ...comparison.notes],
     ...(isIndependent !== undefined && { isIndependent }),
   };

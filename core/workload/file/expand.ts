@@ -1,3 +1,4 @@
+import { range } from 'd3';
 import { inputError } from '../../base/errors.ts';
 import type { Operation, PlanQueue } from '../plan/model.ts';
 import { splitEvenly } from './chunks.ts';
@@ -44,6 +45,7 @@ export class StepExpander {
   private readonly latestNamed = new Map<string, number>();
   private readonly blocksMade = new Map<string, number>();
   private emptyTurns = 0;
+  private alwaysAwaited = 0;
 
   constructor(expansion: Expansion) {
     this.expansion = expansion;
@@ -154,7 +156,10 @@ export class StepExpander {
     }
     const waitsFor = inField('wait', () => this.stepsNamed(written.wait, scope));
     const isNeeded = inField('needed', () => scope.number(written.needed ?? 1) !== 0);
-    const needs = waitsFor.filter((index) => isNeeded && downloads(this.steps[index].operation));
+    const needs = written.always
+      ? range(this.alwaysAwaited, after)
+      : waitsFor.filter((index) => isNeeded && downloads(this.steps[index].operation));
+    if (written.always) this.alwaysAwaited = after;
     this.hostActions.push({ after, waitsFor, needs, busyNs: 0, site: written.site });
   }
 

@@ -174,6 +174,7 @@ const hostSteps = [
       'The host waits for the latest steps of these names. Other orderings than as-written wait only for the downloads among them.',
     ),
     needed: quantity.optional().describe('0 if the host can go on without those downloads.'),
+    always: z.boolean().optional().describe('Other orderings wait here for all steps so far.'),
     site,
   }),
   z.strictObject({ hostMs: quantity.describe('The host is busy for this long.') }),

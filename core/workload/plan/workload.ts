@@ -22,7 +22,7 @@ export interface Step {
 
 /** Here `after` and `waitsFor` count steps. Only `as-written` keeps all of `waitsFor`. */
 export interface StatedHostAction extends HostAction {
-  /** The downloads among `waitsFor`, where the host cannot go on without them. */
+  /** What the host cannot go on without, such as the downloads among `waitsFor`. */
   needs: readonly number[];
   site?: string;
 }

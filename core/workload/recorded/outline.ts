@@ -12,6 +12,7 @@ import { processOf, rankOf, signatureOfRow } from './second-run.ts';
 
 /** Less than this between two calls is the setting of arguments, which a replay does too. */
 const LEAST_WORK_NS = 3000;
+const LACKS_CALLS = 'This trace lacks the calls that made its commands.';
 
 /** The capture is of one stretch of one process's commands. User events are none of them. */
 function rowsOf(trace: Trace, text: string) {
@@ -40,7 +41,8 @@ function rowsOf(trace: Trace, text: string) {
     own < rows.length &&
       `It includes ${countOf(rows.length - own, 'other command')} that came between the range’s own.`,
   ];
-  return { rows, before, next, process, endNs: chosen.spans.at(-1)?.[1] ?? 0, differences };
+  const span = [chosen.spans[0][0], chosen.spans[chosen.spans.length - 1][1]];
+  return { rows, before, next, process, span, differences };
 }
 
 function siteOf(trace: Trace, call: number): string {
@@ -56,7 +58,7 @@ function isReplayed({ hostCalls, names }: Trace, call: number): boolean {
   return kind <= CallCode.flush;
 }
 
-function stemOf(text: string): string {
+export function stemOfRange(text: string): string {
   const name = parseTimes(text) ? '' : text.replace(/:\d+$/, '');
   return name.replace(/[^\p{L}\p{N}_]+/gu, '-').slice(0, 80).replace(/^-|-$/g, '') || 'range';
 }
@@ -64,21 +66,23 @@ function stemOf(text: string): string {
 /** What to ask of a second run, so that a RANGE of this trace becomes a workload. */
 export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest, 'range' | 'rank'> {
   const { commands, hostCalls, threads } = trace;
-  const { rows, before, next, process, endNs, differences } = rowsOf(trace, text);
+  const { rows, before, next, process, span, differences } = rowsOf(trace, text);
   const placeOfRow = new Map(rows.map((row, place) => [row, place]));
   const queues = [...new Set(rows.map((row) => commands.queue[row]))];
   if (new Set(queues.map((queue) => trace.queues[queue].device)).size > 1)
     throw inputError(`${text} runs on several devices, and only one can be captured.`);
   const iterationStarts = new Set(findIterations(trace)?.firstRows);
+  const shared = new Set(trace.buffers.filter((each) => each.shared).map(({ id }) => id));
   const known = new HostKnowledge(trace, rows);
 
   // An enqueue counts from when it began, and a wait from when it returned.
   const moments: { at: number; call: number; isWait: boolean }[] = [];
-  let nextAt = Infinity;
+  let [startAt, nextAt] = [span[0], Infinity];
   for (let call = 0; call < hostCalls.count; call++) {
     const [kind, row] = [hostCalls.kind[call], hostCalls.command[call]];
-    if (row === next && next !== NONE) nextAt = Math.min(hostCalls.start[call], endNs);
+    if (row === next && next !== NONE) nextAt = Math.min(hostCalls.start[call], span[1]);
     if (threads[hostCalls.thread[call]].process !== process || !isReplayed(trace, call)) continue;
+    if (moments.length === 0 && !placeOfRow.has(row)) startAt = Math.max(startAt, hostCalls.end[call] || 0);
     if (row === NONE ? moments.length === 0 || hostCalls.start[call] > nextAt : !placeOfRow.has(row))
       continue;
     moments.push({ at: hostCalls.start[call], call, isWait: false });
@@ -86,10 +90,17 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
       moments.push({ at: hostCalls.end[call], call, isWait: true });
   }
   moments.sort((a, b) => a.at - b.at);
+  if (moments.length === 0) throw inputError(LACKS_CALLS);
+  // Before the program's first command comes its start-up, which no ordering would repeat.
+  startAt = before > 0 ? Math.min(startAt, moments[0].at) : moments[0].at;
+  const isAlways = rows.some((row) => {
+    const { reads = [], writes = [] } = trace.traits[commands.traits[row]];
+    return [...reads, ...writes].some(({ buffer }) => shared.has(buffer));
+  });
 
   const entries: OutlineEntry[] = [];
   const usedThreads = new Set<number>();
-  let [enqueued, workNs, busyUntil, lastAt] = [0, 0, moments.at(0)?.at ?? 0, 0];
+  let [enqueued, workNs, busyUntil, lastAt] = [0, 0, startAt, 0];
   let waitsForUserEvents = false;
   function add(entry: OutlineEntry, at: number): void {
     if (workNs >= LEAST_WORK_NS) entries.push({ kind: 'work', ns: workNs });
@@ -102,7 +113,7 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
       const awaited = known.afterWait(call, enqueued);
       const endsIteration = iterationStarts.has(rows[enqueued]) && enqueued < rows.length;
       if (awaited.length > 0)
-        add({ kind: 'wait', commands: awaited, site: siteOf(trace, call), endsIteration }, at);
+        add({ kind: 'wait', commands: awaited, site: siteOf(trace, call), endsIteration, isAlways }, at);
       continue;
     }
     workNs += Math.max(0, at - busyUntil);
@@ -122,7 +133,7 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
     };
     add({ kind: 'command', ...command }, at);
   }
-  if (enqueued < rows.length) throw inputError('This trace lacks the calls that made its commands.');
+  if (enqueued < rows.length) throw inputError(LACKS_CALLS);
   // After the program's last command comes its end, which no ordering would repeat.
   if (nextAt < Infinity && workNs + nextAt - busyUntil >= LEAST_WORK_NS) {
     entries.push({ kind: 'work', ns: workNs + Math.max(0, nextAt - busyUntil) });
@@ -132,16 +143,18 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
   const endedAt = rows.reduce((latest, row) => Math.max(latest, commands.end[row] || 0), lastAt);
   const skipped = trace.processes.find(({ id }) => id === process)?.commandsBefore ?? 0;
   const range = {
-    stem: stemOf(text),
+    stem: stemOfRange(text),
     title: `${text} of ${trace.meta.title ?? 'a recording'}`,
     device: trace.devices.find(({ id }) => id === trace.queues[queues[0]].device)?.name ?? '',
-    elapsedNs: endedAt - moments[0].at,
+    elapsedNs: endedAt - startAt,
     firstCommand: skipped + before,
     queues: queues.map((queue) => ({ outOfOrder: trace.queues[queue].outOfOrder })),
     entries,
     differences: [
       ...differences,
       usedThreads.size > 1 && `The calls of ${usedThreads.size} threads are replayed by one.`,
+      isAlways &&
+        'The host can reach some of its memory without a command. What it writes there is not replayed, and every ordering keeps its waits.',
       waitsForUserEvents && 'Waits for user events are left out.',
     ].filter((each) => each !== false),
   };

@@ -104,13 +104,14 @@ export class RangeMemories {
   private declare(key: number, commands: SavedCommand[]): void {
     const memory = this.saved.memories.get(key);
     if (!memory) return;
-    const [use] = commands.flatMap(({ launch }) =>
+    const uses = commands.flatMap(({ launch }) =>
       (launch?.args ?? []).flatMap((argument) =>
         launch && argument.kind === 'memory' && argument.memory === key
           ? [{ argument, program: this.saved.programs[launch.program] }]
           : [],
       ),
-    ) as ({ argument: Parameters<typeof elementOf>[1]; program: SavedRange['programs'][number] } | undefined)[];
+    );
+    const use = uses.at(0);
     const family = use && isName(use.argument.name) ? use.argument.name : memory.image ? 'image' : 'buffer';
     const name = this.unusedName(family);
     const fileOf = (suffix: string, file: string) => {

@@ -5,12 +5,9 @@ import type { SavedRange } from '../../capture/recorder/captured.ts';
 import { formProgram } from '../form/to-workload.ts';
 import { RangeMemories } from './range-memories.ts';
 import { RangeSteps, type CommandAsStep } from './range-steps.ts';
-import type { OutlineEntry, RangeOutline } from './request.ts';
+import { INDEPENDENT, type OutlineEntry, type RangeOutline } from './request.ts';
 import { signatureOf } from './second-run.ts';
 import { checkedDocument, CODE_SUFFIXES, type RecordedWorkload } from './written.ts';
-
-/** The parameter by which the user says that no iteration needs what an earlier one downloaded. */
-export const INDEPENDENT = 'independent';
 
 type CommandEntry = Extract<OutlineEntry, { kind: 'command' }>;
 type Fields = Record<string, unknown>;
@@ -72,7 +69,9 @@ class StepList {
     const fields: Fields = {};
     if (!this.refer(fields, 'wait', entry.commands)) return;
     const downloads = entry.commands.some((each) => 'read' in (this.standIns[each]?.fields ?? {}));
-    if (entry.endsIteration && downloads) {
+    if (entry.isAlways) {
+      fields.always = true;
+    } else if (entry.endsIteration && downloads) {
       fields.needed = `${INDEPENDENT} ? 0 : 1`;
       this.hasIterations = true;
     }

@@ -6,6 +6,9 @@ import { asWritten } from '../program/names.ts';
 /** A workload spells each one out, and its file must stay fit to be read. */
 export const MOST_CAPTURED_COMMANDS = 20_000;
 
+/** The parameter by which the user says that no iteration needs what an earlier one downloaded. */
+export const INDEPENDENT = 'independent';
+
 const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 const place = z.int().nonnegative();
 
@@ -36,6 +39,8 @@ const outlineEntry = z.discriminatedUnion('kind', [
     site,
     /** The next command begins another iteration. */
     endsIteration: z.boolean(),
+    /** The host may look at the device's memory itself. */
+    isAlways: z.boolean(),
   }),
   z.object({ kind: z.literal('work'), ns: z.number().nonnegative() }),
   z.object({ kind: z.literal('flush'), queue: place }),

@@ -3,7 +3,7 @@ import { inputError } from '../../base/errors.ts';
 import { countOf, formatCount } from '../../base/units.ts';
 import { COMMAND_TYPES, NONE, TypeCode, type CommandType, type Trace } from '../../trace/model.ts';
 import { asWritten } from '../program/names.ts';
-import type { CaptureRequest } from './request.ts';
+import type { LaunchChoice } from './request.ts';
 
 export function processOf({ commands, queues }: Trace, row: number): number | undefined {
   return commands.queue[row] === NONE ? undefined : queues[commands.queue[row]].process;
@@ -25,7 +25,7 @@ export function signatureOfRow({ commands, names, traits }: Trace, row: number):
 }
 
 /** What to ask of a second run, so that this launch becomes a workload. */
-export function launchCaptureOf(trace: Trace, row: number): Pick<CaptureRequest, 'launches' | 'rank'> {
+export function launchCaptureOf(trace: Trace, row: number): { launch: LaunchChoice; rank?: number } {
   const { commands, names } = trace;
   const process = processOf(trace, row);
   const kernel = asWritten(names[commands.name[row]]);
@@ -41,7 +41,7 @@ export function launchCaptureOf(trace: Trace, row: number): Pick<CaptureRequest,
     if (isLaunch && commands.name[other] === commands.name[row] && processOf(trace, other) === process)
       number++;
   }
-  return { launches: [{ kernel, number }], rank: rankOf(trace, row) };
+  return { launch: { kernel, number }, rank: rankOf(trace, row) };
 }
 
 function rowsOfRank(trace: Trace, rank: number | undefined): number[] {

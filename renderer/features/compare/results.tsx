@@ -8,6 +8,7 @@ import { Tabs } from '../../ui/components/tabs.tsx';
 import { useTheme } from '../../ui/styles/theme.ts';
 import { app } from '../../model/app.ts';
 import type { Compared } from '../../model/activities/comparison.ts';
+import { CallsToChange } from './calls-to-change.tsx';
 import styles from './compare.module.css';
 import { CountsTable } from './counts-table.tsx';
 import { DifferencesTable } from './differences-table.tsx';
@@ -18,6 +19,7 @@ import { TimelineStack } from './timeline-stack.tsx';
 import { VerdictBanner, verdictOf } from './verdict.tsx';
 
 const TABS = [
+  { id: 'calls', title: 'Calls to change' },
   { id: 'edits', title: 'Edits' },
   { id: 'counts', title: 'Counts' },
   { id: 'differences', title: 'Time by name' },
@@ -49,6 +51,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
   // The timeline of one launch is one bar, so the edits take its room.
   const editsLead = isOneLaunch && edits.length > 0;
   const isShown = {
+    calls: comparison.results.some(({ changes }) => changes?.length),
     edits: edits.length > 0 && !editsLead,
     counts: !!comparison.counts,
     differences: !isOneLaunch,
@@ -102,6 +105,7 @@ export function Results({ compared, focus, subject }: ResultsProps): ReactNode {
                 tab === 'differences' && <span className={styles.caption}>This: {name}</span>
               }
             >
+              {tab === 'calls' && <CallsToChange comparison={comparison} focus={focus} />}
               {tab === 'edits' && <Edits edits={edits} />}
               {tab === 'counts' && <CountsTable {...{ comparison, focus }} />}
               {tab === 'differences' && differences}

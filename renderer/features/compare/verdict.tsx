@@ -3,6 +3,7 @@ import { roundingTolerance } from '#core/studies/compare/gate.ts';
 import { describeVerdict, describeWarnings } from '#core/studies/compare/wording.ts';
 import { Banner, type Tone } from '../../ui/components/banner.tsx';
 import { Button } from '../../ui/components/button.tsx';
+import { Checkbox } from '../../ui/components/inputs.tsx';
 import { useModel } from '../../ui/host.ts';
 import { app } from '../../model/app.ts';
 import type { Compared } from '../../model/activities/comparison.ts';
@@ -38,11 +39,28 @@ function AllowRounding({ compared }: { compared: Compared }): ReactNode {
   );
 }
 
+/** Only the user knows whether the host computes on what an iteration downloaded. */
+function Independence({ compared }: { compared: Compared }): ReactNode {
+  const path = useModel(() => app.activities.shown('compare')?.state.provenance?.path);
+  const isMeasuring = useModel(() => app.activities.isMeasuring);
+  const { isIndependent } = compared.comparison;
+  if (isIndependent === undefined || path === undefined) return null;
+  return (
+    <Checkbox
+      label="The iterations are independent"
+      title="No iteration needs what an earlier one downloaded. Compares again."
+      checked={isIndependent}
+      disabled={isMeasuring}
+      onChange={(now) => app.notices.attempt(app.captures.compareAs(path, now))}
+    />
+  );
+}
+
 export function VerdictBanner({ compared }: { compared: Compared }): ReactNode {
   const { tone, headline, details, warnings } = verdictOf(compared);
   return (
     <section aria-label="Verdict" className={styles.verdict} tabIndex={0}>
-      <Banner tone={tone} title={headline} actions={<AllowRounding compared={compared} />}>
+      <Banner tone={tone} title={headline} actions={<><AllowRounding compared={compared} /><Independence compared={compared} /></>}>
         {details && <p>{details}</p>}
         {warnings.map((warning) => (
           <p key={warning}>Warning for {warning}</p>

@@ -81,9 +81,9 @@ export class Activities extends Store<ActivitiesState> {
     request: JobRequest<Name>,
     about: Pick<RunSummary, 'title' | 'device' | 'host' | 'inputs'>,
   ): Activity {
-    const source = (
-      name === 'record' ? { kind: name } : { kind: name, request }
-    ) as RunSummary['source'];
+    // A recording keeps how to run its program again, and a range's outline is too long to list.
+    const kept = name === 'record' ? { ...request, capture: undefined } : request;
+    const source = { kind: name, request: kept } as RunSummary['source'];
     const activity = this.add(kindOf(source), { ...about, source, status: 'running' });
     activity.start(name, request);
     this.afterwards(activity);
@@ -301,7 +301,8 @@ export class Activities extends Store<ActivitiesState> {
     this.context.notices.attempt(this.load(activity).then(tidy));
   }
 
-  private discard(activity: Activity): void {
+  /** As `close`, with no Undo. */
+  discard(activity: Activity): void {
     this.takeOffList(activity);
     this.forget(activity.id);
   }

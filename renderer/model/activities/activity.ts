@@ -109,7 +109,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
     const inputs =
       source.kind === 'compare' ? [...others, ...targetsOf('compare', source.request)] : others;
     if (!measured) {
-      const request = 'request' in source ? source.request : {};
+      const request = ('request' in source && source.request) || {};
       return 'target' in request ? [...inputs, request.target as Target] : inputs;
     }
     const { path, form, parameters = {}, sources } = measured;

@@ -11,6 +11,7 @@ import type { TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES, type Trace } from '#core/trace/model.ts';
 import type { BufferPreview } from '#core/workload/file/preview.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
+import type { CaptureResult } from '#core/workload/recorded/request.ts';
 import { release } from '../../platform/memory.ts';
 import type { AnalysedTrace, Update } from '../../platform/worker/tasks.ts';
 import {
@@ -44,8 +45,8 @@ interface RunContents {
   output: { stream: 'stdout' | 'stderr'; text: string }[];
   programs: ProgramInfo[];
   previews: BufferPreview[];
-  /** The workload that a recording made of a kernel. */
-  capturedPath: string | null;
+  /** The workloads that a recording was asked to make. */
+  captured: CaptureResult | null;
 }
 export type RunState = Run['state'];
 
@@ -59,7 +60,7 @@ const EMPTY: RunContents = {
   output: [],
   programs: [],
   previews: [],
-  capturedPath: null,
+  captured: null,
 };
 
 /** One trace: of a kernel or a workload that was run, of a recorded program, or from a file. */
@@ -198,8 +199,8 @@ export class Run extends Activity<RunContents> {
     const { source, trace } = this.state;
     if (source.kind === 'run') this.grow({ previews: (result as RunResult).previews });
     if (source.kind !== 'record') return undefined;
-    const { exitStatus, workloadPath, captured } = result as RecordResult;
-    this.grow({ capturedPath: workloadPath });
+    const { exitStatus, captured = null } = result as RecordResult;
+    this.grow({ captured });
     // A recording that is stopped ends well, and its program with the signal that we sent.
     if (this.wasStopped) return { status: 'stopped', failure: null };
     if (exitStatus !== 0) return { status: 'failed', failure: this.failureOfProgram(exitStatus) };

@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inputError, toFailure } from '#core/base/errors.ts';
 import type { Launch } from '#core/capture/recorder/launch.ts';
 import type { ProcessDecoder } from '#core/capture/recorder/process-decoder.ts';
 import { asWritten } from '#core/workload/program/names.ts';
 import { launchWorkload } from '#core/workload/recorded/launch-workload.ts';
+import { rangeWorkload, whyNotTheRange } from '#core/workload/recorded/range-workload.ts';
 import {
   describeLaunchChoice,
   distinctLaunches,
@@ -11,6 +13,7 @@ import {
   type CaptureRequest,
   type CaptureResult,
   type LaunchChoice,
+  type RangeOutline,
 } from '#core/workload/recorded/request.ts';
 import { unusedStem, withAbsoluteIncludes, writeWorkload } from './files.ts';
 
@@ -45,6 +48,28 @@ async function saveLaunch(choice: LaunchChoice, launch: Launch, places: Places):
   return { ...(await writeWorkload(workload, { ...places, stem }, comment)), differences: [] };
 }
 
+async function saveRange(outline: RangeOutline, decoders: ProcessDecoder[], places: Places): Saving {
+  // Each process saves its commands of these numbers, and only the outline tells which one was meant.
+  const candidates = decoders
+    .map(({ captured }) => captured.range)
+    .sort((a, b) => b.commands.length - a.commands.length);
+  const saved = candidates.find((each) => whyNotTheRange(outline, each) === null);
+  if (!saved) {
+    const reason = candidates.length > 0 && whyNotTheRange(outline, candidates[0]);
+    throw inputError(reason || 'the program’s second run did not use OpenCL');
+  }
+  const stem = await unusedStem(outline.stem, places.folder);
+  const workload = rangeWorkload(
+    outline,
+    { ...saved, programs: saved.programs.map(withAbsoluteIncludes) },
+    stem,
+    (name) => readFileSync(join(places.copies, name)),
+  );
+  const comment = 'From a recording, with its data. As written, it does what the program did.';
+  const written = await writeWorkload(workload, { ...places, stem }, comment);
+  return { ...written, differences: workload.differences };
+}
+
 /** Writes a workload for each thing that was asked for. One that fails does not cost the others. */
 export async function saveCaptures(
   request: CaptureRequest,
@@ -67,5 +92,7 @@ export async function saveCaptures(
       saveLaunch(choice, wholeLaunch(choice, index, decoders), places),
     );
   }
+  const { range } = request;
+  if (range) await attempt(range.title, () => saveRange(range, decoders, places));
   return result;
 }

@@ -32,6 +32,7 @@ import { reveal } from '../../reveal.ts';
 import { app } from '../../../../model/app.ts';
 import { ExplainButton } from '../explain-button.tsx';
 import { SiteLine, StackSection } from '../call-stack.tsx';
+import { LaunchActions } from './capture-actions.tsx';
 import { CommandLinks } from './command-links.tsx';
 import styles from './selection.module.css';
 import { Stamps } from './stamps.tsx';
@@ -99,6 +100,7 @@ function Heading({ trace, analysis, row }: CommandProps): ReactNode {
       {device?.timing === 'host' && <Badge tone="warning">host timing</Badge>}
       {isCritical && <Badge tone="info">on the critical path</Badge>}
       {type[row] === TypeCode.kernel && <ExplainButton step={trace.names[name[row]]} />}
+      {type[row] === TypeCode.kernel && <LaunchActions id={id[row]} />}
       {trace.workGroups.some(({ command }) => command === id[row]) && (
         <Button variant="link" onClick={() => app.layout.showView('work-groups')}>
           Show its work-groups

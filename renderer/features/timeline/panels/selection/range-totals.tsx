@@ -19,6 +19,7 @@ import { spanOf } from '../../../../ui/timeline/scene/viewport.ts';
 import { TypedName } from '../../../../ui/timeline/command-name.tsx';
 import { rangeText } from '../../../../ui/timeline/scene/selection.ts';
 import { NarrowButton } from '../narrow-button.tsx';
+import { RangeActions } from './capture-actions.tsx';
 import styles from './selection.module.css';
 
 /** Totals by name read every command in the range. Those by type come from running sums. */
@@ -104,6 +105,7 @@ export function RangeTotals({
           {formatInstant(range.start)} to {formatInstant(range.end)} · {countOf(count, 'command')}
           {count > 0 && `, running for ${formatDuration(runningNs)} in all`}
         </span>
+        {count > 0 && <RangeActions />}
         <Spacer />
         <NarrowButton text={rangeText({ kind: 'range', range, name })} />
         <Checkbox
