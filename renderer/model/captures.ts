@@ -35,7 +35,7 @@ export class Captures {
 
   async tune(run: Run, id: number): Promise<void> {
     if (!(await this.openLaunch(run, id))) return;
-    this.app.layout.showPanel('tune');
+    this.app.layout.showView('tuning');
     await this.app.measure.tune();
   }
 
