@@ -34,9 +34,7 @@ export class Captures {
   }
 
   async tune(run: Run, id: number): Promise<void> {
-    if (!(await this.openLaunch(run, id))) return;
-    this.app.layout.showView('tuning');
-    await this.app.measure.tune();
+    if (await this.openLaunch(run, id)) await this.app.measure.tune();
   }
 
   async findOrdering(run: Run, range: string): Promise<void> {
