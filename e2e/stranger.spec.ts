@@ -23,7 +23,6 @@ test('a kernel that lacks a header and two macros is led to a run', async ({
   await press(app, 'Add to the options');
   await expect(textbox(app, 'BLOCK')).toHaveValue('128');
   await textbox(app, 'GAIN').fill('3');
-  if (process.env.SHOT) await app.screenshots(process.env.SHOT + '-missing');
   await press(app, 'Add to the options');
   await expect(textbox(app, 'Options')).toHaveValue('-I .. -D BLOCK=128 -D GAIN=3');
   await expect(textbox(app, 'Local')).toHaveValue('128');

@@ -49,6 +49,5 @@ test('an edit gets its verdict against any earlier run', async ({ launchApp, fol
     await app.page.getByRole('button', { name: /^Compare the editor with work/ }).click();
     await app.idle();
     await expect(verdict()).toContainText('times as fast as Before');
-    if (process.env.SHOT) await app.screenshots(process.env.SHOT);
   });
 });
