@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { makeKernel } from '#core/studies/explain/testing/make-kernel.ts';
 import { makeScratchFolder } from '#system/scratch.ts';
 import { describeEachDriver } from '../../testing/drivers.ts';
 import { peaksOf } from './peaks.ts';
+import { placeKernel } from './place-kernel.ts';
 
 describeEachDriver('peaks', (driver) => {
-  test('are measured once, kept, and measured again after a busy spell', async () => {
+  test('are kept, measured again after a busy spell, and spare a fast kernel advice', async () => {
     const session = await driver.open();
     const { XDG_CACHE_HOME = '' } = process.env;
     const cache = (process.env.XDG_CACHE_HOME = makeScratchFolder('clscope-peaks-'));
@@ -36,5 +38,15 @@ describeEachDriver('peaks', (driver) => {
     const second = (await ask())!;
     expect(second.bytesPerSecond).toBeGreaterThan(1e7);
     expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(second);
+
+    // 256 bytes at 1 GB/s take 256 ns.
+    const quiet = { ...second, bytesPerSecond: 1e9, launchNs: 1, disturbed: false };
+    writeFileSync(path, JSON.stringify(quiet));
+    const launch = { launch: { args: [] }, limits: { localMemoryBytes: 0 }, emit: () => 0 };
+    const adviceAt = async (durationNs: number, isOwnModel = true) => {
+      const kernel = makeKernel({ durationNs, isOwnModel, findings: [{} as never] });
+      return (await placeKernel(session, kernel, launch as never)).findings.length;
+    };
+    expect([await adviceAt(300), await adviceAt(3000), await adviceAt(300, false)]).toEqual([0, 1, 1]);
   });
 });
