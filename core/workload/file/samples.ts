@@ -8,7 +8,7 @@ export interface Sample {
   /** The ordering that its workload uses by default. */
   ordering: string;
   /** The view that shows its point. */
-  view: 'timeline' | 'compare' | 'work-groups' | 'tuning';
+  view: 'timeline' | 'compare' | 'kernel' | 'work-groups' | 'tuning';
 }
 
 function sample(
@@ -29,7 +29,7 @@ export const SAMPLES: readonly Sample[] = [
     'One sum as float and as float4: compare the two kernels, and both with the transfers.'),
   sample('mandelbrot', 'Mandelbrot', 'in-order', 'work-groups',
     'Groups inside the set work hundreds of times longer, so the heatmap draws its shape.'),
-  sample('transpose', 'Transpose', 'in-order', 'timeline',
+  sample('transpose', 'Transpose', 'in-order', 'kernel',
     'Naive, tiled and padded: see on which line each of the first two wastes its accesses.'),
   sample('matmul', 'Matrix multiply', 'in-order', 'timeline',
     'A 1000 by 1000 product, naive and tiled in local memory: compare their GFLOP/s.'),

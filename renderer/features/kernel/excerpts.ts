@@ -16,7 +16,7 @@ export interface Excerpt {
 
 /** How far a function's ends are looked for, from a line that did something. */
 const REACH = 40;
-const LONGEST_UNFOLDED = 30;
+const LONGEST_UNFOLDED = 40;
 
 /** Every line that the view can lead to. */
 export function placesOf(kernel: KernelExplanation): Place[] {

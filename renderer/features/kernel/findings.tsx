@@ -65,10 +65,10 @@ function EditButton({ place }: { place: Place }): ReactNode {
 
 /** Why there is no advice, which is as much a result as advice is. */
 function NoFindings({ kernel }: { kernel: KernelExplanation }): ReactNode {
-  const { totals, whyNoCounts, roofline, isOwnModel, model } = kernel;
+  const { totals, whyNoCounts, roofline, isOwnModel, model, sampledGroups } = kernel;
   if (!totals)
     return (
-      <Entry kind="note" title="Nothing was counted">
+      <Entry kind="note" title={sampledGroups > 0 ? 'Nothing was counted' : 'Nothing was counted or checked'}>
         <p>{whyNoCounts}</p>
       </Entry>
     );
@@ -103,6 +103,8 @@ interface FindingsProps {
 export function Findings({ kernel, selected, isCheck }: FindingsProps): ReactNode {
   const { problems, findings, totals } = kernel;
   const model = DEVICE_MODELS[kernel.model];
+  // A kernel that could not be copied was not checked either.
+  const wasChecked = isCheck && kernel.sampledGroups > 0;
   const list = useRef<HTMLUListElement>(null);
   useEffect(() => {
     list.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });
@@ -154,7 +156,7 @@ export function Findings({ kernel, selected, isCheck }: FindingsProps): ReactNod
           </p>
         </Entry>
       ))}
-      {isCheck && problems.length === 0 && (
+      {wasChecked && problems.length === 0 && (
         <Entry kind="none" title="No problem found">
           <p className={styles.muted}>
             No stray access, race or divergent barrier was seen in {kernel.name}. “How it was
@@ -162,7 +164,7 @@ export function Findings({ kernel, selected, isCheck }: FindingsProps): ReactNod
           </p>
         </Entry>
       )}
-      {!isCheck && findings.length === 0 && (problems.length === 0 || !totals) && (
+      {!wasChecked && findings.length === 0 && (problems.length === 0 || !totals) && (
         <NoFindings kernel={kernel} />
       )}
     </ul>

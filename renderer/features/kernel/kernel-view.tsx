@@ -35,7 +35,7 @@ function Headline({ activity, kernel }: ExplainedProps): ReactNode {
         )}
         {roofline && <span>{describeBound(roofline)}</span>}
       </div>
-      <p>
+      <p title={describeMeasured(activity)}>
         {describeMeasured(activity)}
         {totals && !isOwnModel && (
           <>
@@ -79,7 +79,7 @@ function Explained({ activity, kernel }: ExplainedProps): ReactNode {
           {roofline && <RooflineSection activity={activity} kernel={kernel} roofline={roofline} />}
           <CountsTable kernel={kernel} selected={selected} />
           {occupancy && !isCheck && <OccupancyFacts occupancy={occupancy} />}
-          <MethodFacts kernel={kernel} />
+          {kernel.sampledGroups > 0 && <MethodFacts kernel={kernel} />}
         </aside>
       </div>
     </div>

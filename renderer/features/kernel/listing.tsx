@@ -15,6 +15,9 @@ import { excerptsOf, placesOf, type Stretch } from './excerpts.ts';
 import styles from './listing.module.css';
 import { editPlace, isAt } from './places.tsx';
 
+/** Less would put "<1%" beside nearly every line. */
+const LEAST_SHARE = 0.005;
+
 interface RowProps extends Place {
   code: Token[] | string;
   counts: LineCounts | undefined;
@@ -51,7 +54,7 @@ const Row = memo(function Row(props: RowProps): ReactNode {
       </td>
       {counts && (
         <td>
-          {counts.share > 0 && (
+          {counts.share >= LEAST_SHARE && (
             <span className={styles.cost}>
               <span className={styles.track}>
                 <span style={{ width: `${100 * counts.share}%` }} />

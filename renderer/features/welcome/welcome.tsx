@@ -56,10 +56,13 @@ async function runSample({ file, title, view }: Sample): Promise<void> {
   const path = pathIn(app.startup.samplesFolder, file);
   if (!(await app.workbench.open(path, 'timeline'))) return;
   if (!app.devices.state.chosen) return app.layout.showView('source');
-  const run = () =>
-    view === 'tuning'
-      ? app.measure.tune({ budgetSeconds: SAMPLE_BUDGET_SECONDS })
-      : app.measure.run(view === 'work-groups' || undefined);
+  // Such a sample's story is a GPU's, which the counts can tell on a CPU too.
+  const model = app.devices.state.chosen.type === 'cpu' ? 'nvidia' : undefined;
+  function run(): Promise<void> {
+    if (view === 'kernel') return app.explanations.explain({ model });
+    if (view === 'tuning') return app.measure.tune({ budgetSeconds: SAMPLE_BUDGET_SECONDS });
+    return app.measure.run(view === 'work-groups' || undefined);
+  }
   if (!app.activities.isMeasuring) return run();
   function stopAndRun(): void {
     app.activities.stopAll();

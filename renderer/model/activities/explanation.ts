@@ -11,7 +11,8 @@ import { Activity } from './activity.ts';
 function noteOn(kernels: KernelExplanation[]): string {
   const problems = kernels.flatMap(({ problems }) => problems).length;
   if (problems > 0) return countOf(problems, 'problem');
-  if (kernels.every(({ totals }) => !totals)) return 'No problem found';
+  if (kernels.every(({ totals }) => !totals))
+    return kernels.every(({ sampledGroups }) => sampledGroups > 0) ? 'No problem found' : 'Not counted';
   return countOf(kernels.flatMap(({ findings }) => findings).length, 'finding');
 }
 
