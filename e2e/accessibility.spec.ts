@@ -86,7 +86,7 @@ test('a sample can be opened, changed, run and read by keyboard alone', async ({
   await tabTo(app, page.getByRole('tab', { name: 'Timeline' }));
   await page.keyboard.press('ArrowRight');
   await expect(page.getByRole('tabpanel', { name: 'Compare' })).toBeVisible();
-  await page.keyboard.press('ControlOrMeta+6');
+  await page.keyboard.press('ControlOrMeta+7');
   await tabTo(app, textbox(app, 'increment.workload.json'));
   await page.keyboard.press('Escape');
   await tabTo(app, page.getByRole('button', { name: 'Show the panel' }));

@@ -46,6 +46,11 @@ async function takeAll(app: App): Promise<void> {
   await press(app, 'Run');
   await save(app, 'work-groups');
 
+  await openSample(app, 'transpose');
+  await press(app, 'Explain');
+  await select(app, 'Counted as').selectOption('nvidia');
+  await save(app, 'kernel');
+
   await openSample(app, 'many-queues');
   await showTab(app, 'Compare');
   await press(app, 'Find the best ordering');

@@ -3,7 +3,7 @@ import { fileName } from '#core/base/paths.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { changesSince, type Provenance } from '#core/protocol/provenance.ts';
 import type { CountedLaunch } from '#core/studies/explain/counted-launch.ts';
-import type { ModelName } from '#core/studies/explain/device-models.ts';
+import { DEVICE_MODELS, type ModelName } from '#core/studies/explain/device-models.ts';
 import type { KernelExplanation, Place } from '#core/studies/explain/model.ts';
 import type { Activities } from './activities/activities.ts';
 import { isBusy, type Activity } from './activities/activity.ts';
@@ -135,7 +135,8 @@ export class Explanations extends Store<ExplanationsState> {
     const { device = devices.choice, step, problemsOnly } = given;
     const request = { model: this.state.model, ...given, device, target };
     const name = step ?? target.form?.kernel ?? fileName(target.path).replace(/\..*/, '');
-    const title = `${problemsOnly ? 'Check' : 'Explanation'} of ${name}`;
+    const countedAs = request.model ? ` as ${DEVICE_MODELS[request.model].label}` : '';
+    const title = problemsOnly ? `Check of ${name}` : `${name} explained${countedAs}`;
     const ofDevice = ({ state: { source } }: Activity) =>
       source.kind !== 'record' && 'request' in source && 'device' in source.request && source.request.device === device;
     const named =

@@ -47,6 +47,8 @@ describeEachDriver('peaks', (driver) => {
       const kernel = makeKernel({ durationNs, isOwnModel, findings: [{} as never] });
       return (await placeKernel(session, kernel, launch as never)).findings.length;
     };
-    expect([await adviceAt(300), await adviceAt(3000), await adviceAt(300, false)]).toEqual([0, 1, 1]);
+    expect([await adviceAt(300), await adviceAt(3000), await adviceAt(300, false)]).toEqual([
+      0, 1, 1,
+    ]);
   });
 });

@@ -68,7 +68,10 @@ function NoFindings({ kernel }: { kernel: KernelExplanation }): ReactNode {
   const { totals, whyNoCounts, roofline, isOwnModel, model, sampledGroups } = kernel;
   if (!totals)
     return (
-      <Entry kind="note" title={sampledGroups > 0 ? 'Nothing was counted' : 'Nothing was counted or checked'}>
+      <Entry
+        kind="note"
+        title={sampledGroups > 0 ? 'Nothing was counted' : 'Nothing was counted or checked'}
+      >
         <p>{whyNoCounts}</p>
       </Entry>
     );

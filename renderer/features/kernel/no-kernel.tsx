@@ -57,11 +57,11 @@ export function AfterFailure({ activity }: { activity: ExplanationActivity }): R
 }
 
 export function Unfinished({ activity }: { activity: ExplanationActivity }): ReactNode {
-  const { progress, failure, status, title } = useModel(() => activity.state);
+  const { progress, failure, status } = useModel(() => activity.state);
   const isMeasuring = useModel(() => app.activities.isMeasuring);
   if (progress) {
     const stop = (
-      <Button icon={Square} aria-label={`Stop the ${title}`} onClick={() => activity.stop()}>
+      <Button icon={Square} aria-label="Stop explaining" onClick={() => activity.stop()}>
         Stop
       </Button>
     );

@@ -12,7 +12,9 @@ function noteOn(kernels: KernelExplanation[]): string {
   const problems = kernels.flatMap(({ problems }) => problems).length;
   if (problems > 0) return countOf(problems, 'problem');
   if (kernels.every(({ totals }) => !totals))
-    return kernels.every(({ sampledGroups }) => sampledGroups > 0) ? 'No problem found' : 'Not counted';
+    return kernels.every(({ sampledGroups }) => sampledGroups > 0)
+      ? 'No problem found'
+      : 'Not counted';
   return countOf(kernels.flatMap(({ findings }) => findings).length, 'finding');
 }
 
