@@ -25,16 +25,19 @@ test.each([
     (point) =>
       point[0] + point[1] > 4 ? null : 1 + 0.2 * distance(point, [3, 1, 2, 2, 0]) - 0.1 * point[1],
   ],
-])('on %s, a tenth of the trials comes near the best with %d of the seeds', (_shape, share, timeOf) => {
-  const noise = randomLcg(1);
-  const measured = POINTS.map((point) => ({
-    point,
-    ns: timeOf(point) && 1000 * timeOf(point) * (1 + 0.02 * noise()),
-  }));
-  const { search, random } = chancesOn(measured, 10);
-  expect(search).toBeGreaterThanOrEqual(share);
-  expect(random).toBeLessThan(share / 2);
-});
+])(
+  'on %s, a tenth of the trials comes near the best with %d of the seeds',
+  (_shape, share, timeOf) => {
+    const noise = randomLcg(1);
+    const measured = POINTS.map((point) => ({
+      point,
+      ns: timeOf(point) && 1000 * timeOf(point) * (1 + 0.02 * noise()),
+    }));
+    const { search, random } = chancesOn(measured, 10);
+    expect(search).toBeGreaterThanOrEqual(share);
+    expect(random).toBeLessThan(share / 2);
+  },
+);
 
 function courseOf(dimensions, options = {}) {
   const uses = { parameters: new Map(), options: '', source: '' };

@@ -24,7 +24,7 @@ const LABELS: Record<Exclude<keyof TuneFields, 'kernel'>, [label: string, title:
     'NAME=A,B,... for each parameter or macro. Every combination is a configuration.',
   ],
   where: ['Where', 'Skip the configurations that fail this condition.'],
-  flags: ['Flags', 'Build options, each tried with and without.'],
+  flags: ['Flags', 'Build options such as -cl-mad-enable, each tried with and without.'],
   locals: ['Local sizes', 'Sizes such as 64 16x16 driver; “all” for the legal ones; or “keep”.'],
   budget: ['Seconds', 'Search for this long. A large space gets five minutes unless you say.'],
   trials: ['Trials', 'Search with at most this many configurations.'],
@@ -85,7 +85,7 @@ export function Controls({ tuning, isCurrent, onRefusal }: ControlsProps): React
   return (
     <form aria-label="Tuning" className={styles.controls} onSubmit={submit}>
       <div>
-        {input('values', workload ? 'tile=16,32,64 work=1,2,4' : 'TILE=16,32,64 WORK=1,2,4')}
+        {input('values', `such as ${workload ? 'tile=16,32 work=1,2,4' : 'TILE=16,32 WORK=1,2,4'}`)}
         {isRunning ? (
           <Button key="stop" icon={Square} onClick={() => app.activities.shown('tune')?.stop()}>
             Stop tuning
@@ -106,9 +106,9 @@ export function Controls({ tuning, isCurrent, onRefusal }: ControlsProps): React
           'where',
           ownConditions > 0
             ? `the workload’s ${countOf(ownConditions, 'condition')}`
-            : 'A % B == 0',
+            : 'no condition',
         )}
-        {input('flags', '-cl-fast-relaxed-math')}
+        {input('flags', 'options to try')}
         {input('locals', 'automatic')}
         {kernels.length > 1 && (
           <Field label="Time" layout="inline">

@@ -1,6 +1,6 @@
 import { cumsum, extent, least, max, scaleLog, sum } from 'd3';
 import { useMemo, type ReactNode } from 'react';
-import { formatDuration } from '#core/base/units.ts';
+import { countOf, formatDuration } from '#core/base/units.ts';
 import { byEffect, formatEffect, type Factor, type Level } from '#core/studies/tune/factors.ts';
 import type { Trial } from '#core/studies/tune/model.ts';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
@@ -21,6 +21,8 @@ const FRAME_HEIGHT = 46;
 const TIMES_WIDTH = 62;
 const TICK_SPACING = 64;
 const BAR_WIDTH = 56;
+/** An effect that rests on fewer says so. */
+const FEW_SETS = 3;
 
 interface EffectsProps {
   activity: TuningActivity;
@@ -95,7 +97,7 @@ function Strips({ activity, factors, chosen, width, height }: EffectsProps & Siz
   }
 
   function block(factor: Factor, index: number): ReactNode {
-    const { name, effect, levels } = factor;
+    const { name, effect, sets, levels } = factor;
     const top = topOf(index) + HEADING_HEIGHT;
     const yOf = (row: number) => top + (row + 0.5) * rowHeight;
     const bests = levels.flatMap(({ right: [best], right: { length } }, row) =>
@@ -107,6 +109,11 @@ function Strips({ activity, factors, chosen, width, height }: EffectsProps & Siz
         <path className={styles.divider} d={`M0,${topOf(index) + 2.5}H${width}`} />
         <text className={styles.factor} x={0} y={top - 6}>
           {name}
+          {sets > 0 && sets < FEW_SETS && (
+            <tspan className={styles.caveat} dx={6}>
+              {countOf(sets, 'comparison')}
+            </tspan>
+          )}
         </text>
         {effect !== null && (
           <rect
@@ -162,11 +169,14 @@ export function EffectsChart({ activity, factors, chosen }: EffectsProps): React
     <ChartFrame
       isMain
       title="What matters"
-      note="×: slowest over fastest, where it alone changed"
+      note="×: when it alone changed"
       style={{
         minHeight: FRAME_HEIGHT + AXIS_HEIGHT + factors.length * HEADING_HEIGHT + rowsHeight,
       }}
-      inPicture={() => ({ caption: captionOf(activity) })}
+      inPicture={() => ({
+        note: '×: the slowest over the fastest, where it alone changed',
+        caption: captionOf(activity),
+      })}
       csv={() => [
         ['name', 'effect', 'value', 'right_trials', 'other_trials', 'best_ns'],
         ...sorted.flatMap(({ name, effect, levels }) =>

@@ -8,7 +8,7 @@ import { useTheme } from '../../ui/styles/theme.ts';
 import { textWidth } from '../../ui/timeline/draw/fit-text.ts';
 
 /** A cell's padding, and the arrow of a sorted heading. */
-const ROOM_AROUND_TEXT = 30;
+const ROOM_AROUND_TEXT = 24;
 
 const TIME: Column<Trial> = {
   title: 'Median',
