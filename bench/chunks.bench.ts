@@ -17,9 +17,20 @@ const folder = benchFolder();
 /** scripts/bundle-bench.js keeps this layout under out/, with OpenCL's headers too. */
 const beside = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const run = (program: string, ...args: string[]): string =>
-  execFileSync(program, args, { cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 28, stdio: ['ignore', 'pipe', 'inherit'] });
+  execFileSync(program, args, {
+    cwd: folder,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
 const clscope = (...args: string[]): string => run(process.execPath, installation.cli, ...args);
-const commandOf = (form: string, passes: number): [string, ...string[]] => [join(folder, form), String(passes), mebibytes, rounds, device];
+const commandOf = (form: string, passes: number): [string, ...string[]] => [
+  join(folder, form),
+  String(passes),
+  mebibytes,
+  rounds,
+  device,
+];
 
 for (const form of ['blocking', 'overlapped']) {
   const source = beside(`examples/chunks-${form}.c`);
@@ -28,17 +39,32 @@ for (const form of ['blocking', 'overlapped']) {
 
 clscope('record', '-o', 'chunks.json', '--capture-range', '0..', '--', ...commandOf('blocking', 1));
 const choice = device ? ['--device', device] : [];
-const compared = clscope('compare', 'range.workload.json', '--set', 'independent=1', '--json', ...choice);
+const compared = clscope(
+  'compare',
+  'range.workload.json',
+  '--set',
+  'independent=1',
+  '--json',
+  ...choice,
+);
 const { results, winner } = JSON.parse(compared) as { results: Standing[]; winner: string | null };
 const advised = results.find(({ name }) => name === REWRITTEN_AS);
 if (!advised?.ratio) throw new Error(`${REWRITTEN_AS} did not run.`);
-for (const { name, ratio, verdict } of results) console.log(`  ${name}: ${ratio?.toFixed(3)} ${verdict}`);
-console.log(winner && winner !== 'as-written' ? `clscope names ${winner}.` : 'clscope names no faster ordering.');
+for (const { name, ratio, verdict } of results)
+  console.log(`  ${name}: ${ratio?.toFixed(3)} ${verdict}`);
+console.log(
+  winner && winner !== 'as-written'
+    ? `clscope names ${winner}.`
+    : 'clscope names no faster ordering.',
+);
 for (const { site, change } of advised.changes ?? []) console.log(`  ${site}: ${change}`);
 
 const sums = new Set<number>();
 function timeOf(form: string): number {
-  const { sum, passMs } = JSON.parse(run(...commandOf(form, PASSES))) as { sum: number; passMs: number[] };
+  const { sum, passMs } = JSON.parse(run(...commandOf(form, PASSES))) as {
+    sum: number;
+    passMs: number[];
+  };
   sums.add(sum);
   // The first pass compiles the kernel, and touches the buffers for the first time.
   return medianOf(passMs.slice(1));

@@ -22,7 +22,10 @@ async function pressOnLaunch({ page }: App, name: string): Promise<void> {
   await selected.getByRole('button', { name, exact: true }).click();
 }
 
-test('a launch from a cached binary is two clicks from its explanation', async ({ launchApp, folder }) => {
+test('a launch from a cached binary is two clicks from its explanation', async ({
+  launchApp,
+  folder,
+}) => {
   test.slow();
   const app = await launchApp();
   const asked = await record(app, compile('frames', folder), 'cached');
@@ -34,12 +37,17 @@ test('a launch from a cached binary is two clicks from its explanation', async (
   expect(await asked()).toHaveLength(1);
 });
 
-test('a launch is tuned, with a warning where the second run differs', async ({ launchApp, folder }) => {
+test('a launch is tuned, with a warning where the second run differs', async ({
+  launchApp,
+  folder,
+}) => {
   test.slow();
   const app = await launchApp();
   await record(app, compile('frames', folder), 'changing');
   await pressOnLaunch(app, 'Tune');
-  await expect(app.page.getByText(/second run differed.*over 512, not mix_in over 1024/)).toBeVisible({ timeout: 60_000 });
+  await expect(
+    app.page.getByText(/second run differed.*over 512, not mix_in over 1024/),
+  ).toBeVisible({ timeout: 60_000 });
   await expect(app.runs.first()).toHaveText(/^Tuning of mix_in/, { timeout: 60_000 });
 });
 

@@ -19,8 +19,10 @@ describeEachDriver('capturing from a program with frames', ({ device, choice }) 
       read,
       record: (...words: string[]) => runCli(['record', '-o', 't.json', ...words], here),
       use: (...words: string[]) => runCli([...words, '--device', choice], here),
-      workload: (stem: string) => parseWorkload(read(`${stem}.workload.json`).toString(), stem).document,
-      frames: (from: number, to: number) => read('frames.raw').subarray((from - 1) * FRAME_BYTES, to * FRAME_BYTES),
+      workload: (stem: string) =>
+        parseWorkload(read(`${stem}.workload.json`).toString(), stem).document,
+      frames: (from: number, to: number) =>
+        read('frames.raw').subarray((from - 1) * FRAME_BYTES, to * FRAME_BYTES),
     };
   }
 
@@ -33,7 +35,9 @@ describeEachDriver('capturing from a program with frames', ({ device, choice }) 
     expect(replay.status, replay.stderr).toBe(0);
     expect(read('got.raw')).toEqual(frames(3, 3));
     expect(replay.stdout).not.toMatch(/hazard/i);
-    expect(workload('iteration').steps.some((step) => 'hostMs' in step && Number(step.hostMs) >= 20)).toBe(true);
+    expect(
+      workload('iteration').steps.some((step) => 'hostMs' in step && Number(step.hostMs) >= 20),
+    ).toBe(true);
 
     writeFileSync(join(cwd, 'iteration.sums_downloads.raw'), frames(2, 2));
     expect((await use('run', 'iteration.workload.json')).status).toBe(1);
@@ -43,7 +47,15 @@ describeEachDriver('capturing from a program with frames', ({ device, choice }) 
     const { record, use, read, frames } = inFolder();
     await record('--capture-range', '0..', program);
     expect(read('range.sums_downloads.raw')).toEqual(frames(1, 5));
-    const { stdout, stderr } = await use('compare', 'range.workload.json', '--set', 'independent=1', '--rounds', '1', '--json');
+    const { stdout, stderr } = await use(
+      'compare',
+      'range.workload.json',
+      '--set',
+      'independent=1',
+      '--rounds',
+      '1',
+      '--json',
+    );
     const { results, notes } = JSON.parse(stdout || stderr);
     expect(results[0]).toMatchObject({ name: 'as-written', verdict: 'baseline' });
     for (const { outputsMatch, medianNs } of results.filter((each) => each.medianNs)) {
@@ -63,7 +75,10 @@ describeEachDriver('capturing from a program with frames', ({ device, choice }) 
 
   test('several launches are saved, typed, whatever else is mistyped', async () => {
     const { record, use, read, frames, workload } = inFolder();
-    const wanted = ['mix_in', 'mix_on', 'mix_in:4', 'mix_in:6'].flatMap((each) => ['--capture', each]);
+    const wanted = ['mix_in', 'mix_on', 'mix_in:4', 'mix_in:6'].flatMap((each) => [
+      '--capture',
+      each,
+    ]);
     const { status, stderr } = await record(...wanted, program);
     expect(status).toBe(1);
     expect(stderr).toMatch(/named mix_on; it launched mix_in[^]*launch 6 of mix_in/);
@@ -75,7 +90,9 @@ describeEachDriver('capturing from a program with frames', ({ device, choice }) 
   test('a cached binary gives way to its source', async () => {
     const { record, read } = inFolder();
     await record(program, 'cached');
-    expect((await record('--capture', 'mix_in', program, 'cached')).stderr).toContain('--refuse-binaries');
+    expect((await record('--capture', 'mix_in', program, 'cached')).stderr).toContain(
+      '--refuse-binaries',
+    );
     await record('--capture', 'mix_in', '--refuse-binaries', program, 'cached');
     expect(read('mix_in-2.captured.cl').toString()).toContain('kernel void mix_in');
   });

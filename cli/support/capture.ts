@@ -47,7 +47,8 @@ export async function captureOf(
   const { capture = [], refuseBinaries: refusesBinaries, output } = options;
   const launches = capture.map(parseLaunchChoice);
   if (launches.length === 0 && options.captureRange === undefined) {
-    if (refusesBinaries) throw inputError('--refuse-binaries goes with --capture or --capture-range.');
+    if (refusesBinaries)
+      throw inputError('--refuse-binaries goes with --capture or --capture-range.');
     return undefined;
   }
   const stems = launches.map(({ kernel }) => kernel);
@@ -87,7 +88,8 @@ export async function captureInSecondRun(
     timeoutSeconds,
     hidesOutput: true,
     onEvent(event) {
-      if (event.kind === 'output' && event.stream === 'stderr') said = (said + event.text).slice(-1000);
+      if (event.kind === 'output' && event.stream === 'stderr')
+        said = (said + event.text).slice(-1000);
     },
   });
   if (!outcome.ok) return { workloads: [], failures: [outcome.failure] };

@@ -102,7 +102,10 @@ export class Captures {
     activities.discard(second);
     if (workload.lacksSource && !wanted.range && !wasStopped) {
       // A program that has only binaries fails then, and the first capture serves.
-      const third = await this.runAgain(run, `${subject}, from source`, { ...wanted, refusesBinaries: true });
+      const third = await this.runAgain(run, `${subject}, from source`, {
+        ...wanted,
+        refusesBinaries: true,
+      });
       workload = third?.state.captured?.workloads.at(0) ?? workload;
       if (third) activities.discard(third);
     }
@@ -115,7 +118,10 @@ export class Captures {
     const program = programOf(run);
     if (!program) return null;
     const name = `${fileName(program.program).replace(/[^\w.-]/g, '_')}-${run.id.slice(0, 8)}`;
-    const folder = pathBeside(startup.capturesFolder, `${fileName(startup.capturesFolder)}/${name}`);
+    const folder = pathBeside(
+      startup.capturesFolder,
+      `${fileName(startup.capturesFolder)}/${name}`,
+    );
     const request = secondRunOf(program, { ...wanted, folder });
     const about = { title: `Capturing ${subject}`, host: hostOf(run) };
     const second = activities.start('record', request, about);

@@ -138,7 +138,10 @@ export class Explanations extends Store<ExplanationsState> {
     const countedAs = request.model ? ` as ${DEVICE_MODELS[request.model].label}` : '';
     const title = problemsOnly ? `Check of ${name}` : `${name} explained${countedAs}`;
     const ofDevice = ({ state: { source } }: Activity) =>
-      source.kind !== 'record' && 'request' in source && 'device' in source.request && source.request.device === device;
+      source.kind !== 'record' &&
+      'request' in source &&
+      'device' in source.request &&
+      source.request.device === device;
     const named =
       device === devices.choice
         ? measure.device

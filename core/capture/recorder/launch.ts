@@ -95,7 +95,11 @@ export function readProgram(fields: RecordReader): LaunchProgram {
 }
 
 export function readArguments(fields: RecordReader): LaunchArgument[] {
-  return fields.list(() => ({ name: fields.text(), typeName: fields.text(), ...readGiven(fields) }));
+  return fields.list(() => ({
+    name: fields.text(),
+    typeName: fields.text(),
+    ...readGiven(fields),
+  }));
 }
 
 export function readLaunch(fields: RecordReader): Launch {

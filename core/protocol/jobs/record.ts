@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { LONGEST_SECONDS } from '../../capture/recorder/part.ts';
-import { captureRequest, type CaptureRequest, type CaptureResult } from '../../workload/recorded/request.ts';
+import {
+  captureRequest,
+  type CaptureRequest,
+  type CaptureResult,
+} from '../../workload/recorded/request.ts';
 import type { JobContract } from './job.ts';
 
 /** How the recorder gets into the program: as a layer of its loader, or in the loader's place. */

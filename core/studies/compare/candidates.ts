@@ -26,13 +26,18 @@ function samePlan(a: Plan, b: Plan): boolean {
  * What "find the best ordering" tries, `in-order` first, or for a recorded range `as-written`. Each further candidate widens every
  * interval, so those that come to the same plan as an earlier one are left out.
  */
-export function candidatePlans(workload: Orderable & Pick<Workload, 'ordering' | 'recorded'>): Plan[] {
+export function candidatePlans(
+  workload: Orderable & Pick<Workload, 'ordering' | 'recorded'>,
+): Plan[] {
   const pinned = new Set(
-    workload.memories.flatMap((each) => (each.kind === 'buffer' && each.host === 'pinned' ? each.name : [])),
+    workload.memories.flatMap((each) =>
+      each.kind === 'buffer' && each.host === 'pinned' ? each.name : [],
+    ),
   );
   const transfers = workload.steps.some(
     ({ operation }) =>
-      (operation.type === 'write' || operation.type === 'read') && !pinned.has(operation.host?.memory ?? ''),
+      (operation.type === 'write' || operation.type === 'read') &&
+      !pinned.has(operation.host?.memory ?? ''),
   );
   const overlapping = ['out-of-order', 'barriers', 'by-stage', 'queues:2', 'queues:3', 'queues:8'];
   const names = transfers
@@ -45,8 +50,10 @@ export function candidatePlans(workload: Orderable & Pick<Workload, 'ordering' |
         'queues:3+pinned+breadth',
       ]
     : ['in-order', ...overlapping, 'queues:32', 'out-of-order+breadth', 'queues:8+breadth'];
-  if (workload.recorded) names.unshift('as-written', ...(transfers ? ['as-written+pinned', 'by-stage'] : []));
-  if (workload.hostActions || workload.steps.some(({ placement }) => placement !== undefined)) names.push('as-written');
+  if (workload.recorded)
+    names.unshift('as-written', ...(transfers ? ['as-written+pinned', 'by-stage'] : []));
+  if (workload.hostActions || workload.steps.some(({ placement }) => placement !== undefined))
+    names.push('as-written');
   names.push(workload.ordering);
 
   const plans: Plan[] = [];

@@ -35,27 +35,42 @@ export function siteChangesOf(workload: Workload, plan: Plan): SiteChange[] {
     if (needs.length > 0) {
       if (needs.length < waitsFor.length) advise(site, 'Wait for the downloads alone.');
     } else if (!isBlocking) {
-      advise(site, stillWait.has(site) ? 'Wait here only for a download that the host needs.' : 'Do not wait here.');
+      advise(
+        site,
+        stillWait.has(site)
+          ? 'Wait here only for a download that the host needs.'
+          : 'Do not wait here.',
+      );
       if (waitsFor.some((step) => steps[step].operation.type === 'write'))
         advise(site, 'Leave the host’s data alone until its upload has finished.');
     } else if (steps[waitsFor[waitsFor.length - 1]].operation.type === 'write') {
       advise(site, 'Do not block, and leave the host’s data alone until the upload has finished.');
     } else {
-      advise(site, 'Do not block: download into memory of its own, and wait only before using that.');
+      advise(
+        site,
+        'Do not block: download into memory of its own, and wait only before using that.',
+      );
     }
   }
 
   const written = planFor(workload, 'as-written');
   const modesOf = ({ queues }: Plan): string => queues.map((each) => each.outOfOrder).join();
-  const keepsQueues = isAsWritten || (plan.queues.length === 1 && modesOf(plan) === modesOf(written));
+  const keepsQueues =
+    isAsWritten || (plan.queues.length === 1 && modesOf(plan) === modesOf(written));
   const pageable = new Set(
-    memories.filter((each) => each.kind === 'buffer' && each.host === 'pageable').map(({ name }) => name),
+    memories
+      .filter((each) => each.kind === 'buffer' && each.host === 'pageable')
+      .map(({ name }) => name),
   );
   const queuesAt = new Map<string | undefined, Set<number>>();
   const awaitedAt = new Map<string | undefined, Set<string>>();
   const siteOfCommand = new Map(steps.map(({ site }, step) => [plan.commandOfStep?.[step], site]));
   steps.forEach(({ operation, site }, step) => {
-    if (plan.hostMemory === 'pinned' && 'host' in operation && pageable.has(operation.host?.memory ?? ''))
+    if (
+      plan.hostMemory === 'pinned' &&
+      'host' in operation &&
+      pageable.has(operation.host?.memory ?? '')
+    )
       advise(site, 'Keep the host’s data in pinned memory (CL_MEM_ALLOC_HOST_PTR, mapped once).');
     if (keepsQueues) return;
     const { queue, waitsFor } = plan.commands[plan.commandOfStep?.[step] ?? step];
@@ -79,9 +94,13 @@ function fidelityOf({ recorded }: Workload, { results }: Comparison, device: str
   if (!recorded || !replayNs) return {};
   const recordedNs = recorded.elapsedMs * 1e6;
   const times = `As written, the replay took ${formatDuration(replayNs)}, and the recorded program ${formatDuration(recordedNs)}`;
-  if (recorded.device !== device) return { caution: `${times} on another device, ${recorded.device}.` };
+  if (recorded.device !== device)
+    return { caution: `${times} on another device, ${recorded.device}.` };
   if (Math.abs(replayNs / recordedNs - 1) <= FAITHFUL_WITHIN) return { note: `${times}.` };
-  const cause = replayNs < recordedNs ? ' A first launch, which compiles, or a busy machine can cause that.' : '';
+  const cause =
+    replayNs < recordedNs
+      ? ' A first launch, which compiles, or a busy machine can cause that.'
+      : '';
   return { caution: `${times}, so the program may not gain what the replay does.${cause}` };
 }
 
@@ -101,10 +120,20 @@ export function forRecordedProgram(
   return {
     ...comparison,
     results: comparison.results.map((result, index) =>
-      result.verdict === 'faster' ? { ...result, changes: siteChangesOf(workload, plans[index]) } : result,
+      result.verdict === 'faster'
+        ? { ...result, changes: siteChangesOf(workload, plans[index]) }
+        : result,
     ),
-    cautions: [...(comparison.cautions ?? []), ...(caution ? [caution] : []), ...(recorded?.differences ?? [])],
-    notes: [...(note ? [note] : []), ...(isIndependent === undefined ? [] : [assumption]), ...comparison.notes],
+    cautions: [
+      ...(comparison.cautions ?? []),
+      ...(caution ? [caution] : []),
+      ...(recorded?.differences ?? []),
+    ],
+    notes: [
+      ...(note ? [note] : []),
+      ...(isIndependent === undefined ? [] : [assumption]),
+      ...comparison.notes,
+    ],
     ...(isIndependent !== undefined && { isIndependent }),
   };
 }

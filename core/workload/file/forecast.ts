@@ -7,7 +7,13 @@ import { formatCount } from '../../base/units.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';
 import type { Operation } from '../plan/model.ts';
 import { inField } from './field-error.ts';
-import { isHostStep, type CommandStep, type LoopStep, type Quantity, type WrittenStep } from './schema.ts';
+import {
+  isHostStep,
+  type CommandStep,
+  type LoopStep,
+  type Quantity,
+  type WrittenStep,
+} from './schema.ts';
 import { Scope } from './scope.ts';
 
 export function refuseAbove(limit: number, count: number, things: string): void {

@@ -91,7 +91,11 @@ export class MemoryTable {
   }
 
   /** `a`, `a[start:end]` or `a[index]`, in elements. */
-  slice(text: string, scope: Scope, side: 'device' | 'host' = 'device'): { memory: MemorySpec; range: MemoryRange } {
+  slice(
+    text: string,
+    scope: Scope,
+    side: 'device' | 'host' = 'device',
+  ): { memory: MemorySpec; range: MemoryRange } {
     const match = SLICE.exec(text);
     if (!match) throw inputError(`"${text}" names no buffer.`, 'Write "a" or "a[0:n/2]".');
     const memory = scope.memory(match[1]);
@@ -171,7 +175,14 @@ export class MemoryTable {
         `The list has ${contents.values.length} elements, and the buffer ${elements}.`,
       );
     }
-    return { kind: 'buffer', name, element, contents, bytes: elements * element.bytes, ...(host && { host }) };
+    return {
+      kind: 'buffer',
+      name,
+      element,
+      contents,
+      bytes: elements * element.bytes,
+      ...(host && { host }),
+    };
   }
 
   private impliedCount(contents: Contents, element: TypeLayout): number {

@@ -64,7 +64,12 @@ function withDefaultName(step: CommandStep, context: StepContext): Operation {
     const target = part('fill', step.fill);
     const memory = scope.memory(target.name);
     const { value: written } = step;
-    if (memory.kind !== 'image' && written instanceof Object && Object.keys(written).join() === 'hex' && 'hex' in written) {
+    if (
+      memory.kind !== 'image' &&
+      written instanceof Object &&
+      Object.keys(written).join() === 'hex' &&
+      'hex' in written
+    ) {
       const { layout, value } = inField('value', () => rawBytes(written.hex));
       return { type: 'fill', ...target, layout, value };
     }

@@ -14,7 +14,9 @@ import type { WorkloadDocument, WrittenStep } from './schema.ts';
 import type { Scope } from './scope.ts';
 
 function statesItsPlace(step: WrittenStep): boolean {
-  return 'steps' in step ? step.steps.some(statesItsPlace) : 'waitFor' in step || 'then' in step || 'wait' in step;
+  return 'steps' in step
+    ? step.steps.some(statesItsPlace)
+    : 'waitFor' in step || 'then' in step || 'wait' in step;
 }
 
 /** The ordering to use when the user names none. */

@@ -77,7 +77,8 @@ function oneLine(value: unknown): string {
 export function formatWorkload(document: WorkloadDocument): string {
   const fields = Object.entries(document).flatMap(([key, value]: [string, unknown]) => {
     if (value === undefined) return [];
-    if (!['programs', 'buffers', 'images', 'recorded', 'steps'].includes(key)) return `  "${key}": ${oneLine(value)}`;
+    if (!['programs', 'buffers', 'images', 'recorded', 'steps'].includes(key))
+      return `  "${key}": ${oneLine(value)}`;
     const isList = Array.isArray(value);
     const lines = Object.entries(value as object).map(
       ([name, item]) => `    ${isList ? '' : `${oneLine(name)}: `}${oneLine(item)}`,

@@ -26,9 +26,15 @@ export function accessesOf(operation: Operation, memories: Map<string, MemorySpe
         ...operation.writes.map((range) => touch(range, 'device', true)),
       ];
     case 'write':
-      return [touch(operation.host ?? operation.range, 'host', false), touch(operation.range, 'device', true)];
+      return [
+        touch(operation.host ?? operation.range, 'host', false),
+        touch(operation.range, 'device', true),
+      ];
     case 'read':
-      return [touch(operation.range, 'device', false), touch(operation.host ?? operation.range, 'host', true)];
+      return [
+        touch(operation.range, 'device', false),
+        touch(operation.host ?? operation.range, 'host', true),
+      ];
     case 'copy':
       return [touch(operation.from, 'device', false), touch(operation.to, 'device', true)];
     case 'fill':

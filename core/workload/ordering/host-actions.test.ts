@@ -9,7 +9,10 @@ const device = { type: 'cpu', computeUnits: 4, maxWorkGroupSize: 256, maxWorkIte
 
 function resolved(document, parameters = {}) {
   const file = parseWorkload(JSON.stringify(document), '/w/a.workload.json');
-  return { ...resolveWorkload(file, { device, programs: null, parameters } as never), programs: [] };
+  return {
+    ...resolveWorkload(file, { device, programs: null, parameters } as never),
+    programs: [],
+  };
 }
 
 /** Three chunks, each uploaded and downloaded with blocking calls, and then used by the host. */
@@ -37,7 +40,10 @@ function story(workload, ordering: string): string {
       .filter((action) => action.after === at + 1)
       .map(({ waitsFor, busyNs }) => (busyNs ? 'work' : `(${waitsFor.map(label).join()})`));
   return commands
-    .flatMap(({ operation }, at) => [...(operation.type === 'barrier' ? [] : [label(at)]), ...after(at)])
+    .flatMap(({ operation }, at) => [
+      ...(operation.type === 'barrier' ? [] : [label(at)]),
+      ...after(at),
+    ])
     .join(' ');
 }
 
@@ -54,11 +60,15 @@ test.each(OTHERS)('%s keeps an awaited download before the later commands', (ord
 });
 
 test.each(OTHERS)('%s keeps the host’s work where iterations are independent', (ordering) => {
-  expect(story(chunks({ independent: '1' }), ordering)).toBe('wa ra work wb rb work wc rc (rc) work');
+  expect(story(chunks({ independent: '1' }), ordering)).toBe(
+    'wa ra work wb rb work wc rc (rc) work',
+  );
 });
 
 test('a wait that always holds is for all steps so far', () => {
-  expect(story(chunks({ independent: '1' }, { always: true }), 'queues:3')).toContain('wa ra (wa,ra) work wb rb (wb,rb)');
+  expect(story(chunks({ independent: '1' }, { always: true }), 'queues:3')).toContain(
+    'wa ra (wa,ra) work wb rb (wb,rb)',
+  );
 });
 
 test('queues are flushed before the host is busy, so that the device works meanwhile', () => {
@@ -67,7 +77,11 @@ test('queues are flushed before the host is busy, so that the device works meanw
 });
 
 test('a recorded range is held against the program as it is', () => {
-  expect(candidatePlans(chunks()).map(({ ordering }) => ordering).slice(0, 3)).toEqual(['as-written', 'as-written+pinned', 'by-stage']);
+  expect(
+    candidatePlans(chunks())
+      .map(({ ordering }) => ordering)
+      .slice(0, 3),
+  ).toEqual(['as-written', 'as-written+pinned', 'by-stage']);
 });
 
 test('the advice never drops a wait that the plan keeps', () => {

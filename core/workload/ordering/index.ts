@@ -76,5 +76,9 @@ export function planFor(workload: Orderable, orderingName: string): Plan {
   const { hostActions } = workload;
   if (!hostActions) return plan;
   const isAsWritten = choice.ordering === asWritten;
-  return { ...plan, commandOfStep, hostActions: planHostActions(hostActions, schedule, isAsWritten) };
+  return {
+    ...plan,
+    commandOfStep,
+    hostActions: planHostActions(hostActions, schedule, isAsWritten),
+  };
 }

@@ -19,21 +19,22 @@ export type ImageType =
  * Every memory object has a host side, which `write` steps upload and `read` steps download.
  * `contents` are what both sides hold when a run begins.
  */
-export type MemorySpec = { name: string; bytes: number } & (
+export type MemorySpec = { name: string; bytes: number } &
   /** With `host` it has no device side. A pinned one is pinned under every ordering. */
-  | { kind: 'buffer'; element: TypeLayout; contents: Contents; host?: HostMemory }
-  | { kind: 'sub-buffer'; element: TypeLayout; parent: string; offset: number }
-  | {
-      kind: 'image';
-      type: ImageType;
-      /** Width, then height, then depth or layers. */
-      size: number[];
-      /** OpenCL's names in lower case, without `CL_`: `rgba`, `unorm_int8`. */
-      order: string;
-      channelType: string;
-      contents: Contents;
-    }
-);
+  (
+    | { kind: 'buffer'; element: TypeLayout; contents: Contents; host?: HostMemory }
+    | { kind: 'sub-buffer'; element: TypeLayout; parent: string; offset: number }
+    | {
+        kind: 'image';
+        type: ImageType;
+        /** Width, then height, then depth or layers. */
+        size: number[];
+        /** OpenCL's names in lower case, without `CL_`: `rgba`, `unorm_int8`. */
+        order: string;
+        channelType: string;
+        contents: Contents;
+      }
+  );
 
 export interface MemoryRange {
   memory: string;

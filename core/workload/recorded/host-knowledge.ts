@@ -19,7 +19,8 @@ export class HostKnowledge {
       const [queue, type] = [commands.queue[row], commands.type[row]];
       const state = states[queue];
       const listed = listAt(commands.waitsFor, row);
-      const isFence = listed.length === 0 && (type === TypeCode.marker || type === TypeCode.barrier);
+      const isFence =
+        listed.length === 0 && (type === TypeCode.marker || type === TypeCode.barrier);
       const fenced = isFence ? state.sinceFence.splice(0) : [];
       const earlier = [...state.gate, ...fenced, ...this.placesOf(listed)];
       state.sinceFence.push(place);

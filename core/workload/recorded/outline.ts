@@ -60,7 +60,12 @@ function isReplayed({ hostCalls, names }: Trace, call: number): boolean {
 
 export function stemOfRange(text: string): string {
   const name = parseTimes(text) ? '' : text.replace(/:\d+$/, '');
-  return name.replace(/[^\p{L}\p{N}_]+/gu, '-').slice(0, 80).replace(/^-|-$/g, '') || 'range';
+  return (
+    name
+      .replace(/[^\p{L}\p{N}_]+/gu, '-')
+      .slice(0, 80)
+      .replace(/^-|-$/g, '') || 'range'
+  );
 }
 
 /** What to ask of a second run, so that a RANGE of this trace becomes a workload. */
@@ -82,8 +87,11 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
     const [kind, row] = [hostCalls.kind[call], hostCalls.command[call]];
     if (row === next && next !== NONE) nextAt = Math.min(hostCalls.start[call], span[1]);
     if (threads[hostCalls.thread[call]].process !== process || !isReplayed(trace, call)) continue;
-    if (moments.length === 0 && !placeOfRow.has(row)) startAt = Math.max(startAt, hostCalls.end[call] || 0);
-    if (row === NONE ? moments.length === 0 || hostCalls.start[call] > nextAt : !placeOfRow.has(row))
+    if (moments.length === 0 && !placeOfRow.has(row))
+      startAt = Math.max(startAt, hostCalls.end[call] || 0);
+    if (
+      row === NONE ? moments.length === 0 || hostCalls.start[call] > nextAt : !placeOfRow.has(row)
+    )
       continue;
     moments.push({ at: hostCalls.start[call], call, isWait: false });
     if (kind !== CallCode.enqueue && kind < CallCode.flush && hostCalls.end[call] >= 0)
@@ -113,7 +121,10 @@ export function rangeCaptureOf(trace: Trace, text: string): Pick<CaptureRequest,
       const awaited = known.afterWait(call, enqueued);
       const endsIteration = iterationStarts.has(rows[enqueued]) && enqueued < rows.length;
       if (awaited.length > 0)
-        add({ kind: 'wait', commands: awaited, site: siteOf(trace, call), endsIteration, isAlways }, at);
+        add(
+          { kind: 'wait', commands: awaited, site: siteOf(trace, call), endsIteration, isAlways },
+          at,
+        );
       continue;
     }
     workNs += Math.max(0, at - busyUntil);

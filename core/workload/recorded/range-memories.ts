@@ -68,7 +68,11 @@ export class RangeMemories {
   }
 
   /** Room on the host for one transfer. It holds what an upload took, or expects what a download gave. */
-  hostEnd({ memory, bytes }: Extent, { file, isPinned }: { file: string; isPinned: boolean }, isUpload: boolean): string {
+  hostEnd(
+    { memory, bytes }: Extent,
+    { file, isPinned }: { file: string; isPinned: boolean },
+    isUpload: boolean,
+  ): string {
     const { family, type: own } = this.get(memory);
     const type = builtinLayout(own) ? own : 'uchar';
     const each = builtinLayout(type)?.bytes ?? 1;
@@ -112,7 +116,8 @@ export class RangeMemories {
       ),
     );
     const use = uses.at(0);
-    const family = use && isName(use.argument.name) ? use.argument.name : memory.image ? 'image' : 'buffer';
+    const family =
+      use && isName(use.argument.name) ? use.argument.name : memory.image ? 'image' : 'buffer';
     const name = this.unusedName(family);
     const fileOf = (suffix: string, file: string) => {
       this.data.push(wholeFile(`${this.stem}.${name}${suffix}.raw`, memory, file));

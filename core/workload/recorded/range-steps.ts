@@ -114,7 +114,9 @@ export class RangeSteps {
 
   private copy(command: SavedCommand): CommandAsStep {
     if (!this.isPlain(command, 2))
-      throw inputError('a workload cannot express its copy of a rectangle or of a part of an image');
+      throw inputError(
+        'a workload cannot express its copy of a rectangle or of a part of an image',
+      );
     const ends = command.accesses.toSorted((a, b) => Number(a.writes) - Number(b.writes));
     const [copy, to] = ends.map((each) => this.memories.slice(each));
     const name = ends.map(({ memory }) => this.memories.get(memory).name).join(' → ');

@@ -13,7 +13,10 @@ type CommandEntry = Extract<OutlineEntry, { kind: 'command' }>;
 type Fields = Record<string, unknown>;
 
 /** Why what was saved is not the range of the outline, as a clause; null if it is. */
-export function whyNotTheRange({ entries }: RangeOutline, { commands, end }: SavedRange): string | null {
+export function whyNotTheRange(
+  { entries }: RangeOutline,
+  { commands, end }: SavedRange,
+): string | null {
   const wanted = entries.filter((entry) => entry.kind === 'command');
   const differs = 'the program’s second run differed from the first';
   for (const [place, { type, name, launch }] of commands.slice(0, wanted.length).entries()) {
@@ -21,7 +24,8 @@ export function whyNotTheRange({ entries }: RangeOutline, { commands, end }: Sav
     if (was !== is && (launch || type !== 'kernel'))
       return `${differs}: command ${formatCount(place + 1)} of the range was ${is}, not ${was}`;
   }
-  if (!end) return `${differs}: it ended after ${countOf(commands.length, 'command')} of the range’s ${formatCount(wanted.length)}`;
+  if (!end)
+    return `${differs}: it ended after ${countOf(commands.length, 'command')} of the range’s ${formatCount(wanted.length)}`;
   if (!end.problem) return null;
   const at = wanted.at(end.count);
   return at ? `at ${at.signature} (${at.site}), ${end.problem}` : end.problem;
@@ -41,7 +45,11 @@ class StepList {
 
   constructor(private readonly queues: RangeOutline['queues']) {}
 
-  addCommand({ queue, waitsFor, site }: CommandEntry, given: CommandAsStep | null, type: string): void {
+  addCommand(
+    { queue, waitsFor, site }: CommandEntry,
+    given: CommandAsStep | null,
+    type: string,
+  ): void {
     let step = given;
     if (!step && (waitsFor.length > 0 || this.queues[queue].outOfOrder)) {
       const kind = type === 'barrier' ? type : 'marker';
@@ -60,7 +68,8 @@ class StepList {
   }
 
   addHost(entry: Exclude<OutlineEntry, CommandEntry>): void {
-    if (entry.kind === 'work') return void this.steps.push({ hostMs: Math.round(entry.ns / 1e3) / 1e3 });
+    if (entry.kind === 'work')
+      return void this.steps.push({ hostMs: Math.round(entry.ns / 1e3) / 1e3 });
     if (entry.kind === 'flush') {
       const latest = this.latestOnQueue[entry.queue];
       if (latest) latest.fields.then = 'flush';
@@ -82,7 +91,8 @@ class StepList {
   finish(): Fields[] {
     for (const [index, step] of this.made.entries()) {
       if (!this.hidden.has(step)) continue;
-      const key = step.name in step.fields && /^(marker|barrier)$/.test(step.name) ? step.name : 'name';
+      const key =
+        step.name in step.fields && /^(marker|barrier)$/.test(step.name) ? step.name : 'name';
       step.fields[key] = step.name = `${step.name} #${index + 1}`;
     }
     for (const { fields, key, to } of this.references) fields[key] = to.map(({ name }) => name);
@@ -104,9 +114,12 @@ export function rangeWorkload(
   stem: string,
   readFile: (name: string) => Uint8Array,
 ): RecordedWorkload & { differences: string[] } {
-  const programNames = saved.programs.length > 1 ? saved.programs.map((_, at) => `program${at + 1}`) : [];
+  const programNames =
+    saved.programs.length > 1 ? saved.programs.map((_, at) => `program${at + 1}`) : [];
   const code = saved.programs.map((program, at) => ({
-    name: [stem, programNames.at(at), 'captured', CODE_SUFFIXES[program.codeKind]].filter(Boolean).join('.'),
+    name: [stem, programNames.at(at), 'captured', CODE_SUFFIXES[program.codeKind]]
+      .filter(Boolean)
+      .join('.'),
     program,
   }));
   const programs = code.map(({ name, program }) => formProgram(name, program.options.trim()));

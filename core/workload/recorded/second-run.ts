@@ -25,7 +25,10 @@ export function signatureOfRow({ commands, names, traits }: Trace, row: number):
 }
 
 /** What to ask of a second run, so that this launch becomes a workload. */
-export function launchCaptureOf(trace: Trace, row: number): { launch: LaunchChoice; rank?: number } {
+export function launchCaptureOf(
+  trace: Trace,
+  row: number,
+): { launch: LaunchChoice; rank?: number } {
   const { commands, names } = trace;
   const process = processOf(trace, row);
   const kernel = asWritten(names[commands.name[row]]);
@@ -38,14 +41,20 @@ export function launchCaptureOf(trace: Trace, row: number): { launch: LaunchChoi
   let number = 0;
   for (let other = 0; other <= row; other++) {
     const isLaunch = commands.type[other] === TypeCode.kernel;
-    if (isLaunch && commands.name[other] === commands.name[row] && processOf(trace, other) === process)
+    if (
+      isLaunch &&
+      commands.name[other] === commands.name[row] &&
+      processOf(trace, other) === process
+    )
       number++;
   }
   return { launch: { kernel, number }, rank: rankOf(trace, row) };
 }
 
 function rowsOfRank(trace: Trace, rank: number | undefined): number[] {
-  const processes = new Set(trace.processes.filter((each) => each.rank === rank).map(({ id }) => id));
+  const processes = new Set(
+    trace.processes.filter((each) => each.rank === rank).map(({ id }) => id),
+  );
   const rows: number[] = [];
   for (let row = 0; row < trace.commands.count; row++)
     if (processes.has(processOf(trace, row) ?? NONE)) rows.push(row);
@@ -61,8 +70,7 @@ export function differenceUpTo(first: Trace, second: Trace, row: number): string
     if (own > row) break;
     if (place === now.length) return `${lead}: it ended after ${countOf(place, 'command')}.`;
     const [was, is] = [signatureOfRow(first, own), signatureOfRow(second, now[place])];
-    if (was !== is)
-      return `${lead}: its command ${formatCount(place + 1)} was ${is}, not ${was}.`;
+    if (was !== is) return `${lead}: its command ${formatCount(place + 1)} was ${is}, not ${was}.`;
   }
   return null;
 }

@@ -2,7 +2,12 @@
 import { inputError } from '../../base/errors.ts';
 import type { LaunchArgument, LaunchMemory, LaunchProgram } from '../../capture/recorder/launch.ts';
 import { outlineOf, underlyingType, type Outline } from '../../capture/recorder/source/outline.ts';
-import { workloadSchema, WORKLOAD_VERSION, type WorkloadDocument, type WrittenValue } from '../file/schema.ts';
+import {
+  workloadSchema,
+  WORKLOAD_VERSION,
+  type WorkloadDocument,
+  type WrittenValue,
+} from '../file/schema.ts';
 import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../plan/images.ts';
 import { builtinLayout } from '../program/layout.ts';
 import { decodeValue, encodeValue } from '../program/values.ts';

@@ -138,7 +138,12 @@ export interface Addon {
   ): Promise<NativeBuild>;
   programBinary(program: Handle<'program'>): Promise<Uint8Array>;
   createBuffer(context: Handle<'context'>, bytes: number, patternBytes: number): Handle<'memory'>;
-  createHostBuffer(context: Handle<'context'>, bytes: number, patternBytes: number, isPinned: boolean): Handle<'memory'>;
+  createHostBuffer(
+    context: Handle<'context'>,
+    bytes: number,
+    patternBytes: number,
+    isPinned: boolean,
+  ): Handle<'memory'>;
   createSubBuffer(parent: Handle<'memory'>, offset: number, bytes: number): Handle<'memory'>;
   createImage(
     context: Handle<'context'>,

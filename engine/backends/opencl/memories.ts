@@ -144,7 +144,12 @@ export class Memories {
     return piece;
   }
 
-  private createBuffer({ bytes, element, contents, host }: SpecOf<'buffer'>): Promise<Handle<'memory'>> {
+  private createBuffer({
+    bytes,
+    element,
+    contents,
+    host,
+  }: SpecOf<'buffer'>): Promise<Handle<'memory'>> {
     if (bytes % element.bytes !== 0) {
       throw inputError(`${countOf(bytes, 'byte')} are not a whole number of ${element.name}.`);
     }

@@ -9,10 +9,7 @@ import type { MemorySpec } from '#core/workload/plan/model.ts';
 import { freeHostBytes } from '#system/host-memory.ts';
 import { unsupported } from './opencl-errors.ts';
 
-export function sizeProblem(
-  memory: MemorySpec,
-  devices: DeviceInfo[],
-): ClscopeError | null {
+export function sizeProblem(memory: MemorySpec, devices: DeviceInfo[]): ClscopeError | null {
   const { name, bytes } = memory;
   if (!Number.isSafeInteger(bytes) || bytes < 1)
     return inputError(`"${name}" cannot have a size of ${countOf(bytes, 'byte')}.`);

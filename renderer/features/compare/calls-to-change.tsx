@@ -2,7 +2,13 @@ import { Fragment, type ReactNode } from 'react';
 import type { Comparison } from '#core/studies/compare/model.ts';
 import styles from './compare.module.css';
 
-export function CallsToChange({ comparison, focus }: { comparison: Comparison; focus: number }): ReactNode {
+export function CallsToChange({
+  comparison,
+  focus,
+}: {
+  comparison: Comparison;
+  focus: number;
+}): ReactNode {
   const { name, changes = [] } = comparison.results[focus];
   return (
     <div className={styles.method} role="region" aria-label="Calls to change" tabIndex={0}>

@@ -60,7 +60,16 @@ export function VerdictBanner({ compared }: { compared: Compared }): ReactNode {
   const { tone, headline, details, warnings } = verdictOf(compared);
   return (
     <section aria-label="Verdict" className={styles.verdict} tabIndex={0}>
-      <Banner tone={tone} title={headline} actions={<><AllowRounding compared={compared} /><Independence compared={compared} /></>}>
+      <Banner
+        tone={tone}
+        title={headline}
+        actions={
+          <>
+            <AllowRounding compared={compared} />
+            <Independence compared={compared} />
+          </>
+        }
+      >
         {details && <p>{details}</p>}
         {warnings.map((warning) => (
           <p key={warning}>Warning for {warning}</p>

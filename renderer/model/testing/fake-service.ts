@@ -82,8 +82,11 @@ export class FakeService {
       .reverse()
       .map((run) => (run.status === 'running' ? { ...run, status: 'stopped' } : run));
     const machines = this.machines.map((each) => ({ ...each, connection: { status: 'idle' } }));
-    const folders = { samplesFolder: '/samples', capturesFolder: '/captures',
-    examplesFolder: '/examples' };
+    const folders = {
+      samplesFolder: '/samples',
+      capturesFolder: '/captures',
+      examplesFolder: '/examples',
+    };
     const startup = { ...folders, settings: { ...this.settings }, recentFiles: [], runs, machines };
     const app = new App({ ...connection, runTask, startup });
     app.start();

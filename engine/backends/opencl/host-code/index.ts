@@ -49,7 +49,8 @@ function enqueueSequence(plan: Plan, resources: Resources): string[] {
   function actOnHost(enqueued: number): void {
     for (const { waitsFor, busyNs } of actions.filter(({ after }) => after === enqueued)) {
       if (waitsFor.length > 0) lines.push(...userEventsToSet.splice(0));
-      for (const awaited of waitsFor) lines.push(`CHECK(clWaitForEvents(1, &${events.get(awaited)}));`);
+      for (const awaited of waitsFor)
+        lines.push(`CHECK(clWaitForEvents(1, &${events.get(awaited)}));`);
       if (busyNs > 0) lines.push(`// The host's own work: ${formatDuration(busyNs)}`);
     }
   }

@@ -48,7 +48,11 @@ async function saveLaunch(choice: LaunchChoice, launch: Launch, places: Places):
   return { ...(await writeWorkload(workload, { ...places, stem }, comment)), differences: [] };
 }
 
-async function saveRange(outline: RangeOutline, decoders: ProcessDecoder[], places: Places): Saving {
+async function saveRange(
+  outline: RangeOutline,
+  decoders: ProcessDecoder[],
+  places: Places,
+): Saving {
   // Each process saves its commands of these numbers, and only the outline tells which one was meant.
   const candidates = decoders
     .map(({ captured }) => captured.range)

@@ -35,8 +35,18 @@ function Action({ label, icon, then, start }: ActionProps): ReactNode {
 export function LaunchActions({ id }: { id: number }): ReactNode {
   return (
     <>
-      <Action label="Explain" icon={ScanSearch} then="count what each line does" start={(run) => app.captures.explain(run, id)} />
-      <Action label="Tune" icon={SlidersHorizontal} then="try other local sizes" start={(run) => app.captures.tune(run, id)} />
+      <Action
+        label="Explain"
+        icon={ScanSearch}
+        then="count what each line does"
+        start={(run) => app.captures.explain(run, id)}
+      />
+      <Action
+        label="Tune"
+        icon={SlidersHorizontal}
+        then="try other local sizes"
+        start={(run) => app.captures.tune(run, id)}
+      />
     </>
   );
 }
