@@ -183,8 +183,9 @@ export function locate(
       const { from } = spans[0];
       const bytes = Math.max(...spans.map((span) => span.from + span.bytes)) - from;
       const checker = hooks.checker(target, node, { from, bytes }, sites);
-      const [open, close] = holder.isPointer ? ['(', '('] : ['(*', '&('];
-      edits.wrap(holder.node, () => `${open}(${cast})${checker()}${close}`, ')))');
+      // `0[p]` and not `(*p)`, which after a cast to a vector would read as a vector's literal.
+      if (holder.isPointer) edits.wrap(holder.node, () => `((${cast})${checker()}(`, ')))');
+      else edits.wrap(holder.node, () => ` 0[(${cast})${checker()}&(`, '))]');
       if (assignment) noteValue(walk, assignment, sites[0]);
     },
   };

@@ -89,7 +89,7 @@ function absorb(kept: Site, gone: Site): void {
 export function partsOf({ address, spans, alignment }: Site): Span[] {
   const known = alignmentOf(address);
   const step = Math.min(WIDEST_BYTES, Math.max(alignment, known));
-  const phase = known >= alignment ? address.constant : 0;
+  const phase = known >= alignment ? address.constant % step || 0 : 0;
   const parts = new Map<number, [number, number]>();
   for (const { from, bytes } of spans) {
     for (let at = from; at < from + bytes;) {

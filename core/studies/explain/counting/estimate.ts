@@ -176,9 +176,7 @@ export function estimate(
   const { copy, log, sample, executions } = evidence;
   const eventsOf = (groups: number[]): Map<number, number[]> =>
     groupedBy(
-      groups
-        .flatMap((group) => log.byGroup.get(group) ?? [])
-        .filter((event) => log.has(event, FLAG.sampled)),
+      log.select(groups, (event) => log.has(event, FLAG.sampled)),
       (event) => log.probe(event),
     );
   const [regular, extra] = [eventsOf(sample.regular), eventsOf(sample.extra)];

@@ -16,6 +16,14 @@ export class Log {
     }
   }
 
+  /** The events of these groups that pass a test. `flatMap` takes ten times as long. */
+  select(groups: number[], isWanted: (event: number) => boolean): number[] {
+    const events: number[] = [];
+    for (const group of groups)
+      for (const event of this.byGroup.get(group) ?? []) if (isWanted(event)) events.push(event);
+    return events;
+  }
+
   probe(event: number): number {
     return this.word(event, EVENT.head) & (REGION_UNIT - 1);
   }

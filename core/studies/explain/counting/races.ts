@@ -130,17 +130,16 @@ export function raceProblems(evidence: Evidence): Problem[] {
         start < placements[other].start + placements[other].bytes,
     ),
   );
-  const inSpace = (events: number[], space: string): number[] =>
-    events.filter((event) => spaces[log.probe(event)] === space && mayChange[log.region(event)]);
+  const inSpace = (groups: number[], space: string): number[] =>
+    log.select(groups, (event) => spaces[log.probe(event)] === space && mayChange[log.region(event)]);
 
-  const groups = [...log.byGroup].sort(([a], [b]) => a - b).map(([, events]) => events);
-  for (const events of groups) {
+  const groups = [...log.byGroup.keys()].sort((a, b) => a - b);
+  for (const group of groups) {
     for (const space of ['local', 'global']) {
-      for (const batch of groupedBy(inSpace(events, space), (event) => log.epoch(event)).values())
+      for (const batch of groupedBy(inSpace([group], space), (event) => log.epoch(event)).values())
         finder.search(batch, (event) => -log.subGroup(event) || log.item(event));
     }
   }
-  if (!copy.groupsCooperate)
-    finder.search(inSpace(groups.flat(), 'global'), (event) => log.group(event));
+  if (!copy.groupsCooperate) finder.search(inSpace(groups, 'global'), (event) => log.group(event));
   return [...finder.problems.values()];
 }

@@ -27,7 +27,7 @@ export interface Placement {
   start: number;
 }
 
-const EVENTS = { least: 2 ** 19, most: 2 ** 21, forEachProbe: 2 ** 12, opening: 2 ** 17 };
+const EVENTS = { least: 2 ** 19, most: 2 ** 21, forEachProbe: 2 ** 12, opening: 2 ** 16 };
 const GROUPS = { least: 48, most: 512, rare: 16 };
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -79,7 +79,7 @@ export function chooseSample(
   { executions, witnesses }: Tallies,
 ): Sample {
   const { groups, groupSize } = grid;
-  const affordable = Math.floor((0.9 * EVENTS.least * groups) / Math.max(1, sum(executions)));
+  const affordable = Math.floor((0.5 * EVENTS.least * groups) / Math.max(1, sum(executions)));
   const regular = spread(groups, Math.min(GROUPS.most, Math.max(GROUPS.least, affordable)));
   const middle = regular[regular.length >> 1];
   const openers = [middle, (middle + 1) % groups];
