@@ -33,7 +33,8 @@ function explain(): { seconds: number; allowed: number } {
   );
   const seconds = (performance.now() - began) / 1000;
   const [{ durationNs, totals }] = explanation.parse(JSON.parse(output)).kernels;
-  if (!durationNs || totals?.flops !== 2 * side ** 3) throw new Error('The product was not counted.');
+  if (!durationNs || totals?.flops !== 2 * side ** 3)
+    throw new Error('The product was not counted.');
   return { seconds, allowed: (3 * durationNs) / 1e9 + ALLOWANCE_SECONDS };
 }
 

@@ -131,7 +131,10 @@ export function raceProblems(evidence: Evidence): Problem[] {
     ),
   );
   const inSpace = (groups: number[], space: string): number[] =>
-    log.select(groups, (event) => spaces[log.probe(event)] === space && mayChange[log.region(event)]);
+    log.select(
+      groups,
+      (event) => spaces[log.probe(event)] === space && mayChange[log.region(event)],
+    );
 
   const groups = [...log.byGroup.keys()].sort((a, b) => a - b);
   for (const group of groups) {
