@@ -58,9 +58,11 @@ export class Hooks {
       const when = site.conditions.join(' && ');
       return `${when ? `CS_WHEN(${id}, ${when})` : id}, ${site.key}`;
     };
-    const uses = Number(reading !== undefined) + 2 * Number(writes);
+    // An update of what was just stored needs nothing from memory.
+    const uses = (): number =>
+      Number(reading !== undefined && !(writing && reading.isElided)) + 2 * Number(writes);
     return () =>
-      `${checkerName(target)}(cs, ${check}, ${from}, ${bytes}, ${uses}, ${probe(reading)}, ${probe(writing)}, (__${target.space} char *)`;
+      `${checkerName(target)}(cs, ${check}, ${from}, ${bytes}, ${uses()}, ${probe(reading)}, ${probe(writing)}, (__${target.space} char *)`;
   }
 
   probeOf(site: Site): number {
