@@ -31,7 +31,7 @@ test('a launch from a cached binary is two clicks from its explanation', async (
   const asked = await record(app, compile('frames', folder), 'cached');
   await pressOnLaunch(app, 'Explain');
   await app.idle();
-  await expect(app.runs).toHaveText([/^Explanation of mix_in/, /^frames cached/]);
+  await expect(app.runs).toHaveText([/^mix_in\S* explained/, /^frames cached/]);
   await expect(app.runs.first()).toHaveAttribute('data-status', 'done');
   await expect(app.page.getByText('* length').first()).toBeVisible();
   expect(await asked()).toHaveLength(1);
