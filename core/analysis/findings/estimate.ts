@@ -92,9 +92,14 @@ export function estimate(groundwork: Groundwork, raised: Raised[]): Finding[] {
       gain: remedy && gainNs !== null ? { ns: gainNs, condition: remedy.condition } : null,
     };
   });
+  // What concerns the whole trace, such as a possible hazard, goes before any gain.
+  const ofTheTrace = new Set(
+    raised.flatMap((each) => (each.inProcesses.length ? [] : each.found.code)),
+  );
   return findings.sort(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      Number(ofTheTrace.has(b.code)) - Number(ofTheTrace.has(a.code)) ||
       (b.gain?.ns ?? 0) - (a.gain?.ns ?? 0),
   );
 }

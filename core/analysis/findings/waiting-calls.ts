@@ -1,4 +1,5 @@
 /** Waits of the host that the program could do without. */
+import { bisectRight } from 'd3';
 import { countOf } from '../../base/units.ts';
 import { CallCode, type CommandRow, NONE, type Trace, TypeCode } from '../../trace/model.ts';
 import { describeCalls } from '../call-sites/sites.ts';
@@ -17,6 +18,13 @@ const LEAST_CALLS = 3;
 const MANY_CALLS = 10;
 /** A longer gap between two downloads may be the host using the first. */
 const LONGEST_STEP_NS = 50_000;
+
+/** Whether the trace was narrowed to a range that leaves out some of the time between two calls. */
+function cutsBetween({ meta, hostCalls }: Trace): (earlier: number, later: number) => boolean {
+  const starts = meta.part?.spans.map(([start]) => start) ?? [];
+  const spanOf = (call: number): number => bisectRight(starts, hostCalls.start[call], 1);
+  return (earlier, later) => starts.length > 1 && spanOf(earlier) !== spanOf(later);
+}
 
 /** For each of `Trace.traits`, 1 if the host may see what such a command does without asking. */
 function seenByHost({ traits, buffers }: Trace): Uint8Array {
@@ -37,6 +45,7 @@ function needlessWaits({ trace, scope, host }: ProcessEvidence) {
   const { commands, hostCalls, names } = trace;
   const { waits } = host;
   const isSeen = seenByHost(trace);
+  const isCut = cutsBetween(trace);
   const deviceOfQueue = deviceIndexOfQueues(trace);
   const awaitedBy = new Map<number, CommandRow>();
   const found: { call: number; last: CommandRow; next: CommandRow }[] = [];
@@ -58,7 +67,8 @@ function needlessWaits({ trace, scope, host }: ProcessEvidence) {
     if (row !== NONE && commands.queue[row] !== NONE) {
       for (const each of candidates.get(thread) ?? []) {
         const device = deviceOfQueue[commands.queue[each.last]];
-        if (device === deviceOfQueue[commands.queue[row]]) found.push({ ...each, next: row });
+        if (device === deviceOfQueue[commands.queue[row]] && !isCut(each.call, call))
+          found.push({ ...each, next: row });
       }
       candidates.delete(thread);
       lastDone = Math.max(lastDone, doneAt(commands, row) || lastDone);
@@ -151,6 +161,7 @@ function findBlockingTransfers({ trace, scope, figures }: ProcessEvidence): Foun
   const calls: number[] = [];
   const examples = new Examples();
   const pending = new Map<number, number>();
+  const isCut = cutsBetween(trace);
   let covered = 0;
   for (let place = 0; place < scope.calls.length; place++) {
     const call = scope.calls[place];
@@ -165,8 +176,9 @@ function findBlockingTransfers({ trace, scope, figures }: ProcessEvidence): Foun
       if (earlier !== undefined) {
         const isUpload = commands.type[hostCalls.command[earlier]] === TypeCode.write;
         const followsAtOnce = hostCalls.start[call] - hostCalls.end[earlier] < LONGEST_STEP_NS;
-        if (isUpload || (blocks && followsAtOnce && commands.type[row] === TypeCode.read))
-          calls.push(earlier);
+        const needNotBlock =
+          isUpload || (blocks && followsAtOnce && commands.type[row] === TypeCode.read);
+        if (needNotBlock && !isCut(earlier, call)) calls.push(earlier);
         pending.delete(thread);
       }
       const type = commands.type[row];
