@@ -112,6 +112,28 @@ test('puts findings on their lines, under a model of 64 lanes', SLOW, async () =
   expect(lineOfFinding('accidental-double')).toBe(lineOf(COUNTS, 'doubles'));
 });
 
+test('gives no advice on groups whose size another device’s driver chose', SLOW, async () => {
+  const file = join(scratchFolder(), 'spin.cl');
+  writeFileSync(
+    file,
+    `kernel void spin(global float *out) {
+      float x = get_global_id(0);
+      for (int i = 0; i < 100000; i++) x = x * 0.5f + 1.0f;
+      out[get_global_id(0)] = x;
+    }`,
+  );
+  const explainAs = async (local) => {
+    const more = ['--global', '16', '--local', local, '--model', 'nvidia', '--json'];
+    return (await runCli(['explain', file, ...more])).json().kernels[0];
+  };
+  const given = await explainAs('8');
+  expect(given.findings.map(({ code }) => code).sort()).toEqual(['few-groups', 'small-groups']);
+  expect(await explainAs('driver')).toMatchObject({
+    findings: [],
+    notes: [expect.stringContaining('driver chose the size of a group')],
+  });
+});
+
 const problemAt = (kind, mark, more = {}) => ({
   kind,
   file: PROBLEMS,

@@ -78,9 +78,10 @@ export const findFewGroups: Finder = ({
   cycles,
   computeUnits,
   model,
+  isGroupSizeKnown,
 }) => {
   const { groups, groupSize } = grid;
-  if (groups >= computeUnits || cycles / groups < LEAST_CYCLES) return [];
+  if (!isGroupSizeKnown || groups >= computeUnits || cycles / groups < LEAST_CYCLES) return [];
   const canSplit = groupSize >= 2 * (model.warp ? model.lanes : 1);
   return [
     {
@@ -95,9 +96,10 @@ export const findFewGroups: Finder = ({
   ];
 };
 
-export const findSmallGroups: Finder = ({ evidence: { grid, copy }, estimates, model }) => {
+export const findSmallGroups: Finder = ({ evidence, estimates, model, isGroupSizeKnown }) => {
+  const { grid, copy } = evidence;
   const share = lanesOf(estimates[0]) / model.lanes;
-  if (!model.warp || !(share < KEPT_LANES) || grid.groups === 1) return [];
+  if (!isGroupSizeKnown || !model.warp || !(share < KEPT_LANES) || grid.groups === 1) return [];
   const cycles = sum(copy.work, ({ operations, block }) =>
     cyclesOfWork(operations, estimates[block], model),
   );

@@ -11,6 +11,8 @@ export interface Counted {
   /** Of the whole launch. */
   cycles: number;
   computeUnits: number;
+  /** False where a driver chose the size of a group, and the modelled device's would choose another. */
+  isGroupSizeKnown: boolean;
 }
 
 /** `saved` is in cycles. */

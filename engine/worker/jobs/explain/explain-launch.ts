@@ -116,7 +116,8 @@ function withCounts(
       what: `The traffic of ${text}, which the sample never met`,
     }));
   const notes = [...found.notes];
-  if (!found.isOwnModel && !kernel.range.local)
+  const isGroupSizeKnown = found.isOwnModel || kernel.range.local !== undefined;
+  if (!isGroupSizeKnown)
     notes.push(
       'This device’s driver chose the size of a group, and another would choose differently. Give one.',
     );
@@ -140,6 +141,7 @@ function withCounts(
       estimates,
       model,
       computeUnits,
+      isGroupSizeKnown,
       cycles: cycles + cyclesOfMemory(leastBytes),
     }),
   };
