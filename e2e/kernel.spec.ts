@@ -80,6 +80,12 @@ test('an edit outdates an explanation, which stays on the roofline and outlasts 
   await expect(selectedLine(app)).toContainText('factor + 1.0f;');
   await expect(app.page.getByText(/^Out of date\. /)).toHaveCount(0);
   await expect(app.page.getByRole('figure', { name: 'Roofline' })).toContainText('before');
+
+  await app.page
+    .getByRole('tabpanel', { name: 'Kernel' })
+    .getByRole('button', { name: 'Tune' })
+    .click();
+  await expect(app.runs.first()).toContainText('Tuning of scale');
 });
 
 test('after a crash, the check names the line', async ({ launchApp, folder }) => {

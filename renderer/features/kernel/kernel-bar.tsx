@@ -1,4 +1,4 @@
-import { RefreshCw } from 'lucide-react';
+import { RefreshCw, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { countOf } from '#core/base/units.ts';
 import { DEVICE_MODELS, MODEL_NAMES, modelOfDevice } from '#core/studies/explain/device-models.ts';
@@ -34,6 +34,10 @@ export function KernelBar({ activity, kernel }: BarProps): ReactNode {
   const kernels = useModel(() => activity.state.kernels);
   const isMeasuring = useModel(() => app.activities.isMeasuring);
   const device = useModel(() => app.devices.state.chosen);
+  const isOnWorkbench = useModel(() => {
+    const { path, workload, form } = app.workbench.state;
+    return path === activity.path && (!!workload || (form.kernel ?? kernel.name) === kernel.name);
+  });
   const own = device && modelOfDevice(device);
   const { step, problemsOnly } = activity.request ?? {};
   const steps = kernels.map((each) => ({ value: each.step, label: labelOf(each) }));
@@ -72,6 +76,16 @@ export function KernelBar({ activity, kernel }: BarProps): ReactNode {
       {problemsOnly && (
         <Button disabled={isMeasuring} onClick={() => explainAgain({ problemsOnly: undefined })}>
           Explain in full
+        </Button>
+      )}
+      {isOnWorkbench && kernel.totals && kernel.problems.length === 0 && (
+        <Button
+          icon={SlidersHorizontal}
+          title="Search for this kernel’s fastest local size, parameters and flags"
+          disabled={isMeasuring}
+          onClick={() => app.notices.attempt(app.measure.tune({ kernel: kernel.name }))}
+        >
+          Tune
         </Button>
       )}
       <Button icon={RefreshCw} disabled={isMeasuring} onClick={() => explainAgain()}>
