@@ -26,6 +26,14 @@ import { Machines } from './workbench/machines.ts';
 import { Workbench } from './workbench/workbench.ts';
 
 /** The setting in which the first release kept its one sweep. */
+const TO_OPEN = {
+  anything: {
+    name: 'Kernels, workloads, traces and results',
+    extensions: extensionsOf(...TARGET_KINDS, 'json'),
+  },
+  kernel: { name: 'Kernels and workloads', extensions: extensionsOf(...TARGET_KINDS) },
+  trace: { name: 'Traces and results', extensions: extensionsOf('json') },
+};
 const OLD_SWEEP = 'bandwidth-sweep';
 
 /** All the state of the window. Making it starts nothing: `start` does. */
@@ -173,14 +181,8 @@ export class App implements Context {
       await this.openFile(path).catch(this.notices.reportError);
   }
 
-  async chooseAndOpenFiles(): Promise<void> {
-    const filters = [
-      {
-        name: 'Kernels, workloads, traces and results',
-        extensions: extensionsOf(...TARGET_KINDS, 'json'),
-      },
-      { name: 'All files', extensions: ['*'] },
-    ];
+  async chooseAndOpenFiles(wanted: keyof typeof TO_OPEN = 'anything'): Promise<void> {
+    const filters = [TO_OPEN[wanted], { name: 'All files', extensions: ['*'] }];
     await this.openFiles(await this.api.chooseFiles({ title: 'Open', kind: 'files', filters }));
   }
 

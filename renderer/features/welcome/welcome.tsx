@@ -1,6 +1,7 @@
 import {
   ChartGantt,
   CircleDot,
+  Code,
   FilePlus,
   FileText,
   FolderOpen,
@@ -89,43 +90,18 @@ export function Welcome(): ReactNode {
     <main className={styles.welcome}>
       <Notices />
       <div className={styles.page}>
+        <header>
+          <p className={styles.brand}>
+            <Logo /> clscope
+          </p>
+          <p className={styles.muted}>
+            See where an OpenCL kernel or program spends its time, why, and what is faster.
+          </p>
+        </header>
+        <WaysIn />
         <div className={styles.start}>
-          <div>
-            <p className={styles.brand}>
-              <Logo /> clscope
-            </p>
-            <p className={styles.muted}>See where an OpenCL program’s time goes.</p>
-          </div>
-          <Group title="Start">
-            <Entry
-              icon={FolderOpen}
-              title="Open a file…"
-              onClick={() => app.commands.run('file.open')}
-            >
-              A kernel, a workload or a trace.
-            </Entry>
-            <Entry
-              icon={CircleDot}
-              title="Record a program…"
-              onClick={() => app.commands.run('run.record')}
-            >
-              Any OpenCL program, unchanged.
-            </Entry>
-            <Entry
-              icon={FilePlus}
-              title="New kernel…"
-              onClick={() => app.commands.run('file.new-kernel')}
-            >
-              One launch, with guessed arguments.
-            </Entry>
-            <Entry
-              icon={Workflow}
-              title="New workload…"
-              onClick={() => app.commands.run('file.new-workload')}
-            >
-              Transfers and kernels, step by step.
-            </Entry>
-            {runCount > 0 && (
+          {runCount > 0 && (
+            <Group title="Continue">
               <Entry
                 icon={ChartGantt}
                 title="Earlier runs"
@@ -133,8 +109,8 @@ export function Welcome(): ReactNode {
               >
                 {countOf(runCount, 'run')} kept.
               </Entry>
-            )}
-          </Group>
+            </Group>
+          )}
           {recent.length > 0 && (
             <Group title="Recent files">
               {recent.map((path) => (
@@ -171,6 +147,22 @@ export function Welcome(): ReactNode {
               </Entry>
             ))}
           </Group>
+          <Group title="Start from nothing">
+            <Entry
+              icon={FilePlus}
+              title="New kernel…"
+              onClick={() => app.commands.run('file.new-kernel')}
+            >
+              One launch, with guessed arguments.
+            </Entry>
+            <Entry
+              icon={Workflow}
+              title="New workload…"
+              onClick={() => app.commands.run('file.new-workload')}
+            >
+              Transfers and kernels, step by step.
+            </Entry>
+          </Group>
         </div>
         <Group
           title="Samples"
@@ -190,6 +182,34 @@ export function Welcome(): ReactNode {
         </Group>
       </div>
     </main>
+  );
+}
+
+function WaysIn(): ReactNode {
+  return (
+    <ul aria-label="Ways to start" className={styles.ways}>
+      <Entry
+        icon={Code}
+        title="Open a kernel…"
+        onClick={() => app.notices.attempt(app.chooseAndOpenFiles('kernel'))}
+      >
+        Time it, find its slow lines, and tune it. It needs no host code.
+      </Entry>
+      <Entry
+        icon={CircleDot}
+        title="Record a program…"
+        onClick={() => app.commands.run('run.record')}
+      >
+        See what holds it back, and which line asked for that. It runs unchanged.
+      </Entry>
+      <Entry
+        icon={FolderOpen}
+        title="Open a trace…"
+        onClick={() => app.notices.attempt(app.chooseAndOpenFiles('trace'))}
+      >
+        From clscope, the Intercept Layer or PyTorch. Several ranks open as one.
+      </Entry>
+    </ul>
   );
 }
 
