@@ -125,6 +125,7 @@ test('a sweep of the real device streams in, and what was measured can be saved'
   await expect(page.locator('[data-series="To device, pageable"] circle')).toHaveCount(
     DEFAULT_SIZES.length,
   );
+  await expect(page.locator('[data-series]:not([data-series^="To device"])')).toHaveCount(0);
 
   const path = join(folder, 'device.bandwidth.json');
   await app.answerSaveDialog(path);
@@ -155,4 +156,10 @@ test('the sweep that the first release kept is a row', async ({ launchApp, userD
   await app.showEarlierRun('Bandwidth of');
   await expect(app.runs).toHaveCount(1);
   await expect(app.page.getByRole('row', { name: /^To device, pinned/ })).toContainText('GB/s');
+
+  const curvesOf = (direction: string) => app.page.locator(`[data-series^="${direction}"]`);
+  await expect(curvesOf('To host')).toHaveCount(0);
+  await app.page.getByRole('row', { name: /^To host, pinned/ }).click();
+  await expect(curvesOf('To host, pinned')).toHaveCount(1);
+  await expect(curvesOf('To device')).toHaveCount(0);
 });

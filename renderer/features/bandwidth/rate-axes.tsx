@@ -103,18 +103,18 @@ export function curveLegend(
 }
 
 interface CurveProps {
-  series: Series;
+  series: Pick<Series, 'direction' | 'rated'>;
+  shape: LegendItem['shape'];
   scales: RateScales;
   theme: Theme;
   width: number;
 }
 
-export function Curve({ series, scales: { x, y }, theme, width }: CurveProps): ReactNode {
+export function Curve({ series, shape, scales: { x, y }, theme, width }: CurveProps): ReactNode {
   const path = line<RatedPoint>(
     ({ bytes }) => x(bytes),
     ({ bytesPerSecond }) => y(bytesPerSecond),
   );
-  const shape = strokeOf(series);
   return (
     <path
       d={path(series.rated) ?? ''}

@@ -1,4 +1,4 @@
-import { greatest, least } from 'd3';
+import { greatest, groups, least } from 'd3';
 import { useCallback, useMemo, type ReactNode } from 'react';
 import { rateAtSize } from '#core/studies/bandwidth/fit.ts';
 import { DIRECTION_TITLES, type Series } from '#core/studies/bandwidth/sweep.ts';
@@ -45,16 +45,31 @@ function bestFor({ direction, bytes }: TransferDot, curves: Series[]) {
   return greatest(rates, ({ rate }) => rate);
 }
 
+/** One curve for each direction: at each size, the point of whichever memory was fastest. */
+function bestCurves(curves: Series[]): Pick<Series, 'direction' | 'rated'>[] {
+  return groups(
+    curves.flatMap(({ rated }) => rated),
+    ({ direction }) => direction,
+    ({ bytes }) => bytes,
+  ).map(([direction, sizes]) => ({
+    direction,
+    rated: sizes
+      .flatMap(([, points]) => greatest(points, ({ bytesPerSecond }) => bytesPerSecond) ?? [])
+      .sort((a, b) => a.bytes - b.bytes),
+  }));
+}
+
 function Marks({ trace, dots, curves, width, height }: SizeRateProps & Size): ReactNode {
   const theme = useTheme();
+  const lines = useMemo(() => bestCurves(curves), [curves]);
   const scales = useMemo(() => {
-    const all = [...dots, ...curves.flatMap(({ rated }) => rated)];
+    const all = [...dots, ...lines.flatMap(({ rated }) => rated)];
     return rateScales(
       { width, height },
       all.map(({ bytes }) => bytes),
       all.map(({ bytesPerSecond }) => bytesPerSecond),
     );
-  }, [dots, curves, width, height]);
+  }, [dots, lines, width, height]);
   const { x, y } = scales;
   const placed = useMemo(
     () => dots.map((dot) => ({ dot, x: x(dot.bytes), y: y(dot.bytesPerSecond) })),
@@ -94,10 +109,11 @@ function Marks({ trace, dots, curves, width, height }: SizeRateProps & Size): Re
       <ChartSvg label="The device’s measured rates">
         <RateAxes {...scales} />
         <g opacity={0.55}>
-          {curves.map((series) => (
+          {lines.map((series) => (
             <Curve
-              key={series.direction + series.memory}
+              key={series.direction}
               series={series}
+              shape="line"
               scales={scales}
               theme={theme}
               width={1.25}
@@ -185,7 +201,12 @@ export function SizeRateChart({ note, ...props }: SizeRateProps & { note: string
     <ChartFrame
       title="Transfers by size and rate"
       note={note}
-      legend={curveLegend(directions, curves, theme)}
+      legend={[
+        ...curveLegend(directions, [], theme),
+        ...(curves.length > 0
+          ? [{ label: 'the device’s best', color: theme.textMuted, shape: 'line' as const }]
+          : []),
+      ]}
       csv={() => transfersCsv(trace)}
     >
       {(size) => <Marks {...props} {...size} />}

@@ -2,7 +2,9 @@ import { area, least } from 'd3';
 import { useMemo, useState, type ReactNode } from 'react';
 import {
   DEFAULT_SIZES,
+  DIRECTION_TITLES,
   notesOnFits,
+  SERIES,
   seriesOf,
   titleOfSeries,
   type RatedPoint,
@@ -15,6 +17,7 @@ import type { CsvRows } from '../../ui/charts/export-chart.ts';
 import { usePointer } from '../../ui/charts/use-pointer.ts';
 import { Badge, Facts } from '../../ui/components/layout.tsx';
 import { Swatch } from '../../ui/components/legend.tsx';
+import { Segmented } from '../../ui/components/segmented.tsx';
 import { Table, type Column } from '../../ui/components/table.tsx';
 import { PointerTooltip } from '../../ui/components/tooltip.tsx';
 import type { Size } from '../../ui/components/use-size.ts';
@@ -24,6 +27,21 @@ import styles from './bandwidth.module.css';
 import { colorOf, Curve, curveLegend, RateAxes, rateScales, strokeOf } from './rate-axes.tsx';
 
 const HOVER_REACH = 24;
+
+type Direction = Series['direction'];
+
+/** The chart answers one of these at a time. */
+const QUESTIONS: Record<Direction, string> = {
+  'to-device': 'Which memory uploads fastest?',
+  'to-host': 'Which memory downloads fastest?',
+  'on-device': 'How fast are copies?',
+  both: 'Do the two directions add up?',
+};
+
+/** Both ways is judged against each way alone, from pinned memory, since only that can overlap. */
+function answers({ direction, memory }: Series, asked: Direction): boolean {
+  return direction === asked || (asked === 'both' && memory === 'pinned');
+}
 
 interface CurvesProps extends Size {
   series: Series[];
@@ -75,7 +93,13 @@ function Curves({ series, focus, isGrowing, ...size }: CurvesProps): ReactNode {
               opacity={forward && forward !== title ? 0.2 : 1}
             >
               <path d={spread(each.rated) ?? ''} fillOpacity={forward === title ? 0.25 : 0.1} />
-              <Curve series={each} scales={scales} theme={theme} width={1.75} />
+              <Curve
+                series={each}
+                shape={strokeOf(each)}
+                scales={scales}
+                theme={theme}
+                width={1.75}
+              />
               {each.rated.map((point) => (
                 <circle
                   key={point.bytes}
@@ -219,18 +243,37 @@ interface SweepPageProps {
 export function SweepPage({ sweep, device, isGrowing, caption }: SweepPageProps): ReactNode {
   const theme = useTheme();
   const series = useMemo(() => seriesOf(sweep), [sweep]);
-  const drawn = series.filter(({ rated }) => rated.length > 0);
-  const hasStrays = !isGrowing && series.some(({ fit }) => fit?.strayBytes?.length);
+  const [chosen, choose] = useState<Direction | null>(null);
+  const directions = [...new Set(series.map(({ direction }) => direction))];
+  const latest = isGrowing ? sweep.points.at(-1) : series.at(0);
+  const direction =
+    directions.find((each) => each === chosen) ?? latest?.direction ?? SERIES[0].direction;
+  const drawn = series.filter((each) => each.rated.length > 0 && answers(each, direction));
+  const hasStrays = !isGrowing && drawn.some(({ fit }) => fit?.strayBytes?.length);
   const columns = useMemo(() => fitColumns(theme), [theme]);
   const [selected, setSelected] = useState<string | null>(null);
   const [hovered, setHovered] = useState<string | null>(null);
+  const focus = [hovered, selected].find((title) =>
+    drawn.some((each) => titleOfSeries(each) === title),
+  );
   return (
     <div className={styles.sweep}>
       <ChartFrame
         title="Rate against size"
-        note={`Medians, shaded from the 10th to the 90th percentile, on ${device}`}
+        note={QUESTIONS[direction]}
         isMain
-        inPicture={() => ({ caption: caption() })}
+        actions={
+          <Segmented<Direction>
+            label="Direction"
+            value={direction}
+            options={directions.map((value) => ({ value, label: DIRECTION_TITLES[value] }))}
+            onChange={choose}
+          />
+        }
+        inPicture={() => ({
+          note: `${QUESTIONS[direction]} Medians, shaded from the 10th to the 90th percentile, on ${device}`,
+          caption: caption(),
+        })}
         legend={[
           ...curveLegend(new Set(drawn.map(({ direction }) => direction)), drawn, theme),
           ...(hasStrays
@@ -245,9 +288,7 @@ export function SweepPage({ sweep, device, isGrowing, caption }: SweepPageProps)
         ]}
         csv={() => sweepCsv(sweep)}
       >
-        {(size) => (
-          <Curves series={series} focus={hovered ?? selected} isGrowing={isGrowing} {...size} />
-        )}
+        {(size) => <Curves series={drawn} focus={focus ?? null} isGrowing={isGrowing} {...size} />}
       </ChartFrame>
       <div className={styles.side}>
         <div className={styles.fits}>
@@ -256,15 +297,17 @@ export function SweepPage({ sweep, device, isGrowing, caption }: SweepPageProps)
             rows={series}
             columns={columns}
             isSelected={(each) => titleOfSeries(each) === selected}
-            onSelect={(each) =>
-              setSelected(titleOfSeries(each) === selected ? null : titleOfSeries(each))
-            }
+            onSelect={(each) => {
+              setSelected(titleOfSeries(each) === selected ? null : titleOfSeries(each));
+              choose(each.direction);
+            }}
             onHover={(each) => setHovered(each && titleOfSeries(each))}
           />
         </div>
         <div className={styles.notes}>
           <p>
-            The peak is the highest median, and the sustained rate that of the largest sizes. The
+            The curves are medians on {device}, shaded from the 10th to the 90th percentile. The
+            peak is the highest median, and the sustained rate that of the largest sizes. The
             latency is fitted, as time = latency + size / rate. Both ways counts the bytes of both
             directions.
           </p>

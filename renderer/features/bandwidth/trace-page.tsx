@@ -57,7 +57,7 @@ export function TracePage({ viewport, trace, sweep }: TracePageProps): ReactNode
               curves={curves}
               note={
                 (sweep
-                  ? `Lines are the measured rates of ${sweep.device.name}`
+                  ? `Lines are the best measured rates of ${sweep.device.name}`
                   : 'No sweep is known to be of this run’s device') +
                 (index.zeroCopyCount > 0 ? `; ${zeroCopy} left out` : '')
               }
