@@ -25,7 +25,12 @@ export function highlightOf(
   };
 }
 
-function subsetLayer(lanes: Lanes, spans: Spans, tracks: Tracks, chosen: ArrayLike<number>): Layer {
+export function subsetLayer(
+  lanes: Lanes,
+  spans: Spans,
+  tracks: Tracks,
+  chosen: ArrayLike<number>,
+): Layer {
   const laneOf = (row: number): number => lanes.trackStarts[trackOf(tracks, row)] + lanes.lane[row];
   const starts = sharedColumn(Uint32Array, lanes.laneStarts.length);
   for (let at = 0; at < chosen.length; at++) {

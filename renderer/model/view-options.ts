@@ -49,7 +49,13 @@ export class ViewOptions {
 
   constructor(changes: Changes) {
     const of = <State extends object>(initial: State) => new Options(changes, initial);
-    this.timeline = of({ stages: false, arrows: true, criticalPath: false, query: '' });
+    this.timeline = of({
+      stages: false,
+      arrows: true,
+      criticalPath: false,
+      byName: false,
+      query: '',
+    });
     this.statistics = of({ splitBy: null as SplitName | null, factor: '2' });
     this.program = of({ page: null as 'sites' | 'gaps' | 'phases' | null });
     this.workGroups = of({ measure: 'duration' as Measure, clipOutliers: false, ...FIRST_LAUNCH });

@@ -11,7 +11,7 @@ import {
   SlidersHorizontal,
   type LucideIcon,
 } from 'lucide-react';
-import { useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
+import { useMemo, useSyncExternalStore, type ComponentType, type ReactNode } from 'react';
 import { IconButton } from '../ui/components/button.tsx';
 import { Badge } from '../ui/components/layout.tsx';
 import { Tabs } from '../ui/components/tabs.tsx';
@@ -21,6 +21,7 @@ import { app } from '../model/app.ts';
 import { useModel } from '../ui/host.ts';
 import { VIEWS, PANELS, type ViewId, type PanelId } from '../model/base/layout.ts';
 import { ErrorBoundary } from '../ui/components/error-boundary.tsx';
+import { NameColorsContext, nameColorsOf } from '../ui/timeline/name-colors.ts';
 import { ChosenRange } from './chosen-range.tsx';
 import { Dock } from './dock.tsx';
 import { DoubtBanner, RunBanner, RunWarnings } from './run-banner.tsx';
@@ -72,6 +73,20 @@ function Region({ name, children }: { name: string; children: ReactNode }): Reac
   );
 }
 
+/** The timeline and the panels below it agree on each kernel's colour. */
+function WithNameColors({ children }: { children: ReactNode }): ReactNode {
+  const isWanted = useModel(
+    () => app.views.timeline.state.byName && app.layout.state.view === 'timeline',
+  );
+  const trace = useModel(() => app.run?.state.trace);
+  const analysis = useModel(() => app.run?.state.analysis);
+  const colors = useMemo(
+    () => (isWanted && trace && analysis ? nameColorsOf(trace, analysis) : null),
+    [isWanted, trace, analysis],
+  );
+  return <NameColorsContext value={colors}>{children}</NameColorsContext>;
+}
+
 export default function Workspace(): ReactNode {
   const { sidebarOpen, sidebarWidth, panelHeight } = useModel(() => app.layout.state);
   const panelOpen = useModel(() => app.layout.isPanelOpen);
@@ -97,22 +112,24 @@ export default function Workspace(): ReactNode {
           )
         }
       >
-        <Dock
-          side="bottom"
-          label="Panel height"
-          open={panelOpen}
-          closedSize={TAB_BAR_HEIGHT}
-          size={panelHeight ?? Math.round(windowHeight * PANEL_SHARE)}
-          minSize={110}
-          maxSize="75%"
-          onResize={(height) => {
-            app.layout.setPanelOpen(height !== null);
-            app.layout.resize({ panelHeight: height ?? panelHeight });
-          }}
-          docked={<Panels open={panelOpen} />}
-        >
-          <Views />
-        </Dock>
+        <WithNameColors>
+          <Dock
+            side="bottom"
+            label="Panel height"
+            open={panelOpen}
+            closedSize={TAB_BAR_HEIGHT}
+            size={panelHeight ?? Math.round(windowHeight * PANEL_SHARE)}
+            minSize={110}
+            maxSize="75%"
+            onResize={(height) => {
+              app.layout.setPanelOpen(height !== null);
+              app.layout.resize({ panelHeight: height ?? panelHeight });
+            }}
+            docked={<Panels open={panelOpen} />}
+          >
+            <Views />
+          </Dock>
+        </WithNameColors>
       </Dock>
     </main>
   );

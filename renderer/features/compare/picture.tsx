@@ -8,6 +8,7 @@ import type { Theme } from '../../ui/styles/theme.ts';
 import { drawTimeline, NOT_POINTING } from '../../ui/timeline/draw/draw-timeline.ts';
 import { svgPainter } from '../../ui/timeline/draw/svg-painter.ts';
 import { timelineLegendItems } from '../../ui/timeline/legend.tsx';
+import { coloringOf } from '../../ui/timeline/name-colors.ts';
 import { frameOf } from '../../ui/timeline/scene/scene.ts';
 import { layOut } from '../../ui/timeline/tracks/layout.ts';
 import type { Compared, ComparedRun } from '../../model/activities/comparison.ts';
@@ -30,6 +31,7 @@ function addTimeline(picture: Picture, run: ComparedRun, range: TimeRange, theme
     ...{ trace, index, analysis, theme, layout, layer: index.commands, spans: trace.commands },
     ...{ offsetNs: analysis.startNs ?? 0, selection: null, ties: null, highlight: null },
     ...{ staged: false, arrows: false, criticalPath: false },
+    coloring: coloringOf(trace, theme, null),
   };
   const height = layout.axisHeight + Math.min(layout.height, MOST_TIMELINE_HEIGHT);
   const painter = svgPainter(WIDTH, height, theme.font);

@@ -2,6 +2,7 @@ import {
   ChevronsDownUp,
   ImageDown,
   Maximize2,
+  Palette,
   Route,
   Spline,
   ChartNoAxesGantt,
@@ -24,6 +25,7 @@ interface LayerTogglesProps {
   /** Null where the layer cannot be shown. */
   stages: boolean | null;
   criticalPath: boolean | null;
+  byName: boolean | null;
   arrows: boolean;
   /** Whether there are processes to fold. */
   folds: boolean;
@@ -32,6 +34,7 @@ interface LayerTogglesProps {
 export function LayerToggles({
   stages,
   criticalPath,
+  byName,
   arrows,
   folds,
 }: LayerTogglesProps): ReactNode {
@@ -44,6 +47,17 @@ export function LayerToggles({
           onClick={() => app.run?.foldAll()}
         />
       )}
+      <Button
+        variant="quiet"
+        icon={Palette}
+        aria-label="Colour by name"
+        aria-pressed={byName === true}
+        disabled={byName === null}
+        title="Colour by name: give each of the 20 longest-running kernels a colour of its own (N)"
+        onClick={() => toggleOption('byName')}
+      >
+        <span className={styles.wideOnly}>By name</span>
+      </Button>
       <Button
         variant="quiet"
         icon={ChartNoAxesGantt}

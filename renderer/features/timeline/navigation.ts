@@ -113,7 +113,7 @@ function onActiveRun(action: (run: Run) => void): () => void {
   };
 }
 
-export function toggleOption(option: 'stages' | 'arrows' | 'criticalPath'): void {
+export function toggleOption(option: 'stages' | 'arrows' | 'criticalPath' | 'byName'): void {
   app.views.timeline.change({ [option]: !app.views.timeline.state[option] });
 }
 
@@ -125,6 +125,7 @@ export const NAVIGATION: KeyActions = {
   'timeline.track-below': onActiveRun((run) => stepAcrossTracks(run, 1)),
   'timeline.fold': onActiveRun((run) => run.foldAll()),
   'timeline.stages': () => toggleOption('stages'),
+  'timeline.color-by-name': () => toggleOption('byName'),
   'timeline.critical-path': () => toggleOption('criticalPath'),
 };
 

@@ -1,5 +1,5 @@
 import { ChartGantt } from 'lucide-react';
-import { useMemo, useRef, type ReactNode } from 'react';
+import { useContext, useMemo, useRef, type ReactNode } from 'react';
 import { usePictureExport } from '../../ui/charts/use-picture-export.ts';
 import { EmptyState } from '../../ui/components/empty-state.tsx';
 import { Bar } from '../../ui/components/layout.tsx';
@@ -16,6 +16,7 @@ import { LayerToggles, MOST_STAGED_COMMANDS, ViewButtons } from './controls.tsx'
 import { exportPicture } from '../../ui/timeline/export-picture.ts';
 import { useKeyActions } from '../../ui/timeline/keys.ts';
 import { timelineLegendItems } from '../../ui/timeline/legend.tsx';
+import { NameColorsContext } from '../../ui/timeline/name-colors.ts';
 import { Minimap } from './minimap.tsx';
 import { NAVIGATION, WITH_A_SELECTION } from './navigation.ts';
 import type { Frame } from '../../ui/timeline/scene/scene.ts';
@@ -99,8 +100,10 @@ function RunTimeline({
     if (criticalPath && analysis) return analysis.criticalPath;
     return selection?.kind === 'commands' ? selection : null;
   }, [search.matches, criticalPath, analysis, selection]);
+  const nameColors = useContext(NameColorsContext);
   const legend = timelineLegendItems([index], useTheme(), {
     waiting: true,
+    nameColors,
     hazards: Boolean(analysis?.hazards.length),
     criticalPath: criticalPath === true,
   });
@@ -146,6 +149,7 @@ function RunTimeline({
         <LayerToggles
           stages={stages}
           criticalPath={criticalPath}
+          byName={analysis && options.byName}
           arrows={options.arrows}
           folds={trace.processes.length > 1}
         />

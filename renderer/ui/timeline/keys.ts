@@ -45,6 +45,12 @@ export const TIMELINE_KEYS = {
     title: 'Show the critical path',
     keys: ['C'],
   },
+  'timeline.color-by-name': {
+    ...timeline,
+    menu: 'View',
+    title: 'Colour kernels by name',
+    keys: ['N'],
+  },
   'search.focus': { ...search, menu: 'View', title: 'Search the timeline', keys: ['Mod+F', '/'] },
   'search.next': { ...search, title: 'Next match', keys: ['Enter'] },
   'search.previous': { ...search, title: 'Previous match', keys: ['Shift+Enter'] },

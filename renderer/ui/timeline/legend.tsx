@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import { hasStatus, WAITING_CALLS, type TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES } from '#core/trace/model.ts';
 import { kindLegendItems, Legend, type LegendItem } from '../components/legend.tsx';
-import { COMMAND_KINDS, KIND_OF_TYPE } from '../styles/kinds.ts';
+import { COMMAND_KINDS, KIND_OF_TYPE, kindColor } from '../styles/kinds.ts';
 import { useTheme, type Theme } from '../styles/theme.ts';
+import type { NameColors } from './name-colors.ts';
 import { hostWaitingColor } from './tracks/thread-track.ts';
 import { stageColor } from './draw/stages.ts';
 
@@ -12,6 +13,19 @@ export interface LegendOptions {
   waiting?: boolean;
   hazards?: boolean;
   criticalPath?: boolean;
+  nameColors?: NameColors | null;
+}
+
+/** Statistics has the colours of the rest. */
+const MOST_NAMES = 4;
+const LONGEST_NAME = 18;
+
+function nameLegendItems(colors: NameColors): LegendItem[] {
+  const named = [...colors].slice(0, MOST_NAMES).map(([name, color]) => ({
+    label: name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name,
+    color,
+  }));
+  return [...named, { label: 'Other commands', color: kindColor('sync') }];
 }
 
 /** Only what the traces hold. */
@@ -50,7 +64,10 @@ export function timelineLegendItems(
     options.hazards && { label: 'Hazard', color: theme.danger, shape: 'dashed' },
     options.criticalPath && { label: 'Critical path', color: theme.accent, shape: 'line' },
   ];
-  return [...kindLegendItems(kinds), ...others.filter((item) => !!item)];
+  const commands = options.nameColors
+    ? nameLegendItems(options.nameColors)
+    : kindLegendItems(kinds);
+  return [...commands, ...others.filter((item) => !!item)];
 }
 
 export function TimelineLegend({

@@ -1,4 +1,5 @@
-import { useMemo } from 'react';
+import { useContext, useMemo } from 'react';
+import { lanesByName } from '#core/timeline/by-name.ts';
 import type { Analysis } from '#core/analysis/model.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { callOf, rowsListing } from '#core/timeline/neighbours.ts';
@@ -10,6 +11,7 @@ import { useTheme } from '../styles/theme.ts';
 import { useAnswer } from '../host.ts';
 import type { InputOf } from '../../platform/worker/tasks.ts';
 import type { Selection } from './scene/selection.ts';
+import { coloringOf, NameColorsContext } from './name-colors.ts';
 import { layOut } from './tracks/layout.ts';
 import type { Scene } from './scene/scene.ts';
 
@@ -65,12 +67,18 @@ export function useScene(props: SceneProps, room: number): Scene {
   const { trace, index, analysis, offsetNs = 0, axis, compact, lit, selection = null } = props;
   const { staged = false, arrows = true, criticalPath = false, folded } = props;
   const theme = useTheme();
+  const nameColors = useContext(NameColorsContext);
+  const coloring = useMemo(() => coloringOf(trace, theme, nameColors), [trace, theme, nameColors]);
 
   const { layer, spans } = useMemo(
     () => (staged ? stagedLayer(trace) : { layer: index.commands, spans: trace.commands }),
     [staged, trace, index],
   );
   const iterations = analysis?.iterations;
+  const byName = useMemo(
+    () => (analysis && !compact ? lanesByName(trace, analysis) : null),
+    [trace, analysis, compact],
+  );
   const layout = useMemo(
     () =>
       layOut(trace, index, {
@@ -79,9 +87,10 @@ export function useScene(props: SceneProps, room: number): Scene {
         room,
         folded,
         iterations,
+        byName,
         staged: staged ? layer : undefined,
       }),
-    [trace, index, axis, compact, room, folded, iterations, staged, layer],
+    [trace, index, axis, compact, room, folded, iterations, byName, staged, layer],
   );
 
   const highlight = useHighlight(trace, layer, index.calls, spans, lit);
@@ -101,6 +110,7 @@ export function useScene(props: SceneProps, room: number): Scene {
       index,
       analysis,
       theme,
+      coloring,
       layout,
       layer,
       spans,
@@ -117,6 +127,7 @@ export function useScene(props: SceneProps, room: number): Scene {
       index,
       analysis,
       theme,
+      coloring,
       layout,
       layer,
       spans,

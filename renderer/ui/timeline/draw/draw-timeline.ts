@@ -37,6 +37,7 @@ export function drawTimeline(painter: Painter, frame: Frame, { hit, draft }: Poi
     marks: [],
     links: [],
     tracks: [],
+    names: [],
     ticks: [],
     untimedCount: 0,
   };

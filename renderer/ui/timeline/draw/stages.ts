@@ -68,10 +68,11 @@ export function drawChildren(
   band: Box,
   alpha: number,
 ): void {
-  const { end, complete, type } = frame.trace.commands;
+  const { end, complete } = frame.trace.commands;
+  const { fills, styleOf } = frame.coloring;
   if (!(complete[row] - end[row] >= frame.nsPerPixel)) return;
   const box = during(frame, band, { start: end[row], end: complete[row] });
-  painter.box(box, { fill: frame.theme.typeColors[type[row]], alpha: 0.4 * alpha });
+  painter.box(box, { fill: fills[styleOf(row)], alpha: 0.4 * alpha });
   if (box.width < 60 || box.height < 13) return;
   painter.text('children', box.x + 5, box.y + box.height / 2, { fill: frame.theme.text, alpha });
 }

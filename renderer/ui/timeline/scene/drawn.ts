@@ -22,6 +22,8 @@ export interface Drawn {
   marks: DrawnSlice[];
   links: { kind: 'dependency' | 'call' | 'critical-path' | 'hazard'; from: number; to: number }[];
   tracks: { title: string; notes: string[]; lanes: number }[];
+  /** The tracks that hold one name each. */
+  names: { title: string; middle: number }[];
   ticks: string[];
   untimedCount: number;
 }

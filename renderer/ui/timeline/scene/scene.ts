@@ -9,6 +9,7 @@ import type { CommandRow, Trace } from '#core/trace/model.ts';
 import type { Selection } from './selection.ts';
 import type { Theme } from '../../styles/theme.ts';
 import type { Fact } from '../../components/layout.tsx';
+import type { Coloring } from '../name-colors.ts';
 import type { Drawn } from './drawn.ts';
 import type { Box, Painter } from './painter.ts';
 
@@ -74,6 +75,7 @@ export interface Scene {
   index: TimelineIndex;
   analysis: Analysis | null;
   theme: Theme;
+  coloring: Coloring;
   layout: Layout;
   /** The lanes of the commands, and the times by which they were packed. */
   layer: Layer;

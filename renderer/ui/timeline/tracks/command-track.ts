@@ -4,7 +4,7 @@ import { backlogReader } from '#core/timeline/backlog.ts';
 import { bucketAt, positionsIn } from '#core/timeline/detail.ts';
 import { nearestOnTrack, placeOf } from '#core/timeline/neighbours.ts';
 import { laneCount } from '#core/trace/lanes.ts';
-import { StatusCode, type CommandRow } from '#core/trace/model.ts';
+import type { CommandRow } from '#core/trace/model.ts';
 import { drawTitle } from '../draw/chrome.ts';
 import { textWidth } from '../draw/fit-text.ts';
 import { drawMarks, MARK_SIZE, markBox, MARKS_HEIGHT } from '../draw/marks.ts';
@@ -32,18 +32,15 @@ import { bucketUnder, REACH, stackLanes, type Place } from './lanes.ts';
 const SHORT_TITLE = 76;
 
 export function drawCommands(painter: Painter, frame: Frame, lanes: LaneStack, drawn: Drawn): void {
-  const { trace, theme, layer, spans, staged, highlight } = frame;
+  const { trace, coloring, layer, spans, staged, highlight } = frame;
   const { commands } = trace;
-  const failed = theme.typeColors.length;
   drawn.commandCount += drawSlices(painter, frame, lanes, drawn.commands, {
     layer,
     lit: highlight?.commands,
     packed: spans,
     spans: commands,
     names: commands.name,
-    fills: [...theme.typeColors, theme.danger],
-    labels: [...theme.typeLabelColors, theme.surface],
-    styleOf: (row) => (commands.status[row] === StatusCode.failed ? failed : commands.type[row]),
+    ...coloring,
     drawAround(row, band, alpha) {
       if (staged) drawWaiting(painter, frame, row, band, alpha);
       drawChildren(painter, frame, row, band, alpha);

@@ -2,6 +2,7 @@
 import { group } from 'd3';
 import { deviceIndexOfQueues, ownerOf } from '#core/analysis/commands.ts';
 import type { Iterations } from '#core/analysis/phases/iterations.ts';
+import type { LanesByName } from '#core/timeline/by-name.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { laneCount, type Lanes } from '#core/trace/lanes.ts';
 import type { Trace } from '#core/trace/model.ts';
@@ -11,6 +12,7 @@ import { CommandTrack } from './command-track.ts';
 import { HeadingTrack } from './heading-track.ts';
 import type { Place } from './lanes.ts';
 import { MemoryTrack } from './memory-track.ts';
+import { NameTrack } from './name-track.ts';
 import { hasIterationTrack, IterationTrack, RangeTrack } from './phase-tracks.ts';
 import { ProcessTrack } from './process-track.ts';
 import { ThreadTrack } from './thread-track.ts';
@@ -25,6 +27,8 @@ export interface LayoutOptions {
   /** The ids of the processes that take one line each. */
   folded?: ReadonlySet<number>;
   iterations?: Iterations | null;
+  /** As many of these follow as there is room for. */
+  byName?: LanesByName | null;
 }
 
 const AXIS_HEIGHT = 24;
@@ -103,8 +107,41 @@ function layOutAt(
   return layout;
 }
 
+/** With the widest lanes that let all names fit, or else with the narrowest and the first names. */
+function layOutWithNames(
+  trace: Trace,
+  index: TimelineIndex,
+  options: LayoutOptions,
+  byName: LanesByName,
+): Layout | null {
+  let best: Layout | null = null;
+  for (const pitch of PITCHES) {
+    const layout = layOutAt(pitch, trace, index, options);
+    const place = (top: number): Place => ({ trace, index, pitch, compact: false, top });
+    const heading = new HeadingTrack(place(layout.height), 'The same commands, by name');
+    const room = (options.room ?? 0) - layout.axisHeight;
+    const tracks: Track[] = [];
+    let height = layout.height + heading.height;
+    for (const rank of byName.names.keys()) {
+      const track = new NameTrack(place(height), byName, rank);
+      if (height + track.height > room) break;
+      tracks.push(track);
+      height += track.height;
+    }
+    if (tracks.length < 2) continue;
+    const { length } = byName.names;
+    const title = `The ${tracks.length} names with the most time`;
+    const above = tracks.length === length ? heading : new HeadingTrack(place(heading.top), title);
+    best = { ...layout, tracks: [...layout.tracks, above, ...tracks], height };
+    if (tracks.length === length) break;
+  }
+  return best;
+}
+
 export function layOut(trace: Trace, index: TimelineIndex, options: LayoutOptions): Layout {
-  const { compact, room = 0 } = options;
+  const { compact, room = 0, byName } = options;
+  const withNames = byName && layOutWithNames(trace, index, options, byName);
+  if (withNames) return withNames;
   const tightest = layOutAt(COMPACT_PITCH, trace, index, options);
   const fits = ({ axisHeight, height }: Layout): boolean => axisHeight + height <= room;
   for (const pitch of compact || !fits(tightest) ? [] : PITCHES) {

@@ -6,8 +6,7 @@ import { countOf, formatCount, formatDuration } from '#core/base/units.ts';
 import { binOf, type Distribution } from '#core/timeline/distribution.ts';
 import { listAt, TypeCode, type CommandRow, type Trace } from '#core/trace/model.ts';
 import { Button, IconButton } from '../../../../ui/components/button.tsx';
-import { KIND_OF_TYPE, kindColor } from '../../../../ui/styles/kinds.ts';
-import { TypedName } from '../../../../ui/timeline/command-name.tsx';
+import { TypedName, useCommandColor } from '../../../../ui/timeline/command-name.tsx';
 import { reveal, revealCommands } from '../../reveal.ts';
 import { useAnswer } from '../../../../ui/host.ts';
 import { ExplainButton } from '../explain-button.tsx';
@@ -72,6 +71,7 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
       </figcaption>
       <Bars
         entry={entry}
+        name={trace.names[entry.name]}
         distribution={distribution}
         selectedBin={selectedBin}
         onHover={setHovered}
@@ -82,6 +82,7 @@ export function Histogram({ trace, entry: wanted, selectedRow }: HistogramProps)
 
 interface BarsProps {
   entry: NameStatistics;
+  name: string;
   distribution: Distribution;
   selectedBin: number | null;
   onHover(bin: number | null): void;
@@ -94,7 +95,8 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   if (step) bars[bars.findIndex((bar) => bar === event.target) + step]?.focus();
 }
 
-function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNode {
+function Bars({ entry, name, distribution, selectedBin, onHover }: BarsProps): ReactNode {
+  const color = useCommandColor(entry.type, name);
   const { edges, slowest, logarithmic } = distribution;
   const counts = edges.slice(1).map((_, bin) => rowsIn(distribution, bin).length);
   const most = Math.max(...counts);
@@ -115,7 +117,7 @@ function Bars({ entry, distribution, selectedBin, onHover }: BarsProps): ReactNo
       </div>
       <div
         className={styles.bars}
-        style={{ color: kindColor(KIND_OF_TYPE[entry.type]) }}
+        style={{ color }}
         onKeyDown={moveFocus}
         onPointerLeave={() => onHover(null)}
       >
