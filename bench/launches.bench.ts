@@ -1,63 +1,16 @@
 /** What clscope adds to tiny launches while it streams them. Takes a device, as `--device` does. */
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { chooseDevice } from '#core/workload/device/choose.ts';
-import { ClscopeError } from '#core/base/errors.ts';
-import type { RunningJob } from '#core/protocol/jobs/job.ts';
 import { TraceCollector } from '#core/capture/collector.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { thisMachine } from '#engine/machine/machine.ts';
-import { packageRoot } from '#system/installation/index.ts';
-import { benchFolder, interleave, medianOf, report } from './harness.ts';
+import { interleave, medianOf, report } from './harness.ts';
+import { benchDevice, resultOf, runBareLaunches, writeLaunches } from './support/launches.ts';
 
 const LAUNCHES = 100_000;
 const ROUNDS = 7;
-const ITEMS = 1;
-const SOURCE = 'kernel void tick(global uint* a) { a[get_global_id(0)]++; }';
 
-async function resultOf<Result>(job: RunningJob<Result>): Promise<Result> {
-  const outcome = await job.outcome;
-  if (!outcome.ok) throw new ClscopeError(outcome.failure);
-  return outcome.result;
-}
-
-const device = chooseDevice(
-  (await resultOf(thisMachine.start('devices', {}, () => {}))).devices,
-  process.argv[2],
-);
-
-// Kept under out/, so that it can be taken to a machine without OpenCL's headers.
-const bare = join(packageRoot, 'out/bench/bare-launches');
-if (!existsSync(bare)) {
-  mkdirSync(dirname(bare), { recursive: true });
-  execFileSync('cc', [
-    '-O2',
-    join(packageRoot, 'bench/fixtures/bare-launches.c'),
-    '-o',
-    bare,
-    '-lOpenCL',
-  ]);
-}
-
-const path = join(benchFolder(), 'launches.workload.json');
-writeFileSync(join(dirname(path), 'tick.cl'), SOURCE);
-writeFileSync(
-  path,
-  JSON.stringify({
-    program: 'tick.cl',
-    buffers: { a: { type: 'uint', count: ITEMS } },
-    steps: [{ repeat: LAUNCHES, steps: [{ kernel: 'tick', global: ITEMS }] }],
-  }),
-);
-
-function runBare() {
-  const args = [device.platform, String(LAUNCHES), SOURCE, String(ITEMS)];
-  const [finishedNs, readNs, kernelNs] = execFileSync(bare, args, { encoding: 'utf8' })
-    .split(' ')
-    .map(Number);
-  return { finishedNs, readNs, kernelNs };
-}
+const device = await benchDevice(process.argv[2]);
+const path = writeLaunches(LAUNCHES);
+const runBare = () => runBareLaunches(device, LAUNCHES);
 
 function hostSpanNs({ hostCalls }: Trace): number {
   return hostCalls.end[hostCalls.count - 1] - hostCalls.start[0];

@@ -25,6 +25,7 @@ try {
     unit: 'MiB',
     ours: [medianOf(mebibytes.slice(-quarter))],
     baseline: [medianOf(mebibytes.slice(quarter, 2 * quarter))],
+    atMost: 1.02,
   });
 } finally {
   await app.close();

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 import { formatBytes, formatCount } from '#core/base/units.ts';
 import { installation } from '#system/installation/index.ts';
+import { FOR_NODE } from '../scripts/setup/bundling.js';
 import { benchFolder, interleave, medianOf, report } from './harness.ts';
 
 const { values } = parseArgs({
@@ -21,11 +22,9 @@ const folder = benchFolder();
 
 const tasks = join(folder, 'tasks.mjs');
 buildSync({
+  ...FOR_NODE,
   entryPoints: [join(import.meta.dirname, 'support/trace-tasks.ts')],
   outfile: tasks,
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
 });
 const peakFile = join(folder, 'peak');
 const notePeak = join(folder, 'note-peak.cjs');
@@ -70,12 +69,17 @@ async function reportAgainstParse() {
       ours: runs.ours.map((run) => run[figure]),
       baseline: runs.parse.map((run) => run[figure]),
     });
-    report({ what: 'report against JSON.parse, time', unit: 's', ...sides('seconds'), atMost: 1 });
+    report({
+      what: 'report against JSON.parse, time',
+      unit: 's',
+      ...sides('seconds'),
+      atMost: hostCalls ? 1 : 0.5,
+    });
     report({
       what: 'report against JSON.parse, peak memory',
       unit: 'MB',
       ...sides('megabytes'),
-      atMost: 0.5,
+      atMost: hostCalls ? 0.5 : 0.4,
     });
   }
 }
