@@ -1,64 +1,10 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { inputError, toFailure } from '#core/base/errors.ts';
-import { errorCode, fileError } from '#system/file-errors.ts';
-import manifest from '../package.json' with { type: 'json' };
-import { COMMANDS } from './commands/index.ts';
-import { withCommandFirst } from './support/command-first.ts';
-import { EXIT_STATUS, reportFailure } from './support/failure.ts';
-import { addHostOptions, leaveMachine } from './support/host.ts';
-import { isStdoutTaken, printJson } from './support/print.ts';
+import { startEngineAhead } from '#engine/machine/engine-process.ts';
 
-const HELP = `
-Examples:
-  clscope                                  open the desktop app
-  clscope run blur.cl -o blur.json         profile a kernel, and keep the trace
-  clscope compare job.workload.json        find the fastest queue ordering
-  clscope record -o app.json -- ./app      record a program, unchanged
-  clscope app.json                         view a trace
+const USE_AN_ENGINE = ['run', 'explain', 'tune', 'bandwidth', 'devices'];
 
-Exit status: 0 done; 1 the build or the run failed; 2 bad usage or unreadable input;
-3 slower than --fail-if-slower allows. Each command has a --help of its own.`;
-
-// A reader such as `head` may leave early, and a terminal may close. The work goes on.
-process.stderr.on('error', () => undefined);
-process.stdout.on('error', () => undefined);
-process.stdout.once('error', (error) => {
-  // Where stdout is an output file, its writer tells.
-  if (errorCode(error) === 'EPIPE' || isStdoutTaken()) return;
-  const { exitCode } = process;
-  reportFailure(toFailure(fileError(error, 'write', 'to the standard output')));
-  process.exitCode = exitCode || process.exitCode;
-});
-
-const program = new Command('clscope')
-  .description('A profiler for OpenCL, on any vendor’s driver.')
-  .version(manifest.version)
-  .enablePositionalOptions()
-  .showHelpAfterError('Add --help for usage and examples.')
-  .exitOverride();
-for (const addCommand of COMMANDS) addCommand(program);
-addHostOptions(program);
-program.addHelpText('after', HELP);
-
-/** Read from the words themselves, since parsing may have failed before it came to the option. */
-function wantsJson(words: string[]): boolean {
-  return words.find((word) => word === '--json' || word === '--') === '--json';
-}
-
-try {
-  const commandNames = program.commands.map((command) => command.name());
-  await program.parseAsync(withCommandFirst(process.argv.slice(2), commandNames), { from: 'user' });
-} catch (error) {
-  const isUsage = error instanceof CommanderError;
-  if (!isUsage || error.exitCode !== 0) {
-    const failure = isUsage
-      ? inputError(error.message.replace(/^error: /, '')).failure
-      : toFailure(error);
-    if (isUsage) process.exitCode = EXIT_STATUS.usage;
-    else reportFailure(failure);
-    if (wantsJson(process.argv)) printJson({ failure });
-  }
-} finally {
-  leaveMachine();
-}
+const words = process.argv.slice(2);
+// The engine and the commands take about as long to load, so they load side by side.
+if (USE_AN_ENGINE.includes(words[0]) && !words.includes('--host')) startEngineAhead();
+const { runCommand } = await import('./program.ts');
+await runCommand(words);

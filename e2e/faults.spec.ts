@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CHANNELS } from '#core/protocol/app/channels.ts';
 import { expect, test, type App } from './support/fixtures.ts';
 import { writeKernel } from './support/kernels.ts';
-import { enginesOf, stillRunning } from './support/processes.ts';
+import { allEnginesOf, enginesOf, stillRunning } from './support/processes.ts';
 import { TimelineProbe } from './support/timeline.ts';
 import { writeSyntheticTrace } from './support/traces.ts';
 
@@ -29,6 +29,35 @@ test('the engine is killed mid-run', async ({ launchApp, folder }) => {
   process.kill(engine, 'SIGKILL');
   await expect(app.runs).toHaveText([/Failed · \d+ commands/]);
   await expect(app.page.getByRole('alert')).toContainText(/killed/i);
+});
+
+test('the engine that waits may be killed, takes the next job, and ends with the app', async ({
+  launchApp,
+  folder,
+}) => {
+  const app = await launchApp({ files: [await writeKernel(folder, 'endless')] });
+  async function waitingEngine(): Promise<number[]> {
+    await app.idle();
+    await expect.poll(() => allEnginesOf(app.pid)).toHaveLength(1);
+    expect(enginesOf(app.pid)).toEqual([]);
+    return allEnginesOf(app.pid);
+  }
+  const stop = () => app.page.getByRole('button', { name: 'Stop', exact: true }).click();
+
+  const killed = await waitingEngine();
+  process.kill(killed[0], 'SIGKILL');
+  await expect.poll(() => stillRunning(killed)).toEqual([]);
+  await runEndlessly(app);
+  await stop();
+
+  const taken = await waitingEngine();
+  await app.run();
+  await expect.poll(() => enginesOf(app.pid)).toEqual(taken);
+  await stop();
+
+  const last = await waitingEngine();
+  await app.kill();
+  await expect.poll(() => stillRunning(last)).toEqual([]);
 });
 
 test("the window's process is killed mid-run", async ({ launchApp, folder }) => {

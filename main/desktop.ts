@@ -1,7 +1,7 @@
 /** Puts the main process's parts together into the service that the page talks to. */
 import { join } from 'node:path';
 import { app, clipboard, nativeTheme, type BrowserWindow } from 'electron';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { MenuItem } from '#core/protocol/app/menu.ts';
 import { filesOf } from '#core/protocol/app/run-summary.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';

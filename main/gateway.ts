@@ -1,5 +1,5 @@
 /** The one way in from the page: every message is checked here before any handler sees it. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   CALLS,
   envelope,

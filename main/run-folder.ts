@@ -1,7 +1,7 @@
 /** The format of a kept run: a folder with its summary, and either its job's messages or a trace. */
 import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { runSummary, type RunSummary } from '#core/protocol/app/run-summary.ts';
 
 export const PARTS = { summary: 'run.json', journal: 'journal', trace: 'trace.json' };

@@ -1,5 +1,7 @@
 // Builds the named parts into out/: native, node (the CLI and the engine), app. The default is all.
+import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { FOR_NODE } from './setup/bundling.js';
 import { buildNative } from './setup/cmake.js';
 import { portableTools } from './setup/portable.js';
 import { main, run } from './setup/shell.js';
@@ -25,21 +27,17 @@ await main(async () => {
     ]);
   }
   if (parts.includes('node')) {
+    rmSync('out/cli', { recursive: true, force: true });
     await build({
-      entryPoints: {
-        'cli/clscope': 'cli/main.ts',
-        'engine/worker': 'engine/worker/main.ts',
-        'engine/agent': 'engine/machine/agent/main.ts',
-      },
-      outdir: 'out',
-      bundle: true,
-      platform: 'node',
-      target: 'node20',
-      format: 'esm',
-      mainFields: ['module', 'main'],
-      banner: {
-        js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-      },
+      ...FOR_NODE,
+      entryPoints: { clscope: 'cli/main.ts' },
+      outdir: 'out/cli',
+      splitting: true,
+    });
+    await build({
+      ...FOR_NODE,
+      entryPoints: { worker: 'engine/worker/main.ts', agent: 'engine/machine/agent/main.ts' },
+      outdir: 'out/engine',
     });
   }
   if (parts.includes('app')) {

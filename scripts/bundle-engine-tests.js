@@ -4,6 +4,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { FOR_NODE } from './setup/bundling.js';
 import { root } from './setup/checkout.js';
 
 const runner = './engine/testing/standalone-vitest.ts';
@@ -14,6 +15,7 @@ const tests = ['engine/backends', 'engine/worker', 'sample-kernels'].flatMap((fo
 );
 
 await build({
+  ...FOR_NODE,
   absWorkingDir: root,
   stdin: {
     resolveDir: root,
@@ -23,11 +25,4 @@ await build({
   },
   alias: { vitest: runner },
   outfile: 'out/engine-tests/run.mjs',
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  mainFields: ['module', 'main'],
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
 });

@@ -1,7 +1,7 @@
 // Publishes the workload format for editors: npx tsx scripts/write-workload-schema.ts
 import { writeFileSync } from 'node:fs';
 import { format } from 'prettier';
-import { z } from 'zod';
+import * as z from 'zod';
 import { workloadSchema } from '#core/workload/file/schema.ts';
 
 const schema = JSON.stringify({

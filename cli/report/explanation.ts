@@ -26,12 +26,9 @@ type Sources = Partial<Record<string, string>>;
 
 const SHOWN_LINES = 40;
 const SHOWN_ACCESSES = 12;
-const compact = new Intl.NumberFormat('en-US', {
-  notation: 'compact',
-  maximumSignificantDigits: 3,
-});
+const COMPACT = { notation: 'compact', maximumSignificantDigits: 3 } as const;
 const brief = (count: number | null): string =>
-  count ? compact.format(count).replace('B', 'G') : '';
+  count ? count.toLocaleString('en-US', COMPACT).replace('B', 'G') : '';
 const share = (ideal: number, cost: number): string =>
   cost > 0 ? formatPercent(ideal / cost) : '';
 const placeName = ({ file, line }: Place): string => `${fileName(file)}:${line}`;

@@ -102,7 +102,7 @@ export async function captureInSecondRun(
 /** Tells the user, and gives the fields for `--json`. */
 export function reportCaptures(
   { workloads, failures }: CaptureResult = { workloads: [], failures: [] },
-) {
+): { workloadPath: string | null; workloadPaths: string[] } {
   for (const { subject, path, lacksSource, differences } of workloads) {
     say(`Saved ${subject} as ${relative('', path)}.`);
     for (const difference of differences) say(difference);

@@ -1,3 +1,5 @@
+import { formatLocale } from 'd3';
+
 /** Shown wherever a figure is undefined. */
 export const NO_VALUE = '–';
 
@@ -43,8 +45,14 @@ export function formatOperationRate(perSecond: Figure): string {
   return scaled(perSecond / 1e6, 1000, ['MFLOP/s', 'GFLOP/s', 'TFLOP/s'], 3);
 }
 
+// The first use of Intl takes 20 ms, which a short command would pay in each of its processes.
+const withCommas = formatLocale({
+  ...{ decimal: '.', thousands: ',', grouping: [3], minus: '-' },
+  currency: ['', ''],
+}).format(',.3~f');
+
 export function formatCount(count: Figure): string {
-  return isDefined(count) ? count.toLocaleString('en-US') : NO_VALUE;
+  return isDefined(count) ? withCommas(count) : NO_VALUE;
 }
 
 /** Three figures, where a column has no room for more: 1.05M. */

@@ -1,5 +1,5 @@
 /** Other machines, as the user names them and as the window knows them. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Failure } from '../base/errors.ts';
 
 /**

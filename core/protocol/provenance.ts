@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { kindOfFile } from '../base/file-kinds.ts';
 import { fileName } from '../base/paths.ts';
 import { describeEdit, editBetween } from '../studies/compare/before-and-after.ts';

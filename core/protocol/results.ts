@@ -1,5 +1,5 @@
 /** Comparisons, tunings, explanations and sweeps as files. Each format has a version of its own. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError } from '../base/errors.ts';
 import { EXPORT_FORMATS } from '../formats/export.ts';
 import { readTrace, type ReadOptions } from '../formats/read.ts';

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 
 export interface RunningProcess {
   pid: number;
@@ -16,10 +16,18 @@ function runningProcesses(): RunningProcess[] {
     .map(([pid, parent, , ...words]) => ({ pid: +pid, parent: +parent, command: words.join(' ') }));
 }
 
-export function enginesOf(appPid: number): number[] {
+/** With the one that waits for the next job, if there is one. */
+export function allEnginesOf(appPid: number): number[] {
   return runningProcesses()
     .filter(({ parent, command }) => parent === appPid && command.includes('engine/worker.js'))
     .map(({ pid }) => pid);
+}
+
+/** Those that have a job, for which they load the addon. */
+export function enginesOf(appPid: number): number[] {
+  return allEnginesOf(appPid).filter(
+    (pid) => spawnSync('grep', ['-q', 'clscope.node', `/proc/${pid}/maps`]).status === 0,
+  );
 }
 
 export function stillRunning(pids: number[]): number[] {

@@ -1,4 +1,5 @@
 import type { JobName } from '#core/protocol/jobs/index.ts';
+import { startEngineAhead } from './engine-process.ts';
 import { startExplaining } from './explaining.ts';
 import { compareAndCount } from './counted-versions.ts';
 import type { JobStarter, Preparer, StartJob } from './job-starter.ts';
@@ -40,3 +41,24 @@ export function machineOf(onMachine: StartJob): Machine {
 }
 
 export const thisMachine = machineOf(startBesideDevice);
+
+/** Time for the last job's result to be drawn, and for the next of a queue to arrive. */
+const SETTLING_MS = 400;
+
+/** For a process that outlives its jobs. An engine loads only while no job runs, to disturb none. */
+export function thisMachineKeptReady(): Machine {
+  let running = 0;
+  let timer: NodeJS.Timeout | undefined;
+  function onEnd(): void {
+    if (--running === 0) timer = setTimeout(startEngineAhead, SETTLING_MS).unref();
+  }
+  return {
+    start(...given) {
+      const job = thisMachine.start(...given);
+      running++;
+      clearTimeout(timer);
+      job.outcome.then(onEnd, onEnd);
+      return job;
+    },
+  };
+}

@@ -1,14 +1,14 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { toFailure, type Failure } from '#core/base/errors.ts';
 import type { JobEvent, JobName, JobRequest, JobResult } from '#core/protocol/jobs/index.ts';
 import type { CommonEvent, Outcome, RunningJob } from '#core/protocol/jobs/job.ts';
 import { decodeFrames, encodeFrame } from '#system/frames.ts';
-import { installation, plainNode } from '#system/installation/index.ts';
+import { plainNode } from '#system/installation/index.ts';
 import { killProcessGroup } from '#system/process-group.ts';
 import { REPLY_FD, WARM_UP_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import { explainCrash } from './crash.ts';
+import { engineFor } from './engine-process.ts';
 import type { EventHandler, JobOptions } from './job-starter.ts';
 import { forwardCapped } from './output.ts';
 
@@ -24,13 +24,7 @@ export function runInEngine<Name extends JobName>(
   onEvent: EventHandler<Name>,
   { timeoutSeconds, env, folder, host }: JobOptions = {},
 ): RunningJob<JobResult<Name>> {
-  const child = spawn(plainNode(), [installation.engine], {
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
-    cwd: folder,
-    detached: true,
-    windowsHide: true,
-    env: { ...process.env, ...env },
-  });
+  const child = engineFor({ env, folder });
   let outcome: Outcome<JobResult<Name>> | undefined;
   let doing: string | null = null;
   let errorTail = '';

@@ -1,7 +1,7 @@
 import { inputError } from '#core/base/errors.ts';
 import type { AppEvent } from '#core/protocol/app/service.ts';
 import { machineAddress, type KnownMachine, type MachineAddress } from '#core/protocol/machines.ts';
-import { thisMachine, type Machine } from '#engine/machine/machine.ts';
+import { thisMachineKeptReady, type Machine } from '#engine/machine/machine.ts';
 import type { Ask } from '#engine/machine/ssh/askpass.ts';
 import { SshMachine } from '#engine/machine/ssh/ssh-machine.ts';
 import type { Service } from '../gateway.ts';
@@ -12,6 +12,7 @@ type Asked = Extract<AppEvent, { kind: 'ssh-asks' }>;
 
 /** The machines that the user has added. The page can start a job on these, and on no other. */
 export class Machines {
+  private readonly here = thisMachineKeptReady();
   private readonly all = new Map<string, SshMachine>();
   private readonly questions = new Map<number, [Asked, (answer: string | null) => void]>();
   private lastQuestion = 0;
@@ -46,7 +47,7 @@ export class Machines {
   };
 
   readonly at = (host: string | undefined): Machine => {
-    const machine = host === undefined ? thisMachine : this.all.get(host);
+    const machine = host === undefined ? this.here : this.all.get(host);
     if (machine) return machine;
     throw inputError(`${host} is not among your machines.`, 'Add it again in the Devices view.');
   };

@@ -1,6 +1,6 @@
 /** The head of a .npy file: a Python dictionary that gives the type, the order and the shape. */
 import { parse, type ParseError } from 'jsonc-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError } from '#core/base/errors.ts';
 import { productOf } from '#core/workload/file/sizes.ts';
 import { SCALAR_BYTES } from '#core/workload/program/layout.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countOf, formatCount } from '../../base/units.ts';
 import { NONE, type Trace, type Warning } from '../../trace/model.ts';
 import { ClscopeReader } from '../clscope/reader.ts';

@@ -1,5 +1,5 @@
 /** Stacks as a file holds them: the table's two columns, as lists. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Warning } from '../../trace/model.ts';
 import { noStacks, type Stacks } from '../../trace/stacks.ts';
 

@@ -1,5 +1,5 @@
 /** The parts of a trace file that are few or small. Unknown fields are dropped. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { MalformedJson } from '../json/cursor.ts';
 import { wholeNumbers } from './host-tables.ts';
 

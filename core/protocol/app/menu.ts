@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const menuItem = z.strictObject({
   id: z.string().max(100),

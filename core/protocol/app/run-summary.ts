@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { countedLaunch } from '../../studies/explain/counted-launch.ts';
 import { target } from '../../workload/form/target.ts';
 import { JOBS } from '../jobs/index.ts';

@@ -2,7 +2,7 @@
  * Everything that the window and its workers may ask of the main process. Both ends take their
  * types from here, and the main process checks every request against its schema.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Failure } from '../../base/errors.ts';
 import { target } from '../../workload/form/target.ts';
 import { JOBS, type JobEvent, type JobName, type JobResult } from '../jobs/index.ts';

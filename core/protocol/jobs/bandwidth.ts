@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sweep, SweepPoint } from '../../studies/bandwidth/sweep.ts';
 import type { JobContract } from './job.ts';
 import { deviceChoice } from '../../workload/form/target.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Comparison } from '../../studies/compare/model.ts';
 import { MODEL_NAMES } from '../../studies/explain/device-models.ts';
 import type { JobContract } from './job.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DeviceListing } from '../../workload/device/model.ts';
 import type { JobContract } from './job.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { copies } from '../../studies/explain/copy/model.ts';
 import { MODEL_NAMES } from '../../studies/explain/device-models.ts';
 import type { Explanation, KernelExplanation } from '../../studies/explain/model.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Outline } from '../../workload/dry-run/outline.ts';
 import type { ProgramInfo } from '../../workload/program/model.ts';
 import type { JobContract } from './job.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BufferPreview } from '../../workload/file/preview.ts';
 import type { JobContract } from './job.ts';
 import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { deviceChoice, pathsOfTarget, target } from '../../workload/form/target.ts';
 import type { ProgramSpec } from '../../workload/program/model.ts';
 import type { DeviceMacros } from '../../workload/syntax/macros.ts';

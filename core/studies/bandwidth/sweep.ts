@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
 import { fitSeries, type Fit } from './fit.ts';

@@ -6,7 +6,6 @@ import type { Comparison, Standing } from './model.ts';
 import { reasonsForChange } from './reasons.ts';
 import type { ExplainedTrace } from './traces.ts';
 
-const list = new Intl.ListFormat('en-GB');
 const MAX_NAMED = 3;
 
 export function formatRatio(ratio: number | null): string {
@@ -33,7 +32,9 @@ export function distinctNames({ results }: Comparison): string[] {
 
 function listed(names: string[]): string {
   const rest = names.length - (MAX_NAMED - 1);
-  return list.format(rest > 1 ? [...names.slice(0, MAX_NAMED - 1), countOf(rest, 'other')] : names);
+  return new Intl.ListFormat('en-GB').format(
+    rest > 1 ? [...names.slice(0, MAX_NAMED - 1), countOf(rest, 'other')] : names,
+  );
 }
 
 export interface VerdictText {

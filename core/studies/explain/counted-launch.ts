@@ -1,5 +1,5 @@
 /** The few figures of an explained kernel that are kept in the list, for use beside other results. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KernelExplanation } from './model.ts';
 
 export const countedLaunch = z.object({

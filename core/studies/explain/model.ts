@@ -1,5 +1,5 @@
 /** What explaining a kernel gives. Every count is for the whole launch. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { MODEL_NAMES } from './device-models.ts';
 import { occupancy } from './occupancy.ts';
 import { roofline } from './roofline.ts';

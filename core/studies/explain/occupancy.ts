@@ -1,5 +1,5 @@
 /** How many groups a compute unit holds at once, derived from the vendor's rules for sharing it out. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { countOf, formatBytes, formatPercent } from '../../base/units.ts';
 import type { DeviceInfo, UnitCapacity } from '../../workload/device/model.ts';
 import type { KernelLimits } from '../../workload/program/model.ts';

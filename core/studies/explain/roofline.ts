@@ -1,5 +1,5 @@
 /** Where a launch lies under its device's two limits: arithmetic and memory. */
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   formatDuration,
   formatOperationRate,

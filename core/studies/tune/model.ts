@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const DEFAULT_REPEATS = 7;
 export const MAX_REPEATS = 10_000;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ClscopeError } from '../../base/errors.ts';
 import { ORDERINGS, planFor } from '../ordering/index.ts';
 import { workloadGraph } from './graph.ts';

@@ -1,5 +1,5 @@
 /** The workload format. Its types, its checks and the published JSON Schema all come from here. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ImageType } from '../plan/model.ts';
 import { CHANNEL_ORDERS, CHANNEL_TYPES, IMAGE_TYPES } from '../plan/images.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';

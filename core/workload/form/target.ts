@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError } from '../../base/errors.ts';
 import { formatCount } from '../../base/units.ts';
 import { QUANTITY, valueOfQuantity } from '../file/sizes.ts';

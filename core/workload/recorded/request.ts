@@ -1,5 +1,5 @@
 /** What to save of a recorded program, and what came of it. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { inputError, type Failure } from '../../base/errors.ts';
 import { asWritten } from '../program/names.ts';
 

@@ -40,7 +40,10 @@ export function sourceOutlineOf(program: LaunchProgram): Outline | null {
 }
 
 /** The layout of a built-in type, or of one that the source plainly calls by another name. */
-export function plainLayoutOf(program: LaunchProgram, typeName: string) {
+export function plainLayoutOf(
+  program: LaunchProgram,
+  typeName: string,
+): ReturnType<typeof builtinLayout> {
   const outline = builtinLayout(typeName) ? null : sourceOutlineOf(program);
   return builtinLayout(outline ? underlyingType(outline, typeName) : typeName);
 }
@@ -86,7 +89,12 @@ function nameWithCode(entries: Iterable<[string, { code: number }]>, code: numbe
   return [...entries].find(([, entry]) => entry.code === code)?.[0] ?? `0x${code.toString(16)}`;
 }
 
-export function writtenImage(image: NonNullable<LaunchMemory['image']>) {
+export function writtenImage(image: NonNullable<LaunchMemory['image']>): {
+  type: string;
+  size: number[];
+  order: string;
+  channelType: string;
+} {
   const types = Object.entries(IMAGE_TYPES);
   const dimensions = types.find(([, { code }]) => code === image.type)?.[1].dimensions;
   return {

@@ -1,5 +1,5 @@
 /** What the user has typed for a target. Nothing here is dropped because the source has changed. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { kernelForm, type KernelForm } from '#core/workload/form/target.ts';
 import type { KernelInfo } from '#core/workload/program/model.ts';
 import type { Settings } from '../base/settings.ts';

@@ -1,5 +1,5 @@
 /** A kernel's instrumented copy, as plain data: one machine makes it, and another can run it. */
-import { z } from 'zod';
+import * as z from 'zod';
 
 const place = z.object({ file: z.string(), line: z.number() });
 const space = z.enum(['global', 'constant', 'local']);

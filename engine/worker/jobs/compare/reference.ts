@@ -7,7 +7,7 @@ import {
 import { accessesOf } from '#core/workload/ordering/accesses.ts';
 import type { TypeLayout } from '#core/workload/program/model.ts';
 import { countOf, formatCount } from '#core/base/units.ts';
-import { elementOf, isHostOnly } from '#core/workload/file/memories.ts';
+import { elementOf } from '#core/workload/file/memories.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import type { Session } from '../../../backends/session.ts';
 
