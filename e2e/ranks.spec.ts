@@ -28,7 +28,7 @@ test('the files of a job’s ranks open as one run, whose processes fold', async
 
   await app.close();
   app = await launchApp();
-  await app.runs.first().click();
+  await app.showEarlierRun('run.0.json');
   expect((await new TimelineProbe(app.page).drawn()).commandCount).toBe(15);
 
   await app.open(files[0], await writeSyntheticTrace(folder, 'other.json', 10));
