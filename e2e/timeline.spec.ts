@@ -196,6 +196,7 @@ test('shows failed, unfinished and host-timed commands as such, and names as tex
 
   const { tracks, marks, untimedCount } = await timeline.drawn();
   expect(tracks.map(({ title, notes }) => [title, ...notes].join(': '))).toEqual([
+    'iterations',
     'host',
     'True device',
     'queue 0: out-of-order, ran in order',
@@ -285,7 +286,9 @@ test('keeps a lone long command within reach among many, and scrolls through que
     start: 5e7,
     end: 5.1e7,
   });
-  const app = await launchApp({ files: [await writeTrace(folder, { queues, commands })] });
+  // A run of a workload has no track of iterations above its queues.
+  const meta = { ordering: 'as-written' };
+  const app = await launchApp({ files: [await writeTrace(folder, { meta, queues, commands })] });
   const { page } = app;
   const timeline = new TimelineProbe(page);
 

@@ -54,11 +54,19 @@ async function expectToWork(clscope: string, env = userEnv): Promise<void> {
     runASample,
   );
   writeFileSync(join(folder, 'program.c'), FILL_THREE_TIMES);
-  run('cc', ['program.c', '-lOpenCL', '-o', 'program']);
+  run('cc', ['-g', 'program.c', '-lOpenCL', '-o', 'program']);
   run(clscope, ['record', '-o', 'trace.json', '--', './program'], folder, env);
-  expect(
-    JSON.parse(run(clscope, ['report', 'trace.json', '--json'], folder, env)).commandCount,
-  ).toBe(3);
+  expect(JSON.parse(run(clscope, ['report', 'trace.json', '--json'], folder, env))).toMatchObject({
+    commandCount: 3,
+    callSites: expect.arrayContaining([
+      expect.objectContaining({ function: 'main', line: 13, count: 3 }),
+    ]),
+  });
+
+  const kernel = join(packageRoot, 'examples/brighten.cl');
+  const launch = ['--global', '512x512', '--local', '32x8', '--model', 'nvidia', '--json'];
+  const [explained] = JSON.parse(run(clscope, ['explain', kernel, ...launch], folder, env)).kernels;
+  expect(explained.findings[0]).toMatchObject({ code: 'uncoalesced', line: 5 });
 
   const far = { ...env, CLSCOPE_SSH: SHELL_FOR_SSH, FAR_HOME: join(folder, 'far') };
   mkdirSync(far.FAR_HOME);
