@@ -89,7 +89,8 @@ cl_int fillImage(cl_command_queue queue, cl_mem image, const void* colour, const
                                          out);
       },
       [&](Shape& shape, Recorder& recorder) {
-        if (colour != nullptr) shape.fillColour = {static_cast<const char*>(colour), sizeof(cl_int4)};
+        if (colour != nullptr)
+          shape.fillColour = {static_cast<const char*>(colour), sizeof(cl_int4)};
         recorder.memories.touch(shape, Use::kWrite, image, {origin, region});
       });
 }

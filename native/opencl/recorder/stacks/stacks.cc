@@ -26,8 +26,10 @@ bool prepareStacks() {
   // Local, or its _Unwind_RaiseException would take over the program's exceptions.
   void* library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
   void* fast = library != nullptr ? dlsym(library, "unw_backtrace") : nullptr;
+  // libunwind frees a thread's cache after ThreadSanitizer has let the thread go, which crashes it.
+  const bool isSanitized = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
   dlerror();  // The program must not find our failure there.
-  if (fast != nullptr) unwind = reinterpret_cast<decltype(unwind)>(fast);
+  if (fast != nullptr && !isSanitized) unwind = reinterpret_cast<decltype(unwind)>(fast);
   return fast != nullptr;
 }
 
