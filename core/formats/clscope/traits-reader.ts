@@ -1,6 +1,7 @@
 import type { Dictionary } from '../../trace/dictionary.ts';
 import type { BufferAccess, TraceBuffer } from '../../trace/model.ts';
 import { parseJson, type JsonCursor } from '../json/cursor.ts';
+import { KnownLists } from '../json/known-lists.ts';
 import { TextCache } from '../json/text-cache.ts';
 import { checked, traitFields } from './schema.ts';
 
@@ -12,7 +13,7 @@ export interface TraitsPath {
   key: string;
   text: string;
   /** For each of TRAIT_KEYS, where each text leads. */
-  next: (Map<string, TraitsPath> | undefined)[];
+  next: ({ byText: Map<string, TraitsPath>; lists: KnownLists<TraitsPath> } | undefined)[];
   index: number | null;
 }
 
@@ -31,11 +32,22 @@ export class TraitsReader {
 
   /** Takes the value of the field numbered `field` in TRAIT_KEYS. */
   follow(path: TraitsPath, field: number, cursor: JsonCursor): TraitsPath {
+    return path.next[field]?.lists.take(cursor) ?? this.followByText(path, field, cursor);
+  }
+
+  private followByText(path: TraitsPath, field: number, cursor: JsonCursor): TraitsPath {
+    const from = cursor.at;
     const text = cursor.raw(this.texts);
-    let next = path.next[field]?.get(text);
-    if (!next) {
-      next = { parent: path, key: TRAIT_KEYS[field], text, next: [], index: null };
-      if (this.pathCount++ < MAX_REMEMBERED_PATHS) (path.next[field] ??= new Map()).set(text, next);
+    const known = path.next[field]?.byText.get(text);
+    if (known) return known;
+    const next = { parent: path, key: TRAIT_KEYS[field], text, next: [], index: null };
+    if (this.pathCount++ < MAX_REMEMBERED_PATHS) {
+      const { byText, lists } = (path.next[field] ??= {
+        byText: new Map(),
+        lists: new KnownLists(),
+      });
+      byText.set(text, next);
+      lists.add(cursor.bytes.subarray(from, cursor.at), next);
     }
     return next;
   }

@@ -54,9 +54,28 @@ function endsToken(byte: number): boolean {
   return byte <= space || byte === comma || byte === closeObject || byte === closeList;
 }
 
+/** A text that is expected, to be compared four bytes at a time. */
+export class Spelling {
+  readonly length: number;
+  readonly words: Int32Array;
+  readonly lastMask: number;
+
+  constructor(text: Uint8Array) {
+    this.length = text.length;
+    this.words = new Int32Array(Math.ceil(text.length / 4));
+    text.forEach((byte, at) => (this.words[at >> 2] |= byte << (8 * (at & 3))));
+    this.lastMask = (-1 >>> (8 * (-text.length & 3))) | 0;
+  }
+
+  byteAt(at: number): number {
+    return (this.words[at >> 2] >>> (8 * (at & 3))) & 0xff;
+  }
+}
+
 export class JsonCursor {
   /** `bytes[end]` is always 0, which stops every loop without a second comparison. */
   bytes = new Uint8Array(1);
+  private words = new DataView(this.bytes.buffer);
   at = 0;
   end = 0;
   /** The text of the last number that needed more than a short run of digits. */
@@ -64,6 +83,24 @@ export class JsonCursor {
   /** The line of the furthest byte reached. Counting on the way spares a pass over the file. */
   line = 1;
   private lastNewlineAt = -1;
+
+  /** `bytes` must begin where its buffer does. */
+  useBytes(bytes: Uint8Array<ArrayBuffer>): void {
+    this.bytes = bytes;
+    this.words = new DataView(bytes.buffer);
+  }
+
+  /** Takes exactly that text, if it stands here and not at the very end. */
+  take({ length, words, lastMask }: Spelling): boolean {
+    const { at } = this;
+    const last = words.length - 1;
+    if (at + 4 * words.length > this.end) return false;
+    for (let word = 0; word < last; word++)
+      if (this.words.getInt32(at + 4 * word, true) !== words[word]) return false;
+    if ((this.words.getInt32(at + 4 * last, true) & lastMask) !== words[last]) return false;
+    this.at = at + length;
+    return true;
+  }
 
   passNewline(at: number): void {
     if (at <= this.lastNewlineAt) return;

@@ -36,7 +36,7 @@ export class DocumentReader {
     if (length >= cursor.bytes.length) {
       const larger = new Uint8Array(length * 2 + 1);
       larger.set(cursor.bytes.subarray(0, cursor.end));
-      cursor.bytes = larger;
+      cursor.useBytes(larger);
     }
     cursor.bytes.set(chunk, cursor.end);
     cursor.bytes[length] = 0;

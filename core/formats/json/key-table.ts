@@ -1,4 +1,4 @@
-import { unescaped, type JsonCursor } from './cursor.ts';
+import { Spelling, unescaped, type JsonCursor } from './cursor.ts';
 import { TextCache } from './text-cache.ts';
 
 /**
@@ -9,36 +9,28 @@ export class KeyTable<Key extends string> {
   readonly codes: Record<Key, number>;
   private readonly cache: TextCache<number>;
   /** Each key with its quotes and its colon. */
-  private readonly spellings: Uint8Array[];
+  private readonly spellings: Spelling[];
   private readonly followers: Int32Array;
   private previous = 0;
 
   constructor(keys: readonly Key[]) {
     this.codes = Object.fromEntries(keys.map((key, code) => [key, code])) as Record<Key, number>;
     this.cache = new TextCache((text) => keys.indexOf(unescaped(text) as Key));
-    this.spellings = keys.map((key) => new TextEncoder().encode(`"${key}":`));
+    this.spellings = keys.map((key) => new Spelling(new TextEncoder().encode(`"${key}":`)));
     this.followers = new Int32Array(keys.length * 2);
   }
 
   /** Takes a key and its colon, and gives its code, or -1 for a key that is not in the table. */
   read(cursor: JsonCursor): number {
-    const { followers } = this;
+    const { followers, spellings } = this;
     const slot = this.previous * 2;
-    if (this.take(cursor, followers[slot])) return (this.previous = followers[slot]);
-    if (this.take(cursor, followers[slot + 1])) return (this.previous = followers[slot + 1]);
+    if (cursor.take(spellings[followers[slot]])) return (this.previous = followers[slot]);
+    if (cursor.take(spellings[followers[slot + 1]])) return (this.previous = followers[slot + 1]);
     const code = cursor.key(this.cache);
     if (code >= 0) {
       followers[slot + 1] = followers[slot];
       this.previous = followers[slot] = code;
     }
     return code;
-  }
-
-  private take(cursor: JsonCursor, code: number): boolean {
-    const spelling = this.spellings[code];
-    const { bytes, at } = cursor;
-    for (let i = 0; i < spelling.length; i++) if (bytes[at + i] !== spelling[i]) return false;
-    cursor.at = at + spelling.length;
-    return true;
   }
 }
