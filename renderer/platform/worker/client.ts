@@ -19,6 +19,8 @@ export type RunTask = <Task extends TaskName>(
 ) => Promise<Outcome<AnswerOf<Task>>>;
 
 const HOLDER_IDLE_MS = 5000;
+/** A worker takes longer to load than a small run, so the next is started once the window is at rest. */
+const SETTLING_MS = 400;
 
 const startWorker = (): Worker =>
   new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
@@ -54,6 +56,33 @@ export function taskRunner(): RunTask {
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   let lastInLine: Promise<unknown> = Promise.resolve();
 
+  let ahead: Worker | null = null;
+  let aheadTimer: ReturnType<typeof setTimeout> | undefined;
+  let runningAlone = 0;
+
+  function startAhead(): void {
+    ahead = startWorker();
+    // The task that starts another in its place tells what is wrong.
+    ahead.onerror = () => (ahead = null);
+  }
+
+  async function runAlone(
+    task: TaskName,
+    input: object,
+    options: TaskOptions,
+  ): Promise<Outcome<unknown>> {
+    const worker = ahead ?? startWorker();
+    ahead = null;
+    clearTimeout(aheadTimer);
+    runningAlone++;
+    try {
+      return await order(worker, task, input, options);
+    } finally {
+      worker.terminate();
+      if (--runningAlone === 0) aheadTimer = setTimeout(startAhead, SETTLING_MS);
+    }
+  }
+
   async function ask(task: TaskName, input: { trace: Trace }): Promise<Outcome<unknown>> {
     clearTimeout(idleTimer);
     holder ??= { worker: startWorker() };
@@ -71,10 +100,7 @@ export function taskRunner(): RunTask {
 
   function run(task: TaskName, input: object, options: TaskOptions): Promise<Outcome<unknown>> {
     if (options.signal?.aborted) return Promise.resolve(STOPPED);
-    if (!('trace' in input)) {
-      const worker = startWorker();
-      return order(worker, task, input, options).finally(() => worker.terminate());
-    }
+    if (!('trace' in input)) return runAlone(task, input, options);
     const outcome = lastInLine.then(() =>
       options.signal?.aborted ? STOPPED : ask(task, input as { trace: Trace }),
     );
