@@ -1,12 +1,11 @@
 import type { Fact } from './blind-spots.ts';
-import type { IdleGap } from './call-sites/idle-gaps.ts';
 import type { CallSite } from './call-sites/totals.ts';
 import type { RangeTotals } from './phases/range-totals.ts';
 import type { WallTime } from './wall/parts.ts';
 import type { Iterations } from './phases/iterations.ts';
 import type { SplitName } from './splits.ts';
 import type { Rate } from './transfer.ts';
-import type { CommandRow, CommandType, Nanoseconds, Warning } from '../trace/model.ts';
+import type { CommandRow, CommandType, Nanoseconds, TimeSpan, Warning } from '../trace/model.ts';
 
 /** Why a command started when it did. */
 export const START_REASONS = [
@@ -40,6 +39,18 @@ export interface NameStatistics {
   operationsPerSecond: number | null;
   /** From stated work, or from a transfer's size. */
   bytesPerSecond: Rate | null;
+}
+
+/** Where the host was while its process had nothing running: in one call, or between two. */
+export interface IdleGap {
+  /** Host calls. They are the same for time within one. */
+  after: number;
+  before: number;
+  count: number;
+  idleNs: number;
+  /** The calls are those of this instance. */
+  longest: TimeSpan;
+  longestNs: number;
 }
 
 export interface CriticalPath {

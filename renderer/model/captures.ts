@@ -11,7 +11,20 @@ import {
 } from '#core/workload/recorded/request.ts';
 import { differenceUpTo, launchCaptureOf } from '#core/workload/recorded/second-run.ts';
 import { Run } from './activities/run.ts';
-import type { App } from './app.ts';
+import type { Activities } from './activities/activities.ts';
+import type { Context } from './base/context.ts';
+import type { Explanations } from './explanations.ts';
+import type { Measurements } from './measurements.ts';
+import type { Devices } from './workbench/devices.ts';
+import type { Workbench } from './workbench/workbench.ts';
+
+interface Owners extends Context {
+  activities: Activities;
+  workbench: Workbench;
+  devices: Devices;
+  measure: Measurements;
+  explanations: Explanations;
+}
 
 type Wanted = Omit<CaptureRequest, 'folder'>;
 
@@ -22,7 +35,7 @@ function programOf({ state: { source }, whole }: Run): RecordRequest | undefined
 
 /** Brings a launch or a range of a recording to the workbench, by running its program again. */
 export class Captures {
-  constructor(private readonly app: App) {}
+  constructor(private readonly app: Owners) {}
 
   canCapture(run: Run): boolean {
     return Boolean(run.whole?.analysis && programOf(run));

@@ -1,19 +1,8 @@
-import { NONE, type TimeSpan, type Trace } from '../../trace/model.ts';
+import { NONE, type Trace } from '../../trace/model.ts';
 import type { Scope } from '../scope.ts';
 import { SpanSet } from '../spans.ts';
 import { describeCall, siteOfStacks } from './sites.ts';
-
-/** Where the host was while its process had nothing running: in one call, or between two. */
-export interface IdleGap {
-  /** Host calls. They are the same for time within one. */
-  after: number;
-  before: number;
-  count: number;
-  idleNs: number;
-  /** The calls are those of this instance. */
-  longest: TimeSpan;
-  longestNs: number;
-}
+import type { IdleGap } from '../model.ts';
 
 /** Less is what a call costs, or the step from one to the next. */
 const SHORTEST_GAP_NS = 20_000;

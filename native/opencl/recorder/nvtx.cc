@@ -1,6 +1,7 @@
 // NVTX's header, in a program, opens the library that NVTX_INJECTION64_PATH names, and lets it fill
 // in tables of functions. This file states the little of that interface that ranges need.
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -42,7 +43,7 @@ std::string textOf(const wchar_t* text) {
   constexpr std::array<uint32_t, 4> kLeads{0x00, 0xc0, 0xe0, 0xf0};
   std::string bytes;
   for (const wchar_t letter : std::wstring_view(text != nullptr ? text : L"")) {
-    const auto code = static_cast<uint32_t>(letter);
+    const auto code = std::bit_cast<uint32_t>(letter);
     int more = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
     bytes += static_cast<char>(kLeads[more] | code >> 6 * more);
     while (more-- > 0) bytes += static_cast<char>(0x80 | (code >> 6 * more & 0x3f));
