@@ -1,6 +1,6 @@
 import { Byte, Spelling, type JsonCursor } from './cursor.ts';
 
-/** A fork looks at the byte `at` places into the value. A leaf has the value's whole text. */
+/** A fork looks at the byte `at` places in, the first at which the texts below it part. */
 interface Node<T> {
   at: number;
   forks: (Node<T> | undefined)[] | null;
@@ -34,14 +34,17 @@ export class KnownLists<T> {
     const leaf = { at: 0, forks: null, text: new Spelling(given), value };
     const forkAt = (at: number, text = leaf.text): number => text.byteAt(at) & (FORKS - 1);
     let node = (this.root ??= leaf);
-    while (node.forks) node = node.forks[forkAt(node.at)] ??= leaf;
-    const { text } = node;
-    const at = given.findIndex((_, at) => at < text.length && forkAt(at) !== forkAt(at, text));
-    if (at < 0) return;
-    const forks = new Array<Node<T> | undefined>(FORKS).fill(undefined);
-    forks[forkAt(at, text)] = { ...node };
-    forks[forkAt(at)] = leaf;
-    node.at = at;
-    node.forks = forks;
+    for (let at = 0; node !== leaf && at < given.length; at++) {
+      if (node.forks && node.at === at) {
+        node = node.forks[forkAt(at)] ??= leaf;
+      } else if (forkAt(at) !== forkAt(at, node.text)) {
+        const forks = new Array<Node<T> | undefined>(FORKS).fill(undefined);
+        forks[forkAt(at, node.text)] = { ...node };
+        forks[forkAt(at)] = leaf;
+        node.at = at;
+        node.forks = forks;
+        return;
+      }
+    }
   }
 }

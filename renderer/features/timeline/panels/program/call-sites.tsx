@@ -1,8 +1,8 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import { describeGap, type IdleGap } from '#core/analysis/call-sites/idle-gaps.ts';
+import { describeGap } from '#core/analysis/call-sites/idle-gaps.ts';
 import { describeSite } from '#core/analysis/call-sites/sites.ts';
 import { commandsOfSite, type CallSite } from '#core/analysis/call-sites/totals.ts';
-import type { Analysis } from '#core/analysis/model.ts';
+import type { Analysis, IdleGap } from '#core/analysis/model.ts';
 import { NONE, type Trace } from '#core/trace/model.ts';
 import { placeOf } from '#core/trace/stacks.ts';
 import { app } from '../../../../model/app.ts';
