@@ -15,10 +15,11 @@ const folder = suiteFolder();
 const program = compile('memory-uses', folder);
 
 describeEachDriver('what a recording tells of memory', ({ device, testDespite }) => {
-  async function run(scenario: string) {
+  async function run(scenario: string, timeoutSeconds?: number) {
     const recorded = await record([program, scenario], {
       env: { TEST_PLATFORM: device.platform },
       folder,
+      timeoutSeconds,
     });
     expect([0, UNSUPPORTED], recorded.stderr).toContain(recorded.exitStatus);
     return recorded;
@@ -43,7 +44,9 @@ describeEachDriver('what a recording tells of memory', ({ device, testDespite })
     ],
     'an event that replaces the one in its wait list keeps the dependency',
     async () => {
-      const { trace, warning } = await run('one-event-variable');
+      // PoCL 5 and later then hang.
+      const isPocl = device.platform.startsWith('Portable');
+      const { trace, warning } = await run('one-event-variable', isPocl ? 5 : undefined);
       expect([...trace.commands.waitsFor.values]).toEqual([0]);
       expect(warning('foreign-event')).toBeUndefined();
     },
@@ -67,9 +70,9 @@ describeEachDriver('what a recording tells of memory', ({ device, testDespite })
     const { trace } = await run('unified');
     expect(commandLines(trace)).toEqual([
       'write "USM 0 → USM 1" 4096 r0@0+4096 w1@0+4096 pinned',
-      'fill "USM 2" 4096 w2@0+4096',
+      'fill "out" 4096 w2@0+4096',
       'kernel "add" r1@128+3968? r2@0+4096? w2@0+4096?',
-      'read "USM 2" 4096 r2@0+4096 wHost+4096 pageable',
+      'read "out" 4096 r2@0+4096 wHost+4096 pageable',
     ]);
     expect(trace.warnings).toEqual([]);
   });

@@ -43,12 +43,13 @@ export async function layerlessLoader(parent: string): Promise<string> {
 
 interface Options extends Partial<Omit<RecordRequest, 'env'>> {
   env?: NodeJS.ProcessEnv;
+  timeoutSeconds?: number;
   /** Stops the program once the live trace satisfies this. */
   stopWhen?: (trace: Trace) => boolean;
 }
 
 export async function record([program, ...args]: string[], options: Options = {}) {
-  const { env = ON_POCL, stopWhen, ...request } = options;
+  const { env = ON_POCL, timeoutSeconds = 100, stopWhen, ...request } = options;
   const collector = new TraceCollector();
   const output = { stdout: '', stderr: '' };
   let isStopping = false;
@@ -63,7 +64,7 @@ export async function record([program, ...args]: string[], options: Options = {}
       isStopping = true;
       job.stop();
     },
-    { env, timeoutSeconds: 100 },
+    { env, timeoutSeconds },
   );
   const outcome = await job.outcome;
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
