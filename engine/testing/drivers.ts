@@ -8,6 +8,8 @@ import type { Session } from '../backends/session.ts';
 export interface Defect {
   driver: RegExp;
   reason: string;
+  /** It comes and goes, so the test can be expected neither to pass nor to fail. */
+  isErratic?: boolean;
 }
 
 export interface TestDriver {
@@ -42,7 +44,8 @@ export function describeEachDriver(title: string, declare: (driver: TestDriver) 
           const defect = defects.find(({ driver }) =>
             driver.test(`${platform.name} ${device.driver}`),
           );
-          if (defect) test.fails(`${name} (fails: ${defect.reason})`, body);
+          if (defect?.isErratic) test(name, ({ skip }) => skip(true, defect.reason));
+          else if (defect) test.fails(`${name} (fails: ${defect.reason})`, body);
           else test(name, body);
         },
         async open(deviceCount) {

@@ -17,6 +17,24 @@ const FURNISH = `
   useradd --shell /bin/bash --password '*' guest
   mkdir -p /run/sshd`;
 
+/**
+ * That release's LLVM calls a processor that is newer than itself "generic", which its clang then
+ * refuses. This answers in place of llvm::sys::getHostCPUName.
+ */
+const KNOWN_PROCESSOR = `
+  struct text { const char* letters; unsigned long length; };
+  struct text _ZN4llvm3sys14getHostCPUNameEv(void) { return (struct text){"x86-64", 6}; }`;
+
+/** @param {string} folder */
+function nameAKnownProcessor(folder) {
+  const library = '/usr/local/lib/known-processor.so';
+  run('cc', ['-shared', '-fPIC', '-nostdlib', '-xc', '-', '-o', join(folder, library)], {
+    input: KNOWN_PROCESSOR,
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
+  writeFileSync(join(folder, 'etc/ld.so.preload'), `${library}\n`);
+}
+
 /** A Debian with sshd, PoCL and a user, and nothing else. It is kept, since the tests never change it. */
 export async function ensureBareMachine() {
   if (process.getuid?.() !== 0) throw new SetupError('Only root can enter another Debian.');
@@ -33,6 +51,7 @@ export async function ensureBareMachine() {
   run(...inRoot(folder, ['DEBIAN_FRONTEND=noninteractive', 'sh', '-ec', FURNISH]), {
     stdio: ['ignore', 'ignore', 'inherit'],
   });
+  if (process.arch === 'x64') nameAKnownProcessor(folder);
   writeFileSync(done, '');
   return folder;
 }

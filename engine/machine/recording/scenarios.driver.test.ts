@@ -133,7 +133,16 @@ const OBSERVERS: [scenario: string, commands: number, ...Defect[]][] = [
   ['repeated-property', 1, NO_PROPERTY_LISTS],
   ['refusals', 1],
   ['builds', 1],
-  ['revivals', 2, oclgrind('destroys a queue that an event refers to')],
+  [
+    'revivals',
+    2,
+    oclgrind('destroys a queue that an event refers to'),
+    {
+      driver: /Intel/,
+      reason: 'Intel sometimes destroys such a queue, unrecorded too',
+      isErratic: true,
+    },
+  ],
   ['released-program', 1],
   ['callbacks', 4],
   [
