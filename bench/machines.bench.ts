@@ -9,7 +9,7 @@ import { inRoot } from '../scripts/systems/debian-root.js';
 import { interleave, medianOf, report } from './harness.ts';
 
 const LAUNCHES = 100_000;
-const ROUNDS = 7;
+const ROUNDS = 21;
 const WORKLOAD = 'sample-kernels/increment/increment.workload.json';
 const MOST_DELAY_MS = 500;
 

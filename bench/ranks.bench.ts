@@ -35,8 +35,11 @@ async function openAndPan(paths: string[], count: number) {
     await app.open(...paths);
     await app.idle();
     const seconds = (performance.now() - began) / 1000;
+    // Not every rank's track is in sight, so the row's count tells that all were read.
+    const row = await app.runs.first().innerText();
     const { commandCount } = await new TimelineProbe(app.page).drawn();
-    if (commandCount !== count) throw new Error(`${commandCount} of ${count} commands were drawn.`);
+    if (commandCount === 0 || !row.includes(`${formatCount(count)} commands`))
+      throw new Error(`${commandCount} commands were drawn, of: ${row}`);
     await sweep(app);
     return { seconds, rate: rateOf((await sweep(app)).flat()) };
   } finally {
