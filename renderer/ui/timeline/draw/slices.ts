@@ -14,6 +14,8 @@ const LABEL_INSET = 5;
 const TWO_LINE_HEIGHT = 32;
 /** With this many pixels for each span in sight, thin ones can afford to be drawn boldly. */
 const SPARSE_PIXELS = 12;
+/** Lanes as thin as a folded process's come by the hundred, so they merge over more pixels. */
+const HAIRLINE = { pitch: 3, pixels: 4 };
 const DIMMED = 0.22;
 /** A merged pixel is at full strength if its longest span is this many times the others' mean. */
 const OUTLIER = 8;
@@ -103,7 +105,8 @@ class LaneDrawer {
     let stripUsed = false;
     let count = 0;
 
-    forEachBucket(layer, spans, number, frame.range, frame.nsPerPixel, (bucket) => {
+    const bucketNs = frame.nsPerPixel * (lanes.pitch <= HAIRLINE.pitch ? HAIRLINE.pixels : 1);
+    forEachBucket(layer, spans, number, frame.range, bucketNs, (bucket) => {
       const row = bucket.longestRow;
       const alone = bucket.count === 1;
       const style = look.styleOf(row);
