@@ -43,11 +43,7 @@ function pocl(version) {
  * @type {Record<string, () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>>}
  */
 const DRIVERS = {
-  // Ubuntu 24.04 has version 5, and Debian 13 version 6.
-  'pocl-5': () => pocl(5),
-  'pocl-6': () => pocl(6),
-  'pocl-7': () => pocl(7),
-  intel: () => fromCondaForge('intel', 'intel-opencl-rt'),
+  // First, since .ci/run leaves apt to its other lane later.
   async oclgrind() {
     await ensureSystemPackages(['oclgrind']);
     const vendors = join(home, 'oclgrind');
@@ -55,6 +51,11 @@ const DRIVERS = {
     writeFileSync(join(vendors, 'oclgrind.icd'), '/usr/lib/oclgrind/liboclgrind-rt-icd.so\n');
     return { OCL_ICD_VENDORS: vendors };
   },
+  // Ubuntu 24.04 has version 5, and Debian 13 version 6.
+  'pocl-5': () => pocl(5),
+  'pocl-6': () => pocl(6),
+  'pocl-7': () => pocl(7),
+  intel: () => fromCondaForge('intel', 'intel-opencl-rt'),
 };
 
 function usualDrivers() {

@@ -10,7 +10,8 @@ const STEPS = {
   types: ['npm', 'run', '--silent', 'typecheck'],
   unit: ['npx', 'vitest', 'run', '--project', 'unit'],
   driver: ['npx', 'vitest', 'run', '--project', 'driver'],
-  smoke: ['npx', 'playwright', 'test', 'e2e/profile.spec.ts'],
+  // Playwright empties its output folder, and .ci/run has another one at work.
+  smoke: ['npx', 'playwright', 'test', 'e2e/profile.spec.ts', '--output', 'build/smoke'],
   e2e: ['npx', 'playwright', 'test'],
   'lint-native': [process.execPath, 'scripts/lint-native.js'],
   native: [process.execPath, 'scripts/test-native.js'],
