@@ -48,7 +48,14 @@ test('a program’s time leads to its lines, and a phase narrows every view', as
       'Building programs30.0 ms',
     );
     const titles = (await timeline.drawn()).tracks.map(({ title }) => title);
-    expect(titles).toEqual(['iterations', 'ranges', 'host', 'queue 0', 'device memory']);
+    expect(titles).toEqual([
+      'iterations',
+      'ranges',
+      'host',
+      'queue 0',
+      'device memory',
+      'The same commands, by name',
+    ]);
     await page.getByRole('row', { name: /app.c:30/ }).dblclick();
     await expect(page.getByRole('region', { name: 'Call stack' }).getByRole('listitem')).toHaveText(
       ['stepapp.c:30', 'mainapp.c:1'],
