@@ -1,6 +1,6 @@
 import type { Analysis, NameStatistics } from '../analysis/model.ts';
 import { packSpans } from '../trace/lanes.ts';
-import { COMMAND_TYPES, type Trace } from '../trace/model.ts';
+import { COMMAND_TYPES, TypeCode, type Trace } from '../trace/model.ts';
 import type { Tracks } from '../trace/tracks.ts';
 import { buildLayer, type Layer } from './detail.ts';
 
@@ -22,9 +22,7 @@ export function lanesByName(trace: Trace, { statistics }: Analysis): LanesByName
   const names = statistics.slice(0, MOST_NAMES);
   if (queues.length !== 1 || names.length < 2 || commands.count > MOST_COMMANDS) return null;
   const keyOf = (name: number, type: number): number => name * COMMAND_TYPES.length + type;
-  const ranks = new Map(
-    names.map(({ name, type }, rank) => [keyOf(name, COMMAND_TYPES.indexOf(type)), rank]),
-  );
+  const ranks = new Map(names.map(({ name, type }, rank) => [keyOf(name, TypeCode[type]), rank]));
   const of = new Uint16Array(commands.count).map(
     (_, row) => ranks.get(keyOf(commands.name[row], commands.type[row])) ?? names.length,
   );

@@ -25,7 +25,6 @@ import { Devices } from './workbench/devices.ts';
 import { Machines } from './workbench/machines.ts';
 import { Workbench } from './workbench/workbench.ts';
 
-/** The setting in which the first release kept its one sweep. */
 const TO_OPEN = {
   anything: {
     name: 'Kernels, workloads, traces and results',
@@ -34,6 +33,7 @@ const TO_OPEN = {
   kernel: { name: 'Kernels and workloads', extensions: extensionsOf(...TARGET_KINDS) },
   trace: { name: 'Traces and results', extensions: extensionsOf('json') },
 };
+/** The setting in which the first release kept its one sweep. */
 const OLD_SWEEP = 'bandwidth-sweep';
 
 /** All the state of the window. Making it starts nothing: `start` does. */

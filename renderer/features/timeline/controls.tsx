@@ -8,6 +8,7 @@ import {
   ChartNoAxesGantt,
   ZoomIn,
   ZoomOut,
+  type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCount } from '#core/base/units.ts';
@@ -20,6 +21,31 @@ import styles from './view.module.css';
 
 /** Lanes for stages are packed in the window, which takes a frame or two at this size. */
 export const MOST_STAGED_COMMANDS = 100_000;
+
+interface ToggleProps {
+  option: Parameters<typeof toggleOption>[0];
+  isOn: boolean | null;
+  icon: LucideIcon;
+  label: string;
+  /** Where the label is too long to show. */
+  text?: string;
+  title: string;
+}
+
+function Toggle({ option, isOn, label, text = label, ...shown }: ToggleProps): ReactNode {
+  return (
+    <Button
+      variant="quiet"
+      aria-label={label}
+      aria-pressed={isOn === true}
+      disabled={isOn === null}
+      onClick={() => toggleOption(option)}
+      {...shown}
+    >
+      <span className={styles.wideOnly}>{text}</span>
+    </Button>
+  );
+}
 
 interface LayerTogglesProps {
   /** Null where the layer cannot be shown. */
@@ -47,53 +73,39 @@ export function LayerToggles({
           onClick={() => app.run?.foldAll()}
         />
       )}
-      <Button
-        variant="quiet"
+      <Toggle
+        option="byName"
+        isOn={byName}
         icon={Palette}
-        aria-label="Colour by name"
-        aria-pressed={byName === true}
-        disabled={byName === null}
+        label="Colour by name"
+        text="By name"
         title="Colour by name: give each of the 20 longest-running kernels a colour of its own (N)"
-        onClick={() => toggleOption('byName')}
-      >
-        <span className={styles.wideOnly}>By name</span>
-      </Button>
-      <Button
-        variant="quiet"
+      />
+      <Toggle
+        option="stages"
+        isOn={stages}
         icon={ChartNoAxesGantt}
-        aria-label="Stages"
-        aria-pressed={stages === true}
-        disabled={stages === null}
+        label="Stages"
         title={
           stages === null
             ? `Stages: for up to ${formatCount(MOST_STAGED_COMMANDS)} commands. Point at a command to see its stages.`
             : 'Stages: draw each command from when it was queued (Q)'
         }
-        onClick={() => toggleOption('stages')}
-      >
-        <span className={styles.wideOnly}>Stages</span>
-      </Button>
-      <Button
-        variant="quiet"
+      />
+      <Toggle
+        option="arrows"
+        isOn={arrows}
         icon={Spline}
-        aria-label="Arrows"
-        aria-pressed={arrows}
+        label="Arrows"
         title="Arrows: draw wait lists, where few commands are in sight"
-        onClick={() => toggleOption('arrows')}
-      >
-        <span className={styles.wideOnly}>Arrows</span>
-      </Button>
-      <Button
-        variant="quiet"
+      />
+      <Toggle
+        option="criticalPath"
+        isOn={criticalPath}
         icon={Route}
-        aria-label="Critical path"
-        aria-pressed={criticalPath === true}
-        disabled={criticalPath === null}
+        label="Critical path"
         title="Critical path: the chain of commands that set the elapsed time (C)"
-        onClick={() => toggleOption('criticalPath')}
-      >
-        <span className={styles.wideOnly}>Critical path</span>
-      </Button>
+      />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { hcl } from 'd3';
 import { createContext } from 'react';
 import type { Analysis } from '#core/analysis/model.ts';
-import { COMMAND_TYPES, StatusCode, type CommandRow, type Trace } from '#core/trace/model.ts';
+import { StatusCode, TypeCode, type CommandRow, type Trace } from '#core/trace/model.ts';
 import type { Theme } from '../styles/theme.ts';
 
 /** Each kernel's own colour, the one with the most time first. All other commands are then grey. */
@@ -38,8 +38,6 @@ export interface Coloring {
   styleOf: (row: CommandRow) => number;
 }
 
-const KERNEL = COMMAND_TYPES.indexOf('kernel');
-
 function byKind({ commands }: Trace, theme: Theme): Coloring {
   return {
     fills: theme.typeColors,
@@ -53,8 +51,9 @@ function byName({ commands, names }: Trace, theme: Theme, colors: NameColors): C
   const fills = [theme.kinds.sync, ...colors.values()];
   return {
     fills,
-    labels: fills.map(() => theme.typeLabelColors[KERNEL]),
-    styleOf: (row) => (commands.type[row] === KERNEL && styles.get(names[commands.name[row]])) || 0,
+    labels: fills.map(() => theme.typeLabelColors[TypeCode.kernel]),
+    styleOf: (row) =>
+      (commands.type[row] === TypeCode.kernel && styles.get(names[commands.name[row]])) || 0,
   };
 }
 
