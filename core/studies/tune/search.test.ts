@@ -1,5 +1,5 @@
-// These spaces are formulas, made up to have one difficulty each. They stand for no device.
-import { cross, randomLcg, range, sum } from 'd3';
+import { readFileSync } from 'node:fs';
+import { csvParseRows, cross, randomLcg, range, sum } from 'd3';
 import { expect, test } from 'vitest';
 import { Budget } from './budget.ts';
 import { Course } from './course.ts';
@@ -10,6 +10,25 @@ import { chancesOn } from './testing/replay-search.ts';
 const POINTS = cross(range(4), range(4), range(4), range(4), range(6));
 const distance = (point, to) => sum(point, (place, at) => Math.abs(place - to[at]));
 
+test('on the tiled product as an H100 ran it, a tenth of the trials comes near the best', () => {
+  const text = readFileSync(new URL('testing/tiled-product-h100.csv', import.meta.url), 'utf8');
+  const rows = csvParseRows(text)
+    .slice(1)
+    .map((row) => row.map(Number));
+  const values = range(6).map((at) =>
+    [...new Set(rows.map((row) => row[at]))].sort((a, b) => a - b),
+  );
+  const measured = rows.map((row) => ({
+    point: values.map((each, at) => each.indexOf(row[at])),
+    ns: row[6],
+  }));
+  const { search, random } = chancesOn(measured, 10);
+  expect(measured).toHaveLength(1518);
+  expect(search).toBeGreaterThanOrEqual(0.9);
+  expect(random).toBeLessThan(search);
+});
+
+// These spaces are formulas, made up to have one difficulty each. They stand for no device.
 test.each([
   ['a bowl', 0.9, (point) => 1 + 0.2 * distance(point, [1, 3, 0, 2, 4])],
   [
