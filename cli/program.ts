@@ -34,7 +34,7 @@ function outliveReaders(): void {
 
 function makeProgram(): Command {
   const program = new Command('clscope')
-    .description('A profiler for OpenCL, on any vendor’s driver.')
+    .description('A profiler for OpenCL, on any vendor’s driver, and for CUDA.')
     .version(manifest.version)
     .enablePositionalOptions()
     .showHelpAfterError('Add --help for usage and examples.')

@@ -53,5 +53,6 @@ target_link_libraries(clscope-shared PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 enable_testing()
 add_subdirectory(mpi)
-add_subdirectory(opencl/addon)
-add_subdirectory(opencl/recorder)
+add_subdirectory(cuda)
+add_subdirectory(shared/addon)
+add_subdirectory(shared/recorder)

@@ -1,5 +1,4 @@
 import { readdirSync } from 'node:fs';
-
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { analyse } from '#core/analysis/analyse.ts';
@@ -11,7 +10,7 @@ import { SAMPLES } from '#core/workload/file/samples.ts';
 import { readTextFile } from '#system/files.ts';
 import { installation } from '#system/installation/index.ts';
 import { loadTarget } from '#engine/worker/jobs/target/load.ts';
-import { describeEachDriver } from '#engine/testing/drivers.ts';
+import { describeEachDriver, type TestDriver } from '#engine/testing/drivers.ts';
 
 const pathOf = (name: string) => join(installation.samples, name, `${name}.workload.json`);
 const sum = (count: number, term: (index: number) => number) =>
@@ -45,11 +44,8 @@ test('the list of samples agrees with their files', async () => {
   }
 });
 
-describeEachDriver('samples', ({ device, open, testDespite }) => {
-  const given = (ability: 'outOfOrder' | 'images' | 'onDeviceQueue') =>
-    test.skipIf(!device[ability]);
-
-  /** Runs a sample once, at a size that the host can check. */
+/** Runs a sample once, at a size that the host can check. */
+const runnerOn = ({ device, open }: TestDriver) =>
   async function run(name: string, sizes: Record<string, number> = {}, ordering?: string) {
     const parameters = Object.fromEntries(
       Object.entries(sizes).map(([key, size]) => [key, `${size}`]),
@@ -70,7 +66,14 @@ describeEachDriver('samples', ({ device, open, testDespite }) => {
       floats: (memory: string) => new Float32Array(bytes(memory).buffer),
       uints: (memory: string, side?: 'device') => new Uint32Array(bytes(memory, side).buffer),
     };
-  }
+  };
+
+describeEachDriver('samples', (driver) => {
+  const { device, testDespite } = driver;
+  const given = (ability: 'outOfOrder' | 'images' | 'onDeviceQueue') =>
+    test.skipIf(!device[ability]);
+
+  const run = runnerOn(driver);
 
   test.each(['queues:3+pinned', 'blocking', 'by-stage+breadth'])(
     'pipeline under %s',
@@ -241,3 +244,47 @@ describeEachDriver('samples', ({ device, open, testDespite }) => {
     expect(trace.queues).toMatchObject([{ device: 0 }, { device: 1 }]);
   });
 });
+
+describeEachDriver(
+  'samples',
+  (driver) => {
+    const run = runnerOn(driver);
+
+    test('cuda-matmul, at a size that is no multiple of the tile', async () => {
+      const n = 71;
+      const { floats } = await run('cuda-matmul', { n });
+      const [a, b] = ['a', 'b'].map(floats);
+      const product = (i: number) => sum(n, (k) => a[i - (i % n) + k] * b[k * n + (i % n)]);
+      for (const name of ['naiveProduct', 'tiledProduct']) expectEach(floats(name), product, 1e-4);
+    });
+
+    test.each(['queues:3+pinned', 'blocking', 'graph', 'graph+pinned'])(
+      'cuda-pipeline under %s',
+      async (ordering) => {
+        const { floats } = await run('cuda-pipeline', { n: 512, rounds: 32 }, ordering);
+        for (let chunk = 0; chunk < 8; chunk++) {
+          const input = floats(`input.${chunk}`);
+          expectEach(floats(`output.${chunk}`), (i) => Math.sqrt(1 + input[i]), 1e-5);
+        }
+      },
+    );
+
+    test('hyper-q', async () => {
+      const { uints, trace } = await run('hyper-q', { rounds: 10 });
+      expect(trace.queues).toHaveLength(32);
+      for (let task = 0; task < 32; task++)
+        expectEach(uints(`result.${task}`, 'device'), (i) => churn(1 + task * 16 + i, 10));
+    });
+
+    test('dynamic-parallelism, with the children’s time after the parent’s', async () => {
+      const rounds = 100_000;
+      const { uints, trace } = await run('dynamic-parallelism', { children: 2, share: 64, rounds });
+      expectEach(uints('result'), (i) => churn(i + 1, rounds));
+      const { start, end, complete } = trace.commands;
+      // No GPU does a round in a nanosecond.
+      expect(complete[0] - start[0]).toBeGreaterThan(rounds);
+      expect(complete[0]).toBeGreaterThan(end[0]);
+    });
+  },
+  ['cuda'],
+);

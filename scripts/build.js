@@ -36,7 +36,11 @@ await main(async () => {
     });
     await build({
       ...FOR_NODE,
-      entryPoints: { worker: 'engine/worker/main.ts', agent: 'engine/machine/agent/main.ts' },
+      entryPoints: {
+        worker: 'engine/worker/main.ts',
+        agent: 'engine/machine/agent/main.ts',
+        replay: 'engine/backends/cuda/counters/replay.ts',
+      },
       outdir: 'out/engine',
     });
   }

@@ -13,7 +13,17 @@ export interface CompilerInput {
   text: string;
   options: string;
   /** Puts the user's own paths back into the compiler's log. */
-  restorePaths(log: string): string;
+  restorePaths: (log: string) => string;
+}
+
+const MACRO_OPTION = /(?<=^|\s)(-[DUI])\s*((?:"[^"]*"|\S)+)/g;
+
+/** The `-D`, `-U` and `-I` options, each as one word without its quotes, and the text of the others. */
+export function preprocessorOptions(options: string): { words: string[]; others: string } {
+  const words = [...options.matchAll(MACRO_OPTION)].map(
+    ([, flag, value]) => flag + value.replace(/(?<!\\)"/g, '').replaceAll('\\"', '"'),
+  );
+  return { words, others: options.replace(MACRO_OPTION, '') };
 }
 
 const inMirror = (mirror: string, path: string): string => join(mirror, path.replace(':', ''));
@@ -61,7 +71,7 @@ function withOwnLines(log: string, files: SourceFile[], texts: string[]): string
 }
 
 /** A link is of no use where its own path has a space. */
-function makePlainScratchFolder(): string {
+export function makePlainScratchFolder(): string {
   const isUsable = PLAIN_PATH.test(resolve(tmpdir())) || process.platform === 'win32';
   return makeScratchFolder('clscope-', isUsable ? undefined : '/tmp');
 }

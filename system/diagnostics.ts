@@ -8,6 +8,8 @@ const DIAGNOSTIC_FORMS = [
   // PoCL puts the severity first, and adds the macro's own place.
   new RegExp(`^${SEVERITY}: ${PLACE}(?: <Spelling=.*?>)?: (?<message>.*)`),
   new RegExp(`^${PLACE}: ${SEVERITY}: (?<message>.*)`),
+  // nvcc and NVRTC, whose warnings have numbers.
+  new RegExp(`^(?<file>.+?)\\((?<line>\\d+)\\): ${SEVERITY}(?: #[\\w-]+)?: (?<message>.*)`),
   // AMD's older compiler.
   new RegExp(`^"(?<file>.+?)", line (?<line>\\d+): ${SEVERITY}: (?<message>.*)`),
 ];

@@ -7,6 +7,8 @@ import type { SourceFile } from '#core/workload/program/model.ts';
 export const INCLUDE_OPTION =
   /(?<=^|\s)(?:"-I\s*([^"]+)"|-I\s*(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+)))/g;
 export const INCLUDE_LINE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
+/** Only the preprocessor can tell which file this names. */
+export const COMPUTED_INCLUDE = /^[ \t]*#[ \t]*include[ \t]+\w/m;
 
 export interface Header extends SourceFile {
   /** No compiler can read this text from the file: that is UTF-16, or the edit is unsaved. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { defaultDevice } from '#core/workload/device/choose.ts';
+import { API_NAMES, defaultDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { countOf, formatBytes, formatCount } from '#core/base/units.ts';
 import { hostWords } from '../support/host.ts';
@@ -13,6 +13,7 @@ export function printDevices(devices: DeviceInfo[]): void {
     [
       { title: '#' },
       { title: 'Device' },
+      { title: 'API' },
       { title: 'Platform' },
       { title: 'Type' },
       { title: 'Units', align: 'right' },
@@ -23,6 +24,7 @@ export function printDevices(devices: DeviceInfo[]): void {
     devices.map((device) => [
       `${device.index}${device === chosen ? '*' : ''}`,
       device.name,
+      API_NAMES[device.api],
       device.platform,
       device.type,
       formatCount(device.computeUnits),
@@ -37,7 +39,7 @@ export function printDevices(devices: DeviceInfo[]): void {
 export function addDevicesCommand(program: Command): void {
   program
     .command('devices')
-    .description('list the OpenCL devices')
+    .description('list the OpenCL and CUDA devices')
     .addOption(jsonOption())
     .addHelpText(
       'after',

@@ -94,9 +94,7 @@ test('names what a recording’s call stacks lack', async () => {
   const lacks = async (more: object) =>
     (await runCli(['doctor', '--json'], { env: { ...env, ...more } })).json().recording;
   expect(await lacks({})).toEqual([]);
-  writeFileSync(join(folder, 'libunwind.so.8'), '');
-  expect(await lacks({ LD_LIBRARY_PATH: folder, PATH: folder })).toMatchObject([
-    { code: 'slow-stacks' },
+  expect(await lacks({ PATH: folder })).toMatchObject([
     { code: 'no-symbols', fix: 'Install binutils.' },
   ]);
 });

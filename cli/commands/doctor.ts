@@ -17,7 +17,7 @@ export function addDoctorCommand(program: Command): void {
     )
     .action(async ({ json }: { json?: boolean }) => {
       const listing = await runJob('devices', { checksRecording: true }, { json });
-      const { devices, problems, recording = [] } = listing;
+      const { devices, problems, recording = [], cuda = [] } = listing;
       if (devices.length === 0) process.exitCode = EXIT_STATUS.failed;
       const clang = findClang();
       if (json) return printJson({ ...listing, clang });
@@ -25,10 +25,10 @@ export function addDoctorCommand(program: Command): void {
       else printLine('No OpenCL device was found.');
       for (const { message, fix } of problems) printLine(`\n${message}\n  ${fix}`);
       if (problems.length === 0) printLine('\nEvery installed driver works.');
-      for (const { message, fix } of recording) printLine(`\n${message}\n  ${fix}`);
+      for (const { message, fix } of [...recording, ...cuda]) printLine(`\n${message}\n  ${fix}`);
       printLine(
         clang
-          ? `Kernels are explained with clang ${clang.version}, at ${clang.path}.`
+          ? `\nKernels are explained with clang ${clang.version}, at ${clang.path}.`
           : `\n${NO_CLANG.message}\n  ${NO_CLANG.hint}`,
       );
     });

@@ -15,6 +15,7 @@ import { addTargetOptions, targetOf, type TargetOptions } from '../support/targe
 
 interface Options extends TargetOptions {
   model?: ModelName;
+  hardware?: boolean;
   problemsOnly?: boolean;
   measurePeaks?: boolean;
   repeat?: number;
@@ -25,7 +26,8 @@ interface Options extends TargetOptions {
 }
 
 const HELP = `
-It needs clang 14 or later on this computer. With a workload, --kernel names a step or a kernel.
+OpenCL needs clang 14 or later on this computer, and CUDA needs Nsight Compute beside the GPU.
+With a workload, --kernel names a step or a kernel.
 The exit status is 1 if a problem is found, or a kernel could not be counted.
 
 Examples:
@@ -35,7 +37,8 @@ Examples:
   clscope explain crashes.cl --problems-only`;
 
 async function explain(file: string, options: Options): Promise<void> {
-  const { device, model, problemsOnly, measurePeaks, repeat, json, output, timeout } = options;
+  const { device, model, hardware, problemsOnly, measurePeaks, repeat, json, output, timeout } =
+    options;
   const step = kindOfTarget(file) === 'workload' ? options.kernel : undefined;
   const target = targetOf(file, step === undefined ? options : { ...options, kernel: undefined });
   const kernels: KernelExplanation[] = [];
@@ -45,7 +48,7 @@ async function explain(file: string, options: Options): Promise<void> {
     provenance && kernels.length > 0
       ? { kind: 'explain', title: fileName(target.path), provenance, explanation: { kernels } }
       : null;
-  const request = { device, target, step, model, problemsOnly, measurePeaks, repeat };
+  const request = { device, target, step, model, hardware, problemsOnly, measurePeaks, repeat };
   const { outcome } = await attemptJob('explain', request, {
     json,
     timeoutSeconds: timeout,
@@ -60,8 +63,15 @@ async function explain(file: string, options: Options): Promise<void> {
   const result = resultOf();
   if (result) printResult(result, { json });
   if (!outcome.ok) throw new ClscopeError(outcome.failure);
-  const hasFailed = ({ problems, totals, sampledGroups }: KernelExplanation): boolean =>
-    problems.length > 0 || (problemsOnly ? sampledGroups === 0 : !totals);
+  const hasFailed = ({
+    problems,
+    totals,
+    sampledGroups,
+    whyNoHardware,
+  }: KernelExplanation): boolean =>
+    problems.length > 0 ||
+    whyNoHardware !== undefined ||
+    (problemsOnly ? sampledGroups === 0 : !totals);
   if (kernels.some(hasFailed)) process.exitCode = EXIT_STATUS.failed;
 }
 
@@ -77,6 +87,7 @@ export function addExplainCommand(program: Command): void {
         'count as this kind of device (default: the device’s own)',
       ).choices(MODEL_NAMES),
     )
+    .option('--hardware', 'add NVIDIA’s counters, through Nsight Compute')
     .option('--problems-only', 'only check bounds, races and barriers; never run the plain kernel')
     .option('--repeat <n>', 'how many runs are timed (default: up to 9)', positiveInteger)
     .option('--measure-peaks', 'measure the device’s peak rates again')

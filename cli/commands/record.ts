@@ -113,7 +113,7 @@ async function record(program: string, args: string[], options: RecordOptions): 
 export function addRecordCommand(program: Command): void {
   const command = program
     .command('record')
-    .description('record an OpenCL program, unchanged')
+    .description('record an OpenCL or CUDA program, unchanged')
     .usage('-o <trace> [options] -- <program> [args...]')
     .argument('<program>', 'the program to run')
     .argument('[args...]', 'its arguments')

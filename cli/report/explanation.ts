@@ -14,8 +14,16 @@ import type {
   Counts,
   Explanation,
   KernelExplanation,
+  LineCounts,
   Place,
 } from '#core/studies/explain/model.ts';
+import {
+  COMPARABLE_COUNTS,
+  HARDWARE_METHOD,
+  hardwareFacts,
+  mainStalls,
+  stalledShare,
+} from '#core/studies/explain/hardware/wording.ts';
 import { describeOccupancy } from '#core/studies/explain/occupancy.ts';
 import { describeBound, DISTURBED_PEAKS, isNearBound } from '#core/studies/explain/roofline.ts';
 import { describePattern } from '#core/studies/explain/wording.ts';
@@ -41,7 +49,9 @@ const needed = (each: Counts): number =>
   each.idealLoadTransactions + each.idealStoreTransactions + each.idealConstantTransactions;
 const passes = (each: Counts): number => (each.localLoadPasses ?? 0) + (each.localStorePasses ?? 0);
 
-function columnsFor({ model }: KernelExplanation): [string, (counts: Counts) => string][] {
+type Figures = Counts & Pick<LineCounts, 'stalls'>;
+
+function columnsFor({ model }: KernelExplanation): [string, (counts: Figures) => string][] {
   return [
     ['FLOPs', (each) => brief(each.flops)],
     ['Integer', (each) => brief(each.integerOps)],
@@ -53,6 +63,10 @@ function columnsFor({ model }: KernelExplanation): [string, (counts: Counts) => 
     ['Pixels', (each) => brief(each.imageReads + each.imageWrites)],
     ['Barriers', (each) => brief(each.barriers)],
     ['Lanes', (each) => each.activeLanes?.toFixed(1) ?? ''],
+    [
+      'Stalled',
+      ({ stalls }) => (stalledShare(stalls) >= 0.005 ? formatPercent(stalledShare(stalls)) : ''),
+    ],
   ];
 }
 
@@ -62,7 +76,7 @@ function heaviest<Item>(items: Item[], count: number, weightOf: (item: Item) => 
   return items.filter((item) => kept.has(item));
 }
 
-function printLines(kernel: KernelExplanation, totals: Counts, sources: Sources): void {
+function printLines(kernel: KernelExplanation, totals: Figures, sources: Sources): void {
   const figures = columnsFor(kernel).filter(([, cell]) => cell(totals) !== '');
   const lines = heaviest(kernel.lines, SHOWN_LINES, (line) => line.share);
   const label = (place: Place): string =>
@@ -136,11 +150,38 @@ function summaryOf(kernel: KernelExplanation): string[] {
     formatRate(roofline?.bytesPerSecond),
   ].filter(Boolean);
   return [
-    `Counted as ${model.label}${kernel.isOwnModel ? '' : ', which is not the device that was timed'}. Operations are from every group; traffic is from ${formatCount(sampledGroups)} of ${formatCount(groups)}${error}.`,
-    `It asks for ${formatBytes(countedBytes)} before the caches, and ${formatBytes(leastBytes)} must move at least once. That is ${rates.join(' and ')}.`,
+    kernel.isByHardware
+      ? 'Counted by the GPU itself, in every group.'
+      : `Counted as ${model.label}${kernel.isOwnModel ? '' : ', which is not the device that was timed'}. Operations are from every group; traffic is from ${formatCount(sampledGroups)} of ${formatCount(groups)}${error}.`,
+    `It asks for ${formatBytes(countedBytes)} before the caches, and ${kernel.isByHardware ? 'about ' : ''}${formatBytes(leastBytes)} must move at least once. That is ${rates.join(' and ')}.`,
     roofline?.peaks?.disturbed ? DISTURBED_PEAKS : '',
     occupancy?.known ? `Occupancy: ${describeOccupancy(occupancy)}` : '',
   ];
+}
+
+function printHardware({ hardware, totals, isByHardware, whyNoHardware }: KernelExplanation): void {
+  if (whyNoHardware) printLine(`\n${wrap(`No counters. ${whyNoHardware}`)}`);
+  if (!hardware) return;
+  const exact = (count?: number | null): string => (count ? count.toLocaleString('en-US') : '');
+  const beside = COMPARABLE_COUNTS.map(([label, key]) => [
+    label,
+    exact(hardware.totals[key]),
+    exact(totals?.[key]),
+  ]);
+  const rows = [
+    ...hardwareFacts(hardware),
+    ...mainStalls(hardware.stalls).map(({ reason, share }) => [
+      `Waiting for ${reason}`,
+      formatPercent(share),
+    ]),
+    ...(isByHardware ? [] : beside.filter(([, measured, counted]) => measured || counted)),
+  ];
+  const columns = [
+    { title: '' },
+    ...figureColumns('Hardware', ...(isByHardware ? [] : ['Counted'])),
+  ];
+  const padded = rows.map((row) => columns.map((_, at) => row.at(at) ?? ''));
+  printLine(`\n${formatTable(columns, padded)}\n${wrap(HARDWARE_METHOD)}`);
 }
 
 function printFindings({ findings, roofline, isOwnModel }: KernelExplanation): void {
@@ -171,7 +212,8 @@ function printKernel(kernel: KernelExplanation, sources: Sources): void {
   printLine(printable(heading.filter(Boolean).join(' · ')));
   for (const sentence of [...summaryOf(kernel), ...kernel.notes].filter(Boolean))
     printLine(wrap(sentence));
-  if (totals) printLines(kernel, totals, sources);
+  if (totals) printLines(kernel, { ...totals, stalls: kernel.hardware?.stalls }, sources);
+  printHardware(kernel);
   if (totals) printFindings(kernel);
   if (notCounted.length > 0) printLine('\nNot counted');
   for (const each of notCounted) printLine(wrap(`${placeName(each)}: ${each.what}.`, '  '));

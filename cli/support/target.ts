@@ -10,6 +10,8 @@ export interface TargetOptions {
   kernel?: string;
   global?: string;
   local?: string;
+  grid?: string;
+  block?: string;
   offset?: string;
   options?: string;
   arg?: Record<string, string>;
@@ -23,10 +25,20 @@ function setOption(): Option {
 
 export function addTargetOptions(command: Command, set = setOption()): Command {
   return command
-    .argument('<file>', 'a .cl, .spv or .bin program, or a NAME.workload.json')
-    .option('--kernel <name>', 'which kernel of the program (default: the first)')
+    .argument('<file>', 'a .cl, .cu, .spv or .bin program, or a NAME.workload.json')
+    .option(
+      '--kernel <name>',
+      'which kernel of the program, or a template’s instance (default: the first)',
+    )
     .option('--global <x[,y[,z]]>', 'the global size, such as 1M or 1024x768 (default: a guess)')
     .option('--local <x[,y[,z]]>', 'the size of a work-group, or "driver" (default: a guess)')
+    .addOption(
+      new Option(
+        '--grid <x[,y[,z]]>',
+        'the number of blocks or groups, in place of --global',
+      ).conflicts('global'),
+    )
+    .addOption(new Option('--block <x[,y[,z]]>', 'CUDA’s word for --local').conflicts('local'))
     .option('--offset <x[,y[,z]]>', 'the global offset')
     .option('--options <text>', 'build options, such as "-D N=4 -cl-fast-relaxed-math"')
     .option(
@@ -45,9 +57,9 @@ function withAbsoluteFile(text: string): string {
 
 export function targetOf(file: string, given: TargetOptions): Target {
   const path = resolve(file);
-  const { kernel, global, local, offset, options, arg, set } = given;
+  const { kernel, global, grid, block, local = block, offset, options, arg, set } = given;
   if (kindOfTarget(path) === 'workload') {
-    const stray = Object.entries({ kernel, global, local, offset, options, arg }).find(
+    const stray = Object.entries({ kernel, global, grid, block, local, offset, options, arg }).find(
       ([, value]) => value !== undefined,
     );
     if (!stray) return { path, parameters: set };
@@ -64,5 +76,8 @@ export function targetOf(file: string, given: TargetOptions): Target {
   const args = Object.entries(arg ?? {}).map(
     ([name, text]) => [name, withAbsoluteFile(text)] as const,
   );
-  return { path, form: { kernel, global, local, offset, options, args: Object.fromEntries(args) } };
+  return {
+    path,
+    form: { kernel, global, grid, local, offset, options, args: Object.fromEntries(args) },
+  };
 }

@@ -6,7 +6,7 @@ import type { Target } from '#core/workload/form/target.ts';
 import { collectPairs } from './options.ts';
 import { targetOf, type TargetOptions } from './target.ts';
 
-const PER_VERSION = ['kernel', 'options', 'global', 'local', 'offset'] as const;
+const PER_VERSION = ['kernel', 'options', 'global', 'local', 'offset', 'grid', 'block'] as const;
 
 export type VersionOptions = Pick<TargetOptions, 'arg' | 'set'> &
   Partial<Record<(typeof PER_VERSION)[number], string[]>>;
@@ -19,12 +19,14 @@ export function addVersionOptions(command: Command): Command {
       'which kernels (default: the first)',
       (text, earlier?: string[]) => [
         ...(earlier ?? []),
-        ...text.split(',').map((name) => name.trim()),
+        ...text.split(/,(?![^<]*>)/).map((name) => name.trim()),
       ],
     )
     .option('--options <text>', 'build options', collect)
     .option('--global <x[,y[,z]]>', 'the global size (default: a guess)', collect)
     .option('--local <x[,y[,z]]>', 'the size of a work-group, or "driver"', collect)
+    .option('--grid <x[,y[,z]]>', 'the number of blocks or groups, in place of --global', collect)
+    .option('--block <x[,y[,z]]>', 'CUDA’s word for --local', collect)
     .option('--offset <x[,y[,z]]>', 'the global offset', collect)
     .option('--arg <name=value>', 'an argument, for every version that has it', collectPairs)
     .option('--set <name=value>', 'replace one of the workloads’ parameters', collectPairs);

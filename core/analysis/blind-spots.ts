@@ -26,6 +26,8 @@ const LOSSES_BY_WARNING = new Map<string, Loss[]>([
   ['recording-stopped', ['whole']],
   ['program-killed', ['whole']],
   ['still-running', ['whole']],
+  ['launches-lost', ['whole', 'commands', 'waits']],
+  ['no-cupti', ['commands']],
   ['extension-calls', ['commands', 'waits']],
   ['range-shares-time', ['commands', 'waits']],
   ['foreign-event', ['waits']],

@@ -1,6 +1,7 @@
 import {
   type CommandRow,
   type CommandTable,
+  CUDA_PLATFORM,
   NONE,
   type Trace,
   type TraceDevice,
@@ -88,6 +89,11 @@ export function ownerOf(
 }
 
 /** Its name within its process. */
+/** Advice names the functions of the API that the trace came through. */
+export function isCudaTrace({ devices }: Trace): boolean {
+  return devices.length > 0 && devices.every(({ platform }) => platform === CUDA_PLATFORM);
+}
+
 export function queueName({ queues }: Trace, queue: number): string {
   return queues[queue].name ?? `queue ${queues[queue].id}`;
 }

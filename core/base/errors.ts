@@ -3,6 +3,7 @@ export type FailureKind =
   | 'input'
   | 'no-driver'
   | 'build'
+  /** A driver refused or failed a call. It has this name under CUDA too. */
   | 'opencl'
   | 'unsupported'
   | 'crash'
@@ -57,6 +58,10 @@ export class ClscopeError extends Error {
 
 export function inputError(message: string, hint?: string): ClscopeError {
   return new ClscopeError({ kind: 'input', message, hint });
+}
+
+export function unsupported(message: string, hint?: string): ClscopeError {
+  return new ClscopeError({ kind: 'unsupported', message, hint });
 }
 
 export function toFailure(error: unknown): Failure {

@@ -3,11 +3,10 @@ const ENDINGS = {
   workload: ['workload.json', 'jsonc'],
   /** A trace, a saved result or a workload: only its content tells. */
   json: ['json', 'gz'],
-  source: ['cl', 'ocl', 'clc', 'c'],
-  header: ['h', 'hh', 'hpp', 'hxx', 'clh', 'inc', 'inl', 'ipp', 'def'],
+  source: ['cl', 'ocl', 'clc', 'c', 'cu'],
+  header: ['h', 'hh', 'hpp', 'hxx', 'clh', 'inc', 'inl', 'ipp', 'def', 'cuh'],
   spirv: ['spv'],
   binary: ['bin', 'ptx', 'pocl'],
-  cuda: ['cu', 'cuh'],
   data: ['npy', 'npz', 'png', 'raw'],
   /** Data too, but as likely to be someone's private notes. */
   text: ['csv', 'tsv', 'txt'],
@@ -15,14 +14,16 @@ const ENDINGS = {
 
 export type FileKind = keyof typeof ENDINGS;
 
-/** What can be built and run. CUDA is among them so that it gets an answer of its own. */
-export const TARGET_KINDS: FileKind[] = ['workload', 'source', 'spirv', 'binary', 'cuda'];
+/** What can be built and run. */
+export const TARGET_KINDS: FileKind[] = ['workload', 'source', 'spirv', 'binary'];
 
 export function kindOfFile(path: string): FileKind | null {
   const name = path.toLowerCase();
   const kinds = Object.keys(ENDINGS) as FileKind[];
   return kinds.find((kind) => ENDINGS[kind].some((ending) => name.endsWith(`.${ending}`))) ?? null;
 }
+
+export const isCudaFile = (path: string): boolean => /\.cuh?$/i.test(path);
 
 export function isOfKind(path: string, ...kinds: FileKind[]): boolean {
   return kinds.some((kind) => kind === kindOfFile(path));

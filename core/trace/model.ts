@@ -70,6 +70,9 @@ export const TypeCode = codesOf(COMMAND_TYPES);
 export const StatusCode = codesOf(COMMAND_STATUSES);
 export const CallCode = codesOf(HOST_CALL_KINDS);
 
+/** The `platform` of a device that was used through CUDA. */
+export const CUDA_PLATFORM = 'CUDA';
+
 export interface TraceDevice {
   id: number;
   name: string;

@@ -8,6 +8,7 @@ import type { DeviceMacros } from '#core/workload/syntax/macros.ts';
 import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { CaptureEvent } from '#core/capture/events.ts';
+import type { HardwareReport } from '#core/studies/explain/hardware/report.ts';
 
 export interface RunOptions {
   /** Runs that come first, and are neither timed nor captured. */
@@ -50,7 +51,7 @@ export interface GroupClock {
   /** The ticks that passed in the latest spin. Null if the clock ran backwards, as a narrow one does. */
   ticksSpun(): number | null;
   /** The copies that build, best first, those of one method together. Each replaces the one before it. */
-  timedCopies(): AsyncIterable<TimedCopy>;
+  timedCopies(): AsyncIterable<TimedCopy> | TimedCopy[];
 }
 
 /** A launch that does so many floating-point operations, or moves so many bytes, and nothing else. */
@@ -66,6 +67,11 @@ export interface PeakKernels {
   /** Launches over more memory than a cache holds, and one that does nothing. */
   memory(): Promise<{ streams: PeakLaunch[]; empty: KernelOperation }>;
   release(): void;
+}
+
+/** A launch that ran once more under NVIDIA's profiler, in a process of its own. */
+export interface CountedRun extends Pick<Session, 'read' | 'stillHolds'> {
+  report: HardwareReport;
 }
 
 /** One context on some devices. Programs and memories are known by name; a name given again replaces. */
@@ -92,13 +98,20 @@ export interface Session {
   stillHolds(memory: string, side: 'device' | 'host', pieces: Uint8Array[]): boolean;
   /** The clocks for a launch of a program with source, best first. Each replaces the one before it. */
   groupClocks(launch: KernelOperation, device: number): AsyncIterable<GroupClock>;
+  /** The launch's own, or one that suits a GPU. */
+  localSizeFor(launch: KernelOperation): number[];
+  /** From what the device's memory holds now, which it leaves as it is. */
+  countOnHardware(launch: KernelOperation): Promise<CountedRun>;
   readonly peakKernels: PeakKernels;
   close(): void;
 }
 
 /** One API for running kernels. Jobs know no more of it than this. */
 export interface Backend {
+  /** Asks the drivers anew. The indices count from 0. */
   listDevices(): Promise<DeviceListing>;
+  /** The same devices, as quickly as they can be had. */
+  knownDevices(): Promise<DeviceInfo[]>;
   /**
    * `choice` is as `--device` takes it. Further devices come from the chosen one's platform. What
    * kernels print in a warm-up goes to the descriptor `warmUpOutput`, in place of standard output.

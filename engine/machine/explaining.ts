@@ -1,4 +1,5 @@
 import { ClscopeError, toFailure } from '#core/base/errors.ts';
+import { isCudaFile } from '#core/base/file-kinds.ts';
 import { fileName } from '#core/base/paths.ts';
 import type { Outcome, RunningJob } from '#core/protocol/jobs/job.ts';
 import type { DeviceSources } from '#core/protocol/jobs/sources.ts';
@@ -8,6 +9,7 @@ import type { Explanation } from '#core/studies/explain/model.ts';
 import { kernelsOf } from '#core/workload/syntax/tree.ts';
 import { findClang, NO_CLANG } from '#system/clang/find.ts';
 import { parseProgram } from '#system/clang/parse.ts';
+import { filesOfTarget } from '#system/target-files.ts';
 import type { EventHandler, Preparer } from './job-starter.ts';
 
 /** Of every kernel, or of the one that is named. */
@@ -19,10 +21,11 @@ export async function makeCopies(
   const copies: Copies = { made: [], refused: [] };
   for (const { spec, macros } of programs) {
     const { name: program, code, options, edits } = spec;
-    if (code.kind !== 'source') {
+    if (code.kind !== 'source' || !findClang()) {
+      const noSource = 'Explaining needs its source, and its program is a binary or SPIR-V.';
       copies.refused.push({
         program,
-        reason: 'Explaining needs its source, and its program is a binary or SPIR-V.',
+        reason: code.kind === 'source' ? NO_CLANG.message : noSource,
       });
       continue;
     }
@@ -71,7 +74,9 @@ export const startExplaining: Preparer<'explain'> = (request, onEvent, options, 
   }
 
   async function copiesFor(): Promise<Copies> {
-    if (!findClang()) throw new ClscopeError(NO_CLANG);
+    const { texts } = await filesOfTarget(target);
+    if (isCudaFile(texts.at(0) ?? '')) return { made: [], refused: [] };
+    if (!findClang() && !request.hardware) throw new ClscopeError(NO_CLANG);
     const onlyProgress: EventHandler<'sources'> = (event) =>
       event.kind === 'progress' && onEvent(event);
     const sources = await follow(() =>

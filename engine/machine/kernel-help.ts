@@ -1,5 +1,6 @@
 /** What the user's own computer adds to any job on a single kernel, wherever the device is. */
 import { toFailure, type Failure } from '#core/base/errors.ts';
+import { isCudaFile } from '#core/base/file-kinds.ts';
 import { targetsOf } from '#core/protocol/jobs/index.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
 import type { Target } from '#core/workload/form/target.ts';
@@ -14,6 +15,7 @@ const PARSING_MS = 20_000;
 
 async function addOutline(target: Target, stopped: AbortSignal): Promise<void> {
   const { path, edits, form } = target;
+  if (isCudaFile(path)) return;
   const files = [{ path, text: edits?.[path] ?? (await readTextFile(path)) }];
   const signal = AbortSignal.any([stopped, AbortSignal.timeout(PARSING_MS)]);
   target.outline =

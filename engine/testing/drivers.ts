@@ -1,8 +1,9 @@
 import { beforeAll, describe, onTestFinished, test, type TestFunction } from 'vitest';
-import type { DeviceInfo } from '#core/workload/device/model.ts';
+import type { Api, DeviceInfo } from '#core/workload/device/model.ts';
 import { loadDrivers, locateDevices } from '../backends/opencl/drivers/devices.ts';
 import { freshReports, rememberedReports } from '../backends/opencl/drivers/reports.ts';
-import { openSession } from '../backends/opencl/open-session.ts';
+import { openSession } from '../backends/index.ts';
+import { cuda } from '../backends/cuda/open-session.ts';
 import type { Session } from '../backends/session.ts';
 
 export interface Defect {
@@ -24,15 +25,27 @@ export interface TestDriver {
 
 process.env.RUSTICL_ENABLE ??= 'llvmpipe';
 
-const firstOfEachPlatform = locateDevices(rememberedReports() ?? (await freshReports())).filter(
-  ({ indexInPlatform }) => indexInPlatform === 0,
-);
+const located = locateDevices(rememberedReports() ?? (await freshReports()));
+const firstOfEachPlatform = located.filter(({ indexInPlatform }) => indexInPlatform === 0);
 if (firstOfEachPlatform.length === 0) throw new Error('No OpenCL device: run "clscope doctor".');
 
+const devices = [
+  ...firstOfEachPlatform.map(({ info }) => info),
+  ...(await cuda.knownDevices())
+    .slice(0, 1)
+    .map((device) => ({ ...device, index: located.length })),
+];
+
+export const BOTH_APIS: Api[] = ['opencl', 'cuda'];
+
 /** Declares the same tests once for each driver that is present. */
-export function describeEachDriver(title: string, declare: (driver: TestDriver) => void): void {
-  for (const { info: device, platform } of firstOfEachPlatform) {
-    describe(`${title} on ${platform.name} ${device.driver}`, () => {
+export function describeEachDriver(
+  title: string,
+  declare: (driver: TestDriver) => void,
+  apis: Api[] = ['opencl'],
+): void {
+  for (const device of devices.filter(({ api }) => apis.includes(api))) {
+    describe(`${title} on ${device.platform} ${device.driver}`, () => {
       beforeAll(() =>
         loadDrivers(firstOfEachPlatform.map(({ driver }) => driver)).then(() => undefined),
       );
@@ -42,14 +55,14 @@ export function describeEachDriver(title: string, declare: (driver: TestDriver) 
         choice,
         testDespite(defects, name, body) {
           const defect = defects.find(({ driver }) =>
-            driver.test(`${platform.name} ${device.driver}`),
+            driver.test(`${device.platform} ${device.driver}`),
           );
           if (defect?.isErratic) test(name, ({ skip }) => skip(true, defect.reason));
           else if (defect) test.fails(`${name} (fails: ${defect.reason})`, body);
           else test(name, body);
         },
         async open(deviceCount) {
-          const session = await openSession(choice, deviceCount);
+          const session = await openSession(choice, { api: device.api, deviceCount });
           onTestFinished(() => session.close());
           return session;
         },

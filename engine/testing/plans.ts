@@ -8,6 +8,7 @@ import type {
   Plan,
   PlanCommand,
 } from '#core/workload/plan/model.ts';
+import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
 import type { Literal, TypeLayout } from '#core/workload/program/model.ts';
 import { decodeValue } from '#core/workload/program/values.ts';
@@ -18,7 +19,21 @@ import type { RunOptions, Session } from '../backends/session.ts';
 type Type = string | TypeLayout;
 const layoutOf = (type: Type) => (typeof type === 'string' ? builtinLayout(type)! : type);
 
-export function build(session: Session, text: string, options = '', path = '/kernels/test.cl') {
+/** Enough to make CUDA of a simple kernel in OpenCL C, so that one test serves both. */
+const AS_CUDA = `#include <cstdio>
+#define kernel extern "C" __global__
+#define get_global_id(axis) (blockIdx.x * blockDim.x + threadIdx.x)
+typedef unsigned char uchar;
+`;
+
+export function sourceFor({ api }: DeviceInfo, text: string): { name: string; text: string } {
+  if (api === 'opencl') return { name: 'test.cl', text };
+  return { name: 'test.cu', text: AS_CUDA + text.replace(/\bglobal /g, '') };
+}
+
+export function build(session: Session, source: string, options = '', givenPath?: string) {
+  const { name, text } = sourceFor(session.devices[0], source);
+  const path = givenPath ?? `/kernels/${name}`;
   return session.build({
     name: 'main',
     options,

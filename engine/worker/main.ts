@@ -8,7 +8,7 @@ import { killProcessGroup } from '#system/process-group.ts';
 import { REPLY_FD, WARM_UP_FD, type JobOrder, type Reply } from '#core/protocol/worker.ts';
 import type { JobHandler } from './jobs/context.ts';
 import { JOB_HANDLERS } from './jobs/index.ts';
-import { openCl } from '../backends/opencl/open-session.ts';
+import { buildWithoutDevice, listDevices, openSession } from '../backends/index.ts';
 
 function dieWithClient(): void {
   killProcessGroup(process.pid);
@@ -45,8 +45,10 @@ async function perform<Name extends JobName>({
   }
   const result = await handler(request, {
     emit: (event) => reply<Name>({ event }),
-    listDevices: () => openCl.listDevices().then(onHost),
-    openSession: (deviceCount) => openCl.openSession(device, deviceCount, WARM_UP_FD).then(onHost),
+    listDevices: () => listDevices().then(onHost),
+    openSession: (deviceCount, api) =>
+      openSession(device, { api, deviceCount, warmUpOutput: WARM_UP_FD }).then(onHost),
+    buildWithoutDevice,
   });
   finish<Name>({ outcome: { ok: true, result } });
 }

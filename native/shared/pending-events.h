@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <deque>
 #include <limits>
@@ -8,15 +7,9 @@
 #include <vector>
 
 #include "shared/opencl.h"
+#include "shared/outcome.h"
 
 namespace clscope {
-
-struct EventOutcome {
-  // CL_COMPLETE, or the driver's negative status.
-  cl_int status = CL_COMPLETE;
-  // QUEUED, SUBMIT, START, END and COMPLETE; 0 where the driver gave none.
-  std::array<cl_ulong, 5> stamps{};
-};
 
 // COMPLETE differs from END only for a kernel with children, and each stamp costs a call.
 enum class Stamps { kUntilEnd = 4, kUntilComplete = 5 };

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 
 namespace clscope {
@@ -19,6 +20,12 @@ const char* loaderName();
 // A library stays loaded for good, since drivers leave threads behind. Throws the system's reason.
 void* openLibrary(const std::string& name);
 void* findSymbol(void* library, const char* name);
+
+template <typename Function>
+void requireSymbol(void* library, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(findSymbol(library, name));
+  if (!function) throw std::runtime_error(std::string("it is too old to have ") + name);
+}
 
 // Whole pages, so that no transfer is slowed by its alignment. Null when there is no room.
 void* allocatePages(size_t bytes);

@@ -82,9 +82,7 @@ export const TO_BUILD = [
 ];
 
 /** @type {Need[]} */
-export const FOR_CALL_STACKS = isLinux
-  ? [library('libunwind', 'libunwind8', 'libunwind.so.8'), program('addr2line', 'binutils')]
-  : [];
+export const FOR_CALL_STACKS = isLinux ? [program('addr2line', 'binutils')] : [];
 
 /** @type {Need[]} */
 export const TO_PROFILE = [

@@ -1,14 +1,13 @@
 import { isAbsolute, normalize } from 'node:path';
 import { macroOptions, type DeviceMacros } from '#core/workload/syntax/macros.ts';
 import type { SyntaxTree } from '#core/workload/syntax/tree.ts';
-import { withCompilerInput } from '../compiler-input.ts';
+import { preprocessorOptions, withCompilerInput } from '../compiler-input.ts';
 import type { Sources } from '../sources.ts';
 import { runClang } from './run.ts';
 
 export type Preprocessed = Pick<SyntaxTree, 'text' | 'lines'>;
 
 const MARKER = /^# (\d+) "(.*)"/;
-const OPTION = /(?<=^|\s)(-[DUI])\s*((?:"[^"]*"|\S)+)/g;
 
 /** clang writes the bytes of a file name that are not ASCII in octal. */
 function unescaped(name: string): string {
@@ -45,12 +44,10 @@ export function preprocess(
   signal?: AbortSignal,
 ): Promise<Preprocessed & { succeeded: boolean; log: string }> {
   return withCompilerInput(sources, async (input) => {
-    const own = [...input.options.matchAll(OPTION)].map(
-      ([, flag, value]) => flag + value.replace(/(?<!\\)"/g, '').replaceAll('\\"', '"'),
-    );
+    const own = preprocessorOptions(input.options).words;
     const options = [...language, '-cl-no-stdinc', '-E', ...macroOptions(macros), ...own];
     const { succeeded, output, log } = await runClang(options, input.text, signal);
-    const restorePaths = (text: string): string => input.restorePaths(text);
+    const { restorePaths } = input;
     return { succeeded, log: restorePaths(log), ...withoutMarkers(output, restorePaths) };
   });
 }

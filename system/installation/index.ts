@@ -9,6 +9,7 @@ export const installation = {
   recorder: join(packageRoot, 'out/native/libclscope-recorder.so'),
   engine: join(packageRoot, 'out/engine/worker.js'),
   agent: join(packageRoot, 'out/engine/agent.js'),
+  replay: join(packageRoot, 'out/engine/replay.js'),
   askpass: join(packageRoot, 'assets/askpass.sh'),
   cli: join(packageRoot, 'out/cli/clscope.js'),
   samples: join(packageRoot, 'sample-kernels'),

@@ -2,6 +2,7 @@ import { groups } from 'd3';
 import { countOf, formatDuration, formatPercent } from '../../base/units.ts';
 import { CallCode, NONE } from '../../trace/model.ts';
 import { describeCalls } from '../call-sites/sites.ts';
+import { isCudaTrace } from '../commands.ts';
 import { SpanSet } from '../spans.ts';
 import { wholeSpan } from '../wall/whole-span.ts';
 import type { Finder, Found, TraceEvidence } from './evidence.ts';
@@ -66,8 +67,9 @@ function findLongBuilds({ trace }: TraceEvidence): Found[] {
       severity: 'advice',
       title: 'Building takes most of the run',
       evidence: `${countOf(calls.length, 'call')} took ${formatDuration(building.totalNs)} (${formatPercent(building.totalNs / (to - from))} of the wall time): ${describeCalls(trace, calls)}.`,
-      nextStep:
-        'Keep the binaries (CL_PROGRAM_BINARIES) or the driver’s cache between runs, and build only the kernels that are launched.',
+      nextStep: isCudaTrace(trace)
+        ? 'Compile for this GPU’s own architecture (nvcc -arch=native), so that the driver has no PTX to translate, or keep its cache between runs.'
+        : 'Keep the binaries (CL_PROGRAM_BINARIES) or the driver’s cache between runs, and build only the kernels that are launched.',
       rows: [],
       stack: stack[longest],
     },

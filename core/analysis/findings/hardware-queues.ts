@@ -49,7 +49,7 @@ function find(evidence: ProcessEvidence): Found[] {
   const limit = trace.meta.hardwareQueues ?? Infinity;
   let queueCount = 0;
   for (const { id, platform = 'NVIDIA' } of trace.devices) {
-    if (!platform.includes('NVIDIA')) continue;
+    if (!/NVIDIA|CUDA/.test(platform)) continue;
     const kernels = scope.byStart.filter((row) => {
       const queue = commands.queue[row];
       return (

@@ -1,6 +1,6 @@
 import { countOf } from '../../base/units.ts';
 import { CallCode, NONE, TypeCode } from '../../trace/model.ts';
-import { deviceOfCommand, sharesHostMemory } from '../commands.ts';
+import { deviceOfCommand, isCudaTrace, sharesHostMemory } from '../commands.ts';
 import type { Finder, Found, ProcessEvidence } from './evidence.ts';
 
 /** An enqueue that copies nothing returns within some microseconds. */
@@ -51,8 +51,7 @@ function find({ trace, scope, claim, timeAndShare }: ProcessEvidence): Found[] {
       severity: 'advice',
       title: 'Pageable transfers block the host',
       evidence: `${countOf(claim.count, 'non-blocking transfer')} kept the host inside the enqueue call for ${timeAndShare(claim.totalNs)}, during which it could enqueue nothing else.`,
-      nextStep:
-        'Transfer from pinned memory: in OpenCL, a buffer made with CL_MEM_ALLOC_HOST_PTR and mapped once. For a workload, add +pinned to an ordering to measure the gain.',
+      nextStep: `Transfer from pinned memory: ${isCudaTrace(trace) ? 'allocate it with cudaMallocHost' : 'in OpenCL, a buffer made with CL_MEM_ALLOC_HOST_PTR and mapped once'}. For a workload, add +pinned to an ordering to measure the gain.`,
       rows: claim.rows,
       remedy: { change: { unblocked: calls }, condition: 'if these calls returned at once' },
     },

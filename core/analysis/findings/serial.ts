@@ -16,6 +16,7 @@ import {
   NEGLIGIBLE_OVERLAP,
   queueName,
   sharesHostMemory,
+  isCudaTrace,
 } from '../commands.ts';
 import { deviceShares } from '../floor.ts';
 import type { Remedy } from '../replay/change.ts';
@@ -169,8 +170,7 @@ function findAcrossQueues(evidence: ProcessEvidence): Found[] {
       severity: 'advice',
       title: 'Commands on several queues ran one at a time',
       evidence: `The queues of one device never overlapped, yet ${missed(evidence)}.`,
-      nextStep:
-        'Call clFlush on each queue before waiting for any, since a driver may hold a queue back until then. Transfers may need pinned memory to overlap. If nothing helps, merge small kernels into one launch.',
+      nextStep: `${isCudaTrace(trace) ? 'Keep work off the default stream, which takes turns with the others' : 'Call clFlush on each queue before waiting for any, since a driver may hold a queue back until then'}. Transfers may need pinned memory to overlap. If nothing helps, merge small kernels into one launch.`,
       rows: claim.rows,
       remedy: sideBySide(evidence),
     },

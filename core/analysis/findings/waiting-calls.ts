@@ -9,6 +9,7 @@ import {
   isTransfer,
   sharesHostMemory,
   deviceOfCommand,
+  isCudaTrace,
 } from '../commands.ts';
 import { statesAccesses } from '../hazards/accesses.ts';
 import { Examples, type Finder, type Found, type ProcessEvidence } from './evidence.ts';
@@ -31,9 +32,8 @@ function seenByHost({ traits, buffers }: Trace): Uint8Array {
   const open = new Set(buffers.filter(({ host, shared }) => host ?? shared).map(({ id }) => id));
   return Uint8Array.from(traits, (entry) => {
     const { reads = [], writes = [] } = entry;
-    return Number(
-      statesAccesses(entry) && [...reads, ...writes].some(({ buffer }) => open.has(buffer)),
-    );
+    if (!statesAccesses(entry)) return Number(open.size > 0);
+    return Number([...reads, ...writes].some(({ buffer }) => open.has(buffer)));
   });
 }
 
@@ -138,7 +138,7 @@ function findNeedlessWaits(evidence: ProcessEvidence): Found[] {
       severity: 'advice',
       title: 'The host waits for results that it does not read',
       evidence: `${countOf(calls.length, 'wait')} emptied the device, although no data went to or from the host and more commands followed: ${describeCalls(trace, calls)}.`,
-      nextStep: `${needsEvent ? 'Put the commands on one in-order queue, or pass the earlier one’s event to the next, and remove the wait' : 'Remove the wait, since the queue keeps its commands in order'}. Keep it where it serves a timer or another library.`,
+      nextStep: `${needsEvent ? 'Put the commands on one in-order queue, or pass the earlier one’s event to the next, and remove the wait' : 'Remove the wait, since the queue keeps its commands in order'}. Keep it where it serves a timer or another library${isCudaTrace(trace) ? ', or where a kernel works on the host’s memory in place' : ''}.`,
       rows: examples.rows,
       stack: hostCalls.stack[found.find(({ next }) => next === examples.rows[0])?.call ?? calls[0]],
       remedy: { change: { unblocked: calls }, condition: 'without these waits' },
@@ -198,7 +198,7 @@ function findBlockingTransfers({ trace, scope, figures }: ProcessEvidence): Foun
       severity: 'advice',
       title: 'Transfers block the host, which has more to enqueue',
       evidence: `${countOf(calls.length, 'transfer')} did not return until done, and then the host went on to the next command: ${describeCalls(trace, calls)}.`,
-      nextStep: `Pass CL_FALSE${isInPlace ? '' : ', from pinned memory'}, and leave that memory alone until a later wait.${isInLoop ? ' To overlap transfers with kernels too, find the best ordering of a few iterations.' : ''}`,
+      nextStep: `${isCudaTrace(trace) ? 'Use cudaMemcpyAsync' : 'Pass CL_FALSE'}${isInPlace ? '' : ', from pinned memory'}, and leave that memory alone until a later wait.${isInLoop ? ' To overlap transfers with kernels too, find the best ordering of a few iterations.' : ''}`,
       rows: examples.rows,
       remedy: { change: { unblocked: calls }, condition: 'if these calls did not block' },
       leastShare: isInLoop && examples.totalNs > scope.activeNs * 0.1 ? 0 : 0.02,

@@ -1,7 +1,7 @@
 import { CallCode } from '../../trace/model.ts';
 import { DamagedRecord, RecordKind, RecordReader } from './records.ts';
 
-const SIGNS_OF_WORK: number[] = [RecordKind.device, RecordKind.buffer];
+const SIGNS_OF_WORK: number[] = [RecordKind.device, RecordKind.buffer, RecordKind.notice];
 const CALLS_OF_ANY_PROCESS = [CallCode.setup, CallCode.query, CallCode.release, CallCode.other];
 const MOST_HELD_BYTES = 16 << 20;
 
@@ -10,8 +10,8 @@ const MOST_HELD_BYTES = 16 << 20;
  * launchers do, or only name ranges, and those stay out of the trace.
  */
 export class Admission {
-  /** It has written records, and has never loaded OpenCL. */
-  lacksOpenCl: boolean | undefined;
+  /** It has written records, and has never loaded OpenCL or CUDA. */
+  lacksDriver: boolean | undefined;
   private held: Uint8Array[] | null = [];
   private heldBytes = 0;
 
@@ -23,16 +23,16 @@ export class Admission {
     this.heldBytes += records.length;
     if (!this.showsWork(records) && this.heldBytes < MOST_HELD_BYTES) return [];
     this.held = null;
-    this.lacksOpenCl = false;
+    this.lacksDriver = false;
     return held;
   }
 
   private showsWork(records: Uint8Array): boolean {
     const reader = new RecordReader(records);
-    this.lacksOpenCl ??= true;
+    this.lacksDriver ??= true;
     try {
       for (let kind = reader.next(); kind !== null; kind = reader.next()) {
-        if (kind === RecordKind.loaded) this.lacksOpenCl = false;
+        if (kind === RecordKind.loaded) this.lacksDriver = false;
         if (SIGNS_OF_WORK.includes(kind)) return true;
         if (kind !== RecordKind.callShape) continue;
         const [, code, name] = [reader.u16(), reader.u8(), reader.text()];

@@ -7,6 +7,7 @@ import {
   type Description,
 } from '../events.ts';
 import type { HostClock, RowLists, Warning } from '../../trace/model.ts';
+import { KernelNames } from './cuda/kernel-names.ts';
 import type { RawStack } from './stack-frames.ts';
 
 /** What an enqueue and any other call have in common, numbered as the trace numbers things. */
@@ -103,6 +104,8 @@ export class Batches {
   clock: HostClock | undefined;
   /** Calls name these by their place, from 1. */
   readonly stacks: RawStack[] = [];
+  readonly warnedOf = new Set<string>();
+  readonly kernelNames = new KernelNames();
   private lists = emptyLists();
   private changes: Changes = { processes: [], buffers: [] };
   private cpu: NonNullable<Description['cpu']> = { thread: [], at: [], ns: [] };
@@ -163,6 +166,7 @@ export class Batches {
   warn(warning: Warning): void {
     if (!this.warned.has(warning.message)) this.describe('warnings', () => warning);
     this.warned.add(warning.message);
+    this.warnedOf.add(warning.code);
   }
 
   /** Gives the command's number. */

@@ -82,7 +82,7 @@ export class HostRecords {
       offset: fields.u64(),
     }));
     const python = [];
-    while (fields.rest().length > 0)
+    while (fields.hasMore())
       python.push({ function: fields.text(), file: fields.text(), line: fields.i32() });
     this.stacks.push(this.batches.stacks.push({ native, python }));
   }

@@ -2,7 +2,7 @@ import { entryOf, type RecordReader } from './records.ts';
 import { outlineOf } from './source/outline.ts';
 import { ReadOnlyFinder } from './source/read-only.ts';
 
-/** `kRememberedSources` in native/opencl/recorder/records.h. */
+/** `kRememberedSources` in native/shared/recorder/records.h. */
 const REMEMBERED_SOURCES = 64;
 /** C++ has references, through which anything that looks like a load may store. */
 const CPLUSPLUS = /clc\+\+|-x\s*c\+\+/i;

@@ -1,7 +1,7 @@
 import type { Warning } from '../../trace/model.ts';
 import { entryOf } from './records.ts';
 
-/** What the recorder could not do, in the order of `Notice` in native/opencl/recorder/records.h. */
+/** What the recorder could not do, in the order of `Notice` in native/shared/recorder/records.h. */
 const NOTICES: ((detail: string) => Warning)[] = [
   (name: string): Warning => ({
     code: 'extension-calls',
@@ -23,9 +23,13 @@ const NOTICES: ((detail: string) => Warning)[] = [
       'A command used memory that clscope did not see allocated, such as a pipe or the program’s own. Hazards on that memory were not checked.',
   }),
   (): Warning => ({
-    code: 'slow-stacks',
+    code: 'no-cupti',
     message:
-      'The machine that ran the program lacks libunwind.so.8, so each call’s stack cost it several microseconds, which show as the host’s own work. Install libunwind there, or record with --no-stacks.',
+      'The program started CUDA, which is recorded through CUPTI, and that was not found. Install the CUDA toolkit, or name its folder in CLSCOPE_CUDA.',
+  }),
+  (reason: string): Warning => ({
+    code: 'no-cupti',
+    message: `The program started CUDA, and CUPTI could not record it (${reason}). It serves one profiler at a time, and must be as new as the GPU.`,
   }),
 ];
 

@@ -1,5 +1,6 @@
 import { STAMPS_PER_COMMAND, type CallShape } from '../events.ts';
 import {
+  CUDA_PLATFORM,
   HOST_CALL_KINDS,
   NONE,
   type HostCallKind,
@@ -11,17 +12,18 @@ import type { Batches, HostCall } from './batches.ts';
 import { Buffers } from './buffers.ts';
 import { Captured } from './captured.ts';
 import { CommandNumbers } from './command-numbers.ts';
+import { CudaDecoder } from './cuda/decoder.ts';
 import { HostRecords, wholeNumber } from './host-records.ts';
 import { Kernels } from './kernels.ts';
 import { HOST_RANGES_DROPPED, noticeOf } from './notices.ts';
 import { DamagedRecord, entryOf, RecordKind, RecordReader } from './records.ts';
 import { readCommandShape } from './shapes.ts';
 
-/** `kHostBuffer` in native/opencl/recorder/records.h. */
+/** `kHostBuffer` in native/shared/recorder/records.h. */
 const HOST_BUFFER = 0xffff_ffff;
 /** Each new address makes a shape, and a loop that fills an array must not use up the trace's. */
 const MOST_SHAPES_WITH_HOST_RANGES = 250_000;
-const NVIDIA_PLATFORM = 'NVIDIA CUDA';
+const NVIDIA_PLATFORMS = ['NVIDIA CUDA', CUDA_PLATFORM];
 const NVIDIA_CONNECTIONS = { usual: 8, most: 32 };
 const REMEMBERED_SHAPES = 65_536;
 const ORDERING_KINDS: HostCallKind[] = ['finish', 'wait', 'flush'];
@@ -51,6 +53,7 @@ export class ProcessDecoder {
   private readonly devices: number[] = [];
   private readonly queues: number[] = [];
   private readonly buffers: Buffers;
+  private readonly cuda: CudaDecoder;
   private readonly kernels = new Kernels();
   private readonly commands = new CommandNumbers();
   private readonly commandSlots: (CommandSlot | undefined)[] = [];
@@ -66,10 +69,15 @@ export class ProcessDecoder {
     this.batches = batches;
     this.host = new HostRecords(batches);
     this.buffers = new Buffers(batches, () => this.host.process());
+    this.cuda = new CudaDecoder(batches, this.host, this.devices);
   }
 
-  get usedOpenCl(): boolean {
-    return !this.admission.lacksOpenCl;
+  get hasLoadedDriver(): boolean {
+    return !this.admission.lacksDriver;
+  }
+
+  get hasCudaWork(): boolean {
+    return this.cuda.hasWork;
   }
 
   /** Takes whole records. From the first that is damaged, the rest is ignored, with a warning. */
@@ -99,6 +107,7 @@ export class ProcessDecoder {
 
   /** The calls that are still open never returned. `endedAt` is the process's end, if that is known. */
   end(endedAt?: number): void {
+    this.cuda.end();
     this.buffers.end();
     this.host.end(endedAt);
     this.releaseHeld();
@@ -158,7 +167,7 @@ export class ProcessDecoder {
       case RecordKind.launch:
         return this.captured.read(fields);
       default:
-        throw new DamagedRecord();
+        return this.cuda.read(kind, fields);
     }
   }
 
@@ -172,7 +181,7 @@ export class ProcessDecoder {
       unifiedMemory: fields.flag(),
     };
     const connections = wholeNumber(fields.text()) || NVIDIA_CONNECTIONS.usual;
-    if (device.platform === NVIDIA_PLATFORM)
+    if (NVIDIA_PLATFORMS.includes(device.platform))
       this.batches.limitQueues(Math.min(connections, NVIDIA_CONNECTIONS.most));
     this.devices.push(this.batches.describe('devices', (id) => ({ id, ...device })));
   }
@@ -248,8 +257,13 @@ export class ProcessDecoder {
     else this.commands.add(this.batches.enqueue(call, false));
   }
 
-  /** For when the process has been quiet for a while: a call that blocks that long was accepted. */
-  releaseHeld(): void {
+  /** A call that blocks for a while was accepted, and CUPTI has delivered what was complete. */
+  noteQuiet(): void {
+    this.releaseHeld();
+    this.cuda.noteQuiet();
+  }
+
+  private releaseHeld(): void {
     if (this.held) this.commands.add(this.batches.enqueue(this.held.call, true));
     this.held = null;
   }

@@ -1,5 +1,5 @@
 /**
- * The records that native/opencl/recorder/ writes. Each is a kind (u8), the length of its fields (u32),
+ * The records that the recorder writes. Each is a kind (u8), the length of its fields (u32),
  * and the fields. A list or a text begins with its length (u32); times are f64.
  */
 export const RecordKind = {
@@ -33,7 +33,7 @@ export const RecordKind = {
   source: 14,
   /** name, its pointer arguments' names (empty for the others), has qualifiers u8, the sources of its program */
   kernel: 15,
-  /** The process has loaded OpenCL. No fields. */
+  /** The process has loaded OpenCL or CUDA. No fields. */
   loaded: 16,
   /** path */
   module: 17,
@@ -53,6 +53,18 @@ export const RecordKind = {
   rangeEnd: 24,
   /** How many commands came before the recorded part, u64 */
   commandsBefore: 25,
+  /** number u16, role u8, name */
+  cudaFunction: 26,
+  /** id u32, device u32, its default stream u32 */
+  cudaContext: 27,
+  /** stream u32, context u32 */
+  cudaBlockingStream: 28,
+  /** To the end, what cuda/calls.ts reads */
+  cudaCalls: 29,
+  /** The demangled name. They are numbered from 0. */
+  cudaKernelName: 30,
+  /** seen at, then to the end what cuda/work.ts reads */
+  cudaWork: 31,
 } as const;
 
 /** The records lie in the recorded program's memory, where a stray write can reach them. */
@@ -95,6 +107,14 @@ export class RecordReader {
     if (bytes > this.end - at) throw new DamagedRecord();
     this.at += bytes;
     return at;
+  }
+
+  hasMore(): boolean {
+    return this.at < this.end;
+  }
+
+  skip(bytes: number): void {
+    this.take(bytes);
   }
 
   u8(): number {

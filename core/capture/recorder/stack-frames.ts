@@ -17,11 +17,16 @@ export interface RawStack {
 }
 
 /** clscope, and the loader with any layer or stand-in between the program and the recorder. */
-const WAY_IN = /^(libclscope-|libOpenCL\.so)/;
+const WAY_IN = /^(libclscope-|libOpenCL\.so|libcuda\.so|libcupti\.so)/;
 const C_LIBRARY = /^(libc|libpthread|ld-linux[\w-]*|ld)[.-](so|\d)/;
-const WRAPPING_FILE =
-  /\/CL\/(opencl|cl2?)\.hpp$|\/boost\/compute\/|\/include\/c\+\+\/|\/(pyopencl|pytools)\/|^<(pyopencl|generated)/;
-const WRAPPING_FUNCTION = /^(cl|boost::compute)::/;
+const WRAPPING_FILES = [
+  /\/CL\/(opencl|cl2?)\.hpp$|\/boost\/compute\/|\/include\/c\+\+\/|\/(pyopencl|pytools)\/|^<(pyopencl|generated)/,
+  /\/include\/(cuda_runtime\.h|crt\/|thrust\/|cub\/|cccl\/)|\/libcu(dart|blas|dnn|fft|rand|sparse|solver)/,
+  /-packages\/(torch|cupy|triton|numba)\/.*\.py$/,
+];
+const WRAPPING_FUNCTION = /^((cl|boost::compute|cudart)::|_*cuda[A-Z]\w+$)/;
+/** The inner functions of CUDA's runtime have hashes for names. */
+const HASHED_FUNCTION = /^libcudart_static_/;
 
 const isIn = (pattern: RegExp, address: Address | undefined): boolean =>
   address !== undefined && pattern.test(fileName(address.module));
@@ -37,15 +42,33 @@ export function ownAddresses({ native }: RawStack): Address[] {
   return native.slice(inner, outer).reverse();
 }
 
-function wraps({ file, module, function: name }: StackFrame): boolean {
-  return WRAPPING_FILE.test(file ?? module ?? '') || WRAPPING_FUNCTION.test(name ?? '');
+function isLaunchStub({ file = '', function: name = '' }: StackFrame): boolean {
+  return file.endsWith('.cudafe1.stub.c') || name.includes('_device_stub_');
+}
+
+function wraps(frame: StackFrame): boolean {
+  const { file, module, function: name } = frame;
+  const isInWrapper = WRAPPING_FILES.some((pattern) => pattern.test(file ?? module ?? ''));
+  return isInWrapper || WRAPPING_FUNCTION.test(name ?? '') || isLaunchStub(frame);
+}
+
+/** nvcc makes a host function with the kernel's name and line, which a tail call may have removed. */
+function placeOfKernelShim(frames: StackFrame[]): number {
+  const at = frames.findIndex(isLaunchStub);
+  if (at < 1) return -1;
+  const name = /(\w+)(<|$)/.exec(frames[at - 1].function ?? '')?.[1];
+  return frames[at].inlined || (name && frames[at].function?.includes(name)) ? at - 1 : -1;
 }
 
 /** A line of the program says more than an address in a library that it called, such as CLBlast. */
-function withWrappersMarked(frames: StackFrame[]): StackFrame[] {
-  const site = frames.findLastIndex((frame) => frame.line !== undefined && !wraps(frame));
+function withWrappersMarked(all: StackFrame[]): StackFrame[] {
+  const hashed = all.findIndex((frame) => HASHED_FUNCTION.test(frame.function ?? ''));
+  const frames = hashed < 0 ? all : all.slice(0, hashed);
+  const shim = placeOfKernelShim(frames);
+  const isWrapper = frames.map((frame, at) => at === shim || wraps(frame));
+  const site = frames.findLastIndex(({ line }, at) => line !== undefined && !isWrapper[at]);
   return frames.map((frame, at) =>
-    wraps(frame) || (site >= 0 && at > site) ? { ...frame, wrapper: true } : frame,
+    isWrapper[at] || (site >= 0 && at > site) ? { ...frame, wrapper: true } : frame,
   );
 }
 

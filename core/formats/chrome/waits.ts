@@ -1,15 +1,9 @@
 /** Turns a tool's records of synchronisation into wait lists. */
 
-/** What a host call does to order work. An `event` is any number that its record and its waits share. */
-export type Sync =
-  | { kind: 'record'; queue: number; event: number }
-  | { kind: 'queue-waits'; queue: number; event: number }
-  | { kind: 'event'; event: number }
-  | { kind: 'queue'; queue: number }
-  /** Without `queues`, all of the process's. */
-  | { kind: 'device'; queues?: ReadonlySet<number> }
-  /** The file says that the host waited, and not for what. */
-  | { kind: 'unstated' };
+import { CLOCK_SLACK_NS, StreamOrder, type StreamSync } from '../../trace/stream-order.ts';
+
+/** `unstated`: the file says that the host waited, and not for what. */
+export type Sync = StreamSync | { kind: 'unstated' };
 
 export interface PlacedCommand {
   id: number;
@@ -31,9 +25,6 @@ interface Times {
   start: Float64Array;
   end: Float64Array;
 }
-
-/** A device's clock is aligned to the host's only roughly. */
-const CLOCK_SLACK_NS = 20_000;
 
 /** Of the commands enqueued before a call, the last to end while it lasted. */
 function lastEndedWithin(
@@ -61,44 +52,17 @@ export function resolveWaits(commands: PlacedCommand[], calls: WaitingCall[], ti
   const byEnd = commands
     .filter(({ slice }) => !Number.isNaN(end[slice]))
     .sort((a, b) => end[a.slice] - end[b.slice]);
-  const newest = new Map<number, PlacedCommand>();
-  /** What each queue's next command has to wait for on other queues. */
-  const pending = new Map<number, Set<PlacedCommand>>();
-  const events = new Map<number, PlacedCommand[]>();
-  const heldBy = (queue: number): PlacedCommand[] =>
-    [newest.get(queue) ?? [], ...(pending.get(queue) ?? [])].flat();
+  const order = new StreamOrder<PlacedCommand>();
   const endedBy = (awaited: Iterable<PlacedCommand>, time: number): PlacedCommand[] =>
     [...awaited].filter(({ slice }) => end[slice] <= time + CLOCK_SLACK_NS);
 
   function enqueue(command: PlacedCommand): void {
-    const awaited = pending.get(command.queue);
+    const awaited = order.enqueue(command);
     if (awaited) command.waitsFor = endedBy(awaited, start[command.slice]);
-    pending.delete(command.queue);
-    newest.set(command.queue, command);
   }
 
-  function apply(sync: Sync, call: number): PlacedCommand[] {
-    switch (sync.kind) {
-      case 'record':
-        events.set(sync.event, heldBy(sync.queue));
-        return [];
-      case 'queue-waits': {
-        const awaited = pending.get(sync.queue) ?? new Set();
-        for (const command of events.get(sync.event) ?? [])
-          if (command.queue !== sync.queue) awaited.add(command);
-        pending.set(sync.queue, awaited);
-        return [];
-      }
-      case 'event':
-        return events.get(sync.event) ?? [];
-      case 'queue':
-        return heldBy(sync.queue);
-      case 'device':
-        return [...newest.values()].filter(({ queue }) => sync.queues?.has(queue) ?? true);
-      case 'unstated':
-        return lastEndedWithin(byEnd, times, call);
-    }
-  }
+  const apply = (sync: Sync, call: number): PlacedCommand[] =>
+    sync.kind === 'unstated' ? lastEndedWithin(byEnd, times, call) : order.apply(sync);
 
   // Old files count whole microseconds. At a tie, the order of the slices is that of the calls.
   const isBefore = ({ call, enqueuedAt }: PlacedCommand, slice: number): boolean =>

@@ -17,6 +17,8 @@ const request = z.object({
   repeat: z.int().positive().optional(),
   /** Look for problems alone, and never run the plain kernel, which may crash. */
   problemsOnly: z.boolean().optional(),
+  /** Add NVIDIA's counters. A CUDA kernel gets them anyway. */
+  hardware: z.boolean().optional(),
   /** Measure the device's peaks, although they are kept. */
   measurePeaks: z.boolean().optional(),
   /** Set on the user's computer, which has clang, for the machine that has the device. */

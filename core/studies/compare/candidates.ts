@@ -1,3 +1,4 @@
+import type { Api } from '../../workload/device/model.ts';
 import { planFor } from '../../workload/ordering/index.ts';
 import type { Orderable } from '../../workload/ordering/ordering.ts';
 import type { Plan } from '../../workload/plan/model.ts';
@@ -7,6 +8,7 @@ function samePlan(a: Plan, b: Plan): boolean {
   const modes = ({ queues }: Plan) => queues.map(({ outOfOrder }) => outOfOrder).join();
   return (
     a.hostMemory === b.hostMemory &&
+    a.asGraph === b.asGraph &&
     modes(a) === modes(b) &&
     JSON.stringify(a.hostActions) === JSON.stringify(b.hostActions) &&
     a.commands.length === b.commands.length &&
@@ -22,12 +24,20 @@ function samePlan(a: Plan, b: Plan): boolean {
   );
 }
 
+/** CUDA has no out-of-order stream, and a graph takes its place. */
+function onStreams(names: string[]): string[] {
+  return names
+    .filter((name) => !/^barriers|^out-of-order.*breadth/.test(name))
+    .map((name) => name.replace('out-of-order', 'graph'));
+}
+
 /**
  * What "find the best ordering" tries, `in-order` first, or for a recorded range `as-written`. Each further candidate widens every
  * interval, so those that come to the same plan as an earlier one are left out.
  */
 export function candidatePlans(
   workload: Orderable & Pick<Workload, 'ordering' | 'recorded'>,
+  api: Api = 'opencl',
 ): Plan[] {
   const pinned = new Set(
     workload.memories.flatMap((each) =>
@@ -57,7 +67,7 @@ export function candidatePlans(
   names.push(workload.ordering);
 
   const plans: Plan[] = [];
-  for (const name of names) {
+  for (const name of api === 'cuda' ? onStreams(names) : names) {
     const plan = planFor(workload, name);
     if (!plans.some((earlier) => samePlan(earlier, plan))) plans.push(plan);
   }

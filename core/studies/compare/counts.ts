@@ -1,5 +1,6 @@
 /** What `explain` counts differently in two versions. */
 import { formatCount } from '../../base/units.ts';
+import { COMPARABLE_COUNTS } from '../explain/hardware/wording.ts';
 import type { Counts, Explanation, KernelExplanation } from '../explain/model.ts';
 import type { Comparison, CountChange, CountChanges } from './model.ts';
 
@@ -22,6 +23,9 @@ const FIGURES: [key: keyof Counts, label: string, isSampled?: boolean][] = [
   ['activeLanes', 'Active lanes', true],
 ];
 
+/** How far counted passes and lanes were seen to lie from the hardware's. */
+const MIXED_ERROR = 0.1;
+
 /** One kernel against one, whatever their names. Those of workloads pair by step, or else by name. */
 function pairsOf(
   before: Explanation,
@@ -38,8 +42,10 @@ function pairsOf(
 }
 
 function figuresOf(earlier: KernelExplanation, later: KernelExplanation): CountChange[] {
-  const error = (earlier.sampleError ?? 0) + (later.sampleError ?? 0);
+  const isMixed = earlier.isByHardware !== later.isByHardware;
+  const error = (earlier.sampleError ?? 0) + (later.sampleError ?? 0) + (isMixed ? MIXED_ERROR : 0);
   return FIGURES.flatMap(([key, label, isSampled]) => {
+    if (isMixed && !COMPARABLE_COUNTS.some(([, comparable]) => comparable === key)) return [];
     const [before, after] = [earlier, later].map(({ totals }) => totals?.[key] ?? null);
     if (before === null || after === null || (before === 0 && after === 0)) return [];
     const noise = Math.max(before, after) * (isSampled ? Math.max(error, 1e-6) : 0);
@@ -48,6 +54,8 @@ function figuresOf(earlier: KernelExplanation, later: KernelExplanation): CountC
 }
 
 function onlyIn(some: KernelExplanation, other: KernelExplanation): string[] {
+  // The hardware tells lines and not accesses, so it cannot show all that counting finds.
+  if (some.isByHardware !== other.isByHardware) return [];
   const own = some.findings.filter(
     ({ code }) => !other.findings.some((each) => each.code === code),
   );

@@ -151,3 +151,15 @@ describe('on seeded timings', () => {
     expect(shareOfTrials('long tails', 20, [1, 0.8], holds)).toBeGreaterThan(0.95);
   });
 });
+
+test('a difference that unlike clocks could make is no verdict', () => {
+  const contenders = [59_000, 56_700].map((ns) => ({
+    name: `${ns}`,
+    samplesNs: Array(10).fill(ns),
+    outputsMatch: true,
+  }));
+  expect([0, 4000].map((slackNs) => judge(contenders, [], 0, slackNs).results[1].verdict)).toEqual([
+    'faster',
+    'unclear',
+  ]);
+});

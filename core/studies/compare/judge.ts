@@ -9,12 +9,22 @@ export const LEAST_DIFFERENCE = 0.02;
 type Relation = Pick<Standing, 'ratio' | 'ratioLow' | 'ratioHigh'>;
 const NO_RELATION: Relation = { ratio: null, ratioLow: null, ratioHigh: null };
 
-function relate({ samplesNs }: Contender, base: Contender, risk: number): Relation {
+function relate(
+  { samplesNs }: Contender,
+  base: Contender,
+  risk: number,
+  slackNs: number,
+): Relation {
   const ratio = median(samplesNs) / median(base.samplesNs);
   if (!Number.isFinite(ratio)) return NO_RELATION;
   const interval = ratioInterval(samplesNs, base.samplesNs, risk);
   if (!interval) return { ...NO_RELATION, ratio };
-  return { ratio, ratioLow: Math.min(interval[0], ratio), ratioHigh: Math.max(interval[1], ratio) };
+  const slack = slackNs / median(base.samplesNs);
+  return {
+    ratio,
+    ratioLow: Math.max(0, Math.min(interval[0], ratio) - slack),
+    ratioHigh: Math.max(interval[1], ratio) + slack,
+  };
 }
 
 function verdictOf({ ratioLow, ratioHigh }: Relation): Verdict {
@@ -29,8 +39,16 @@ export function ranking(results: Standing[]): number[] {
   return [...results.keys()].sort((a, b) => faulty(a) - faulty(b) || timeOf(a) - timeOf(b));
 }
 
-/** The baseline is `first`, or if that has a fault, the first that has none. */
-export function judge(contenders: Contender[], notes: string[] = [], first = 0): Comparison {
+/**
+ * The baseline is `first`, or if that has a fault, the first that has none. `slackNs` widens the
+ * intervals, for contenders whose clocks do not take in the same.
+ */
+export function judge(
+  contenders: Contender[],
+  notes: string[] = [],
+  first = 0,
+  slackNs = 0,
+): Comparison {
   const sound = [...contenders.keys()]
     .filter((index) => contenders[index].fault === undefined)
     .sort((a, b) => Number(b === first) - Number(a === first));
@@ -45,7 +63,7 @@ export function judge(contenders: Contender[], notes: string[] = [], first = 0):
       return { ...contender, medianNs, ...NO_RELATION, ratio: 1, verdict: 'baseline' };
     if (contender.partial) return { ...contender, medianNs, ...NO_RELATION, verdict: 'partial' };
     const relation =
-      baseline === null ? NO_RELATION : relate(contender, contenders[baseline], risk);
+      baseline === null ? NO_RELATION : relate(contender, contenders[baseline], risk, slackNs);
     const verdict = sound.includes(index) ? verdictOf(relation) : ran ? 'wrong' : 'unsupported';
     return { ...contender, medianNs, ...relation, verdict };
   });
@@ -60,7 +78,10 @@ export function judge(contenders: Contender[], notes: string[] = [], first = 0):
       : sound
           .slice(1)
           .filter((index) => index !== winner && results[index].verdict !== 'slower')
-          .filter((index) => verdictOf(relate(results[index], results[winner], risk)) !== 'slower');
+          .filter(
+            (index) =>
+              verdictOf(relate(results[index], results[winner], risk, slackNs)) !== 'slower',
+          );
   const fewest = Math.min(...sound.map((index) => contenders[index].samplesNs.length));
   const needed = fewestSamples(risk);
   const tooFew = sound.length > 1 && fewest > 1 && fewest < needed;

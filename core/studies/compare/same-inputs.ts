@@ -4,6 +4,7 @@ import { parseRange, parseSize, QUANTITY } from '../../workload/file/sizes.ts';
 import type { FilledArgument, FilledForm } from '../../workload/form/fill.ts';
 import type { KernelForm } from '../../workload/form/target.ts';
 import { builtinLayout } from '../../workload/program/layout.ts';
+import { kernelNamed, plainNameOf } from '../../workload/program/names.ts';
 import type { ArgumentInfo, KernelInfo } from '../../workload/program/model.ts';
 
 export interface FormVersion {
@@ -93,7 +94,9 @@ class Rival {
     first: KernelInfo,
   ) {
     const { form, kernels } = version;
-    const kernel = form.kernel || kernels.find(({ name }) => name === first.name)?.name;
+    const kernel =
+      form.kernel ||
+      (kernelNamed(kernels, first.name) ?? kernelNamed(kernels, plainNameOf(first.name)))?.name;
     this.kernel = version.fill({ ...form, kernel, args: {} }).kernel;
     this.names = pairArguments(first, this.kernel);
     this.typed = typedFor(form, this.kernel);
@@ -133,8 +136,8 @@ class Rival {
 
   /** The first version's range, narrowed where each work-item takes several elements. */
   globalAfter(first: FilledForm, firstTyped: Texts): string | undefined {
-    const { global: typed } = this.version.form;
-    if (typed?.trim() || first.global.error) return typed;
+    const { global: typed, grid } = this.version.form;
+    if (typed?.trim() || grid?.trim() || first.global.error) return typed;
     const sizes = parseRange(first.global.text);
     const own = this.fill(first, firstTyped, undefined).global;
     if (parseRange(own.text).length !== sizes.length) return own.text;

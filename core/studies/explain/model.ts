@@ -73,11 +73,31 @@ export const access = z.object({
 });
 export type Access = z.infer<typeof access>;
 
+/** The share of the whole launch's samples in which a warp was waiting for that. */
+export const stall = z.object({ reason: z.string(), share: z.number() });
+export type Stall = z.infer<typeof stall>;
+
+/** Measured by NVIDIA's profiler, from empty caches. Shares are from 0 to 1. */
+export const hardwareCounters = z.object({
+  dramReadBytes: figure,
+  dramWriteBytes: figure,
+  l1HitShare: figure,
+  l2HitShare: figure,
+  achievedOccupancy: figure,
+  /** Of the machine's instructions. Constant memory and the collisions of atomics are not among them. */
+  totals: counts,
+  /** The commonest first. */
+  stalls: z.array(stall),
+});
+export type HardwareCounters = z.infer<typeof hardwareCounters>;
+
 export const lineCounts = place.extend({
   ...counts.shape,
   accesses: z.array(access),
   /** Derived: its part of the kernel's cost under the model, from 0 to 1. */
   share: z.number(),
+  /** From the hardware, the commonest first. */
+  stalls: z.array(stall).optional(),
 });
 export type LineCounts = z.infer<typeof lineCounts>;
 
@@ -159,6 +179,11 @@ export const kernelExplanation = place.extend({
   /** Both are of the device that ran it, whatever the model. Null without counts. */
   roofline: roofline.nullish(),
   occupancy: occupancy.optional(),
+  hardware: hardwareCounters.optional(),
+  /** No copy was run: the totals and the lines are the hardware's too, and no problem was looked for. */
+  isByHardware: z.boolean().optional(),
+  /** Where counters were asked for, and could not be had. */
+  whyNoHardware: z.string().optional(),
 });
 export type KernelExplanation = z.infer<typeof kernelExplanation>;
 

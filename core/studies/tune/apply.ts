@@ -16,7 +16,7 @@ import type { KernelForm } from '../../workload/form/target.ts';
 import { macrosSetByParameters, soleParameterIn, withDefines, withFlags } from './build-options.ts';
 import type { Configuration, Subject } from './model.ts';
 
-type Tuned = Pick<Subject, 'kernel' | 'program' | 'space'>;
+type Tuned = Pick<Subject, 'kernel' | 'program' | 'space'> & Partial<Pick<Subject, 'global'>>;
 
 /** The options of a configuration, from those of the target as it stands. */
 export function optionsFor(
@@ -31,13 +31,15 @@ export function optionsFor(
 /** The fields that change. Those that are arithmetic on the macros stay as they are. */
 export function applyToForm(
   form: KernelForm,
-  { space }: Tuned,
+  { space, global }: Tuned,
   configuration: Configuration,
 ): KernelForm {
   const follows = space?.local === (form.local ? 'own' : 'required');
   return {
     options: optionsFor(form.options ?? '', configuration, space),
     ...(!follows && { local: configuration.local?.join(',') ?? 'driver' }),
+    // Other blocks were tried with as many threads in all.
+    ...(!follows && form.grid && global && { global: global.join('x'), grid: '' }),
     // They would be guessed anew from the new sizes, and the kernel would do other work.
     ...(space?.guesses && { args: { ...space.guesses, ...form.args } }),
   };

@@ -11,6 +11,13 @@ export const MATH_FLAGS = [
   '-cl-fast-relaxed-math',
 ];
 
+export const CUDA_MATH_FLAGS = [
+  '--ftz=true',
+  '--prec-div=false',
+  '--prec-sqrt=false',
+  '--use_fast_math',
+];
+
 /** The options with these macros set, in place of any earlier definition there. */
 export function withDefines(options: string, defines: Configuration['defines']): string {
   return Object.entries(defines).reduce((text, [name, value]) => {

@@ -3,7 +3,13 @@ import { inputError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
 import { resolveParameters } from '../../workload/file/parameters.ts';
 import { asArithmetic, definesIn, withoutComments } from '../../workload/form/macros.ts';
-import { hasFlag, macrosSetByParameters, MATH_FLAGS, soleParameterIn } from './build-options.ts';
+import {
+  CUDA_MATH_FLAGS,
+  hasFlag,
+  macrosSetByParameters,
+  MATH_FLAGS,
+  soleParameterIn,
+} from './build-options.ts';
 import type { Configuration, SpaceFacts, Wishes } from './model.ts';
 import type { Setting, Uses } from './uses.ts';
 import type { Lists } from './wishes.ts';
@@ -159,11 +165,11 @@ export function outlineOf(
   const hasMath =
     code.kind === 'source' &&
     /\b(float|double|half)\d*\b/.test(`${withoutComments(uses.source)} ${options}`);
+  const mathFlags = setting.kernels.some(({ isCuda }) => isCuda) ? CUDA_MATH_FLAGS : MATH_FLAGS;
   const isHeld = isWanted && isBound && !follows && !values;
   return {
     dimensions,
-    mathFlags:
-      isNothingAsked && hasMath ? MATH_FLAGS.filter((flag) => !hasFlag(options, flag)) : [],
+    mathFlags: isNothingAsked && hasMath ? mathFlags.filter((flag) => !hasFlag(options, flag)) : [],
     local: values ? 'swept' : launch.hasRequiredSize && !follows ? 'required' : 'own',
     present: presentOf(dimensions, setting, launch),
     notes: isHeld

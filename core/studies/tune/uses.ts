@@ -2,7 +2,7 @@
 import { namesIn } from '../../workload/file/expression-syntax.ts';
 import type { WorkloadFile } from '../../workload/file/parse.ts';
 import { programsOf } from '../../workload/file/programs.ts';
-import type { KernelStep, WrittenStep } from '../../workload/file/schema.ts';
+import { kernelStepsIn } from '../../workload/file/schema.ts';
 import type { DeviceFacts } from '../../workload/file/scope.ts';
 import type { FilledField, FilledForm } from '../../workload/form/fill.ts';
 import { definesIn, Macros, withoutComments } from '../../workload/form/macros.ts';
@@ -32,12 +32,6 @@ function textsIn(value: unknown, isArgument = false): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) =>
     LABELS.has(key) && !isArgument ? [] : textsIn(inner, key === 'args' || key === 'buffers'),
-  );
-}
-
-export function kernelStepsIn(steps: readonly WrittenStep[]): KernelStep[] {
-  return steps.flatMap((step) =>
-    'steps' in step ? kernelStepsIn(step.steps) : 'kernel' in step ? [step] : [],
   );
 }
 
@@ -138,7 +132,7 @@ export class Uses {
 
   private get fields(): FilledField[] {
     const { form } = this.setting;
-    return form ? [form.global, form.local, form.offset, ...form.args] : [];
+    return form ? [form.global, form.grid, form.local, form.offset, ...form.args] : [];
   }
 
   private isRead(macro: string, source: string, options: string): boolean {

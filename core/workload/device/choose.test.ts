@@ -25,3 +25,27 @@ test('takes an index, or a part of one name', () => {
   expect(() => chooseDevice(DEVICES, '100')).toThrow('No device matches');
   expect(() => chooseDevice(DEVICES, 'l')).toThrow('Several devices match');
 });
+
+test('a choice names the hardware, and the program chooses its API', () => {
+  const gpu = (api: string, platform: string) => ({ ...DEVICES[2], api, platform });
+  const [byOpenCl, byCuda] = [gpu('opencl', 'NVIDIA CUDA'), gpu('cuda', 'CUDA')];
+  const all = [{ ...DEVICES[1], api: 'opencl' }, byOpenCl, byOpenCl, byCuda, byCuda].map(
+    (device, index) => ({ ...device, index }) as DeviceInfo,
+  );
+  const chosen = (choice?: string, api?: 'opencl' | 'cuda', among = all) =>
+    chooseDevice(among, choice, api).index;
+  expect([
+    chosen(),
+    chosen(undefined, 'cuda'),
+    chosen('2', 'cuda'),
+    chosen('4', 'opencl'),
+    chosen('4'),
+  ]).toEqual([1, 3, 4, 2, 4]);
+  const oneGpu = [all[0], all[1], all[3]];
+  expect([
+    chosen('NVIDIA', undefined, oneGpu),
+    chosen('H100', undefined, oneGpu),
+    chosen('NVIDIA', 'cuda', oneGpu),
+  ]).toEqual([1, 1, 3]);
+  expect(() => chosen('pocl', 'cuda')).toThrow('cpu-skylake does not run CUDA');
+});

@@ -1,6 +1,10 @@
 import type { TraceDevice } from '../../trace/model.ts';
 
+export type Api = 'opencl' | 'cuda';
+
 export interface DeviceInfo {
+  /** A GPU that has both is listed once for each, OpenCL's devices first. */
+  api: Api;
   /** Its place in the list of all devices, as `--device` takes it. */
   index: number;
   /** The ssh destination of its machine. Absent for the user's own. */
@@ -75,4 +79,6 @@ export interface DeviceListing {
   problems: DriverProblem[];
   /** What the machine lacks for recording, where that was asked. */
   recording?: DriverProblem[];
+  /** What it lacks for CUDA, which is no fault. */
+  cuda?: DriverProblem[];
 }

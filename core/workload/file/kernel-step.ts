@@ -3,6 +3,7 @@ import { countOf } from '../../base/units.ts';
 import type { ArgumentValue, KernelOperation, MemoryRange } from '../plan/model.ts';
 import { builtinLayout, vectorLayout } from '../program/layout.ts';
 import type { ArgumentInfo, TypeLayout } from '../program/model.ts';
+import { kernelNamed } from '../program/names.ts';
 import { encodeValue } from '../program/values.ts';
 import type { NDRange } from '../../trace/model.ts';
 import type { Environment } from './environment.ts';
@@ -21,6 +22,7 @@ export interface StepContext {
 
 interface Signature {
   program: string;
+  kernel: string;
   args: ArgumentInfo[];
 }
 
@@ -32,7 +34,11 @@ function signatureOf(step: KernelStep, { environment: { programs } }: StepContex
   if (!programs) {
     const unknown = { kind: 'unknown', typeName: '', addressSpace: 'global' } as const;
     const args = Object.keys(step.args ?? {}).map((name) => ({ name, ...unknown }));
-    return { program: '', args: args.map((arg) => ({ ...arg, access: 'read-write' })) };
+    return {
+      program: '',
+      kernel: step.kernel,
+      args: args.map((arg) => ({ ...arg, access: 'read-write' })),
+    };
   }
   const candidates = programs.filter(({ name }) => (step.program ?? name) === name);
   if (step.program !== undefined && candidates.length === 0) {
@@ -42,9 +48,10 @@ function signatureOf(step: KernelStep, { environment: { programs } }: StepContex
     );
     throw new FieldError(['program'], inputError(`There is no program "${step.program}".`, hint));
   }
-  const found = candidates.flatMap(({ name: program, kernels }) =>
-    kernels.filter(({ name }) => name === step.kernel).map(({ args }) => ({ program, args })),
-  );
+  const found = candidates.flatMap(({ name: program, kernels }) => {
+    const kernel = kernelNamed(kernels, step.kernel);
+    return kernel ? { program, kernel: kernel.name, args: kernel.args } : [];
+  });
   if (found.length === 1) return found[0];
   const known = candidates.flatMap(({ kernels }) => kernels.map(({ name }) => name));
   const fault =
@@ -209,7 +216,7 @@ function argumentOf(
 
 export function kernelOperation(step: KernelStep, context: StepContext): KernelOperation {
   const { scope, memories } = context;
-  const { program, args: infos } = signatureOf(step, context);
+  const { program, kernel, args: infos } = signatureOf(step, context);
   const args = inField('args', () =>
     writtenArguments(step, infos, scope).map(([key, written], index) =>
       inField(key, () => argumentOf(infos[index], written, program, context)),
@@ -234,7 +241,7 @@ export function kernelOperation(step: KernelStep, context: StepContext): KernelO
     type: 'kernel',
     name: step.kernel,
     program,
-    kernel: step.kernel,
+    kernel,
     range: rangeOf(step, scope),
     args,
     reads: accesses('reads', 'write'),

@@ -20,7 +20,7 @@ export function pathAsSeenFrom(from: string, path: string): string {
   return path.startsWith(folder) ? path.slice(folder.length).replaceAll('\\', '/') : path;
 }
 
-export type TargetKind = 'workload' | 'source' | 'spirv' | 'binary' | 'cuda';
+export type TargetKind = 'workload' | 'source' | 'spirv' | 'binary';
 
 /** A file that is given to be run is a source, unless its name says otherwise. */
 export function kindOfTarget(path: string): TargetKind {

@@ -1,4 +1,6 @@
 import { inputError } from '../../base/errors.ts';
+import { isCudaFile } from '../../base/file-kinds.ts';
+import type { Api } from '../device/model.ts';
 import { inField } from './field-error.ts';
 import { resolveParameters } from './parameters.ts';
 import { inFile, type WorkloadFile } from './parse.ts';
@@ -37,6 +39,15 @@ function filesOf(name: string, written: WrittenProgram, from: string): ProgramFi
 export function programsOf({ document, path }: WorkloadFile): ProgramFiles[] {
   const written = document.program ? { [MAIN_PROGRAM]: document.program } : document.programs;
   return Object.entries(written ?? {}).map(([name, program]) => filesOf(name, program, path));
+}
+
+/** That of its programs. Undefined where it has none, and so runs on any device. */
+export function apiOf(file: WorkloadFile): Api | undefined {
+  const apis = new Set(
+    programsOf(file).map(({ paths }): Api => (isCudaFile(paths[0]) ? 'cuda' : 'opencl')),
+  );
+  if (apis.size > 1) throw inputError('A workload’s programs must be all OpenCL or all CUDA.');
+  return [...apis].at(0);
 }
 
 /** Runs `work`, and blames what it throws on the program's entry in the file. */

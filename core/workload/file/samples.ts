@@ -1,8 +1,11 @@
+import type { Api } from '../device/model.ts';
+
 export interface Sample {
   name: string;
   title: string;
   /** What to look for. */
   sentence: string;
+  api: Api;
   /** Inside the sample-kernels folder. */
   file: string;
   /** The ordering that its workload uses by default. */
@@ -18,7 +21,15 @@ function sample(
   view: Sample['view'],
   sentence: string,
 ): Sample {
-  return { name, title, sentence, file: `${name}/${name}.workload.json`, ordering, view };
+  return {
+    name,
+    title,
+    sentence,
+    api: 'opencl',
+    file: `${name}/${name}.workload.json`,
+    ordering,
+    view,
+  };
 }
 
 // prettier-ignore
@@ -57,4 +68,14 @@ export const SAMPLES: readonly Sample[] = [
     'Two devices of one context each compute a half, and the first joins the results.'),
   sample('device-enqueue', 'Device enqueue', 'in-order', 'timeline',
     'A kernel enqueues kernels: it ends at once, and completes when its children have.'),
+  ...[
+    sample('cuda-matmul', 'Matrix multiply in CUDA', 'in-order', 'timeline',
+      'A whole program with its main: compare the naive kernel with the tiled template.'),
+    sample('cuda-pipeline', 'Pipeline on streams', 'queues:3+pinned', 'compare',
+      'Eight chunks on CUDA streams: see what pinned memory gains, and what a graph does.'),
+    sample('hyper-q', 'Hyper-Q', 'queues:32', 'timeline',
+      '32 CUDA streams with one small kernel each: see all of them run at once.'),
+    sample('dynamic-parallelism', 'Dynamic parallelism', 'in-order', 'timeline',
+      'A CUDA kernel launches grids: the time of its children follows its own.'),
+  ].map((each): Sample => ({ ...each, api: 'cuda' })),
 ];

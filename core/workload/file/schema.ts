@@ -199,6 +199,12 @@ export interface ChunksStep {
 }
 export type WrittenStep = CommandStep | HostStep | LoopStep | ChunksStep;
 
+export function kernelStepsIn(steps: readonly WrittenStep[]): KernelStep[] {
+  return steps.flatMap((step) =>
+    'steps' in step ? kernelStepsIn(step.steps) : 'kernel' in step ? [step] : [],
+  );
+}
+
 const steps: z.ZodType<WrittenStep[]> = z.lazy(() => z.array(step).min(1)).meta({ id: 'steps' });
 const counter = identifier.optional().describe('A name for the number of the turn, from 0.');
 const step: z.ZodType<WrittenStep> = z.union([

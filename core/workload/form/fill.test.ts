@@ -194,3 +194,29 @@ test('a saved form is the workload that the form runs', () => {
     steps: [{ write: 'x' }, { write: 'y' }, { kernel: 'saxpy' }, { read: 'y' }, { read: 'z' }],
   });
 });
+
+describe('in CUDA', () => {
+  const source = `__global__ void scale(const float *in, float *out, int width, int height) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < width && y < height) out[y * width + x] = 2 * in[y * width + x];
+  }`;
+  const kernel = {
+    ...kernelInfo('scale(global const float *in, global float *out, int width, int height)'),
+    isCuda: true,
+  };
+  const filled = (form: KernelForm) => fillForm(form, [kernel], DEVICE, { source });
+  const sizes = (form: KernelForm) =>
+    (['grid', 'local', 'global'] as const).map((name) => filled(form)[name].text);
+
+  test('the grid counts blocks, and follows from threads that were typed', () => {
+    expect(sizes({ grid: '4x2', local: '32x8' })).toEqual(['4x2', '32x8', '128x16']);
+    expect(sizes({ global: '128x16', local: '32x8' })).toEqual(['4x2', '32x8', '128x16']);
+    expect(sizes({ grid: '4x2' })).toEqual(['4x2', '16x16', '64x32']);
+    expect(filled({ grid: 'many' }).grid.error).toBeDefined();
+  });
+
+  test('the guesses follow the indices in the body', () => {
+    const { args } = filled({ grid: '4x2', local: '32x8' });
+    expect(args.map(({ text }) => text)).toEqual(['2048:random', '2048:zeros', '128', '16']);
+  });
+});

@@ -1,4 +1,5 @@
 import { inputError, toFailure, type Failure } from '../../base/errors.ts';
+import type { NDRange } from '../../trace/model.ts';
 import type { KernelForm } from './target.ts';
 import type { ArgumentInfo, KernelInfo } from '../program/model.ts';
 import { argumentKeys } from '../file/kernel-step.ts';
@@ -8,6 +9,8 @@ import { suggest } from '../../base/suggest.ts';
 import { parseArgument, type ParsedArgument } from './argument-syntax.ts';
 import type { Outline } from '../dry-run/outline.ts';
 import { fitLaunch, outlinedKernel, type Fit, type FittedUse } from './fit.ts';
+import { inOpenClWords } from './cuda-text.ts';
+import { kernelNamed, plainNameOf } from '../program/names.ts';
 import * as guess from './guesses.ts';
 import type { Launch } from './index-bound.ts';
 import { KernelBody } from './kernel-body.ts';
@@ -29,6 +32,8 @@ export interface FilledArgument extends FilledField {
 export interface FilledForm {
   kernel: KernelInfo;
   global: FilledField;
+  /** The same in groups. Of the two, one that was not typed follows from the other. */
+  grid: FilledField;
   local: FilledField;
   offset: FilledField;
   options: string;
@@ -74,11 +79,45 @@ function guessed(text: string): FilledField {
   return { text, guessed: true };
 }
 
+/** A grid counts groups, so with one their size must be known first. */
+function sizesIn(
+  form: KernelForm,
+  workOut: (text: string) => string,
+  guessBlock: (dimensions: number) => number[],
+) {
+  const global = typed(form.global, parseRange, workOut);
+  const local = typed(form.local, parseLocal, workOut);
+  const grid = typed(global.field ? '' : form.grid, parseRange, workOut);
+  const groups = grid.value;
+  if (!groups) return { global: grid.field ? grid : global, grid, local };
+  const given = local.value ?? guessBlock(groups.length);
+  const axes = groups.length > given.length ? groups : given;
+  const block = axes.map((_, axis) => given.at(axis) ?? 1);
+  const items = block.map((size, axis) => size * (groups.at(axis) ?? 1));
+  const field = local.value || local.field?.error ? local.field : guessed('');
+  return {
+    grid,
+    global: { value: items, field: { text: items.join('x'), guessed: false } },
+    local: {
+      value: block,
+      field: field?.error ? field : { guessed: false, ...field, text: block.join('x') },
+    },
+  };
+}
+
+function gridOf({ global, local }: NDRange, isGuessed: boolean): FilledField {
+  const groups = global.map((size, axis) => Math.ceil(size / (local?.at(axis) ?? 1)));
+  return { text: groups.join('x'), guessed: isGuessed };
+}
+
 function chooseKernel(name: string | undefined, kernels: KernelInfo[]): KernelInfo {
-  const kernel = name ? kernels.find((known) => known.name === name) : kernels.at(0);
+  const kernel = name ? kernelNamed(kernels, name) : kernels.at(0);
   if (kernel) return kernel;
   if (!name || kernels.length === 0) {
-    throw inputError('The program has no kernel.', 'A kernel is a function marked "kernel void".');
+    throw inputError(
+      'The program has no kernel.',
+      'A kernel is a function marked "kernel void", or in CUDA "__global__". Name a template with its arguments, as in reduce<float>.',
+    );
   }
   const hint = suggest(
     name,
@@ -171,15 +210,18 @@ export function fillForm(
   const outlined = outlinedKernel(outline, kernel);
   // The first body of that name counts, and the outline's has its macros expanded.
   const body = new KernelBody(
-    `${outlined?.text ?? ''}\n${defines}\n${source}`,
-    kernel.name,
+    `${outlined?.text ?? ''}\n${defines}\n${kernel.isCuda ? inOpenClWords(source, kernel) : source}`,
+    plainNameOf(kernel.name),
     outlined,
   );
   const scope = new Scope();
   scope.defineDevice(device);
   const macros = new Macros(form.options ?? '', source, scope);
-  const global = typed(form.global, parseRange, (text) => macros.range(text));
-  const local = typed(form.local, parseLocal, (text) => macros.range(text));
+  const { global, grid, local } = sizesIn(
+    form,
+    (text) => macros.range(text),
+    (dimensions) => guess.guessBlock(kernel, body, dimensions),
+  );
   const offset = typed(
     form.offset,
     (text) => parseRange(text, 0),
@@ -223,6 +265,16 @@ export function fillForm(
     range: { global: sizes, offset: offset.value },
   });
   first.range.local = local.field ? local.value : guess.guessLocal(kernel, first, device);
+  // CUDA's kernels expect whole blocks, and guard against the threads that are left over.
+  if (kernel.isCuda && !global.field) {
+    const block = local.value ?? guess.guessBlock(kernel, body, sizes.length);
+    first.range = {
+      global: sizes.map(
+        (size, axis) => Math.ceil(size / (block.at(axis) ?? 1)) * (block.at(axis) ?? 1),
+      ),
+      local: block,
+    };
+  }
   const isOpen = !global.field || args.some(({ field }) => !field);
   const isSound = [global, local, offset].every(
     ({ value }) => !value || value.length === sizes.length,
@@ -244,6 +296,7 @@ export function fillForm(
     kernel,
     doubt: fit?.doubt,
     global: global.field ?? guessed(launch.range.global.join('x')),
+    grid: grid.field ?? gridOf(launch.range, !global.field),
     local: local.field ?? guessed(launch.range.local?.join('x') ?? ''),
     offset: offset.field ?? { text: '', guessed: false },
     options: form.options ?? '',

@@ -8,8 +8,9 @@ import { imageTypeOf } from './argument-syntax.ts';
 import { upperBound, type Launch } from './index-bound.ts';
 import type { KernelBody } from './kernel-body.ts';
 
-const WIDTH = /^(w|nx|(\w*_)?(width|cols|columns|pitch|stride)|\w+(Width|Cols|Pitch)|ld[a-z])$/;
-const HEIGHT = /^(h|ny|(\w*_)?(height|rows)|\w+(Height|Rows))$/;
+const WIDTH =
+  /^(w[A-Z]?|nx|(\w*_)?(width|cols|columns|pitch|stride)|\w+(Width|Cols|Pitch)|ld[a-z])$/;
+const HEIGHT = /^(h[A-Z]?|ny|(\w*_)?(height|rows)|\w+(Height|Rows))$/;
 const DEPTH = /^(d|nz|(\w*_)?(depth|slices|layers)|\w+Depth)$/;
 const TOTAL = /^(n|num\w*|\w*(count|size|len|length|elements|elems|items|total))$/i;
 const EXTENT = /^([mnk]|n[a-z]|dim\w*|\w+_dim)$/i;
@@ -145,16 +146,37 @@ export function guessGlobal(kernel: KernelInfo, body: KernelBody, given: Given):
   return withSide(side);
 }
 
+/** Where nothing else bounds it: a tile in local memory usually has one element for each work-item. */
+export function guessBlock({ limits }: KernelInfo, body: KernelBody, dimensions: number): number[] {
+  if (limits.requiredWorkGroupSize) return limits.requiredWorkGroupSize.slice(0, dimensions);
+  if (body.text !== '' && body.dimensions === 0 && !/\bget_\w+_id\b/.test(body.source)) return [1];
+  const usual = [[256], [16, 16], [8, 8, 4]][dimensions - 1];
+  const launch = {
+    body,
+    numbers: new Map<string, number>(),
+    range: { global: usual.map((size) => size + 1) },
+  };
+  const tile = body.localArraySizes.map((size) => upperBound(size, launch)).reverse();
+  const block =
+    tile.length === dimensions
+      ? tile.map((size) => 2 ** Math.floor(Math.log2(Math.max(1, size))))
+      : usual;
+  while (productOf(block) > limits.maxWorkGroupSize)
+    block[block.lastIndexOf(Math.max(...block))] /= 2;
+  return block;
+}
+
 /** Undefined leaves the choice to the driver. */
 export function guessLocal(
-  { args, limits }: KernelInfo,
+  { args, limits, isCuda }: KernelInfo,
   launch: Launch,
   device: DeviceFacts,
 ): number[] | undefined {
   const { body, range } = launch;
   const dimensions = range.global.length;
   if (limits.requiredWorkGroupSize) return limits.requiredWorkGroupSize.slice(0, dimensions);
-  if (!body.usesWorkGroups && !args.some(({ kind }) => kind === 'local')) return undefined;
+  if (!isCuda && !body.usesWorkGroups && !args.some(({ kind }) => kind === 'local'))
+    return undefined;
 
   // A tile in local memory usually has one element for each work-item, or a border more.
   const tile = body.localArraySizes.map((size) => upperBound(size, launch)).reverse();
@@ -232,7 +254,12 @@ export function guessCount(
   const room = Math.floor(largestGuessBytes(arg, device) / elementBytes);
   // A million of a large struct would be gigabytes that nothing uses.
   const spare = known && elementBytes > 16 ? Math.ceil((items * 16) / elementBytes) : items;
-  const count = Math.max(spare, Math.min(room, needed));
+  // Dynamic shared memory is often declared as bytes or ints, and used as something larger.
+  const isRecast = isLocal && launch.body.isRecast(arg.name);
+  const count = Math.max(
+    isRecast ? (spare * 8) / Math.min(8, elementBytes) : spare,
+    Math.min(room, needed),
+  );
   return arg.addressSpace === 'constant' ? Math.min(count, room) : count;
 }
 

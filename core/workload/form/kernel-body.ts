@@ -85,6 +85,13 @@ export class KernelBody {
     return this.text.match(new RegExp(`\\b${name}\\b`, 'g'))?.length ?? 0;
   }
 
+  isRecast(name: string): boolean {
+    return (
+      this.source.includes('extern local') &&
+      new RegExp(`\\*\\s*[)>][\\s(]*${name}\\b`).test(this.source)
+    );
+  }
+
   /** Each `name[index]`, and each `vload4(index, name)`. */
   usesOf(name: string): Use[] {
     const subscripts = Array.from(

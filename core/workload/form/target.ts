@@ -13,6 +13,8 @@ export const deviceChoice = z.string().optional();
 export const kernelForm = z.object({
   kernel: z.string().optional(),
   global: z.string().optional(),
+  /** In groups, or CUDA's blocks. It counts only where `global` is empty. */
+  grid: z.string().optional(),
   local: z.string().optional(),
   offset: z.string().optional(),
   options: z.string().optional(),

@@ -22,6 +22,7 @@ export function formProgram(path: string, options = ''): WrittenProgram {
 
 /** Uploads the inputs, launches the kernel, and downloads whatever it may have changed. */
 function documentOf(form: FilledForm, programPath: string, from: string): WorkloadDocument {
+  requireValid('Grid', form.grid);
   requireValid('Global size', form.global);
   requireValid('Local size', form.local);
   requireValid('Offset', form.offset);

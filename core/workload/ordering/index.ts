@@ -1,7 +1,9 @@
 import { inputError } from '../../base/errors.ts';
+import type { Api } from '../device/model.ts';
 import type { Plan } from '../plan/model.ts';
 import { WORKLOAD_LIMITS } from '../plan/limits.ts';
 import { suggest } from '../../base/suggest.ts';
+import { asGraph } from './as-graph.ts';
 import { asWritten } from './as-written.ts';
 import { barriers } from './barriers.ts';
 import { blocking } from './blocking.ts';
@@ -20,7 +22,14 @@ export const ORDERINGS: readonly Ordering[] = [
   queues,
   byStage,
   asWritten,
+  asGraph,
 ];
+
+/** Those that the API can run, and one that has been chosen anyway. */
+export function orderingsFor(api: Api | undefined, chosen?: Ordering): Ordering[] {
+  const foreign = api === 'cuda' ? [outOfOrder, barriers] : [asGraph];
+  return ORDERINGS.filter((each) => each === chosen || !foreign.includes(each));
+}
 
 export interface OrderingChoice extends OrderingOptions {
   ordering: Ordering;
@@ -72,7 +81,14 @@ export function planFor(workload: Orderable, orderingName: string): Plan {
   const schedule = choice.ordering.schedule(workload, choice);
   const { queues, commands, commandOf: commandOfStep } = schedule;
   const hostMemory = choice.pinned ? 'pinned' : 'pageable';
-  const plan = { ordering: formatOrdering(choice), hostMemory, queues, commands } as const;
+  const graph = choice.ordering === asGraph && { asGraph: true };
+  const plan = {
+    ordering: formatOrdering(choice),
+    hostMemory,
+    queues,
+    commands,
+    ...graph,
+  } as const;
   const { hostActions } = workload;
   if (!hostActions) return plan;
   const isAsWritten = choice.ordering === asWritten;

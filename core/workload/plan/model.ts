@@ -115,6 +115,8 @@ export interface HostAction {
 export interface Plan {
   ordering: string;
   hostMemory: HostMemory;
+  /** All the commands go to the driver in one call, as a CUDA graph. */
+  asGraph?: boolean;
   queues: PlanQueue[];
   commands: PlanCommand[];
   /** In order. */

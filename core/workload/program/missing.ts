@@ -1,7 +1,8 @@
 /** What a failed build lacks that its host program would have given it with `-D` or `-I`. */
 import type { Diagnostic, Missing } from '../../base/errors.ts';
 
-const HEADER = /'([^']+)' file not found|(?:cannot|could not) open (?:source )?file "([^"]+)"/;
+const HEADER =
+  /'([^']+)' file not found|(?:cannot|could not) open (?:source )?file "([^"]+)"|^(.+): No such file or directory/;
 const NAME = /undeclared identifier '(\w+)'|identifier "(\w+)" is undefined/;
 const TYPE = /unknown type name '(\w+)'/;
 const LIKE_A_MACRO = /^_*[A-Z][A-Z\d_]*$/;

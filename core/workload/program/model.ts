@@ -10,6 +10,8 @@ export interface ProgramSpec {
   name: string;
   code: { kind: 'source'; files: SourceFile[] } | { kind: 'spirv' | 'binary'; path: string };
   options: string;
+  /** CUDA's templates to build, as in `reduce<float, 256>`. */
+  instances?: string[];
   /** Unsaved texts by absolute path, which stand in for the headers on disk. */
   edits?: Record<string, string>;
 }
@@ -40,6 +42,8 @@ export interface KernelInfo {
   name: string;
   args: ArgumentInfo[];
   limits: KernelLimits;
+  /** Its last argument may be its dynamic shared memory, and a struct with pointers is several. */
+  isCuda?: boolean;
 }
 
 export interface ProgramInfo {

@@ -2,3 +2,19 @@
 export function asWritten(name: string): string {
   return name.replace(/^_cl_/, '');
 }
+
+/** Without a CUDA kernel's namespaces, template arguments and parameters. */
+export function plainNameOf(name: string): string {
+  return name.replace(/[<(].*/s, '').replace(/.*::/, '');
+}
+
+/** The one of that name, or else the only instance of a template or an overload of that name. */
+export function kernelNamed<Kernel extends { name: string }>(
+  kernels: readonly Kernel[],
+  name: string,
+): Kernel | undefined {
+  const alike = kernels.filter((kernel) => plainNameOf(kernel.name) === name.replace(/.*::/, ''));
+  return (
+    kernels.find((kernel) => kernel.name === name) ?? (alike.length === 1 ? alike[0] : undefined)
+  );
+}

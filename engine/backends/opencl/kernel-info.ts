@@ -2,8 +2,8 @@ import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { ArgumentInfo, KernelInfo, KernelLimits } from '#core/workload/program/model.ts';
 import { asWritten } from '#core/workload/program/names.ts';
 import type { NativeArgumentInfo, NativeKernelInfo } from './addon.ts';
-import { parseResources } from './build-log.ts';
-import { isNvidia, largestGroupWith } from './nvidia.ts';
+import { parseResources } from '../shared/build-log.ts';
+import { isNvidiaOpenCl, largestGroupWith } from '../shared/nvidia.ts';
 
 const ADDRESS_SPACES: Record<number, ArgumentInfo['addressSpace'] | undefined> = {
   0x119b: 'global',
@@ -66,13 +66,15 @@ export function readKernel(
   device: DeviceInfo,
 ): KernelInfo {
   const required = limits.requiredWorkGroupSize;
+  const { registers, spillBytes } = parseResources(log, name);
   const stated = {
     ...limits,
     requiredWorkGroupSize: required[0] > 0 ? required : null,
     // NVIDIA keeps a byte for itself in every kernel.
     localMemoryBytes:
-      isNvidia(device) && limits.localMemoryBytes === 1 ? 0 : limits.localMemoryBytes,
-    ...parseResources(log, name),
+      isNvidiaOpenCl(device) && limits.localMemoryBytes === 1 ? 0 : limits.localMemoryBytes,
+    registers,
+    spillBytes,
   };
   return {
     name: asWritten(name),

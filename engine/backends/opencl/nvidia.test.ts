@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { hostCodeOf } from './host-code/index.ts';
 import { readKernel } from './kernel-info.ts';
-import { hardwareQueuesOf, setUpNvidia } from './nvidia.ts';
+import { hardwareQueuesOf, setUpNvidia } from '../shared/nvidia.ts';
 
 const H100 = {
   extensions: ['cl_nv_compiler_options'],

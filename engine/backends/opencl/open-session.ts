@@ -1,19 +1,27 @@
+import { unsupported } from '#core/base/errors.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
 import type { TypeLayout } from '#core/workload/program/model.ts';
-import { addon, type Handle } from './addon.ts';
+import { addon, type Handle } from '../shared/addon.ts';
+import { explained } from '../shared/call-failure.ts';
+import { openClAddon } from './addon.ts';
 import { askMacros } from './ask-macros.ts';
 import { askLayout } from './layouts/ask-layout.ts';
-import { findDevices, listDevices, loadPlatform } from './drivers/devices.ts';
+import { findDevices, knownDevices, listDevices, loadPlatform } from './drivers/devices.ts';
 import { groupClocks } from './group-clocks/index.ts';
 import { hostCodeOf } from './host-code/index.ts';
-import { Memories } from './memories.ts';
-import { hardwareQueuesOf } from './nvidia.ts';
-import { explained, unsupported } from './opencl-errors.ts';
-import { peakKernels } from './peak-kernels.ts';
-import { NativePreparedPlan } from './prepared-plan.ts';
+import { Memories } from '../shared/memories.ts';
+import { createImage } from './images.ts';
+import { countAsCuda } from './as-cuda.ts';
+import { hardwareQueuesOf } from '../shared/nvidia.ts';
+import { callError } from './opencl-errors.ts';
+import { peakKernels } from '../shared/peak-kernels.ts';
+import { peakSources } from './peak-sources.ts';
+import { NativePreparedPlan } from '../shared/prepared-plan.ts';
+import { blockOf } from '../shared/operations.ts';
+import { planDriver } from './plan-driver.ts';
 import { Programs, type Program } from './programs.ts';
-import { lackOfRoom } from './room.ts';
+import { lackOfRoom } from '../shared/room.ts';
 import type { Backend, Session } from '../session.ts';
 
 function sessionOn(
@@ -22,7 +30,13 @@ function sessionOn(
   warmUpOutput?: number,
 ): Session {
   const programs = new Programs(context, devices);
-  const memories = new Memories(context, devices);
+  const memories = new Memories(context, devices, {
+    functions: openClAddon(),
+    createImage: (spec) => createImage(context, devices, spec),
+    callError,
+  });
+  const resources = { devices, programs, memories };
+  const driver = planDriver(context, resources, warmUpOutput);
   const layouts = new WeakMap<Program, Map<string, TypeLayout>>();
 
   async function layoutOf(
@@ -55,8 +69,7 @@ function sessionOn(
     lackOfRoom: (wanted, hostBytes) => lackOfRoom(wanted, hostBytes, devices),
     allocate: (memory) => memories.allocate(memory),
     free: (memory) => memories.free(memory),
-    prepare: (plan) =>
-      new NativePreparedPlan(context, plan, { devices, programs, memories }, warmUpOutput),
+    prepare: (plan) => new NativePreparedPlan(plan, driver),
     hostCodeOf(plan, workload) {
       const built = workload.programs.map(({ name }) => programs.get(name).info);
       return hostCodeOf(plan, workload, built, hardwareQueuesOf(devices[0]));
@@ -70,8 +83,10 @@ function sessionOn(
         launch,
         program: programs.get(launch.program),
       }),
+    localSizeFor: (launch) => blockOf(launch, resources),
+    countOnHardware: (launch) => countAsCuda(launch, resources),
     get peakKernels() {
-      return peakKernels(session, devices[0]);
+      return peakKernels(session, peakSources(devices[0]));
     },
     close() {
       memories.freeAll();
@@ -108,11 +123,11 @@ export async function openSession(
       );
     }
     const indices = located.map((device) => device.indexInPlatform);
-    const context = await addon().createContext(index, indices, parts);
+    const context = await openClAddon().createContext(index, indices, parts);
     return sessionOn(context, parts > 1 ? partsOf(first, parts) : devices, warmUpOutput);
   } catch (error) {
-    throw explained(error, located[0].info.name);
+    throw explained(error, callError, located[0].info.name);
   }
 }
 
-export const openCl: Backend = { listDevices, openSession };
+export const openCl: Backend = { listDevices, knownDevices, openSession };

@@ -1,4 +1,5 @@
 import { ClscopeError, type FailureKind } from '#core/base/errors.ts';
+import type { CallFailure } from '../shared/call-failure.ts';
 
 const OUT_OF_BOUNDS =
   'A kernel most likely read or wrote outside a buffer: check the buffer sizes against the NDRange.';
@@ -76,20 +77,6 @@ const STATUSES: Record<number, [name: string, likelyCause?: string] | undefined>
 
 const UNSUPPORTED_STATUSES = [-10, -35];
 
-/** A driver's refusal, as the addon throws it. */
-export interface CallFailure {
-  call: string;
-  status: number;
-  /** Indices of the plan's operation and of the kernel's argument, where one is to blame. */
-  operation?: number;
-  argument?: number;
-}
-
-export function isCallFailure(error: unknown): error is CallFailure {
-  return error instanceof Error && 'call' in error && 'status' in error;
-}
-
-/** Names the call, the status and the likely cause. `subject` is what the call was for. */
 export function callError(
   { call, status }: CallFailure,
   subject?: string,
@@ -101,13 +88,4 @@ export function callError(
     message: `${call} failed${subject ? ` for ${subject}` : ''}: ${name ? `CL_${name}` : 'a status of the vendor’s own'} (${status}).`,
     hint: likelyCause,
   });
-}
-
-/** A driver's refusal in the user's terms. Any other error is passed on as it is. */
-export function explained(error: unknown, subject?: string): unknown {
-  return isCallFailure(error) ? callError(error, subject) : error;
-}
-
-export function unsupported(message: string, hint?: string): ClscopeError {
-  return new ClscopeError({ kind: 'unsupported', message, hint });
 }

@@ -1,17 +1,19 @@
 import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
 import { isPocl } from '#core/workload/device/choose.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
-import { ClscopeError, inputError } from '#core/base/errors.ts';
+import { ClscopeError, inputError, unsupported } from '#core/base/errors.ts';
 import type { ProgramInfo, ProgramSpec } from '#core/workload/program/model.ts';
 import { asWritten } from '#core/workload/program/names.ts';
 import { fileError } from '#system/file-errors.ts';
-import { addon, PROGRAM_FORMS, type Handle, type NativeBuild } from './addon.ts';
+import { addon, type Handle } from '../shared/addon.ts';
+import { explained } from '../shared/call-failure.ts';
+import { buildFailure, mainFileOf, ProgramTable } from '../shared/program-table.ts';
+import { openClAddon, PROGRAM_FORMS, type NativeBuild } from './addon.ts';
 import { readKernel } from './kernel-info.ts';
-import { isNvidia } from './nvidia.ts';
+import { isNvidiaOpenCl } from '../shared/nvidia.ts';
 import { parseDiagnostics } from '#system/diagnostics.ts';
 import { withoutComments } from './layouts/struct-scan.ts';
-import { callError, explained, unsupported } from './opencl-errors.ts';
+import { callError } from './opencl-errors.ts';
 import { gatherSources } from '#system/sources.ts';
 import { withCompilerInput } from '#system/compiler-input.ts';
 
@@ -24,24 +26,18 @@ export interface Program {
   enqueuesKernels: boolean;
   /** The driver's own name for each kernel. */
   driverNames: Map<string, string>;
+  /** Puts the user's own paths back into what the compiler wrote. */
+  restorePaths: (text: string) => string;
 }
 
 const BUILD_PROGRAM_FAILURE = -11;
 const SPIRV_MAGIC = 0x07230203;
 
-function buildFailure(spec: ProgramSpec, { status, log }: NativeBuild): ClscopeError {
-  const diagnostics = parseDiagnostics(log);
-  const first = diagnostics.find(({ severity }) => severity === 'error');
-  const file = basename(spec.code.kind === 'source' ? spec.code.files[0].path : spec.code.path);
-  const evidence = { detail: log.trim() || undefined, diagnostics };
-  if (status !== BUILD_PROGRAM_FAILURE) {
-    const { failure } = callError({ call: 'clBuildProgram', status }, file, 'build');
-    return new ClscopeError({ ...failure, ...evidence });
-  }
-  const message = first
-    ? `The build failed at line ${first.line} of ${basename(first.file)}: ${first.message}.`
-    : `The build of ${file} failed.`;
-  return new ClscopeError({ kind: 'build', message, ...evidence });
+function failureOf(spec: ProgramSpec, { status, log }: NativeBuild): ClscopeError {
+  const { failure } = buildFailure(spec, log);
+  if (status === BUILD_PROGRAM_FAILURE) return new ClscopeError(failure);
+  const refusal = callError({ call: 'clBuildProgram', status }, mainFileOf(spec), 'build');
+  return new ClscopeError({ ...failure, ...refusal.failure });
 }
 
 function allowsNonUniformGroups({ code, options }: ProgramSpec, devices: DeviceInfo[]): boolean {
@@ -63,28 +59,21 @@ function asText(binary: Uint8Array): string | null {
 }
 
 /** A context's programs, by name. */
-export class Programs {
-  private readonly byName = new Map<string, Program>();
-
+export class Programs extends ProgramTable<Program> {
   constructor(
     private readonly context: Handle<'context'>,
     private readonly devices: DeviceInfo[],
-  ) {}
-
-  get(name: string): Program {
-    const program = this.byName.get(name);
-    if (!program) throw inputError(`There is no program named "${name}".`);
-    return program;
+  ) {
+    super();
   }
 
   async build(spec: ProgramSpec): Promise<ProgramInfo> {
-    const { built, text } = await this.compileAny(spec);
+    const { built, text, restorePaths } = await this.compileAny(spec);
     if (built.status !== 0) {
       addon().release(built.handle);
       this.checkOnDeviceQueue(text);
-      throw buildFailure(spec, built);
+      throw failureOf(spec, built);
     }
-    this.release(spec.name);
     const info: ProgramInfo = {
       name: spec.name,
       kernels: built.kernels.map((kernel) => readKernel(kernel, built.log, this.devices[0])),
@@ -94,11 +83,12 @@ export class Programs {
       nonUniformWorkGroups: allowsNonUniformGroups(spec, this.devices),
       binary: await this.describeBinary(built.handle),
     };
-    this.byName.set(spec.name, {
+    this.set(spec.name, {
       spec,
       handle: built.handle,
       info,
       text,
+      restorePaths,
       enqueuesKernels: enqueuesKernels(text),
       driverNames: new Map(built.kernels.map(({ name }) => [asWritten(name), name])),
     });
@@ -107,27 +97,17 @@ export class Programs {
 
   async binaryOf(name: string): Promise<Uint8Array> {
     try {
-      return await addon().programBinary(this.get(name).handle);
+      return await openClAddon().programBinary(this.get(name).handle);
     } catch (error) {
-      throw explained(error, `program "${name}"`);
+      throw explained(error, callError, `program "${name}"`);
     }
-  }
-
-  release(name: string): void {
-    const program = this.byName.get(name);
-    if (program) addon().release(program.handle);
-    this.byName.delete(name);
-  }
-
-  releaseAll(): void {
-    for (const name of this.byName.keys()) this.release(name);
   }
 
   /** Asked for its binary, PoCL compiles every kernel a second time, which can take seconds. */
   private async describeBinary(program: Handle<'program'>): Promise<ProgramInfo['binary']> {
     const binary = isPocl(this.devices[0])
       ? null
-      : await addon()
+      : await openClAddon()
           .programBinary(program)
           .catch(() => null);
     return { bytes: binary && binary.length, text: binary && asText(binary) };
@@ -147,32 +127,38 @@ export class Programs {
     bytes: Uint8Array,
     options: string,
   ): Promise<NativeBuild> {
-    const verbose = isNvidia(this.devices[0]) && '-cl-nv-verbose';
+    const verbose = isNvidiaOpenCl(this.devices[0]) && '-cl-nv-verbose';
     const all = [options.trim(), '-cl-kernel-arg-info', verbose].filter(Boolean);
     try {
-      return await addon().buildProgram(
+      return await openClAddon().buildProgram(
         this.context,
         PROGRAM_FORMS.indexOf(code.kind),
         bytes,
         all.join(' '),
       );
     } catch (error) {
-      throw explained(error, `program "${name}"`);
+      throw explained(error, callError, `program "${name}"`);
     }
   }
 
-  private async compileAny(spec: ProgramSpec): Promise<{ built: NativeBuild; text: string }> {
+  private async compileAny(
+    spec: ProgramSpec,
+  ): Promise<{ built: NativeBuild } & Pick<Program, 'text' | 'restorePaths'>> {
     const { code, options } = spec;
     if (code.kind !== 'source') {
-      return { built: await this.compile(spec, await this.readCompiled(code), options), text: '' };
+      return {
+        built: await this.compile(spec, await this.readCompiled(code), options),
+        text: '',
+        restorePaths: String,
+      };
     }
     const sources = gatherSources(code.files, options, spec.edits);
     const text = [...sources.headers, ...sources.files].map((file) => file.text).join('\n');
     // Rusticl’s compiler aborts on such a program. Behind an #if, only the compiler can tell.
     if (!/#\s*if/.test(text)) this.checkOnDeviceQueue(text);
-    return withCompilerInput(sources, async (input) => {
+    return withCompilerInput(sources, async ({ restorePaths, ...input }) => {
       const built = await this.compile(spec, Buffer.from(input.text), input.options);
-      return { built: { ...built, log: input.restorePaths(built.log) }, text };
+      return { built: { ...built, log: restorePaths(built.log) }, text, restorePaths };
     });
   }
 

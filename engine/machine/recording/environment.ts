@@ -4,6 +4,7 @@ import { ClscopeError } from '#core/base/errors.ts';
 import { recordedPart } from '#core/capture/recorder/part.ts';
 import type { RecordRequest, Route } from '#core/protocol/jobs/record.ts';
 import { involvesRanks } from '#core/ranks/launchers.ts';
+import { findCudaLibrary } from '#system/cuda-toolkit.ts';
 import { installation } from '#system/installation/index.ts';
 import { captureEnvironment } from './capture/environment.ts';
 import { findLoader, LOADER_NAME, type Loader } from './find-loader.ts';
@@ -80,8 +81,10 @@ export async function prepareInjection(
     CLSCOPE_RECORD_FROM: String(from),
     CLSCOPE_RECORD_UNTIL: until?.toString(),
     CLSCOPE_RECORD_NO_STACKS: request.stacks === false ? '1' : undefined,
-    // NVTX serves one tool, and another that the user named keeps it.
+    // NVTX and CUDA each serve one tool, and another that the user named keeps it.
     NVTX_INJECTION64_PATH: base.NVTX_INJECTION64_PATH || layer,
+    CUDA_INJECTION64_PATH: base.CUDA_INJECTION64_PATH || layer,
+    CLSCOPE_RECORD_CUPTI: findCudaLibrary('cupti') ?? undefined,
     CLSCOPE_RECORD_TIME_OFFSETS: await readFile('/proc/self/timens_offsets', 'utf8').catch(
       () => '',
     ),

@@ -15,10 +15,11 @@ function whyNothing(aftermath: Aftermath): string {
   if (survivors.length > 0)
     return 'the program ended before any of its processes had enqueued a command.';
   if (counts.queues > 0) return 'the program made a command queue, and enqueued nothing on it.';
+  if (aftermath.lostCuda) return 'CUPTI reported none of the program’s work.';
   if (processCount > 0)
-    return 'the program called OpenCL, and made no command queue. If it found no device, "clscope doctor" says why.';
+    return 'the program started OpenCL or CUDA, and made no queue. If it found no device, "clscope doctor" says why.';
   if (!loader)
-    return 'no OpenCL loader (libOpenCL.so.1) was found for the program. "clscope doctor" says how to get one.';
+    return 'the program did not start CUDA, and no OpenCL loader (libOpenCL.so.1) was found for it. "clscope doctor" says how to get one.';
   if (route === 'layer' && !loader.supportsLayers)
     return `the program's loader, ${loader.path}, has no support for layers. Leave out --route.`;
   const neverLoaded = `no OpenCL call came through ${loader.path}, and clscope’s layer was never loaded.`;
@@ -41,8 +42,10 @@ export interface Aftermath {
   wasCutShort: boolean;
   counts: Batches['counts'];
   processCount: number;
+  /** A warning has said why CUDA's work is missing. */
+  lostCuda: boolean;
   /** The processes that are still running. */
-  survivors: { pid: number; usedOpenCl: boolean }[];
+  survivors: { pid: number; hasLoadedDriver: boolean }[];
 }
 
 /** What a reader of the trace should know about how the recording ended. */
@@ -66,8 +69,9 @@ export function explainEnding(aftermath: Aftermath): Warning[] {
       message: `The program ended with exit status ${ending.exitStatus}, so it may not have done all of its work.`,
     });
   if (survivors.length > 0) {
-    // A helper that never used OpenCL, such as an agent or a bus, does not make the trace partial.
-    const isPartial = counts.commands === 0 || survivors.some(({ usedOpenCl }) => usedOpenCl);
+    // A helper that never used a device, such as an agent or a bus, does not make the trace partial.
+    const isPartial =
+      counts.commands === 0 || survivors.some(({ hasLoadedDriver }) => hasLoadedDriver);
     warnings.push({
       code: isPartial ? 'still-running' : 'left-running',
       message: `The recording ended with the program, which left a process running (${survivors.map(({ pid }) => pid).join(', ')}). What that does from now on is missing.`,

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { runningNs } from '#core/trace/cpu-time.ts';
@@ -70,14 +70,11 @@ describe('call stacks', () => {
     expect([site?.line, site?.source]).toEqual([lineOf('// waits'), undefined]);
   });
 
-  test('say what is lost without binutils, and without libunwind', async () => {
-    const libraries = join(folder, 'libraries');
-    mkdirSync(libraries);
-    writeFileSync(join(libraries, 'libunwind.so.8'), '');
-    vi.stubEnv('PATH', libraries);
-    const env = { ...ON_POCL, LD_LIBRARY_PATH: libraries, PATH: '/usr/bin:/bin' };
+  test('say what is lost without binutils', async () => {
+    vi.stubEnv('PATH', folder);
+    const env = { ...ON_POCL, PATH: '/usr/bin:/bin' };
     const { trace } = await record([program, 'nested'], { env });
-    expect(codesOf(trace)).toEqual(['slow-stacks', 'no-symbols']);
+    expect(codesOf(trace)).toEqual(['no-symbols']);
     expect(framesOf(trace, trace.commands.stack[1])).toEqual(
       Array(3).fill({ module: program, offset: expect.any(Number) }),
     );

@@ -1,4 +1,4 @@
-/** Reads what native/opencl/recorder/spool.cc writes: for each process, a numbered series of files. */
+/** Reads what native/shared/recorder/spool.cc writes: for each process, a numbered series of files. */
 import { open, readdir, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -126,7 +126,7 @@ export class SpoolReader {
         series.offset = used;
         series.heardAt = performance.now();
       } else if (performance.now() - series.heardAt > QUIET_MS) {
-        series.decoder.releaseHeld();
+        series.decoder.noteQuiet();
       }
       if (error !== 0) this.warnStopped(series.pid, stopReason(error));
     } finally {

@@ -26,7 +26,7 @@ const UNWATCHED_SEGMENTS = 32;
 interface Recorded {
   injection: Injection;
   program: RecordedProgram;
-  /** The processes that called OpenCL. */
+  /** The processes that called OpenCL or CUDA. */
   pids: number[];
   /** How long it ran. */
   endNs: number;
@@ -82,7 +82,8 @@ class Recording {
       wasCutShort: this.wasCutShort,
       counts: this.batches.counts,
       processCount: pids.length,
-      survivors: program.family().map((pid) => ({ pid, usedOpenCl: pids.includes(pid) })),
+      lostCuda: ['launches-lost', 'no-cupti'].some((code) => this.batches.warnedOf.has(code)),
+      survivors: program.family().map((pid) => ({ pid, hasLoadedDriver: pids.includes(pid) })),
     });
     for (const warning of warnings) this.batches.warn(warning);
     await this.deliver();
@@ -147,7 +148,9 @@ class Recording {
     const ends = this.wasCutShort ? {} : { programEndNs: endNs };
     const part = until !== undefined && until < endNs && { recordedUntilNs: until };
     await this.emit({ kind: 'describe', stacks, meta: { ...ends, ...part } });
-    const pids = reader.processes.flatMap(({ pid, decoder }) => (decoder.usedOpenCl ? pid : []));
+    const pids = reader.processes.flatMap(({ pid, decoder }) =>
+      decoder.hasLoadedDriver ? pid : [],
+    );
     const decoders = reader.processes.map(({ decoder }) => decoder);
     const captured =
       request.capture && (await saveCaptures(request.capture, decoders, folders.spool));

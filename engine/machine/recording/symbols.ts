@@ -33,7 +33,7 @@ function addTo<Key, Value>(lists: Map<Key, Set<Value>>, key: Key, value: Value):
 /** A file that changed after it was compiled, or read by Python, may have another line there. */
 async function addSourceLines(frames: StackFrame[], context: Context): Promise<void> {
   const byFile = new Map<string, Set<StackFrame>>();
-  for (const frame of frames) if (frame.file) addTo(byFile, frame.file, frame);
+  for (const frame of frames) if (frame.file && !frame.wrapper) addTo(byFile, frame.file, frame);
   for (const [file, own] of byFile) {
     try {
       const path = resolve(context.folder, file);

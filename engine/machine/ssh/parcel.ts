@@ -9,14 +9,12 @@ import { kindOfTarget } from '#core/workload/file/paths.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import { fileError } from '#system/file-errors.ts';
 import { readTextFile } from '#system/files.ts';
+import { COMPUTED_INCLUDE } from '#system/sources.ts';
 import { filesOfTarget } from '#system/target-files.ts';
 import type { JobOptions } from '../job-starter.ts';
 import { hashOf, hashOfFile } from './hashes.ts';
 import type { Order, Places } from './messages.ts';
 import { MovedPaths, withStrings } from './moved-paths.ts';
-
-/** Only the preprocessor can tell which file this names. */
-const COMPUTED_INCLUDE = /^[ \t]*#[ \t]*include[ \t]+\w/m;
 
 interface InputFile {
   path: string;

@@ -88,6 +88,11 @@ export const handleBandwidth: JobHandler<'bandwidth'> = async (request, context)
     notes: [],
   };
   if (sizes.length < asked.length) sweep.notes.push(`${limit}, so larger sizes were left out.`);
+  if (device.vendor.includes('NVIDIA')) {
+    sweep.notes.push(
+      'NVIDIA’s driver copies small pageable transfers through pinned memory, outside their stamps. Those rates are the link’s, and the call takes longer.',
+    );
+  }
   if (!trueTimestamps) {
     sweep.notes.push(
       'This driver’s timestamps are false, so the host’s clock stands in, and times include the calls.',
@@ -97,15 +102,17 @@ export const handleBandwidth: JobHandler<'bandwidth'> = async (request, context)
 
   context.emit({ kind: 'progress', label: 'Allocating buffers' });
   for (const buffer of sweepBuffers(Math.max(...sizes))) await session.allocate(buffer);
+  // CUDA cannot map a buffer.
+  const series = SERIES.filter(({ memory }) => device.api !== 'cuda' || memory !== 'mapped');
   const points: SweepPoint[] = [];
-  for (const key of SERIES) {
+  for (const key of series) {
     for (const bytes of sizes) {
       const label = `${titleOfSeries(key)}: ${formatBytes(bytes)}`;
       context.emit({
         kind: 'progress',
         label,
         done: points.length,
-        total: SERIES.length * sizes.length,
+        total: series.length * sizes.length,
       });
       const point = await measurePoint(session, key, bytes, bytes === sizes[0]);
       points.push(point);

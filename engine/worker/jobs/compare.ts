@@ -17,7 +17,7 @@ export const handleCompare: JobHandler<'compare'> = async (request, context) => 
   });
   const plans =
     orderings?.map((ordering) => ({ ...planFor(workload, ordering), ordering })) ??
-    candidatePlans(workload);
+    candidatePlans(workload, session.devices[0].api);
   const comparison = await compareOrderings({
     session,
     workload,

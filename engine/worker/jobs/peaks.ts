@@ -13,6 +13,7 @@ import { writeFileAtomically } from '#system/files.ts';
 import { cacheFolder } from '#system/installation/electron.js';
 import type { PeakLaunch, Session } from '../../backends/session.ts';
 import { timedRun } from './timed-run.ts';
+import { inTurn } from './work-groups/launch.ts';
 
 interface Rate {
   perSecond: number;
@@ -34,12 +35,7 @@ async function durationsOf(
   operation: KernelOperation,
   repeats: number,
 ): Promise<number[]> {
-  const prepared = session.prepare({
-    ordering: 'in-order',
-    hostMemory: 'pageable',
-    queues: [{ device: 0, outOfOrder: false }],
-    commands: [{ operation, queue: 0, waitsFor: [] }],
-  });
+  const prepared = session.prepare(inTurn(0, [operation]));
   try {
     const timings = await timedRun(prepared, { repeats, restore: false });
     return timings.map((timing) => Math.max(1, timing.spanNs([0])));

@@ -7,25 +7,16 @@
 #include <thread>
 #include <vector>
 
-#include "opencl/addon/capture-log.h"
 #include "opencl/addon/plan.h"
+#include "shared/addon/capture-log.h"
+#include "shared/pending-events.h"
 
 namespace clscope {
 
 // A thread that logs events as they finish, and releases them.
 class Collector {
  public:
-  enum class Mode {
-    // Looks at intervals.
-    kPoll,
-    // Waits on the oldest event, so that the host's clock can stand in for false timestamps.
-    kWait,
-    // For a run that nobody watches: looks only to keep the driver's memory within bounds.
-    kLazy,
-    // Polls, but leaves a burst of small launches to `collectIfDrained`. NVIDIA's driver gives an
-    // event's stamps in 1.3 µs right after a clFinish, and otherwise holds up the launches for 7.
-    kTakeTurns,
-  };
+  using Mode = Collection;
 
   struct Ticket {
     uint32_t command;

@@ -3,10 +3,11 @@
 #include <vector>
 
 #include "opencl/addon/driver.h"
+#include "shared/addon/held.h"
 
 namespace clscope {
 
-class Context {
+class Context : public Held {
  public:
   explicit Context(std::vector<cl_device_id> devices);
 

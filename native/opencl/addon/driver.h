@@ -10,31 +10,13 @@
 #include <type_traits>
 #include <vector>
 
+#include "shared/addon/call-error.h"
 #include "shared/opencl.h"
 
 namespace clscope {
 
-using Bytes = std::vector<uint8_t>;
-
 // The first call opens the system's loader, and throws if there is none.
 const OpenClApi& cl();
-
-struct CallError : std::runtime_error {
-  CallError(const char* call, cl_int status)
-      : std::runtime_error(std::string(call) + " returned " + std::to_string(status)),
-        call(call),
-        status(status) {}
-
-  const char* call;
-  cl_int status;
-  // Indices of the plan's operation and of the kernel's argument, where one is to blame.
-  std::optional<size_t> operation;
-  std::optional<size_t> argument;
-};
-
-inline void check(const char* call, cl_int status) {
-  if (status != CL_SUCCESS) throw CallError(call, status);
-}
 
 // Calls a function that returns its status.
 #define CL_CALL(function, ...) ::clscope::check(#function, ::clscope::cl().function(__VA_ARGS__))

@@ -28,7 +28,7 @@ struct KernelDescription {
   cl_ulong privateMemoryBytes;
 };
 
-class Program {
+class Program : public Held {
  public:
   enum class Form { kSource, kSpirv, kBinary };
 

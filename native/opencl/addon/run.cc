@@ -1,7 +1,8 @@
-#include "opencl/addon/run.h"
-
+// Runs a plan.
 #include <algorithm>
-#include <cstdio>
+
+#include "opencl/addon/collector.h"
+#include "opencl/addon/user-events.h"
 
 namespace clscope {
 namespace {
@@ -86,16 +87,7 @@ class Runner {
   }
 
   void actOnHost(uint32_t enqueued) {
-    const auto& actions = plan_.hostActions();
-    for (; nextAction_ < actions.size() && actions[nextAction_].after == enqueued; nextAction_++) {
-      const HostAction& action = actions[nextAction_];
-      for (const uint32_t index : action.waitsFor) await(index);
-      if (action.busyNs == 0) continue;
-      // It keeps a core busy, as the program's work did, and a sleep would be too coarse.
-      log_.beginCall(HostCall::kWork, CaptureLog::kNoQueue);
-      for (const int64_t end = monotonicNs() + action.busyNs; monotonicNs() < end;) continue;
-      log_.endCall();
-    }
+    plan_.actOnHost(enqueued, nextAction_, log_, [this](uint32_t index) { await(index); });
   }
 
   void await(uint32_t index) {
@@ -129,7 +121,7 @@ class Runner {
   void enqueue(uint32_t index, const uint32_t* waits) {
     const Command& command = plan_.commands()[index];
     const Operation& operation = plan_.operations()[command.operation];
-    cl_command_queue queue = plan_.queues()[command.queue].handle.get();
+    cl_command_queue queue = plan_.queues().at(command.queue).handle.get();
     waitList_.clear();
     for (uint32_t i = 0; i < command.waitCount; i++) waitList_.push_back(events_[waits[i]]);
     const double start = log_.now();
@@ -215,21 +207,14 @@ class Runner {
 
 }  // namespace
 
-std::vector<double> runPlan(Plan& plan, const RunSettings& settings, CaptureLog& log) {
+std::vector<double> Plan::run(const RunSettings& settings, CaptureLog& log) {
   const CrashDelay crashDelay;
-  std::optional<DivertedOutput> diversion;
-  if (settings.output) diversion.emplace(*settings.output);
-  Runner runner(plan, settings.collection, log);
-  std::vector<double> elapsed;
-  for (uint32_t repeat = 0; repeat < settings.repeats; repeat++) {
-    if (repeat > 0 && settings.restore) log.beginCall(HostCall::kRestore, CaptureLog::kNoQueue);
-    plan.prepareMemories(settings.restore);
-    log.endCall();
-    elapsed.push_back(runner.runOnce());
-    plan.unmapLeftovers();
-    std::fflush(stdout);
-  }
-  return elapsed;
+  Runner runner(*this, settings.collection, log);
+  return repeat(settings, log, [&] {
+    const double elapsed = runner.runOnce();
+    unmapLeftovers();
+    return elapsed;
+  });
 }
 
 }  // namespace clscope

@@ -1,10 +1,9 @@
 // Runs plans on PoCL with a reader beside them, for the sanitizers to watch.
-#include "opencl/addon/run.h"
-
 #include <algorithm>
 #include <future>
 #include <string>
 
+#include "opencl/addon/collector.h"
 #include "shared/testing/check.h"
 
 using namespace clscope;
@@ -53,8 +52,9 @@ struct Fixture {
   void chain(uint32_t operation, uint32_t queue) {
     const auto count = static_cast<uint32_t>(plan.commands().size());
     const std::array<uint32_t, 2> waits{count - 1, 0};
-    plan.addCommand(operation, queue, count % 7 == 0 ? AfterEnqueue::kFlush : kNothing,
-                    waits.data(), std::min(count, 2U));
+    plan.addCommand(operation, operation == kGate ? Plan::kNoQueue : queue,
+                    count % 7 == 0 ? AfterEnqueue::kFlush : kNothing, waits.data(),
+                    std::min(count, 2U));
   }
 
   [[nodiscard]] int count() const {
@@ -80,7 +80,7 @@ void streamsEveryCommandOnce(HostMemory hostMemory, Collector::Mode mode) {
 
   CaptureLog log;
   const RunSettings settings{3, true, std::nullopt, mode};
-  auto run = std::async(std::launch::async, [&] { return runPlan(fixture.plan, settings, log); });
+  auto run = std::async(std::launch::async, [&] { return fixture.plan.run(settings, log); });
   std::vector<int> timesFinished;
   for (bool isLast = false; !isLast;) {
     isLast = run.wait_for(std::chrono::milliseconds(1)) == std::future_status::ready;
@@ -102,7 +102,7 @@ void takesTurnsWhenTheQueueIsEmpty() {
   for (uint32_t i = 0; i < kLaunches; i++)
     fixture.plan.addCommand(Fixture::kAdd, 0, AfterEnqueue::kFinish, nullptr, 0);
   CaptureLog log;
-  runPlan(fixture.plan, {5, true, std::nullopt, Collector::Mode::kTakeTurns}, log);
+  fixture.plan.run({5, true, std::nullopt, Collector::Mode::kTakeTurns}, log);
   const Batch batch = log.take();
   CHECK(batch.finished.size() == size_t{5} * kLaunches);
   CHECK(std::any_of(batch.calls.begin(), batch.calls.end(),
@@ -135,7 +135,7 @@ void emptiesTheQueuesWhenACallFails() {
   CaptureLog log;
   std::optional<size_t> blamed;
   try {
-    runPlan(fixture.plan, {}, log);
+    fixture.plan.run({}, log);
   } catch (const CallError& error) {
     blamed = error.operation;
   }

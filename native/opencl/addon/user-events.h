@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
-#include "opencl/addon/capture-log.h"
 #include "opencl/addon/operations.h"
+#include "shared/addon/capture-log.h"
 
 namespace clscope {
 

@@ -1,27 +1,10 @@
-# Recording rests on ELF symbol versions and on the loaders of Linux.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  return()
-endif()
-
-set(CMAKE_CXX_STANDARD 20)
-add_compile_options(-Wno-missing-field-initializers)
-if(NOT CLSCOPE_SANITIZE)
-  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
-endif()
-
-add_library(clscope-recorder SHARED
-  collector.cc journal.cc layer.cc mapped-file.cc memories.cc recorder.cc
-  settings.cc spool.cc sweeper.cc
-  rank-waits.cc ../../shared/host-clock.cc
+target_sources(clscope-recorder PRIVATE
+  collector.cc layer.cc memories.cc recorder.cc
   capture/copies.cc capture/launch-capture.cc capture/launch-facts.cc capture/range-capture.cc
   capture/range-saver.cc capture/wanted.cc
-  named-ranges.cc nvtx.cc process-times.cc stacks/modules.cc stacks/python.cc stacks/stacks.cc
   hooks/calls.cc hooks/buffer-commands.cc hooks/enqueue.cc hooks/events.cc hooks/image-commands.cc
   hooks/kernels.cc hooks/memory-objects.cc hooks/ordering-commands.cc hooks/programs.cc
   hooks/extensions.cc hooks/queues.cc hooks/shared-memory.cc)
-target_link_libraries(clscope-recorder PRIVATE clscope-shared)
-target_link_options(clscope-recorder PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,nodelete")
 
 # The version script is the one list of the loader's functions.
 set(LOADER_EXPORTS "${CMAKE_CURRENT_SOURCE_DIR}/loader/exports.map")
@@ -43,11 +26,7 @@ target_link_options(clscope-loader PRIVATE
 target_compile_options(clscope-loader PRIVATE -Wno-deprecated-declarations)
 
 if(CLSCOPE_SANITIZE)
-  add_executable(spool-test spool.test.cc spool.cc mapped-file.cc)
-  target_link_libraries(spool-test PRIVATE clscope-shared)
-  add_test(NAME recorder-spool COMMAND spool-test)
-
-  # The rest of the recorder is tested as it is used: inside programs, on a real driver.
+  # The recorder is tested as it is used: inside programs, on a real driver.
   foreach(program scenarios every-enqueue memory-uses capturable launches)
     add_executable(recorded-${program} testing/${program}.c)
     target_link_libraries(recorded-${program} PRIVATE clscope-shared OpenCL)

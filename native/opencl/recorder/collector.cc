@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "settings.h"
+#include "shared/recorder/settings.h"
 
 namespace clscope::recorder {
 namespace {

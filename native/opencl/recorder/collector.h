@@ -6,12 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "journal.h"
 #include "queue.h"
+#include "shared/recorder/process.h"
 
 namespace clscope::recorder {
-
-using Lock = std::unique_lock<std::mutex>;
 
 // Holds the event of each command until it has finished, then writes its times and releases it.
 //

@@ -37,11 +37,7 @@ void stayInEnvironment() {
 void startRecording(OpenClApi& table) {
   driver = table;
   keepOpen(reinterpret_cast<void*>(driver.clGetEventInfo));
-  const bool hasSlowStacks = settings().takesStacks && !prepareStacks();
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  recorder.journal.write(RecordKind::kLoaded, {});
-  if (hasSlowStacks) recorder.journal.notice(Notice::kSlowStacks);
+  Recorder::instance();
   hookExtensions(table);
   hookQueues(table);
   hookEvents(table);

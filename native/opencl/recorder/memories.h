@@ -7,8 +7,8 @@
 
 #include "driver.h"
 #include "handle-table.h"
-#include "journal.h"
-#include "shape.h"
+#include "shared/recorder/journal.h"
+#include "shared/recorder/shape.h"
 
 namespace clscope::recorder {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "driver.h"
-#include "records.h"
 #include "shared/pending-events.h"
+#include "shared/recorder/records.h"
 
 namespace clscope::recorder {
 

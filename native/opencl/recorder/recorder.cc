@@ -1,51 +1,14 @@
 #include "recorder.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <cstdlib>
-#include <string>
-#include <thread>
 
-#include "part.h"
+#include "shared/recorder/part.h"
 
 namespace clscope::recorder {
-namespace {
 
-std::atomic<Recorder*> current = nullptr;
-std::atomic<bool> isClaimed = false;
-
-// The time tells apart two programs that had one process id, as after an exec.
-std::string spoolPrefix() {
-  return settings().folder + '/' + std::to_string(getpid()) + '-' +
-         std::to_string(static_cast<uint64_t>(now()));
-}
-
-// The parent's state is abandoned, not destroyed: a thread that no longer exists may have held it.
-void forgetParent() {
-  current = nullptr;
-  isClaimed = false;
-  commandsBeforePart() = 0;
-}
-
-}  // namespace
-
-Recorder::Recorder() : journal(spoolPrefix(), settings().reader) {
-  // A forked child inherits the layer. A process that only names ranges has none.
-  if (driver.clFinish != nullptr) journal.write(RecordKind::kLoaded, {});
-}
-
-Recorder* Recorder::existing() { return current; }
-
-Recorder& Recorder::instance() {
-  Recorder* recorder = current.load(std::memory_order_acquire);
-  if (recorder != nullptr) return *recorder;
-  if (!isClaimed.exchange(true)) {
-    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, forgetParent);
-    current = new Recorder();
-  }
-  while ((recorder = current) == nullptr) std::this_thread::yield();
-  return *recorder;
+Recorder::Recorder() {
+  const Lock held = lock();
+  journal.write(RecordKind::kLoaded, {});
 }
 
 std::span<const CommandId> Recorder::commandsOf(WaitList waits) {
@@ -95,7 +58,7 @@ void Recorder::startSweeping() {
 }
 
 void Recorder::finishSweeping() {
-  const Recorder* recorder = current;
+  const Recorder* recorder = existing();
   Sweeper* sweeper = recorder != nullptr ? recorder->sweeper_.load() : nullptr;
   if (sweeper != nullptr) sweeper->finish();
 }

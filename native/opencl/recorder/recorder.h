@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <unordered_map>
 #include <variant>
@@ -10,13 +9,11 @@
 
 #include "collector.h"
 #include "handle-table.h"
-#include "journal.h"
 #include "kernel.h"
 #include "memories.h"
-#include "named-ranges.h"
-#include "settings.h"
-#include "stacks/stacks.h"
-#include "sweeper.h"
+#include "shared/recorder/process.h"
+#include "shared/recorder/settings.h"
+#include "shared/recorder/sweeper.h"
 
 namespace clscope::recorder {
 
@@ -40,18 +37,14 @@ inline WaitList waitListOf(cl_uint count, const cl_event* events) {
   return {events, events != nullptr ? count : 0};
 }
 
-// The state of the recording in this process. One mutex guards all of it, and is never held during
-// a call into the driver.
-class Recorder {
+// What is known of this process's OpenCL objects. The process's lock guards all of it.
+class Recorder : public PerProcess<Recorder> {
+  Process& process_ = Process::instance();
+
  public:
-  // Made on first use, and again in a forked child. Never destroyed.
-  static Recorder& instance();
+  Recorder();
 
-  // Null in a process that has had nothing to record.
-  static Recorder* existing();
-
-  [[nodiscard]] Lock lock() { return Lock(mutex_); }
-  [[nodiscard]] Lock tryLock() { return {mutex_, std::try_to_lock}; }
+  [[nodiscard]] Lock lock() { return process_.lock(); }
 
   // Writes the command and hands it to the collector. `event` is null if the call has yet to
   // return.
@@ -64,10 +57,8 @@ class Recorder {
   // Sweeps once more, if the recorder has swept at all. It takes no lock.
   static void finishSweeping();
 
-  Journal journal;
+  Journal& journal = process_.journal;
   Collector collector{journal};
-  StackTable stacks{journal};
-  NamedRanges ranges{journal};
   Memories memories{journal};
   SharedHandleTable<cl_command_queue, Queue> queues;
   SharedHandleTable<cl_program, Program> programs;
@@ -79,10 +70,8 @@ class Recorder {
   Shape shape;
 
  private:
-  Recorder();
   void startSweeping();
 
-  std::mutex mutex_;
   std::vector<CommandId> waitedCommands_;
   std::atomic<Sweeper*> sweeper_ = nullptr;
 };

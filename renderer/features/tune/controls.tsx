@@ -8,7 +8,7 @@ import {
   type EarlierTuning,
   type Tuning,
 } from '#core/studies/tune/model.ts';
-import { kernelStepsIn } from '#core/studies/tune/uses.ts';
+import { kernelStepsIn } from '#core/workload/file/schema.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Field } from '../../ui/components/field.tsx';
 import { Select, TextInput } from '../../ui/components/inputs.tsx';

@@ -160,7 +160,13 @@ test('a build for one device says nothing of another', async () => {
 
 const FORM = {
   kernel: { name: 'a' },
-  ...{ global: { text: '4' }, local: { text: '' }, offset: { text: '' }, args: [] },
+  ...{
+    global: { text: '4' },
+    grid: { text: '4' },
+    local: { text: '' },
+    offset: { text: '' },
+    args: [],
+  },
 };
 
 test.each([

@@ -4,6 +4,7 @@
  */
 import type { AccessProbe, Operations } from '../copy/model.ts';
 import type { DeviceModel } from '../device-models.ts';
+import type { Counts } from '../model.ts';
 import type { Estimate } from './estimate.ts';
 
 /** A unit runs 128 lanes a cycle, and moves 32 bytes through its first cache. */
@@ -14,11 +15,14 @@ const MEMORY_BYTES_A_CYCLE = 16;
 
 export const cyclesOfMemory = (bytes: number): number => bytes / MEMORY_BYTES_A_CYCLE;
 
-/** For one transaction, or one pass. A GPU writes through its first cache. */
+/** For 32 bytes. A GPU writes through its first cache. */
+export const GPU_PRICES = { load: 1, store: 2, atomic: 2 };
+
+/** For one transaction, or one pass. */
 export function priceOf({ space, kind }: AccessProbe, model: DeviceModel): number {
   if (!model.warp) return space === 'local' ? 0 : CPU.line;
   if (space === 'local' || (space === 'constant' && model.name === 'nvidia')) return 1;
-  return (model.transactionBytes / GPU.cacheBytes) * (kind === 'load' ? 1 : 2);
+  return (model.transactionBytes / GPU.cacheBytes) * GPU_PRICES[kind];
 }
 
 export const cyclesOfCollisions = ({ collisions }: Estimate, model: DeviceModel): number =>
@@ -50,5 +54,19 @@ export function cyclesOfWork(operations: Operations, block: Estimate, model: Dev
     (instructions * slotsOf(block, model)) / (model.warp ? GPU.lanes : CPU.instructions) +
     cyclesOfDoubles(doubleFlops, block, model) +
     others * block.requests
+  );
+}
+
+export const cyclesOfInstructions = (warps: number): number => (32 * warps) / GPU.lanes;
+
+/** The same prices, for what NVIDIA's hardware has counted. */
+export function cyclesOfCounts(counts: Counts, warps: number): number {
+  return (
+    cyclesOfInstructions(warps) +
+    counts.doubleFlops / GPU.doubleLanes +
+    GPU_PRICES.load * counts.loadTransactions +
+    GPU_PRICES.store * counts.storeTransactions +
+    (counts.localLoadPasses ?? 0) +
+    (counts.localStorePasses ?? 0)
   );
 }

@@ -58,6 +58,14 @@ function countsOf(lines: Line[], model: DeviceModel): Counts {
   return counts.parse({ ...Object.fromEntries(entries), activeLanes });
 }
 
+/** The kernel's own file first. */
+export function inSourceOrder<Each extends Place>(places: Each[], own: string): Each[] {
+  const isForeign = ({ file }: Place): number => Number(file !== own);
+  return places.toSorted(
+    (a, b) => isForeign(a) - isForeign(b) || a.file.localeCompare(b.file) || a.line - b.line,
+  );
+}
+
 export function sumUp(
   evidence: Evidence,
   estimates: Estimate[],
@@ -113,10 +121,7 @@ export function sumUp(
     if (access) line.accesses.push(access);
   });
 
-  const isForeign = ({ file }: Place): number => Number(file !== copy.file);
-  const lines = [...byPlace.values()].sort(
-    (a, b) => isForeign(a) - isForeign(b) || a.file.localeCompare(b.file) || a.line - b.line,
-  );
+  const lines = inSourceOrder([...byPlace.values()], copy.file);
   const cycles = sum(lines, (line) => line.cycles);
   return {
     lines: lines.map((each) => {

@@ -3,10 +3,12 @@ import { sum } from 'd3';
 import { countOf, formatCount } from '../../../base/units.ts';
 import { cyclesOfDoubles, cyclesOfWork } from '../counting/cycles.ts';
 import type { Estimate } from '../counting/estimate.ts';
+import type { DeviceModel } from '../device-models.ts';
+import type { Place } from '../model.ts';
 import { roughly, type Counted, type Finder, type Lead } from './finder.ts';
 
 /** A branch that keeps more of its lanes than this is not to blame. */
-const KEPT_LANES = 0.7;
+export const KEPT_LANES = 0.7;
 /** About 10 µs. A shorter launch is mostly its own overhead. */
 const LEAST_CYCLES = 20_000;
 
@@ -75,26 +77,34 @@ export const findAccidentalDoubles: Finder = ({ evidence, estimates, model }) =>
 
 export const findFewGroups: Finder = ({
   evidence: { grid, copy },
-  cycles,
-  computeUnits,
   model,
   isGroupSizeKnown,
-}) => {
-  const { groups, groupSize } = grid;
-  if (!isGroupSizeKnown || groups >= computeUnits || cycles / groups < LEAST_CYCLES) return [];
+  ...launch
+}) =>
+  isGroupSizeKnown
+    ? fewGroups(copy, { ...launch, groups: grid.groups, groupSize: grid.groupSize }, model)
+    : [];
+
+export function fewGroups(
+  { file, line }: Place,
+  launch: Record<'groups' | 'groupSize' | 'computeUnits' | 'cycles', number>,
+  model: DeviceModel,
+): Lead[] {
+  const { groups, groupSize, computeUnits, cycles } = launch;
+  if (groups >= computeUnits || cycles / groups < LEAST_CYCLES) return [];
   const canSplit = groupSize >= 2 * (model.warp ? model.lanes : 1);
   return [
     {
       code: 'few-groups',
-      file: copy.file,
-      line: copy.line,
+      file,
+      line,
       saved: cycles * (1 - groups / computeUnits),
       title: 'Too few groups',
       evidence: `The launch has ${countOf(groups, 'group')}, and a group runs on one ${model.warp ? 'compute unit' : 'core'}. Of ${formatCount(computeUnits)}, ${formatCount(computeUnits - groups)} would have nothing to do.`,
       nextStep: `${canSplit ? 'Make the groups smaller, or split' : 'Split'} each work-item’s work among several.`,
     },
   ];
-};
+}
 
 export const findSmallGroups: Finder = ({ evidence, estimates, model, isGroupSizeKnown }) => {
   const { grid, copy } = evidence;

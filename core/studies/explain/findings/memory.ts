@@ -13,7 +13,7 @@ import {
 } from './finder.ts';
 
 /** A start that is off by one element costs a quarter more, and is not worth a word. */
-const WASTEFUL = 1.5;
+export const WASTEFUL = 1.5;
 const LEAST_TURNS = 4;
 const LEAST_SHARERS = 4;
 

@@ -1,8 +1,8 @@
 import { chooseDevice } from '#core/workload/device/choose.ts';
 import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import { ClscopeError } from '#core/base/errors.ts';
-import { addon } from '../addon.ts';
-import { setUpNvidia } from '../nvidia.ts';
+import { setUpNvidia } from '../../shared/nvidia.ts';
+import { openClAddon } from '../addon.ts';
 import { bestClockOf } from '../group-clocks/clocks.ts';
 import { withOnly, type InstalledDriver } from './installed.ts';
 import { DEVICE_PARAMETERS, readDevice } from './parameters.ts';
@@ -46,7 +46,7 @@ export function locateDevices(reports: DriverReport[]): LocatedDevice[] {
     )
     .map((device, index) => ({
       ...device,
-      info: { index, ...device.info, groupClock: bestClockOf(device.info) },
+      info: { index, api: 'opencl', ...device.info, groupClock: bestClockOf(device.info) },
     }));
 }
 
@@ -55,6 +55,11 @@ export async function listDevices(): Promise<DeviceListing> {
   if (missingLoader) return { devices: [], problems: [missingLoader] };
   const reports = await freshReports();
   return { devices: locateDevices(reports).map(({ info }) => info), problems: problemsOf(reports) };
+}
+
+export async function knownDevices(): Promise<DeviceInfo[]> {
+  const reports = rememberedReports() ?? (loaderProblem() ? [] : await freshReports());
+  return locateDevices(reports).map(({ info }) => info);
 }
 
 /** The chosen device first, then the others of its platform. */
@@ -100,7 +105,7 @@ export function loadDrivers(
     const before = Object.keys(variables).map((name) => [name, process.env[name]] as const);
     Object.assign(process.env, variables);
     try {
-      return addon().platforms();
+      return openClAddon().platforms();
     } finally {
       for (const [name, value] of before) {
         if (value === undefined) Reflect.deleteProperty(process.env, name);
@@ -121,7 +126,8 @@ export async function loadPlatform(
   const index = (await loadDrivers([driver])).findIndex(
     ({ name, version }) => name === platform.name && version === platform.version,
   );
-  const present = index < 0 ? [] : addon().askDevices(index, DEVICE_PARAMETERS).map(readDevice);
+  const present =
+    index < 0 ? [] : openClAddon().askDevices(index, DEVICE_PARAMETERS).map(readDevice);
   if (
     located.every(({ info, indexInPlatform }) => present.at(indexInPlatform)?.name === info.name)
   ) {

@@ -1,7 +1,7 @@
 /** Where the OpenCL loader of this process looks for drivers, on Linux. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { addon } from '../addon.ts';
+import { addon } from '../../shared/addon.ts';
 
 export const SYSTEM_VENDORS = '/etc/OpenCL/vendors';
 

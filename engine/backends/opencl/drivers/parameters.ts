@@ -3,7 +3,7 @@ import { viewOf } from '#core/workload/program/scalars.ts';
 import { formatBytes, formatCount, formatDuration } from '#core/base/units.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
 import type { DeviceAnswers } from '../addon.ts';
-import { amdUnit, nvidiaUnit } from './unit-capacity.ts';
+import { amdUnit, nvidiaUnit } from '../../shared/unit-capacity.ts';
 
 const asText = (answer: Uint8Array): string =>
   new TextDecoder()
@@ -156,7 +156,7 @@ const TYPE_BITS = { gpu: 4, cpu: 2, accelerator: 8 } as const;
 /** `answers` follow DEVICE_PARAMETERS. */
 export function readDevice(
   answers: DeviceAnswers,
-): Omit<DeviceInfo, 'index' | 'platform' | 'trueTimestamps' | 'groupClock'> {
+): Omit<DeviceInfo, 'index' | 'api' | 'platform' | 'trueTimestamps' | 'groupClock'> {
   const answerTo = (code: number) => answers[DEVICE_PARAMETERS.indexOf(code)] ?? new Uint8Array();
   const number = ([code]: Parameter) => asNumber(answerTo(code));
   const text = ([code]: Parameter) => asText(answerTo(code));

@@ -10,7 +10,7 @@ export interface PlatformReport {
   name: string;
   version: string;
   /** `failure` tells why a device could not run a test command, and is otherwise empty. */
-  devices: { info: Omit<DeviceInfo, 'index' | 'groupClock'>; failure: string }[];
+  devices: { info: Omit<DeviceInfo, 'index' | 'api' | 'groupClock'>; failure: string }[];
 }
 
 export type DriverReport = InstalledDriver &
@@ -31,7 +31,7 @@ const PROBE = `
 const [, addonPath, library, parameters] = process.argv;
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 const addon = require(addonPath);
-addon.survey(JSON.parse(parameters))
+addon.opencl.survey(JSON.parse(parameters))
   .then((platforms) => {
     if (library && platforms.length === 0) addon.tryLibrary(library);
     process.send({ platforms });

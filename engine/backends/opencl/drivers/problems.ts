@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DriverProblem } from '#core/workload/device/model.ts';
 import { toFailure } from '#core/base/errors.ts';
-import { addon } from '../addon.ts';
+import { addon } from '../../shared/addon.ts';
 import { vendorsLocation } from './installed.ts';
 import { folderOfLoader } from './loader.ts';
 import type { DriverReport, PlatformReport } from './probe.ts';

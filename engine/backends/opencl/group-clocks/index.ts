@@ -1,10 +1,9 @@
 import { dirname, resolve } from 'node:path';
-import { ClscopeError } from '#core/base/errors.ts';
+import { ClscopeError, unsupported } from '#core/base/errors.ts';
 import { ORDER_ONLY, type Method } from '#core/studies/work-groups/clocks.ts';
 import type { DeviceInfo } from '#core/workload/device/model.ts';
-import type { ArgumentValue, KernelOperation } from '#core/workload/plan/model.ts';
+import type { KernelOperation } from '#core/workload/plan/model.ts';
 import { findKernel } from '#core/workload/program/find-kernel.ts';
-import { vectorLayout } from '#core/workload/program/layout.ts';
 import type {
   KernelInfo,
   ProgramInfo,
@@ -13,7 +12,6 @@ import type {
 } from '#core/workload/program/model.ts';
 import { readTextFile } from '#system/files.ts';
 import type { GroupClock, Session, TimedCopy } from '../../session.ts';
-import { unsupported } from '../opencl-errors.ts';
 import type { Program } from '../programs.ts';
 import { clocksFor, isPoclCpu, optionsWithClock, unitReaderFor } from './clocks.ts';
 import {
@@ -27,7 +25,16 @@ import {
   type Fence,
   type Probe,
 } from './instrument.ts';
-import { decodeLocalSize, decodeRun, recordBytes } from './records.ts';
+import {
+  allocateRecords,
+  decodeLocalSize,
+  decodeRun,
+  readRecords,
+  RECORDS,
+  recordsAnd,
+  ticksIn,
+  TIMED_COPY,
+} from '../../shared/group-records.ts';
 
 interface Subject {
   session: Session;
@@ -36,8 +43,6 @@ interface Subject {
   program: Program;
 }
 
-/** No workload can give a name with a space. */
-const [RECORDS, PROGRAM] = ['clscope records', 'clscope timed copy'];
 const LOCAL_VARIABLE = /\b(__)?local\s[\w\s]+[[;,]/;
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)".*$/gm;
 
@@ -67,27 +72,6 @@ function wrapperMethodFor(device: DeviceInfo, { limits }: KernelInfo, files: Sou
   return isPoclCpu(device) && hasLocals ? 'serial-wrapper' : 'wrapper';
 }
 
-function allocateRecords(session: Session, groups: number): Promise<void> {
-  return session.allocate({
-    kind: 'buffer',
-    name: RECORDS,
-    bytes: recordBytes(groups),
-    element: vectorLayout('ulong'),
-    contents: { kind: 'zeros' },
-  });
-}
-
-/** Each 64-bit word as its low and its high half. */
-function readRecords(session: Session): Uint32Array {
-  const { buffer, byteOffset, length } = Buffer.concat([...session.read(RECORDS, 'device')]);
-  return new Uint32Array(buffer, byteOffset, length / 4);
-}
-
-const recordsAnd = (value: number): ArgumentValue[] => [
-  { kind: 'memory', memory: RECORDS },
-  { kind: 'value', layout: vectorLayout('uint'), value },
-];
-
 /** Null where the compiler refuses the program. */
 async function tryToBuild(
   session: Session,
@@ -96,7 +80,12 @@ async function tryToBuild(
   edits?: ProgramSpec['edits'],
 ): Promise<ProgramInfo | null> {
   try {
-    return await session.build({ name: PROGRAM, code: { kind: 'source', files }, options, edits });
+    return await session.build({
+      name: TIMED_COPY,
+      code: { kind: 'source', files },
+      options,
+      edits,
+    });
   } catch (error) {
     if (error instanceof ClscopeError && error.failure.kind === 'build') return null;
     throw error;
@@ -127,7 +116,12 @@ async function* timedCopies(
     method,
     async launchFor(groups) {
       await allocateRecords(session, groups);
-      return { ...launch, program: PROGRAM, kernel, args: [...launch.args, ...recordsAnd(groups)] };
+      return {
+        ...launch,
+        program: TIMED_COPY,
+        kernel,
+        args: [...launch.args, ...recordsAnd(groups)],
+      };
     },
     localSize: () =>
       launch.range.local ?? decodeLocalSize(readRecords(session), launch.range.global.length),
@@ -186,15 +180,12 @@ export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock>
         hasUnits: probe.unit !== null,
         spin: (ticks) => ({
           ...launch,
-          program: PROGRAM,
+          program: TIMED_COPY,
           kernel: CALIBRATION_KERNEL,
           range: { global: [1], local: [1] },
           args: recordsAnd(ticks),
         }),
-        ticksSpun() {
-          const [low, high] = readRecords(session);
-          return high >= 2 ** 31 ? null : low + high * 2 ** 32;
-        },
+        ticksSpun: () => ticksIn(readRecords(session)),
         timedCopies: () => timedCopies(subject, code.files, probe),
       };
     }

@@ -3,7 +3,7 @@ import type { ArgumentInfo, KernelInfo } from '#core/workload/program/model.ts';
 import type { Method } from '#core/studies/work-groups/clocks.ts';
 import type { Clock, Reader } from './clocks.ts';
 import { findKernel } from '#core/workload/program/find-kernel.ts';
-import { HEADER, RECORD } from './records.ts';
+import { HEADER, RECORD } from '../../shared/group-records.ts';
 
 /** What the timed copy can read on a device. Without a clock it counts groups as they start. */
 export interface Probe {

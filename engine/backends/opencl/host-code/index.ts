@@ -1,12 +1,16 @@
 import type { HostAction, Plan, PlanCommand } from '#core/workload/plan/model.ts';
 import type { ProgramInfo } from '#core/workload/program/model.ts';
-import { formatCount, formatDuration } from '#core/base/units.ts';
+import { formatDuration } from '#core/base/units.ts';
 import type { Workload } from '#core/workload/plan/workload.ts';
 import { EnqueueWriter } from './enqueues.ts';
-import { commentText, Resources } from './resources.ts';
-
-/** Loops come unrolled, and nobody pastes more than this. */
-const MAX_COMMANDS = 2000;
+import { Resources } from './resources.ts';
+import {
+  commentText,
+  connectionsNote,
+  indented,
+  leftOut,
+  MAX_COMMANDS,
+} from '../../shared/host-fields.ts';
 
 const PINNED_HELPER = `// Pinned host memory is a buffer that the driver allocates, mapped once and kept mapped.
 char *allocate_pinned(cl_context context, cl_command_queue queue, size_t bytes, cl_mem *owner) {
@@ -92,11 +96,7 @@ function enqueueSequence(plan: Plan, resources: Resources): string[] {
         ]
       : []),
     ...lines,
-    ...(plan.commands.length > MAX_COMMANDS
-      ? [
-          `#error "The other ${formatCount(plan.commands.length - MAX_COMMANDS)} commands are left out: write the pattern above as a loop."`,
-        ]
-      : []),
+    ...leftOut(plan),
     eachQueue(plan, 'clFlush'),
     ...userEventsToSet,
     eachQueue(plan, 'clFinish'),
@@ -105,17 +105,6 @@ function enqueueSequence(plan: Plan, resources: Resources): string[] {
       : []),
     'return status;',
   ];
-}
-
-function indented(lines: string[]): string {
-  return lines.map((line) => `  ${line}`).join('\n');
-}
-
-function connectionsNote(hardwareQueues: number | undefined): string {
-  if (hardwareQueues === undefined) return '';
-  return `// Measured with CUDA_DEVICE_MAX_CONNECTIONS=${hardwareQueues} in the environment. Set it before the first
-// OpenCL call: without it, NVIDIA's driver runs at most 8 queues at a time.
-`;
 }
 
 /** The plan's queues and enqueue sequence as a C99 file. */
@@ -135,9 +124,7 @@ ${connectionsNote(hardwareQueues)}#define CL_TARGET_OPENCL_VERSION 120
 
 #define CHECK(call) do { cl_int result = (call); if (result != CL_SUCCESS) return result; } while (0)
 
-struct resources {
-${indented(resources.fields.length > 0 ? resources.fields : ['char none;'])}
-};
+${resources.declaration()}
 
 ${pinned ? `${PINNED_HELPER}\n` : ''}cl_int create_queues(cl_context context, const cl_device_id *devices, ${queues}) {
 ${indented(['cl_int status = CL_SUCCESS;', ...queueCreation(plan), 'return status;'])}

@@ -1,10 +1,9 @@
-import { ClscopeError, inputError } from '#core/base/errors.ts';
+import { ClscopeError, inputError, unsupported } from '#core/base/errors.ts';
 import { layoutFromAnswers, layoutKernel, LAYOUT_KERNEL } from './layout-kernel.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
 import type { SourceFile, TypeLayout } from '#core/workload/program/model.ts';
 import { sketchType, type TypeSketch } from './struct-scan.ts';
 import { asWritten } from '#core/workload/program/names.ts';
-import { unsupported } from '../opencl-errors.ts';
 import type { Program } from '../programs.ts';
 import type { Session } from '../../session.ts';
 

@@ -84,6 +84,14 @@ export async function saveCaptures(
   const result: CaptureResult = { workloads: [], failures: [] };
   async function attempt(subject: string, save: () => Saving): Promise<void> {
     try {
+      if (
+        decoders.some(({ hasCudaWork }) => hasCudaWork) &&
+        decoders.every(({ kernelNames }) => kernelNames.size === 0)
+      )
+        throw inputError(
+          'CUDA tells neither a kernel’s source nor its buffers',
+          'Open its .cu file in clscope.',
+        );
       result.workloads.push({ subject, ...(await save()) });
     } catch (error) {
       const failure = toFailure(error);

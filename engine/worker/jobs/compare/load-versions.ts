@@ -35,7 +35,7 @@ async function blaming<T>(name: string, work: Promise<T>): Promise<T> {
 async function build(target: Target, context: TargetContext) {
   const measured: Provenance[] = [];
   const built = await buildTarget(target, {
-    openSession: (count) => context.openSession(count),
+    openSession: (...wishes) => context.openSession(...wishes),
     emit: (event) =>
       event.kind === 'measuring' ? measured.push(event.provenance) : context.emit(event),
   });

@@ -1,7 +1,7 @@
 import { ClscopeError, inputError } from '#core/base/errors.ts';
 import { fileName } from '#core/base/paths.ts';
 import { suggest } from '#core/base/suggest.ts';
-import { formatBytes } from '#core/base/units.ts';
+import { formatBytes, formatDuration } from '#core/base/units.ts';
 import type { CompareResult } from '#core/protocol/jobs/compare.ts';
 import type { JobRequest } from '#core/protocol/jobs/index.ts';
 import { changesBetween } from '#core/protocol/provenance.ts';
@@ -140,6 +140,11 @@ function unchosenKernels({ form, programs, provenance }: Version): string | fals
   return `Only ${form.kernel.name}, the first of ${count} kernels, was compared.`;
 }
 
+/** On an H100 an empty kernel takes 4.6 µs by OpenCL's stamps, and 1 by CUPTI's. */
+const STAMPS_DIFFER_NS = 4000;
+
+const UNLIKE_STAMPS = `OpenCL’s stamps take in some ${formatDuration(STAMPS_DIFFER_NS)} of each launch that CUDA’s leave out, so the interval is wider by that.`;
+
 /** Kernels or workloads, in turns and on the same inputs. The target is the baseline. */
 export async function compareVersions(
   request: JobRequest<'compare'>,
@@ -201,13 +206,16 @@ export async function compareVersions(
     unchecked && !contender.fault ? { ...contender, outputsMatch: null } : contender,
   );
   const { edits, sentences } = differencesOf(versions);
+  const apis = new Set(versions.map(({ session }) => session.devices[0].api));
+  const hasUnlikeStamps = apis.size > 1 && model.form !== null;
   const cautions = [
     ...sentences,
     inputs.length > 0 && `The inputs are not the same: ${inputs.join(', ')}.`,
     unchosenKernels(versions[0]),
+    hasUnlikeStamps && UNLIKE_STAMPS,
     unchecked,
   ].filter((text) => typeof text === 'string');
-  const judged = judge(contenders, notes);
+  const judged = judge(contenders, notes, 0, hasUnlikeStamps ? STAMPS_DIFFER_NS : 0);
   return {
     title: `${[...new Set(versions.map(({ workload }) => workload.title))].join(', ')} on ${device.name}`,
     comparison: {

@@ -20,7 +20,7 @@ export function prepareAsGranted(session: Session, plan: Plan): PreparedPlan {
       session.devices[queue.device]?.outOfOrder ? queue : { ...queue, outOfOrder: false },
     );
     const refused = queues.some((queue, id) => queue.outOfOrder !== plan.queues[id].outOfOrder);
-    if (!refused || toFailure(error).kind !== 'unsupported') throw error;
+    if (!refused || plan.asGraph || toFailure(error).kind !== 'unsupported') throw error;
     const prepared = session.prepare({ ...plan, queues });
     return {
       release: () => prepared.release(),

@@ -8,8 +8,14 @@ import { outputsOf } from './previews.ts';
 
 const digestOf = (piece: Uint8Array): string => createHash('sha1').update(piece).digest('hex');
 
-export function guessesOf({ global, local, args }: FilledForm): GuessesEvent['guesses'] {
-  const fields = [['global', global] as const, ['local', local] as const];
+export function guessesOf({
+  kernel,
+  global,
+  grid,
+  local,
+  args,
+}: FilledForm): GuessesEvent['guesses'] {
+  const fields = Object.entries(kernel.isCuda ? { grid, block: local } : { global, local });
   return [...fields, ...args.map((arg) => [arg.info.name, arg] as const)]
     .filter(([, { guessed, text }]) => guessed && text !== '')
     .map(([name, { text }]) => [name, text]);

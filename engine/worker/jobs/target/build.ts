@@ -1,13 +1,13 @@
-import { isOfKind } from '#core/base/file-kinds.ts';
-import { fileName } from '#core/base/paths.ts';
-import { inputError } from '#core/base/errors.ts';
+import { isCudaFile, isOfKind } from '#core/base/file-kinds.ts';
+import type { Api } from '#core/workload/device/model.ts';
+import { kernelStepsIn } from '#core/workload/file/schema.ts';
 import type { CommonEvent } from '#core/protocol/jobs/job.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import type { ProgramInfo, ProgramSpec } from '#core/workload/program/model.ts';
 import { formProgram } from '#core/workload/form/to-workload.ts';
 import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
-import { resolvePrograms, type ProgramFiles } from '#core/workload/file/programs.ts';
+import { apiOf, resolvePrograms, type ProgramFiles } from '#core/workload/file/programs.ts';
 import { readTextFile } from '#system/files.ts';
 import { gatherSources } from '#system/sources.ts';
 import type { Provenance } from '#core/protocol/provenance.ts';
@@ -17,7 +17,7 @@ import type { Session } from '../../../backends/session.ts';
 /** The part of a job's context that loading needs. */
 export interface TargetContext {
   emit(event: CommonEvent): void;
-  openSession(deviceCount?: number): Promise<Session>;
+  openSession(deviceCount?: number, api?: Api): Promise<Session>;
 }
 
 export interface BuiltTarget {
@@ -32,26 +32,33 @@ async function textOf(path: string, { edits }: Target): Promise<string> {
   return edits?.[path] ?? readTextFile(path);
 }
 
-async function openFile(target: Target): Promise<WorkloadFile> {
+export async function openFile(target: Target): Promise<WorkloadFile> {
   const { path, form } = target;
-  const kind = kindOfTarget(path);
-  if (kind === 'cuda') {
-    throw inputError(
-      `${fileName(path)} is CUDA, and clscope runs OpenCL.`,
-      'docs/cuda.md maps CUDA’s words to OpenCL’s, and shows how to port a kernel.',
-    );
-  }
-  if (kind === 'workload') return parseWorkload(await textOf(path, target), path);
+  if (kindOfTarget(path) === 'workload') return parseWorkload(await textOf(path, target), path);
   return { path, text: null, document: { program: formProgram(path, form?.options), steps: [] } };
 }
 
-async function specOf(program: ProgramFiles, target: Target): Promise<ProgramSpec> {
+/** The templates that the target names with their arguments, and so asks to have built. */
+function instancesOf(program: string, { form }: Target, { document }: WorkloadFile): string[] {
+  const steps = kernelStepsIn(document.steps).filter(
+    (step) => (step.program ?? program) === program,
+  );
+  const names = [form?.kernel ?? '', ...steps.map(({ kernel }) => kernel)];
+  return [...new Set(names.filter((name) => name.endsWith('>')))];
+}
+
+export async function specOf(
+  program: ProgramFiles,
+  target: Target,
+  file: WorkloadFile,
+): Promise<ProgramSpec> {
   const { name, kind, paths, options } = program;
   if (kind !== 'source') return { name, options, code: { kind, path: paths[0] } };
   const files = await Promise.all(
     paths.map(async (path) => ({ path, text: await textOf(path, target) })),
   );
-  return { name, options, code: { kind, files }, edits: target.edits };
+  const instances = isCudaFile(paths[0]) ? { instances: instancesOf(name, target, file) } : {};
+  return { name, options, code: { kind, files }, edits: target.edits, ...instances };
 }
 
 function provenanceOf(
@@ -80,10 +87,10 @@ export async function buildTarget(
 ): Promise<BuiltTarget> {
   const file = await openFile(target);
   context.emit({ kind: 'progress', label: 'Opening the device' });
-  const session = await context.openSession(deviceCount ?? file.document.devices);
+  const session = await context.openSession(deviceCount ?? file.document.devices, apiOf(file));
   const specs = await Promise.all(
     resolvePrograms(file, session.devices[0], target.parameters).map((program) =>
-      specOf(program, target),
+      specOf(program, target, file),
     ),
   );
   context.emit({ kind: 'measuring', provenance: provenanceOf(target, file, specs, session) });

@@ -83,7 +83,7 @@ async function load(request: Request, context: JobContext<'tune'>): Promise<Load
   let opened: Promise<Session> | undefined;
   const once: JobContext<'tune'> = {
     ...context,
-    openSession: (count) => (opened ??= context.openSession(count)),
+    openSession: (...wishes) => (opened ??= context.openSession(...wishes)),
   };
   async function loadAs(target: Target, reporter = once): Promise<Loaded> {
     const built = await buildTarget(target, reporter);

@@ -50,7 +50,12 @@ export function spaceFor(
   const axes = dimensions.map(({ kind, name }) => ({ kind, name }));
   const guesses = form?.args.filter(({ guessed, info }) => guessed && info.kind !== 'local') ?? [];
   const fields = form
-    ? [form.global, ...(outline.local === 'own' ? [form.local] : []), form.offset, ...form.args]
+    ? [
+        form.grid.written ? form.grid : form.global,
+        ...(outline.local === 'own' ? [form.local] : []),
+        form.offset,
+        ...form.args,
+      ]
     : [];
   // What is swept is left out, so that a tuning can go on after its best so far was applied.
   const sweptAs = (kind: string) => axes.flatMap((axis) => (axis.kind === kind ? axis.name : []));

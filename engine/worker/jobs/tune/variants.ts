@@ -24,11 +24,11 @@ export interface Variant {
 }
 
 /** With its guesses fixed, so that other macros change only what the user tied to them. */
-function asTyped({ kernel, global, local, offset, args }: FilledForm): KernelForm {
+function asTyped({ kernel, global, grid, local, offset, args }: FilledForm): KernelForm {
   const textOf = ({ written, text }: FilledField) => written ?? text;
   return {
     kernel: kernel.name,
-    global: textOf(global),
+    ...(grid.written ? { grid: grid.written } : { global: textOf(global) }),
     local: textOf(local) || 'driver',
     offset: textOf(offset),
     args: Object.fromEntries(args.map((arg) => [arg.info.name, textOf(arg)])),

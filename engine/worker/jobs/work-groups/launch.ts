@@ -1,4 +1,4 @@
-import type { KernelOperation, MemorySpec, Operation } from '#core/workload/plan/model.ts';
+import type { KernelOperation, MemorySpec, Operation, Plan } from '#core/workload/plan/model.ts';
 import type { GroupClock, Session } from '../../../backends/session.ts';
 import { timedRun } from '../timed-run.ts';
 
@@ -18,21 +18,21 @@ const SPIN_NS = 10e6;
 const FIRST_SPIN_TICKS = 2 ** 16;
 const SPINS = 5;
 
+export function inTurn(device: number, operations: Operation[]): Plan {
+  return {
+    ordering: 'in-order',
+    hostMemory: 'pageable',
+    queues: [{ device, outOfOrder: false }],
+    commands: operations.map((operation) => ({ operation, queue: 0, waitsFor: [] })),
+  };
+}
+
 /** Runs the operation from restored memory and its prerequisites, and gives its own time. */
 export async function runOnce(
   { session, device, prerequisites }: Pick<Launch, 'session' | 'device' | 'prerequisites'>,
   operation: KernelOperation,
 ): Promise<number> {
-  const prepared = session.prepare({
-    ordering: 'in-order',
-    hostMemory: 'pageable',
-    queues: [{ device, outOfOrder: false }],
-    commands: [...prerequisites, operation].map((step) => ({
-      operation: step,
-      queue: 0,
-      waitsFor: [],
-    })),
-  });
+  const prepared = session.prepare(inTurn(device, [...prerequisites, operation]));
   try {
     const [timing] = await timedRun(prepared);
     return timing.spanNs([prerequisites.length]);

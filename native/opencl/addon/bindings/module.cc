@@ -1,14 +1,9 @@
-// The addon's functions. Their types and meanings are in engine/backends/opencl/addon.ts.
+// The addon's OpenCL functions. Their types and meanings are in engine/backends/opencl/addon.ts.
 #include "opencl/addon/bindings/read-plan.h"
-#include "opencl/addon/run.h"
 #include "opencl/addon/survey.h"
 
 namespace clscope {
 namespace {
-
-using Info = Napi::CallbackInfo;
-
-Napi::Value presentNothing(Napi::Env env, bool /*done*/) { return env.Undefined(); }
 
 Napi::Value presentAnswers(Napi::Env env, const DeviceAnswers& answers) {
   return fromList(env, answers, [&](const std::optional<Bytes>& answer) {
@@ -39,10 +34,6 @@ Napi::Value survey(const Info& info) {
       [](Napi::Env env, const std::vector<PlatformSurvey>& platforms) {
         return fromList(env, platforms, [&](const auto& one) { return presentPlatform(env, one); });
       });
-}
-
-void tryLibrary(const Info& info) {
-  openLibrary(info[0].IsUndefined() ? loaderName() : toText(info[0]));
 }
 
 Napi::Value platforms(const Info& info) {
@@ -129,13 +120,7 @@ Napi::Value programBinary(const Info& info) {
 
 Napi::Value createBuffer(const Info& info) {
   return wrap(info.Env(), std::make_shared<Memory>(unwrap<Context>(info[0]), toInteger(info[1]),
-                                                   toInteger(info[2])));
-}
-
-Napi::Value createHostBuffer(const Info& info) {
-  const HostMemory kind = toBool(info[3]) ? HostMemory::kPinned : HostMemory::kPageable;
-  return wrap(info.Env(), std::make_shared<Memory>(unwrap<Context>(info[0]), toInteger(info[1]),
-                                                   toInteger(info[2]), kind));
+                                                   toInteger(info[2]), toHostOnly(info[3])));
 }
 
 Napi::Value createSubBuffer(const Info& info) {
@@ -153,31 +138,6 @@ Napi::Value createImage(const Info& info) {
               std::make_shared<Memory>(unwrap<Context>(info[0]), toInteger(info[1]), shape));
 }
 
-void setContents(const Info& info) {
-  const auto piece = info[2].As<Napi::Uint8Array>();
-  unwrap<Memory>(info[0])->setContents(toInteger(info[1]), piece.Data(), piece.ElementLength());
-}
-
-Napi::Value uploadContents(const Info& info) {
-  return inBackground(
-      info.Env(),
-      [memory = unwrap<Memory>(info[0])] {
-        memory->restore(HostMemory::kPageable);
-        return true;
-      },
-      presentNothing);
-}
-
-void readMemory(const Info& info) {
-  const auto memory = unwrap<Memory>(info[0]);
-  auto into = info[3].As<Napi::Uint8Array>();
-  if (toText(info[1]) == "device") {
-    memory->readDevice(toInteger(info[2]), into.Data(), into.ElementLength());
-  } else {
-    memory->readHost(toInteger(info[2]), into.Data(), into.ElementLength());
-  }
-}
-
 Napi::Value createPlan(const Info& info) {
   const auto plan = readPlan(unwrap<Context>(info[0]), info[1].As<Napi::Object>());
   Napi::Object object = Napi::Object::New(info.Env());
@@ -189,87 +149,19 @@ Napi::Value createPlan(const Info& info) {
   return object;
 }
 
-Napi::Value startRun(const Info& info) {
-  const auto options = info[1].As<Napi::Object>();
-  RunSettings settings{toInteger<uint32_t>(options["repeats"]), toBool(options["restore"]),
-                       std::nullopt,
-                       static_cast<Collector::Mode>(toInteger<int>(options["collection"]))};
-  if (const Napi::Value output = options["output"]; !output.IsUndefined()) {
-    settings.output = toInteger<int>(output);
-  }
-  const auto log = std::make_shared<CaptureLog>();
-  Napi::Object run = Napi::Object::New(info.Env());
-  run["log"] = wrap(info.Env(), log);
-  run["origin"] = Napi::BigInt::New(info.Env(), log->origin());
-  run["elapsedNs"] = inBackground(
-      info.Env(),
-      [plan = unwrap<Plan>(info[0]), settings, log] { return runPlan(*plan, settings, *log); },
-      fromNumbers<double>);
-  return run;
-}
-
-Napi::Value presentFinished(Napi::Env env, const std::vector<FinishedCommand>& rows) {
-  constexpr size_t kStamps = std::tuple_size_v<decltype(EventOutcome::stamps)>;
-  auto stamps = Napi::BigUint64Array::New(env, rows.size() * kStamps);
-  for (size_t i = 0; i < rows.size(); i++) {
-    std::copy_n(rows[i].outcome.stamps.begin(), kStamps, stamps.Data() + i * kStamps);
-  }
-  Napi::Object finished = Napi::Object::New(env);
-  finished["command"] = columnOf<uint32_t>(env, rows, &FinishedCommand::command);
-  finished["status"] =
-      columnOf<int32_t>(env, rows, [](const auto& row) { return row.outcome.status; });
-  finished["stamps"] = stamps;
-  finished["seenAt"] = columnOf<double>(env, rows, &FinishedCommand::seenAt);
-  return finished;
-}
-
-Napi::Value presentCalls(Napi::Env env, const std::vector<CallRecord>& rows) {
-  Napi::Object calls = Napi::Object::New(env);
-  calls["shape"] = columnOf<uint32_t>(env, rows, &CallRecord::call);
-  calls["queue"] = columnOf<int32_t>(env, rows, &CallRecord::queue);
-  calls["start"] = columnOf<double>(env, rows, &CallRecord::start);
-  calls["end"] = columnOf<double>(env, rows, &CallRecord::end);
-  return calls;
-}
-
-Napi::Value takeBatch(const Info& info) {
-  const Batch batch = unwrap<CaptureLog>(info[0])->take();
-  Napi::Object object = Napi::Object::New(info.Env());
-  object["callStart"] = fromNumbers(info.Env(), batch.enqueueStarts);
-  object["callEnd"] = fromNumbers(info.Env(), batch.enqueueEnds);
-  object["finished"] = presentFinished(info.Env(), batch.finished);
-  object["calls"] = presentCalls(info.Env(), batch.calls);
-  return object;
-}
-
-void release(const Info& info) { shareOf(info[0]).reset(); }
-
-Napi::Object initialise(Napi::Env env, Napi::Object exports) {
-#define EXPORT(name) exports[#name] = functionOf(env, name)
-  EXPORT(survey);
-  EXPORT(tryLibrary);
-  EXPORT(platforms);
-  EXPORT(askDevices);
-  EXPORT(createContext);
-  EXPORT(buildProgram);
-  EXPORT(programBinary);
-  EXPORT(createBuffer);
-  EXPORT(createHostBuffer);
-  EXPORT(createSubBuffer);
-  EXPORT(createImage);
-  EXPORT(setContents);
-  EXPORT(uploadContents);
-  EXPORT(readMemory);
-  EXPORT(createPlan);
-  EXPORT(startRun);
-  EXPORT(takeBatch);
-  EXPORT(release);
-#undef EXPORT
-  return exports;
-}
-
 }  // namespace
 
-NODE_API_MODULE(clscope, initialise)
+void exportOpenCl(Napi::Object exports) {
+  CLSCOPE_EXPORT(survey);
+  CLSCOPE_EXPORT(platforms);
+  CLSCOPE_EXPORT(askDevices);
+  CLSCOPE_EXPORT(createContext);
+  CLSCOPE_EXPORT(buildProgram);
+  CLSCOPE_EXPORT(programBinary);
+  CLSCOPE_EXPORT(createBuffer);
+  CLSCOPE_EXPORT(createSubBuffer);
+  CLSCOPE_EXPORT(createImage);
+  CLSCOPE_EXPORT(createPlan);
+}
 
 }  // namespace clscope

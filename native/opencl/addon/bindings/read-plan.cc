@@ -63,32 +63,6 @@ Operation readAnyOperation(Plan& plan, const Napi::Object& spec) {
       {toInteger<int64_t>(spec["delayNs"]), toInteger<cl_int>(spec["status"])});
 }
 
-void readOperations(Plan& plan, const Napi::Array& operations) {
-  for (uint32_t i = 0; i < operations.Length(); i++) {
-    const Napi::HandleScope scope(operations.Env());
-    try {
-      plan.addOperation(readAnyOperation(plan, operations.Get(i).As<Napi::Object>()));
-    } catch (CallError& error) {
-      error.operation = i;
-      throw;
-    }
-  }
-}
-
-void readCommands(Plan& plan, const Napi::Object& columns) {
-  const auto operation = columns.Get("operation").As<Napi::Uint32Array>();
-  const auto queue = columns.Get("queue").As<Napi::Int32Array>();
-  const auto after = columns.Get("after").As<Napi::Uint8Array>();
-  const auto waitsFor = columns.Get("waitsFor").As<Napi::Object>();
-  const auto starts = waitsFor.Get("starts").As<Napi::Uint32Array>();
-  const auto waits = waitsFor.Get("values").As<Napi::Uint32Array>();
-  for (size_t i = 0; i < operation.ElementLength(); i++) {
-    plan.addCommand(operation[i], static_cast<uint32_t>(queue[i]),
-                    static_cast<AfterEnqueue>(after[i]), waits.Data() + starts[i],
-                    starts[i + 1] - starts[i]);
-  }
-}
-
 }  // namespace
 
 Triple toTriple(const Napi::Value& value) {
@@ -97,8 +71,7 @@ Triple toTriple(const Napi::Value& value) {
 }
 
 std::shared_ptr<Plan> readPlan(std::shared_ptr<Context> context, const Napi::Object& spec) {
-  auto plan = std::make_shared<Plan>(
-      std::move(context), toBool(spec["pinned"]) ? HostMemory::kPinned : HostMemory::kPageable);
+  auto plan = std::make_shared<Plan>(std::move(context), toHostMemory(spec["hostMemory"]));
   const auto queues = spec.Get("queues").As<Napi::Array>();
   for (uint32_t i = 0; i < queues.Length(); i++) {
     const auto queue = queues.Get(i).As<Napi::Object>();
@@ -107,16 +80,9 @@ std::shared_ptr<Plan> readPlan(std::shared_ptr<Context> context, const Napi::Obj
   for (const size_t device : toList(spec["onDeviceQueues"], toInteger<size_t>)) {
     plan->useOnDeviceQueue(device);
   }
-  readOperations(*plan, spec.Get("operations").As<Napi::Array>());
-  readCommands(*plan, spec.Get("commands").As<Napi::Object>());
-  const auto actions = spec.Get("hostActions").As<Napi::Array>();
-  for (uint32_t i = 0; i < actions.Length(); i++) {
-    const Napi::HandleScope scope(actions.Env());
-    const auto action = actions.Get(i).As<Napi::Object>();
-    plan->addHostAction({toInteger<uint32_t>(action["after"]),
-                         toList(action["waitsFor"], toInteger<uint32_t>),
-                         toInteger<int64_t>(action["busyNs"])});
-  }
+  readSchedule(*plan, spec, [&](const Napi::Object& operation) {
+    plan->addOperation(readAnyOperation(*plan, operation));
+  });
   return plan;
 }
 

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "opencl/recorder/mapped-file.h"
+#include "shared/recorder/mapped-file.h"
 
 namespace clscope::recorder {
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "opencl/recorder/driver.h"
-#include "opencl/recorder/shape.h"
+#include "shared/recorder/shape.h"
 #include "wanted.h"
 
 namespace clscope::recorder {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "opencl/recorder/settings.h"
+#include "shared/recorder/settings.h"
 
 namespace clscope::recorder {
 namespace {

@@ -3,15 +3,9 @@
 #include <tuple>
 
 #include "hooks.h"
-#include "opencl/recorder/part.h"
 
 namespace clscope::recorder {
 namespace {
-
-// Programs ask and release by the million, so these calls are written only where they took so long.
-constexpr HostTime kLongQueryNs = 10'000;
-// The first stack through a function takes longer, and Python's may wait for another thread.
-constexpr HostTime kNoticeableStackNs = 100'000;
 
 template <typename... Arguments>
 constexpr bool kEndsWithStatus =
@@ -79,29 +73,6 @@ cl_int getProgramInfo(cl_program program, cl_program_info name, size_t room, voi
 }
 
 }  // namespace
-
-void beginCall(HostCall& call) {
-  call.start = timeOfCall();
-  if (!settings().takesStacks || !isInPart(call.start)) return;
-  call.stack = takeStack(!InCallback::now());
-  const HostCall own{.function = "clscope takes the stack", .start = call.start, .end = now()};
-  call.start = own.end;
-  if (own.end - own.start < kNoticeableStackNs) return;
-  writeCall(own);
-  call.start = timeOfCall();
-}
-
-void writeCall(const HostCall& call) {
-  Recorder& recorder = Recorder::instance();
-  const Lock lock = recorder.lock();
-  recorder.journal.call(call);
-}
-
-void writeIfLong(HostCall call) {
-  if (call.end - call.start < kLongQueryNs || !reachesPart(call.start, call.end)) return;
-  if (settings().takesStacks) call.stack = takeStack(!InCallback::now());
-  writeCall(call);
-}
 
 #define CLSCOPE_TIME(when, kind, function) \
   Timed<&OpenClApi::function>::when(table, #function, CallKind::kind)

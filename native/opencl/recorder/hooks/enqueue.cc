@@ -1,6 +1,6 @@
 #include "enqueue.h"
 
-#include "opencl/recorder/part.h"
+#include "shared/recorder/part.h"
 
 namespace clscope::recorder {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hooks.h"
-#include "opencl/recorder/part.h"
+#include "shared/recorder/part.h"
 
 namespace clscope::recorder {
 namespace {
@@ -33,7 +33,7 @@ void notePoll(std::string_view function, HostTime start, cl_event handle) {
   const CommandSpan span = event->span();
   lock.unlock();
   HostCall call{.function = function, .start = start, .end = timeOfCall()};
-  if (settings().takesStacks) call.stack = takeStack(!InCallback::now());
+  if (settings().takesStacks) call.stack = takeStack(!InCallback::now()).number;
   lock.lock();
   noteWait(call, span.last);
   collectAfterWait(lock, {&span, 1});

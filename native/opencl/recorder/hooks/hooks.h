@@ -4,8 +4,9 @@
 #include <memory>
 #include <utility>
 
-#include "opencl/recorder/process-times.h"
 #include "opencl/recorder/recorder.h"
+#include "shared/recorder/host-calls.h"
+#include "shared/recorder/process-times.h"
 
 namespace clscope::recorder {
 
@@ -66,10 +67,7 @@ class InCallback {
 // Null for a handle that is no queue, and once the recording has stopped.
 std::shared_ptr<Queue> queueOf(cl_command_queue handle);
 
-// These take the lock. The first gives the call its start and its stack.
-void beginCall(HostCall& call);
-void writeCall(const HostCall& call);
-void writeIfLong(HostCall call);
+inline void beginCall(HostCall& call) { beginCall(call, !InCallback::now()); }
 
 // Writes a call that can take long twice: before, in case it never returns, and after.
 template <typename Call>
@@ -105,7 +103,7 @@ cl_int recordIfLong(HostCall call, Call passOn) {
   call.start = timeOfCall();
   call.status = passOn();
   call.end = timeOfCall();
-  writeIfLong(call);
+  writeIfLong(call, !InCallback::now());
   return call.status;
 }
 

@@ -4,7 +4,7 @@
 
 #include "hooks.h"
 #include "opencl/recorder/capture/wanted.h"
-#include "opencl/recorder/part.h"
+#include "shared/recorder/part.h"
 
 namespace clscope::recorder {
 namespace {
@@ -96,7 +96,7 @@ void writeBuild(const HostCall& call, cl_program handle, const char* options) {
              program ? program->form : ProgramForm::kUnknown, program ? program->digest : 0);
   fields.putText(options != nullptr ? options : "");
   fields.putText(log);
-  recorder.journal.write(RecordKind::kBuild, fields);
+  recorder.journal.write(RecordKind::kBuild, fields.view());
 }
 
 // Gives the call as it was written.
