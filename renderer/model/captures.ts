@@ -1,3 +1,4 @@
+import { isCudaTrace } from '#core/analysis/commands.ts';
 import { fileName } from '#core/base/paths.ts';
 import { secondRunOf, type RecordRequest } from '#core/protocol/jobs/record.ts';
 import type { Trace } from '#core/trace/model.ts';
@@ -37,8 +38,9 @@ function programOf({ state: { source }, whole }: Run): RecordRequest | undefined
 export class Captures {
   constructor(private readonly app: Owners) {}
 
+  /** CUDA tells neither a kernel's source nor its buffers. */
   canCapture(run: Run): boolean {
-    return Boolean(run.whole?.analysis && programOf(run));
+    return Boolean(run.whole?.analysis && programOf(run) && !isCudaTrace(run.whole.trace));
   }
 
   /** `id` is that of a launch in the run's trace. */

@@ -156,14 +156,14 @@ export class Explanations extends Store<ExplanationsState> {
     const { shown, kernel } = this;
     if (!shown) return;
     if ('model' in change) this.set({ model: change.model });
-    const { step, model, problemsOnly } = shown.request ?? { model: kernel?.model };
+    const { step, model, problemsOnly, hardware } = shown.request ?? { model: kernel?.model };
     const isOpen = shown.path === this.app.workbench.state.path;
     const own = subjectOf(shown)?.target;
     if (!isOpen && !own) return;
     // A form may have gone on to another kernel, which is then the one to explain.
     const keepsStep = !isOpen || this.app.workbench.state.workload !== null;
     return this.explain({
-      ...{ model, problemsOnly, step: keepsStep ? step : undefined },
+      ...{ model, problemsOnly, hardware, step: keepsStep ? step : undefined },
       ...{ ...change, target: isOpen ? undefined : own },
     });
   }

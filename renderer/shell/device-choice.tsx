@@ -6,9 +6,9 @@ import { app } from '../model/app.ts';
 import { useModel } from '../ui/host.ts';
 import styles from './toolbar.module.css';
 
-function labelOf({ index, name, type, host }: DeviceInfo): string {
+function labelOf({ index, name, type, host, api }: DeviceInfo): string {
   const kind = type === 'cpu' || type === 'gpu' ? type.toUpperCase() : 'Device';
-  return `${host === undefined ? '' : `${host} · `}${kind} ${index} · ${name}`;
+  return `${host === undefined ? '' : `${host} · `}${kind} ${index} · ${name}${api === 'cuda' ? ' (CUDA)' : ''}`;
 }
 
 /** Every machine's devices, the machines that have not been asked yet, and the way to add one. */

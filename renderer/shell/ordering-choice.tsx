@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import {
   formatOrdering,
   ORDERINGS,
+  orderingsFor,
   parseOrdering,
   type OrderingChoice as Choice,
 } from '#core/workload/ordering/index.ts';
@@ -25,6 +26,7 @@ function parseOrDefault(name: string): Choice {
 
 export default function OrderingChoice(): ReactNode {
   const choice = parseOrDefault(useModel(() => app.workbench.state.ordering));
+  const api = useModel(() => app.workbench.api);
   const change = (part: Partial<Choice>) =>
     app.workbench.chooseOrdering(formatOrdering({ ...choice, ...part }));
   const counts = [...new Set([...QUEUE_COUNTS, choice.count])].sort((a, b) => a - b);
@@ -35,7 +37,10 @@ export default function OrderingChoice(): ReactNode {
         title={choice.ordering.summary}
         className={styles.ordering}
         value={choice.ordering.name}
-        options={ORDERINGS.map(({ name }) => ({ value: name, label: name }))}
+        options={orderingsFor(api, choice.ordering).map(({ name }) => ({
+          value: name,
+          label: name,
+        }))}
         onChange={(chosen) =>
           change({
             ordering: ORDERINGS.find(({ name }) => name === chosen),

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toFailure } from '#core/base/errors.ts';
 import { MAX_ORDERINGS, MAX_ROUNDS } from '#core/protocol/jobs/compare.ts';
-import { ORDERINGS, parseOrdering } from '#core/workload/ordering/index.ts';
+import { orderingsFor, parseOrdering } from '#core/workload/ordering/index.ts';
 import { formatCount } from '#core/base/units.ts';
 import { Button } from '../../ui/components/button.tsx';
 import { Dialog } from '../../ui/components/dialog.tsx';
@@ -87,7 +87,7 @@ export function OrderingsDialog({ onClose }: { onClose(): void }): ReactNode {
           />
         </div>
         <div className={styles.choices}>
-          {ORDERINGS.flatMap(({ name, takesCount, summary }) => {
+          {orderingsFor(app.workbench.api).flatMap(({ name, takesCount, summary }) => {
             const added = name + (takesCount ? ':3' : '') + modifiers;
             return [
               <Button

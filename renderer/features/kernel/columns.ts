@@ -1,7 +1,8 @@
 /** The figures that stand beside each line. */
 import { formatPercent, formatShortCount } from '#core/base/units.ts';
-import type { DeviceModel } from '#core/studies/explain/device-models.ts';
-import type { Counts } from '#core/studies/explain/model.ts';
+import { DEVICE_MODELS } from '#core/studies/explain/device-models.ts';
+import { stalledShare } from '#core/studies/explain/hardware/wording.ts';
+import type { Counts, KernelExplanation, LineCounts } from '#core/studies/explain/model.ts';
 
 export interface Figure {
   text: string;
@@ -15,7 +16,7 @@ export interface Column {
   /** A narrow listing leaves it to the counts at the side. */
   isMinor?: boolean;
   /** Null for a line that does nothing of the kind. */
-  figure(counts: Counts): Figure | null;
+  figure(counts: Counts & Pick<LineCounts, 'stalls'>): Figure | null;
 }
 
 const WASTEFUL_SHARE = 0.5;
@@ -43,8 +44,8 @@ const idealPasses = (counts: Counts): number =>
   (counts.idealLocalLoadPasses ?? 0) + (counts.idealLocalStorePasses ?? 0);
 
 /** Only those in which the kernel has something. */
-export function columnsFor(model: DeviceModel, totals: Counts | null): Column[] {
-  const { transaction, transactionBytes, lanes, warp } = model;
+export function columnsFor({ model, totals, hardware }: KernelExplanation): Column[] {
+  const { transaction, transactionBytes, lanes, warp } = DEVICE_MODELS[model];
   const all: Column[] = [
     {
       title: 'Global',
@@ -102,6 +103,13 @@ export function columnsFor(model: DeviceModel, totals: Counts | null): Column[] 
               isWasteful: isWasteful(activeLanes, lanes),
             },
     },
+    {
+      title: 'Stalled',
+      meaning:
+        'Of all the hardware’s samples of the launch, those in which a warp was waiting on this line',
+      figure: ({ stalls }) =>
+        stalledShare(stalls) >= 0.005 ? { text: formatPercent(stalledShare(stalls)) } : null,
+    },
   ];
-  return all.filter((column) => totals && column.figure(totals));
+  return all.filter((column) => totals && column.figure({ ...totals, stalls: hardware?.stalls }));
 }

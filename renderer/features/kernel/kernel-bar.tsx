@@ -1,4 +1,4 @@
-import { RefreshCw, SlidersHorizontal } from 'lucide-react';
+import { Gauge, RefreshCw, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { countOf } from '#core/base/units.ts';
 import { DEVICE_MODELS, MODEL_NAMES, modelOfDevice } from '#core/studies/explain/device-models.ts';
@@ -56,7 +56,7 @@ export function KernelBar({ activity, kernel }: BarProps): ReactNode {
             : app.explanations.showStep(chosen)
         }
       />
-      {!problemsOnly && (
+      {!problemsOnly && !kernel.isByHardware && (
         <span className={styles.choice}>
           <span aria-hidden>Counted as</span>
           <Select
@@ -76,6 +76,16 @@ export function KernelBar({ activity, kernel }: BarProps): ReactNode {
       {problemsOnly && (
         <Button disabled={isMeasuring} onClick={() => explainAgain({ problemsOnly: undefined })}>
           Explain in full
+        </Button>
+      )}
+      {own === 'nvidia' && kernel.totals && !kernel.hardware && (
+        <Button
+          icon={Gauge}
+          title="Add cache hits, DRAM traffic and stalls, through Nsight Compute"
+          disabled={isMeasuring}
+          onClick={() => explainAgain({ hardware: true })}
+        >
+          Read counters
         </Button>
       )}
       {isOnWorkbench && kernel.totals && kernel.problems.length === 0 && (

@@ -9,6 +9,7 @@ import { app } from '../../model/app.ts';
 import { Banner, FailureBanner, StaleBanner } from '../../ui/components/banner.tsx';
 import { useModel, useModelParts } from '../../ui/host.ts';
 import { Findings } from './findings.tsx';
+import { HardwareFacts } from './hardware-facts.tsx';
 import { KernelBar } from './kernel-bar.tsx';
 import styles from './kernel.module.css';
 import { Listing } from './listing.tsx';
@@ -77,6 +78,7 @@ function Explained({ activity, kernel }: ExplainedProps): ReactNode {
         </div>
         <aside aria-label={`About ${step}`} tabIndex={0} className={side.side}>
           {roofline && <RooflineSection activity={activity} kernel={kernel} roofline={roofline} />}
+          <HardwareFacts kernel={kernel} selected={selected} />
           <CountsTable kernel={kernel} selected={selected} />
           {occupancy && !isCheck && <OccupancyFacts occupancy={occupancy} />}
           {kernel.sampledGroups > 0 && <MethodFacts kernel={kernel} />}

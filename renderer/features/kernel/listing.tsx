@@ -141,7 +141,7 @@ interface ListingProps {
 /** The kernel's source, with what each line did. */
 export function Listing({ kernel, sources, selected }: ListingProps): ReactNode {
   const excerpts = useMemo(() => excerptsOf(placesOf(kernel), sources), [kernel, sources]);
-  const columns = useMemo(() => columnsFor(DEVICE_MODELS[kernel.model], kernel.totals), [kernel]);
+  const columns = useMemo(() => columnsFor(kernel), [kernel]);
   const table = useRef<HTMLTableElement>(null);
   const { ref, width, height } = useSize();
   const hasScrolled = useRef(false);

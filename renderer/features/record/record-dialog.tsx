@@ -93,7 +93,7 @@ export default function RecordDialog({ onClose }: { onClose: () => void }): Reac
     <Dialog
       open
       title={host === undefined ? 'Record a program' : `Record a program on ${host}`}
-      description="It runs unchanged, and its OpenCL commands fill the timeline as they finish."
+      description="It runs unchanged, and its OpenCL or CUDA commands fill the timeline as they finish."
       width={520}
       onClose={onClose}
       actions={

@@ -102,9 +102,10 @@ function Limits(): ReactNode {
   const programs = useModel(() => app.workbench.state.inspection?.programs) ?? [];
   const [chosen, setChosen] = useState('');
   const kernels = programs.flatMap((program) =>
-    program.kernels.map(({ name, limits }) => {
+    program.kernels.map((kernel) => {
+      const { name } = kernel;
       const label = programs.length > 1 ? `${name} (${program.name})` : name;
-      return { value: label, label, limits };
+      return { value: label, label, kernel };
     }),
   );
   const shown = kernels.find(({ value }) => value === chosen) ?? kernels.at(0);
@@ -116,7 +117,7 @@ function Limits(): ReactNode {
           <Select {...control} value={shown.value} options={kernels} onChange={setChosen} />
         )}
       </Field>
-      <KernelLimitsList limits={shown.limits} />
+      <KernelLimitsList kernel={shown.kernel} />
     </Section>
   );
 }

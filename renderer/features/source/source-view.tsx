@@ -37,7 +37,7 @@ export default function SourceView(): ReactNode {
   if (path === null) {
     return (
       <EmptyState icon={Code} title="No source is open" actions={<OpenSomething />}>
-        Open a .cl file or a workload to edit it here, with build errors on their lines.
+        Open a .cl or .cu file or a workload to edit it here, with build errors on their lines.
       </EmptyState>
     );
   }

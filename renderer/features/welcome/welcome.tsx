@@ -32,7 +32,7 @@ interface Example {
   view: ViewId;
 }
 
-/** Real runs of two samples, so that a user without a GPU can see what one looks like. */
+/** Real runs, so that a user without a GPU can see what one looks like. */
 const EXAMPLES: Example[] = [
   {
     file: 'pipeline-h100.json',
@@ -46,6 +46,12 @@ const EXAMPLES: Example[] = [
     sentence: 'The times of 12,288 work-groups.',
     view: 'work-groups',
   },
+  {
+    file: 'heat-cuda.json',
+    title: 'A CUDA program',
+    sentence: 'Streams, ranges and needless waits.',
+    view: 'timeline',
+  },
 ];
 
 function pathIn(folder: string, file: string): string {
@@ -53,10 +59,11 @@ function pathIn(folder: string, file: string): string {
 }
 
 /** Without a device the sample can still be read. */
-async function runSample({ file, title, view }: Sample): Promise<void> {
+async function runSample({ file, title, view, api }: Sample): Promise<void> {
   const path = pathIn(app.startup.samplesFolder, file);
   if (!(await app.workbench.open(path, 'timeline'))) return;
-  if (!app.devices.state.chosen) return app.layout.showView('source');
+  app.devices.turnTo(api);
+  if (app.devices.state.chosen?.api !== api) return app.layout.showView('source');
   // Such a sample's story is a GPU's, which the counts can tell on a CPU too.
   const model = app.devices.state.chosen.type === 'cpu' ? 'nvidia' : undefined;
   function run(): Promise<void> {
@@ -95,7 +102,7 @@ export function Welcome(): ReactNode {
             <Logo /> clscope
           </p>
           <p className={styles.muted}>
-            See where an OpenCL kernel or program spends its time, why, and what is faster.
+            See where an OpenCL or CUDA kernel or program spends its time, why, and what is faster.
           </p>
         </header>
         <WaysIn />
@@ -164,24 +171,39 @@ export function Welcome(): ReactNode {
             </Entry>
           </Group>
         </div>
-        <Group
-          title="Samples"
-          note="One click runs it on the chosen device."
-          className={styles.samples}
-        >
-          {SAMPLES.map((sample) => (
-            <Entry
-              key={sample.name}
-              icon={Play}
-              title={sample.title}
-              onClick={() => app.notices.attempt(runSample(sample))}
-            >
-              {sample.sentence}
-            </Entry>
-          ))}
-        </Group>
+        <Samples api="opencl" title="Samples" note="One click runs it on the chosen device." />
+        <Samples
+          api="cuda"
+          title="CUDA samples"
+          note="These run on an NVIDIA GPU, here or over ssh."
+        />
       </div>
     </main>
+  );
+}
+
+function Samples({
+  api,
+  title,
+  note,
+}: {
+  api: Sample['api'];
+  title: string;
+  note: string;
+}): ReactNode {
+  return (
+    <Group title={title} note={note} className={styles.samples}>
+      {SAMPLES.filter((sample) => sample.api === api).map((sample) => (
+        <Entry
+          key={sample.name}
+          icon={Play}
+          title={sample.title}
+          onClick={() => app.notices.attempt(runSample(sample))}
+        >
+          {sample.sentence}
+        </Entry>
+      ))}
+    </Group>
   );
 }
 

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { Failure } from '#core/base/errors.ts';
 import { choiceOf } from '#core/protocol/machines.ts';
-import { defaultDevice } from '#core/workload/device/choose.ts';
-import type { DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
+import { defaultDevice, inApi } from '#core/workload/device/choose.ts';
+import type { Api, DeviceInfo, DeviceListing } from '#core/workload/device/model.ts';
 import type { Context } from '../base/context.ts';
 import { Store } from '../base/store.ts';
 import type { Machines } from './machines.ts';
@@ -61,6 +61,20 @@ export class Devices extends Store<DevicesState> {
     this.set({ chosen, awaited: null });
     this.context.settings.write('device', keyOf(chosen, this.state.devices));
     this.context.settings.write('deviceHost', chosen.host);
+  }
+
+  /** The entry that a job takes for a program of that API. */
+  chosenIn(api: Api | undefined): DeviceInfo | null {
+    const { chosen, devices } = this.state;
+    return (chosen && api && inApi(devices, chosen, api)) ?? chosen;
+  }
+
+  /** Stays with the hardware where it can, and else with the machine. */
+  turnTo(api: Api): void {
+    const twin = this.chosenIn(api);
+    const there = this.state.devices.filter((each) => each.api === api && each.host === twin?.host);
+    const suited = twin?.api === api ? twin : defaultDevice(there);
+    if (suited && suited !== this.state.chosen && this.state.awaited === null) this.choose(suited);
   }
 
   /** Connects to that machine, and chooses a device of it, unless the user chooses another meanwhile. */

@@ -1,9 +1,12 @@
 import { toFailure, type Diagnostic, type Failure } from '#core/base/errors.ts';
+import { isCudaFile } from '#core/base/file-kinds.ts';
 import { fileName } from '#core/base/paths.ts';
 import type { Inspection } from '#core/protocol/jobs/inspect.ts';
 import { changesSince, digested, type Provenance } from '#core/protocol/provenance.ts';
+import type { Api } from '#core/workload/device/model.ts';
 import { parseWorkload, type WorkloadFile } from '#core/workload/file/parse.ts';
 import { kindOfTarget } from '#core/workload/file/paths.ts';
+import { programsOf } from '#core/workload/file/programs.ts';
 import { defaultOrdering } from '#core/workload/file/resolve.ts';
 import { fileInArgument } from '#core/workload/form/argument-syntax.ts';
 import type { FilledForm } from '#core/workload/form/fill.ts';
@@ -93,6 +96,10 @@ export class Workbench extends Store<WorkbenchState> {
       () => this.buildInputs(),
       () => this.opening === 0 && this.build(TYPING_PAUSE_MS),
     );
+    changes.watch(
+      () => [this.api, this.devices.state.listing],
+      () => this.api && this.devices.turnTo(this.api),
+    );
     // So that closing the window asks first.
     changes.watch(
       () => this.documents.unsavedNames,
@@ -108,6 +115,13 @@ export class Workbench extends Store<WorkbenchState> {
     return workload ? { path, edits, parameters } : { path, edits, form };
   }
 
+  get api(): Api | undefined {
+    const { path, workload } = this.state;
+    if (path === null || (!workload && kindOfTarget(path) === 'workload')) return undefined;
+    const program = workload ? programsOf(workload).at(0)?.paths.at(0) : path;
+    return program === undefined ? undefined : isCudaFile(program) ? 'cuda' : 'opencl';
+  }
+
   /** Of the last build that worked, unless that was for another device than the chosen one. */
   get programsOnDevice(): ProgramInfo[] | undefined {
     const { inspection, builtOn } = this.state;
@@ -117,7 +131,7 @@ export class Workbench extends Store<WorkbenchState> {
   /** What a job that started now would measure. */
   get present(): Provenance | null {
     const { target } = this;
-    const { chosen } = this.devices.state;
+    const chosen = this.devices.chosenIn(this.api);
     if (!target || !chosen) return null;
     const { path, form, parameters } = target;
     const readable = this.documents.state.all.filter(({ failure }) => !failure);
@@ -371,7 +385,8 @@ export class Workbench extends Store<WorkbenchState> {
       failure?.message,
     ]);
     const files = Object.values(form.args ?? {}).flatMap((text) => fileInArgument(text) ?? []);
-    return [form.options, files.join(), parameters, this.devices.choice, ...texts];
+    const instance = form.kernel?.endsWith('>') && form.kernel;
+    return [form.options, instance || '', files.join(), parameters, this.devices.choice, ...texts];
   }
 
   /** Opens or watches the files that the target names, and closes those that it no longer does. */

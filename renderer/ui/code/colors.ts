@@ -13,12 +13,13 @@ export const SYNTAX_COLORS = [
   { tag: tags.comment, color: 'var(--code-comment)' },
 ];
 
-/** What OpenCL C adds to the words that the C++ grammar knows. */
+/** What OpenCL C and CUDA add to the words that the C++ grammar knows. */
 const WORDS = {
   keyword:
-    /(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write|restrict)|const|pipe/,
-  type: /(?:u?(?:char|short|int|long)|half|float|double)(?:2|3|4|8|16)?|void|bool|image[123]d\w*_t|(?:size|ptrdiff|u?intptr|sampler|event|clk_event|queue|ndrange)_t/,
-  constant: /(?:CLK|FLT|DBL|M)_[A-Z0-9_]+|INFINITY|NAN|MAXFLOAT/,
+    /(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write|restrict)|const|pipe|__(?:global|device|host|shared|constant|restrict|forceinline|launch_bounds)__/,
+  type: /(?:u?(?:char|short|int|long)|half|float|double)(?:2|3|4|8|16)?|void|bool|dim3|image[123]d\w*_t|(?:size|ptrdiff|u?intptr|sampler|event|clk_event|queue|ndrange)_t/,
+  constant:
+    /(?:CLK|FLT|DBL|M)_[A-Z0-9_]+|INFINITY|NAN|MAXFLOAT|threadIdx|blockIdx|blockDim|gridDim|warpSize/,
 };
 
 const alternatives = Object.entries(WORDS).map(([kind, { source }]) => `(?<${kind}>${source})`);
