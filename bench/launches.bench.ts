@@ -1,9 +1,12 @@
 /** What clscope adds to tiny launches while it streams them. Takes a device, as `--device` does. */
-import { TraceCollector } from '#core/capture/collector.ts';
-import type { Trace } from '#core/trace/model.ts';
-import { thisMachine } from '#engine/machine/machine.ts';
-import { interleave, medianOf, report } from './harness.ts';
-import { benchDevice, resultOf, runBareLaunches, writeLaunches } from './support/launches.ts';
+import { interleave, report } from './harness.ts';
+import {
+  benchDevice,
+  hostSpanNs,
+  runBareLaunches,
+  runLaunches,
+  writeLaunches,
+} from './support/launches.ts';
 
 const LAUNCHES = 100_000;
 const ROUNDS = 7;
@@ -12,33 +15,7 @@ const device = await benchDevice(process.argv[2]);
 const path = writeLaunches(LAUNCHES);
 const runBare = () => runBareLaunches(device, LAUNCHES);
 
-function hostSpanNs({ hostCalls }: Trace): number {
-  return hostCalls.end[hostCalls.count - 1] - hostCalls.start[0];
-}
-
-async function runClscope() {
-  const collector = new TraceCollector();
-  let lastSeenAt = 0;
-  await resultOf(
-    thisMachine.start(
-      'run',
-      { device: String(device.index), target: { path }, ordering: 'in-order' },
-      (event) => {
-        if (event.kind !== 'capture') return;
-        collector.add(event.event);
-        if (event.event.kind === 'finished') lastSeenAt = event.event.seenAt.at(-1) ?? NaN;
-      },
-    ),
-  );
-  const trace = collector.finish();
-  const { commands } = trace;
-  if (commands.count !== LAUNCHES) throw new Error(`The trace has ${commands.count} commands.`);
-  return {
-    finishedNs: hostSpanNs(trace),
-    readNs: lastSeenAt,
-    kernelNs: medianOf([...commands.end.map((end, row) => end - commands.start[row])]),
-  };
-}
+const runClscope = () => runLaunches(String(device.index), path, LAUNCHES);
 
 const figures = await interleave(ROUNDS, { bare: runBare, clscope: runClscope });
 const sides = (figure: keyof ReturnType<typeof runBare>, divisor: number) => ({
