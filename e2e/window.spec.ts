@@ -8,7 +8,7 @@ import { press, SCALE_KERNEL, select, showTab, writeIn } from './support/workben
 
 async function clickSample(app: App, title: string): Promise<void> {
   await app.page
-    .getByRole('region', { name: 'Samples' })
+    .getByRole('region', { name: 'Samples', exact: true })
     .getByRole('button', { name: new RegExp(`^${title}`) })
     .click();
   await app.idle();

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { installation } from '#system/installation/index.ts';
 import { runCli, scratchFolder, startCli } from '../testing/run-cli.ts';
 
 const SOURCE = `
@@ -187,8 +188,17 @@ test('Ctrl+C keeps what has finished', async () => {
   expect(json('t.json').commands[0]).toMatchObject({ name: 'speak', end: expect.any(Number) });
 });
 
+test('a .cu file without a GPU says what is missing', async () => {
+  const { status, stderr } = await runCli(
+    ['run', join(installation.samples, 'hyper-q/hyper-q.cu')],
+    {
+      env: { CUDA_VISIBLE_DEVICES: '' },
+    },
+  );
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/NVIDIA|CUDA/)]);
+});
+
 test.each([
-  ['k.cu', 'docs/cuda.md'],
   ['missing.cl', 'missing.cl'],
   ['k.cl --kernel saxpi', 'Did you mean "saxpy"?'],
   ['k.cl --kernel saxpy --arg m=1', 'no argument "m"'],

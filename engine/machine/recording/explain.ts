@@ -17,7 +17,7 @@ function whyNothing(aftermath: Aftermath): string {
   if (counts.queues > 0) return 'the program made a command queue, and enqueued nothing on it.';
   if (aftermath.lostCuda) return 'CUPTI reported none of the program’s work.';
   if (processCount > 0)
-    return 'the program started OpenCL or CUDA, and made no queue. If it found no device, "clscope doctor" says why.';
+    return 'the program started OpenCL or CUDA, and made no command queue or stream. If it found no device, "clscope doctor" says why.';
   if (!loader)
     return 'the program did not start CUDA, and no OpenCL loader (libOpenCL.so.1) was found for it. "clscope doctor" says how to get one.';
   if (route === 'layer' && !loader.supportsLayers)

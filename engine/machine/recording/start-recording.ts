@@ -16,7 +16,8 @@ import { checkFolder, RecordedProgram, type OutputListener } from './program.ts'
 import { SpoolReader } from './spool.ts';
 import { nameStacks } from './symbols.ts';
 
-const POLL_MS = 50;
+/** On a busy core, each look takes its time from the program. */
+const POLL_MS = { watched: 50, unwatched: 500 };
 /**
  * In a terminal nobody watches the timeline fill, so this many segments (some 300,000 commands)
  * wait until the program has ended, and decoding them takes no processor time from it.
@@ -158,10 +159,13 @@ class Recording {
   }
 
   private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {
-    while (this.program && this.program.endedAt === undefined) {
+    const { program } = this;
+    const pollMs = this.options.terminal ? POLL_MS.unwatched : POLL_MS.watched;
+    while (program && program.endedAt === undefined) {
       if (!this.wasStopped && performance.now() > this.deadline) this.stop();
       await meanwhile?.();
-      await delay(POLL_MS);
+      const leftMs = this.wasStopped ? pollMs : Math.max(1, this.deadline - performance.now());
+      await Promise.race([program.ended, delay(Math.min(pollMs, leftMs), null, { ref: false })]);
     }
   }
 

@@ -163,12 +163,15 @@ uint32_t Journal::thisThread() {
 
 uint16_t Journal::slotOfShape(RecordKind kind) {
   const std::string_view shape = shape_.view();
-  const auto slot = static_cast<uint16_t>(std::hash<std::string_view>{}(shape) % kShapeSlots);
+  uint16_t& slot = latestSlot_;
   if (shapeSlots_[slot] != shape) {
-    shapeSlots_[slot] = shape;
-    fields_.put(slot);
-    fields_.append(shape);
-    commit(kind);
+    slot = static_cast<uint16_t>(std::hash<std::string_view>{}(shape) % kShapeSlots);
+    if (shapeSlots_[slot] != shape) {
+      shapeSlots_[slot] = shape;
+      fields_.put(slot);
+      fields_.append(shape);
+      commit(kind);
+    }
   }
   shape_.clear();
   return slot;

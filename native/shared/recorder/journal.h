@@ -88,6 +88,7 @@ class Journal {
   // A loop repeats a few shapes, so a record names its shape by a slot in this cache. A new shape
   // takes its slot from an old one, which keeps memory flat however many there are.
   std::vector<std::string> shapeSlots_;
+  uint16_t latestSlot_ = 0;
   std::set<std::pair<Notice, std::string>> notices_;
   CommandId commandCount_ = 0;
   uint64_t commandsBefore_ = 0;

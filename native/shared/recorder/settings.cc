@@ -42,10 +42,9 @@ std::string_view rank() {
   return {};
 }
 
-const Settings& settings() {
-  static const int64_t leadNs = monotonicLeadNs(variable("CLSCOPE_RECORD_TIME_OFFSETS"));
-  // Never destroyed: a program's own destructors may call OpenCL after ours have run.
-  static const auto* const values = new Settings{
+[[gnu::noinline]] const Settings* readSettings() {
+  const int64_t leadNs = monotonicLeadNs(variable("CLSCOPE_RECORD_TIME_OFFSETS"));
+  return new Settings{
       .folder = variable("CLSCOPE_RECORD_FOLDER"),
       .clockLeadNs = leadNs,
       .origin = std::strtoll(variable("CLSCOPE_RECORD_ORIGIN"), nullptr, 10) + leadNs,
@@ -54,7 +53,6 @@ const Settings& settings() {
       .from = timeIn("CLSCOPE_RECORD_FROM", 0),
       .until = timeIn("CLSCOPE_RECORD_UNTIL", std::numeric_limits<HostTime>::infinity()),
   };
-  return *values;
 }
 
 HostTime now() { return static_cast<HostTime>(monotonicNs() - settings().origin); }

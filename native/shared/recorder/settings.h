@@ -29,7 +29,14 @@ const char* variable(const char* name);
 // The process's place in an MPI job; empty where it has none.
 std::string_view rank();
 
-const Settings& settings();
+const Settings* readSettings();
+
+// Never destroyed: a program's own destructors may call the driver after ours have run.
+inline const Settings& settings() {
+  static const Settings* const values = readSettings();
+  return *values;
+}
+
 HostTime now();
 
 }  // namespace clscope::recorder

@@ -88,8 +88,10 @@ function NoFindings({ kernel }: { kernel: KernelExplanation }): ReactNode {
   return (
     <Entry kind="none" title="No findings">
       <p className={styles.muted}>
-        Counted as {DEVICE_MODELS[model].label}, no line has one of the slow patterns that were
-        looked for.
+        {kernel.isByHardware
+          ? 'By the hardware’s counters'
+          : `Counted as ${DEVICE_MODELS[model].label}`}
+        , no line has one of the slow patterns that were looked for.
       </p>
     </Entry>
   );

@@ -31,6 +31,11 @@ const LABEL_HEIGHT = 12;
 const round = (value: number): string =>
   Number(value.toPrecision(1)).toLocaleString('en-US', { maximumFractionDigits: 9 });
 
+/** A GPU's rates in GFLOP/s would not fit beside the axis. */
+export function unitOfRates(peakFlops: number): { name: string; flops: number } {
+  return peakFlops >= 2e12 ? { name: 'TFLOP/s', flops: 1e12 } : { name: 'GFLOP/s', flops: 1e9 };
+}
+
 function Dot({ point, x, y }: { point: Point; x: number; y: number }): ReactNode {
   return (
     <circle cx={x} cy={y} r={point.role === 'this' ? 5 : 3.5} className={styles[point.role]}>
@@ -93,7 +98,7 @@ export function RooflineChart({
         plot={plot}
         grid
         ticks={ticksAt(powersWithin(y.domain(), 10, (plot.bottom - plot.top) / 24), y, (rate) =>
-          round(rate / 1e9),
+          round(rate / unitOfRates(peakFlops).flops),
         )}
       />
       <Axis

@@ -17,6 +17,7 @@ import {
   BARS_TOP,
   MemoryRoofChart,
   RooflineChart,
+  unitOfRates,
   type Point,
 } from './roofline-chart.tsx';
 import styles from './side.module.css';
@@ -70,7 +71,7 @@ function Chart({ activity, kernel, roofline }: SectionProps): ReactNode {
   return (
     <ChartFrame
       title="Roofline"
-      note={computes ? 'GFLOP/s' : 'No FLOPs: memory alone'}
+      note={computes ? unitOfRates(peakFlops).name : 'No FLOPs: memory alone'}
       legend={computes ? legend.filter((item) => !!item) : undefined}
       style={{ height: computes ? 268 : FRAME_HEIGHT + BARS_TOP + BAR_ROW * points.length }}
       isMain

@@ -2,11 +2,13 @@ import type { Analysis } from '#core/analysis/model.ts';
 import type { ChosenRange } from '#core/analysis/phases/resolve-range.ts';
 import { hungUntil } from '#core/analysis/summary.ts';
 import { directionOf } from '#core/analysis/transfer.ts';
+import type { WallTime } from '#core/analysis/wall/parts.ts';
 import type { Failure } from '#core/base/errors.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { RecordResult } from '#core/protocol/jobs/record.ts';
 import type { RunResult } from '#core/protocol/jobs/run.ts';
 import type { Saved } from '#core/protocol/results.ts';
+import type { TimeRange } from '#core/timeline/detail.ts';
 import type { TimelineIndex } from '#core/timeline/index.ts';
 import { COMMAND_TYPES, type Trace } from '#core/trace/model.ts';
 import type { BufferPreview } from '#core/workload/file/preview.ts';
@@ -23,6 +25,7 @@ import {
   boundsOf,
   bringIntoView,
   createViewport,
+  fitRange,
   setExtent,
   showAll,
   showRange,
@@ -62,6 +65,18 @@ const EMPTY: RunContents = {
   previews: [],
   captured: null,
 };
+
+/** A GPU's driver takes far longer to start than a short program to run. Building is worth seeing. */
+function sliverOfCommands(
+  { ns, parts }: WallTime,
+  { startNs, elapsedNs }: Analysis,
+): TimeRange | null {
+  const builds = parts.some(
+    (part) => ['building', 'compiling'].includes(part.name) && part.ns > ns / 10,
+  );
+  if (builds || startNs === null || !elapsedNs || elapsedNs > ns / 20) return null;
+  return { start: startNs, end: startNs + elapsedNs };
+}
 
 /** One trace: of a kernel or a workload that was run, of a recorded program, or from a file. */
 export class Run extends Activity<RunContents> {
@@ -227,6 +242,9 @@ export class Run extends Activity<RunContents> {
       release(before);
       setExtent(this.viewport, index.extent);
     }
+    const commands =
+      !this.state.analysis && analysis?.wall && sliverOfCommands(analysis.wall, analysis);
+    if (commands && this.viewport.getState().following) fitRange(this.viewport, commands);
     const wallNs = analysis?.wall?.isHeadline ? analysis.wall.ns : null;
     const elapsedNs = analysis && (wallNs ?? hungUntil(trace, analysis) ?? analysis.elapsedNs);
     const figures = { elapsedNs, commandCount: trace.commands.count };

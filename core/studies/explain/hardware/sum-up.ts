@@ -8,9 +8,9 @@ import type { HardwareReport, Instruction } from './report.ts';
 /** What a warp waits for. `selected` is no wait: the warp is running. */
 const REASONS: Partial<Record<string, string>> = {
   long_sb: 'global memory',
-  short_sb: 'shared memory or a special function',
+  short_sb: 'shared memory or special units',
   lg: 'room in the queue to global memory',
-  mio: 'room in the queue to shared memory',
+  mio: 'room in the memory queue',
   tex: 'room in the texture queue',
   barrier: 'a barrier',
   membar: 'a memory fence',

@@ -30,8 +30,8 @@ constexpr size_t kMostNodes = size_t{1} << 18;
   return nullptr;
 }
 
-void KnownStacks::add(const void* depth, std::span<const Frame> frames,
-                      std::shared_ptr<const KnownStack> stack) {
+void KnownStacks::add(const void* depth, std::shared_ptr<const KnownStack> stack) {
+  const std::vector<Frame>& frames = stack->frames;
   const std::lock_guard lock(mutex_);
   if (nodes_.empty() || nodes_.size() + frames.size() > kMostNodes) {
     roots_.clear();

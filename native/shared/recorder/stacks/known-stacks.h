@@ -3,7 +3,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -18,7 +17,8 @@ struct Frame {
 };
 
 struct KnownStack {
-  // Innermost first.
+  // Both innermost first.
+  std::vector<Frame> frames;
   std::vector<void*> addresses;
   std::optional<PythonCaller> python;
   // In the journal, without Python's frames.
@@ -32,8 +32,7 @@ class KnownStacks {
  public:
   // `depth` is an address in the caller's own frame.
   std::shared_ptr<const KnownStack> find(const void* depth);
-  void add(const void* depth, std::span<const Frame> frames,
-           std::shared_ptr<const KnownStack> stack);
+  void add(const void* depth, std::shared_ptr<const KnownStack> stack);
 
  private:
   // A tree from the innermost frame outwards. 0 stands for no node.

@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "modules.h"
@@ -37,11 +38,40 @@ struct Unwinding {
   return frames.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+// A loop comes by one way many times over, and this is checked without a lock. It is plain data,
+// since exit handlers call the driver after a thread's destructors have run.
+class LatestStack {
+ public:
+  [[gnu::no_sanitize("address", "thread")]] bool holds(const Process& process,
+                                                       const void* depth) const {
+    if (&process != process_ || depth != depth_) return false;
+    for (size_t at = 0; at < count_; at++) {
+      if (*frames_[at].slot != frames_[at].address) return false;
+    }
+    return true;
+  }
+
+  void keep(const Process& process, const void* depth, const KnownStack& stack) {
+    process_ = &process;
+    depth_ = depth;
+    count_ = std::ranges::copy(stack.frames, frames_.begin()).out - frames_.begin();
+    number = stack.number;
+  }
+
+  uint32_t number;
+
+ private:
+  const Process* process_;
+  const void* depth_;
+  size_t count_;
+  std::array<Frame, kMostFrames> frames_;
+};
+
 std::shared_ptr<const KnownStack> unwind(Process& process, const void* depth) {
   Unwinding unwinding{static_cast<void* const*>(depth), {}};
   _Unwind_Backtrace(noteFrame, &unwinding);
-  const std::vector<Frame>& frames = unwinding.frames;
   auto stack = std::make_shared<KnownStack>();
+  const std::vector<Frame>& frames = stack->frames = std::move(unwinding.frames);
   for (const Frame& frame : frames) stack->addresses.push_back(frame.address);
   stack->python = pythonCallerOf(stack->addresses);
   {
@@ -49,7 +79,7 @@ std::shared_ptr<const KnownStack> unwind(Process& process, const void* depth) {
     stack->number = process.stacks.numberOf(stack->addresses, {});
   }
   if (!frames.empty() && std::ranges::all_of(frames, &Frame::slot)) {
-    process.stacks.known.add(depth, frames, stack);
+    process.stacks.known.add(depth, stack);
   }
   return stack;
 }
@@ -59,8 +89,13 @@ std::shared_ptr<const KnownStack> unwind(Process& process, const void* depth) {
 [[gnu::noinline]] TakenStack takeStack(bool withPython) {
   Process& process = Process::instance();
   const void* depth = __builtin_frame_address(0);
+  thread_local LatestStack latest;
+  if (latest.holds(process, depth)) return {latest.number, true};
   std::shared_ptr<const KnownStack> stack = process.stacks.known.find(depth);
-  if (stack && !stack->python) return {stack->number, true};
+  if (stack && !stack->python) {
+    latest.keep(process, depth, *stack);
+    return {stack->number, true};
+  }
 
   const int programErrno = errno;
   if (!stack) stack = unwind(process, depth);
