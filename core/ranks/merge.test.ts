@@ -38,8 +38,7 @@ test('every rank keeps its commands, waits, buffers and calls, in the order of t
   expect(written(merged)).toBe(written(mergeTraces(named(...ranks))));
   expect(merged.processes.map(({ rank }) => rank)).toEqual([0, 1, 2]);
   expect(merged.warnings).toEqual([]);
-  for (const times of [merged.commands.queued, merged.hostCalls.start])
-    expect(times).toEqual(times.toSorted());
+  expect(merged.hostCalls.start).toEqual(merged.hostCalls.start.toSorted());
 
   const outline = (trace, process) =>
     [...trace.hostCalls.command.entries()]
@@ -72,19 +71,19 @@ test('stacks, ranges and work-groups stay with what they belong to', () => {
   const trace = mergeTraces(named(part('late', WALL + 100n), part('early', WALL)));
   expect(trace.processes.map(({ name }) => name)).toEqual(['0.json', '1.json']);
   expect(rowsOf(trace)).toMatchObject([
-    { name: 'early', start: 20 },
     { name: 'late', start: 120 },
+    { name: 'early', start: 20 },
   ]);
   const callers = Array.from(trace.commands.stack, (stack) => framesOf(trace, stack)[0].function);
-  expect(callers).toEqual(['early', 'late']);
+  expect(callers).toEqual(['late', 'early']);
   expect(Array.from(trace.ranges.name, (name) => trace.names[name])).toEqual([
     'in early',
     'in late',
   ]);
   expect([...trace.ranges.start, ...trace.ranges.thread]).toEqual([5, 105, 1, 0]);
   expect(trace.workGroups).toMatchObject([
-    { command: 1, clock: 'late' },
-    { command: 0, clock: 'early' },
+    { command: 0, clock: 'late' },
+    { command: 1, clock: 'early' },
   ]);
 });
 

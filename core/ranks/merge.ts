@@ -8,7 +8,7 @@ import { checkLimit, TRACE_LIMITS } from '../trace/limits.ts';
 import { CallCode, HOST_CALL_KINDS, NONE, type Trace } from '../trace/model.ts';
 import { NamedRangeBuilder } from '../trace/named-ranges.ts';
 import { alignClocks } from './align.ts';
-import { Interleaving } from './interleave.ts';
+import { Joining } from './joining.ts';
 import {
   HeaderMerger,
   mergedWarnings,
@@ -31,15 +31,13 @@ function mergedTables(parts: Part[]) {
   const by = (list: keyof Renumbering) => (at: number) => parts[at][list];
   const commandTables = parts.map(({ trace }) => trace.commands);
   const callTables = parts.map(({ trace }) => trace.hostCalls);
-  const rows = new Interleaving(
-    commandTables.map(({ queued, start }) => (queued.some((ns) => ns >= 0) ? queued : start)),
-    later,
+  // Each process is analysed apart, which takes twice as long where its commands lie among others'.
+  const rows = new Joining(commandTables.map(({ count }) => count));
+  const calls = new Joining(
+    callTables.map(({ count }) => count),
+    { times: callTables.map(({ start }) => start), shiftOf: later },
   );
-  const calls = new Interleaving(
-    callTables.map(({ start }) => start),
-    later,
-  );
-  const newRow = (at: number) => rows.newRows[at];
+  const newRow = (at: number) => ({ rowsBefore: rows.firsts[at] });
   const id = sharedColumn(Float64Array, rows.count);
   for (let row = 0; row < rows.count; row++) id[row] = row;
 
@@ -70,7 +68,7 @@ function mergedTables(parts: Part[]) {
   const workGroups = parts.flatMap(({ trace }, at) =>
     trace.workGroups.map((times) => {
       const row = idLookup(trace.commands.id)(times.command);
-      return { ...times, command: newRow(at)[row] ?? NONE };
+      return { ...times, command: row >= 0 ? rows.firsts[at] + row : NONE };
     }),
   );
   return { commands, hostCalls, workGroups };

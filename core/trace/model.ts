@@ -184,7 +184,7 @@ export interface RowLists {
   values: Uint32Array;
 }
 
-/** Rows are in the order of enqueueing. Every column has exactly `count` entries. */
+/** Each process's rows are in the order of enqueueing. Every column has exactly `count` entries. */
 export interface CommandTable {
   count: number;
   /** The id in files and reports. */

@@ -1,17 +1,20 @@
-/** Joins the tables of several traces into one whose rows are in the order of time. */
+/** Joins the tables of several traces into one. */
 import { type Column, reordered, reorderedLists, sharedColumn } from '../trace/columns.ts';
 import type { ColumnType } from '../trace/columns.ts';
 import { NONE, type RowLists } from '../trace/model.ts';
 
-/** A number is added to each value of a column. A table is looked up in, and NONE stays NONE. */
-export type Change = number | ArrayLike<number>;
+/** A number is added to each value of a column. Where rows move, or a table is looked up in, NONE stays. */
+export type Change = number | { rowsBefore: number } | ArrayLike<number>;
 
 function apply(values: Column, change: Change): void {
-  if (typeof change !== 'number') {
+  if (typeof change === 'number') {
+    if (change !== 0) for (let at = 0; at < values.length; at++) values[at] += change;
+  } else if ('rowsBefore' in change) {
+    for (let at = 0; at < values.length; at++)
+      if (values[at] !== NONE) values[at] += change.rowsBefore;
+  } else {
     for (let at = 0; at < values.length; at++)
       if (values[at] !== NONE) values[at] = change[values[at]];
-  } else if (change !== 0) {
-    for (let at = 0; at < values.length; at++) values[at] += change;
   }
 }
 
@@ -51,20 +54,21 @@ function earliestFirst(times: Float64Array, firsts: number[]): Uint32Array {
   return order;
 }
 
-export class Interleaving {
+export class Joining {
   readonly count: number;
-  /** For each part, the new row of each of its rows. */
-  readonly newRows: Uint32Array[];
-  private readonly order: Uint32Array;
+  /** The first row of each part, while they lie one after the other. */
+  readonly firsts = [0];
+  private readonly order: Uint32Array | undefined;
 
-  constructor(times: Float64Array[], shiftOf: (part: number) => number) {
-    const firsts = [0];
-    for (const { length } of times) firsts.push(firsts[firsts.length - 1] + length);
-    this.order = earliestFirst(concatenated(times, shiftOf), firsts);
-    this.count = this.order.length;
-    const newRow = new Uint32Array(this.count);
-    for (let row = 0; row < this.count; row++) newRow[this.order[row]] = row;
-    this.newRows = times.map((_, part) => newRow.subarray(firsts[part], firsts[part + 1]));
+  /** With `byTime`, the parts' rows take turns in the order of those times. */
+  constructor(
+    counts: number[],
+    byTime?: { times: Float64Array[]; shiftOf: (part: number) => number },
+  ) {
+    const { firsts } = this;
+    for (const count of counts) firsts.push(firsts[firsts.length - 1] + count);
+    this.count = firsts[counts.length];
+    this.order = byTime && earliestFirst(concatenated(byTime.times, byTime.shiftOf), firsts);
   }
 
   /** `changes` has an entry for every column, so that a new one cannot be forgotten. */
@@ -73,8 +77,11 @@ export class Interleaving {
     changes: Record<Key, (part: number) => Change>,
   ): Pick<Table, Key> {
     const entries = (Object.keys(changes) as Key[]).map((key) => {
-      const columns = tables.map((table) => table[key]);
-      return [key, reordered(concatenated(columns, changes[key]), this.order)];
+      const column = concatenated(
+        tables.map((table) => table[key]),
+        changes[key],
+      );
+      return [key, this.order ? reordered(column, this.order) : column];
     });
     return Object.fromEntries(entries) as Pick<Table, Key>;
   }
@@ -88,6 +95,6 @@ export class Interleaving {
       lists.map((each) => each.values),
       changeOf,
     );
-    return reorderedLists({ starts, values }, this.order);
+    return this.order ? reorderedLists({ starts, values }, this.order) : { starts, values };
   }
 }
