@@ -78,7 +78,7 @@ await main(async () => {
     const env = { ...process.env, ...(await DRIVERS[name]()) };
     say(`testing on ${name}`);
     try {
-      run('npx', ['vitest', 'run', '--project', 'driver', ...SUITES], { cwd: root, env });
+      run('npx', ['vitest', 'run', '--project', '*driver', ...SUITES], { cwd: root, env });
     } catch {
       failed.push(name);
     }

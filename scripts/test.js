@@ -10,6 +10,7 @@ const STEPS = {
   types: ['npm', 'run', '--silent', 'typecheck'],
   unit: ['npx', 'vitest', 'run', '--project', 'unit'],
   driver: ['npx', 'vitest', 'run', '--project', 'driver'],
+  'slow-driver': ['npx', 'vitest', 'run', '--project', 'slow-driver'],
   // Playwright empties its output folder, and .ci/run has another one at work.
   smoke: ['npx', 'playwright', 'test', 'e2e/profile.spec.ts', '--output', 'build/smoke'],
   e2e: ['npx', 'playwright', 'test'],
@@ -17,7 +18,7 @@ const STEPS = {
   native: [process.execPath, 'scripts/test-native.js'],
 };
 /** .ci/run names these. */
-const SLOW = ['e2e', 'lint-native', 'native'];
+const SLOW = ['slow-driver', 'e2e', 'lint-native', 'native'];
 
 await main(async () => {
   const names =
