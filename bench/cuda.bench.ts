@@ -51,6 +51,8 @@ async function launches(): Promise<void> {
         ...loop,
       ),
     );
+  // As clscope's own runs have it. It adds 2% to a launch.
+  process.env.CUDA_DEVICE_MAX_CONNECTIONS = '32';
   const path = writeLaunches(LAUNCHES, 'cuda');
   const figures = await interleave<string, number>(ROUNDS, {
     bare: () => each(run(...loop)),

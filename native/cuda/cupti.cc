@@ -13,8 +13,6 @@ enum RecordKind : uint32_t { kMemcpy = 1, kMemset = 2, kConcurrentKernel = 10, k
 constexpr int kDriverDomain = 1;
 constexpr int kBuffersAreZeroed = 5;
 constexpr uint32_t kMostFunctions = 2048;
-// Some 1,200 launches, which is about what a killed program loses.
-constexpr size_t kBufferBytes = size_t{256} << 10;
 constexpr int kBuffersMadeAhead = 4;
 
 using OnCall = void (*)(void*, int, uint32_t, const void*);
@@ -59,12 +57,12 @@ class Buffers {
   }
 
   void giveBack(uint8_t* buffer) {
-    std::memset(buffer, 0, kBufferBytes);
+    std::memset(buffer, 0, listener.bufferBytes);
     const std::lock_guard lock(mutex_);
     free_.push_back(buffer);
   }
 
-  static uint8_t* make() { return static_cast<uint8_t*>(allocatePages(kBufferBytes)); }
+  static uint8_t* make() { return static_cast<uint8_t*>(allocatePages(listener.bufferBytes)); }
 
  private:
   std::mutex mutex_;
@@ -78,7 +76,7 @@ Buffers& buffers() {
 
 void lendBuffer(uint8_t** buffer, size_t* bytes, size_t* mostRecords) {
   *buffer = buffers().take();
-  *bytes = *buffer != nullptr ? kBufferBytes : 0;
+  *bytes = *buffer != nullptr ? listener.bufferBytes : 0;
   *mostRecords = 0;
 }
 

@@ -61,6 +61,8 @@ struct Listener {
   void (*onCall)(uint32_t function, const Call& call);
   // On a thread of CUPTI's, long after the work has ended, and in no order.
   void (*onWork)(const std::vector<Work>& work);
+  // Each change of buffer holds a launch up, and a killed process loses what is in one.
+  size_t bufferBytes = 0;
 };
 
 // It serves one listener in a process, and is never destroyed.

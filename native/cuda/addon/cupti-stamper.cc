@@ -12,7 +12,9 @@
 namespace clscope::cuda {
 namespace {
 
-constexpr std::chrono::milliseconds kCollectionPeriod{25};
+// At 25 ms, flushing added 3% to a tiny launch.
+constexpr std::chrono::milliseconds kCollectionPeriod{100};
+constexpr size_t kBufferBytes = size_t{4} << 20;
 enum Stamp { kQueued = 0, kStart = 2, kEnd, kComplete };
 
 thread_local uint32_t latestCorrelation = 0;
@@ -142,7 +144,7 @@ class CuptiStamper : public Stamper {
     partials_.erase(issued.number);
   }
 
-  static constexpr size_t kMostCallsAPeriod = 16384;
+  static constexpr size_t kMostCallsAPeriod = 32768;
 
   const Plan& plan_;
   CaptureLog& log_;
@@ -173,7 +175,8 @@ void startCupti(const std::string& library) {
       [](const std::vector<Work>& work) {
         const std::lock_guard lock(tracing().mutex);
         tracing().arrived.insert(tracing().arrived.end(), work.begin(), work.end());
-      }};
+      },
+      kBufferBytes};
   Cupti& cupti = Cupti::open(library, listener);
   const std::vector<std::string> names = cupti.functions();
   for (uint32_t number = 0; number < names.size(); number++) {

@@ -12,6 +12,9 @@
 namespace clscope::recorder {
 namespace {
 
+// Some 1,200 launches.
+constexpr size_t kBufferBytes = size_t{256} << 10;
+
 // Never destroyed: the driver calls back until the process is gone.
 Outbox* outbox = nullptr;
 CudaCalls* calls = nullptr;
@@ -38,7 +41,7 @@ void start(Process& process, const std::string& library) {
   const cuda::Cupti& cupti = cuda::Cupti::open(
       library, {[] { return static_cast<uint64_t>(now()); },
                 [](uint32_t function, const cuda::Call& call) { calls->onCall(function, call); },
-                [](const std::vector<cuda::Work>& work) { outbox->deliver(work); }});
+                [](const std::vector<cuda::Work>& work) { outbox->deliver(work); }, kBufferBytes});
   calls = new CudaCalls(process, *outbox, cupti);
   calls->listen();
   sweeper = new Sweeper([&cupti](bool isLast) { sweep(cupti, isLast); });
