@@ -51,3 +51,15 @@ test('an edit gets its verdict against any earlier run', async ({ launchApp, fol
     await expect(verdict()).toContainText('times as fast as Before');
   });
 });
+
+test('a kernel that was only explained is a before too', async ({ launchApp, folder }) => {
+  const app = await launchApp({ files: [await writeIn(folder, 'work.cl', spinning('2000'))] });
+  await textbox(app, 'Global').fill('256');
+  await press(app, 'Explain');
+  await showTab(app, 'Source');
+  await replaceSource(app, 'work.cl', spinning('2'));
+  await press(app, 'Compare with before');
+  await expect(app.page.getByRole('figure', { name: 'Edits of work.cl' })).toContainText(
+    'i < 2000;',
+  );
+});

@@ -16,10 +16,11 @@ export class Versions {
     private readonly measure: Measurements,
   ) {}
 
-  /** A run keeps the texts that it was built from, and no compiled program. */
+  /** A run or an explanation keeps the texts that it was built from, and no compiled program. */
   canCompareWith({ state: { source, status, measured } }: Activity): boolean {
     const { path } = this.workbench.state;
-    if (path === null || source.kind !== 'run' || status !== 'done' || !measured) return false;
+    const isOneVersion = source.kind === 'run' || source.kind === 'explain';
+    if (path === null || !isOneVersion || status !== 'done' || !measured) return false;
     const [was, is] = [measured.path, path].map((each) => kindOfTarget(each) === 'workload');
     return was === is && Object.hasOwn(measured.sources, measured.path);
   }

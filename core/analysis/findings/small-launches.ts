@@ -1,6 +1,7 @@
 import { median, quantileInPlace } from '../../base/quantiles.ts';
 import { countOf, formatDuration } from '../../base/units.ts';
 import { type CommandRow, TypeCode } from '../../trace/model.ts';
+import { isCudaTrace } from '../commands.ts';
 import { USUAL_LATENCY_NS } from '../waits.ts';
 import { type Finder, type Found, MAX_EXAMPLES, type ProcessEvidence } from './evidence.ts';
 
@@ -57,8 +58,9 @@ function find(evidence: ProcessEvidence): Found[] {
       severity: 'advice',
       title: 'Launches are too small',
       evidence: `${countOf(count, 'kernel')} typically ran for ${formatDuration(Math.round(typicalNs))}, and took ${formatDuration(Math.round(typicalCostNs))} to launch. That left the device idle for ${timeAndShare(claim.totalNs)}.`,
-      nextStep:
-        'Give each launch more to do: fuse kernels, use a larger NDRange, or move the loop into the kernel.',
+      nextStep: isCudaTrace(trace)
+        ? 'Give each launch more to do: fuse kernels, use a larger grid, or launch them as one graph.'
+        : 'Give each launch more to do: fuse kernels, use a larger NDRange, or move the loop into the kernel.',
       rows: [...small.subarray(0, MAX_EXAMPLES)],
       remedy: { change: { cut: claim.spans }, condition: 'if launching cost nothing' },
     },

@@ -73,9 +73,19 @@ again:
 }\n`;
 
 /** The kernel takes two more parameters: the records, and how many blocks they have room for. */
-export function timedPtx(ptx: string, { head, body, headAt, bodyAt, parameters }: Entry): string {
-  const longerHead = head.replace(')', `${parameters.length > 0 ? ', ' : ''}${EXTRA_PARAMETERS})`);
+export function timedPtx(
+  ptx: string,
+  { symbol, head, body, headAt, bodyAt, parameters }: Entry,
+): string {
+  const lengthened = (text: string): string =>
+    text.replace(')', `${parameters.length > 0 ? ', ' : ''}${EXTRA_PARAMETERS})`);
+  // A kernel whose address is taken is declared before it is defined.
+  const before = ptx
+    .slice(0, headAt)
+    .replace(/\.entry\s+([\w$]+)\s*\([^)]*\)/g, (declaration, name) =>
+      name === symbol ? lengthened(declaration) : declaration,
+    );
   const diverted = body.replace(/(?<=^|[\s;])(ret|exit)(\.uni)?;/g, 'bra clscope_leave;');
   const rest = ptx.slice(bodyAt + body.length + 1);
-  return `${ptx.slice(0, headAt)}${longerHead}{\n${ENTER}${diverted}${LEAVE}}${SPIN_KERNEL}${rest}`;
+  return `${before}${lengthened(head)}{\n${ENTER}${diverted}${LEAVE}}${SPIN_KERNEL}${rest}`;
 }

@@ -81,13 +81,19 @@ describe('CUDA’s toolkit', () => {
     ]);
   });
 
-  given('assembles the timed copy of a kernel with barriers and early returns', async () => {
-    const path = join(installation.samples, 'cuda-matmul/cuda-matmul.cu');
-    const { ptx } = await compile(specOf(readFileSync(path, 'utf8')));
-    const entries = entriesOf(ptx);
-    expect(entries.map(({ parameters }) => parameters)).toEqual(Array(2).fill([8, 8, 8, 4]));
-    for (const entry of entries) accepts('ptxas', 'timed.ptx', timedPtx(ptx, entry), '-arch=sm_75');
-  });
+  given(
+    'assembles the timed copy of a kernel that returns early, and of a named template',
+    async () => {
+      const path = join(installation.samples, 'cuda-matmul/cuda-matmul.cu');
+      const { ptx } = await compile(
+        specOf(readFileSync(path, 'utf8'), { instances: ['tiled<16>'] }),
+      );
+      const entries = entriesOf(ptx);
+      expect(entries.map(({ parameters }) => parameters)).toEqual(Array(2).fill([8, 8, 8, 4]));
+      for (const entry of entries)
+        accepts('ptxas', 'timed.ptx', timedPtx(ptx, entry), '-arch=sm_75');
+    },
+  );
 
   given('builds the kernels that measure peaks', async () => {
     const texts = [

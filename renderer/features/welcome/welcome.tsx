@@ -171,12 +171,14 @@ export function Welcome(): ReactNode {
             </Entry>
           </Group>
         </div>
-        <Samples api="opencl" title="Samples" note="One click runs it on the chosen device." />
-        <Samples
-          api="cuda"
-          title="CUDA samples"
-          note="These run on an NVIDIA GPU, here or over ssh."
-        />
+        <div className={styles.start}>
+          <Samples api="opencl" title="Samples" note="One click runs it on the chosen device." />
+          <Samples
+            api="cuda"
+            title="CUDA samples"
+            note="These run on an NVIDIA GPU, here or over ssh."
+          />
+        </div>
       </div>
     </main>
   );

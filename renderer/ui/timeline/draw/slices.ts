@@ -156,9 +156,11 @@ class LaneDrawer {
     const x = Math.max(box.x, plot.x) + LABEL_INSET;
     const room = Math.min(box.x + box.width, plot.x + plot.width) - x - 2;
     const name = typeof look.names === 'function' ? look.names(row) : trace.names[look.names[row]];
-    // Cut short, every call would read "clEn…".
+    // Cut short, every call would read "clEn…" or "cu…".
     const whole = fitText(name, room, theme.font) === name;
-    const label = whole ? name : fitText(name.replace(/^clEnqueue(?=.)/, ''), room, theme.font);
+    const label = whole
+      ? name
+      : fitText(name.replace(/^(clEnqueue|cu(?=[A-Z]))(?=.)/, ''), room, theme.font);
     if (label === '') return '';
 
     const ns = look.spans.end[row] - look.spans.start[row];
