@@ -1,6 +1,5 @@
 import { toFailure, type Diagnostic, type Failure } from '#core/base/errors.ts';
 import { isCudaFile } from '#core/base/file-kinds.ts';
-import { fileName } from '#core/base/paths.ts';
 import type { Inspection } from '#core/protocol/jobs/inspect.ts';
 import { changesSince, digested, type Provenance } from '#core/protocol/provenance.ts';
 import type { Api } from '#core/workload/device/model.ts';
@@ -27,8 +26,9 @@ import {
   type Choices,
 } from './choices.ts';
 import type { Devices } from './devices.ts';
-import { Documents, isEdited, isUnsaved, type Document } from './documents.ts';
-import { askWhere, copySample, createKernel, createWorkload } from './new-files.ts';
+import { Documents, isEdited } from './documents.ts';
+import { askWhere, createKernel, createWorkload } from './new-files.ts';
+import { Saving } from './saving.ts';
 
 export const DEFAULT_ORDERING = 'in-order';
 /** Long enough that a build does not start between two keys of one word. */
@@ -77,6 +77,7 @@ function kernelsOf(inspection: Inspection | null): KernelInfo[] {
 /** The file that Run runs, with the user's choices for it. It is built again as they change. */
 export class Workbench extends Store<WorkbenchState> {
   readonly documents: Documents;
+  private readonly saving: Saving;
   private typed = NO_CHOICES;
   /** While a target opens, its half-set state is not built. */
   private opening = 0;
@@ -88,6 +89,7 @@ export class Workbench extends Store<WorkbenchState> {
   ) {
     super(context.changes, NO_TARGET);
     this.documents = new Documents(context);
+    this.saving = new Saving(context, this, (copy) => this.moveTo(copy, this.typed));
   }
 
   start(): void {
@@ -161,7 +163,7 @@ export class Workbench extends Store<WorkbenchState> {
   async open(path: string, view: ViewId = 'source'): Promise<boolean> {
     const { layout, settings, api } = this.context;
     const isOpen = path === this.state.path;
-    if (!isOpen && !(await this.confirmLeaving())) return false;
+    if (!isOpen && !(await this.saving.confirmLeaving())) return false;
     const opened = isOpen ? undefined : this.switchTo(path, recall(settings, path));
     layout.showView(view);
     await opened;
@@ -219,7 +221,7 @@ export class Workbench extends Store<WorkbenchState> {
 
   /** Makes a small file that runs, where the user says, and opens it. */
   async create(kind: 'kernel' | 'workload'): Promise<void> {
-    if (!(await this.confirmLeaving())) return;
+    if (!(await this.saving.confirmLeaving())) return;
     const path = await (kind === 'kernel' ? createKernel : createWorkload)(this.context.api);
     if (path !== null) await this.moveTo(path, NO_CHOICES);
   }
@@ -229,32 +231,15 @@ export class Workbench extends Store<WorkbenchState> {
     // A fault in the form should be told before a dialog is opened.
     formToWorkloadText(form, this.state.path ?? '');
     const path = await askWhere(api, 'Save as workload', `${form.kernel.name}.workload.json`);
-    if (path === null || !(await this.confirmLeaving())) return;
+    if (path === null || !(await this.saving.confirmLeaving())) return;
     // Only now is the program's path sure: saving a sample moves to its copy.
     await api.saveNewTexts([{ path, text: formToWorkloadText(form, this.state.path ?? '', path) }]);
     const { chosenOrdering, repeat } = this.typed;
     await this.moveTo(path, { ...NO_CHOICES, chosenOrdering, repeat });
   }
 
-  /** False if anything is left unsaved. A sample is never overwritten: work goes on in its copy. */
-  async save(): Promise<boolean> {
-    const { documents } = this;
-    const { layout, notices } = this.context;
-    const target = documents.find(this.state.path);
-    const isSample = target !== undefined && documents.isBundled(target.path);
-    for (const document of documents.state.all.filter(isUnsaved)) {
-      const { path } = document;
-      if (documents.isBundled(path)) {
-        if (!isSample && !(await this.saveBorrowed(document))) return false;
-      } else if (!(await documents.save(path))) {
-        this.showTab(path);
-        layout.showView('source');
-        const hint = 'Choose above the editor which version to keep, and save again.';
-        notices.show({ tone: 'problem', message: `${fileName(path)} has changed on disk.`, hint });
-        return false;
-      }
-    }
-    return !isSample || this.saveSample(target);
+  save(): Promise<boolean> {
+    return this.saving.save();
   }
 
   /** Acts on the user's answer to a window that is closing. True if it may. */
@@ -287,38 +272,6 @@ export class Workbench extends Store<WorkbenchState> {
       this.set({ failure: toFailure(error) });
       return false;
     }
-  }
-
-  /** Edits that the user gives up stay until another file really takes their place. */
-  private async confirmLeaving(): Promise<boolean> {
-    const names = this.documents.unsavedNames;
-    const answer = names.length > 0 ? await this.context.api.askAboutUnsavedFiles(names) : null;
-    return answer === 'save' ? this.save() : answer !== 'cancel';
-  }
-
-  private async saveSample(target: Document): Promise<boolean> {
-    const { documents } = this;
-    const own = documents.state.all.filter(({ path }) => documents.isBundled(path));
-    const shown = own.find(({ path }) => path === this.state.sourceTab) ?? target;
-    const others = own.filter((document) => document !== shown);
-    const copies = await copySample(this.context.api, shown, others);
-    const [copy, shownCopy] = [target, shown].map(({ path }) => copies?.get(path));
-    if (!copy || !shownCopy) return false;
-    await this.moveTo(copy, this.typed);
-    this.showTab(shownCopy);
-    const message = `Now editing your copy, ${fileName(shownCopy)}.`;
-    this.context.notices.show({ tone: 'success', message });
-    return true;
-  }
-
-  /** For a sample's source that the user's own workload names. */
-  private async saveBorrowed(document: Document): Promise<boolean> {
-    const copy = (await copySample(this.context.api, document, []))?.get(document.path);
-    if (!copy) return false;
-    this.documents.revert(document.path);
-    const message = `Saved a copy. To use it, name ${copy} in the workload.`;
-    this.context.notices.show({ tone: 'warning', message });
-    return true;
   }
 
   /** Opens a file that has just been written. */
