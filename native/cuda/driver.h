@@ -35,7 +35,7 @@ constexpr unsigned kUntimedEvent = 2;
   X(cuDevicePrimaryCtxRetain, RawContext*, int) \
   X(cuDevicePrimaryCtxRelease_v2, int) \
   X(cuCtxSetCurrent, RawContext) \
-  X(cuCtxSynchronize) \
+  X(cuCtxSynchronize, void) \
   X(cuModuleLoadDataEx, RawModule*, const void*, unsigned, int*, void**) \
   X(cuModuleUnload, RawModule) \
   X(cuModuleGetFunction, Function*, RawModule, const char*) \
