@@ -26,6 +26,9 @@ class PerProcess {
   static State* existing() { return current; }
 
  private:
+  friend State;
+  PerProcess() = default;
+
   // The parent's is abandoned, not destroyed: a thread that no longer exists may have held it.
   static void forgetParent() {
     current = nullptr;
