@@ -29,6 +29,18 @@ export function vectorLayout(scalar: ScalarType, lanes = 1): VectorLayout {
   return { kind: 'vector', name: lanes === 1 ? scalar : `${scalar}${lanes}`, bytes, scalar, lanes };
 }
 
+/** For a type that can only be given as its bytes. */
+export function opaqueLayout(name: string, bytes: number): TypeLayout {
+  return {
+    kind: 'array',
+    name,
+    bytes,
+    element: vectorLayout('uchar'),
+    length: bytes,
+    isOpaque: true,
+  };
+}
+
 export const BUILTINS = SCALAR_TYPES.flatMap((scalar) =>
   LANE_COUNTS.map((lanes) => vectorLayout(scalar, lanes)),
 );

@@ -8,7 +8,7 @@ import {
   readRecords,
   RECORDS,
   recordsAnd,
-  ticksIn,
+  spinning,
   TIMED_COPY,
 } from '../shared/group-records.ts';
 import type { CudaKernel } from './compiler/kernels.ts';
@@ -86,16 +86,7 @@ export async function* groupClocks(
     await allocateRecords(session, 0);
     yield {
       ...{ name: PTX_TIMER, deviceWide: true, hasUnits: true },
-      spin: (ticks) => ({
-        ...launch,
-        ...{
-          program: TIMED_COPY,
-          kernel: SPIN,
-          range: { global: [1], local: [1] },
-          args: recordsAnd(ticks),
-        },
-      }),
-      ticksSpun: () => ticksIn(readRecords(session)),
+      ...spinning(session, launch, SPIN),
       timedCopies: () => [copy],
     };
   } finally {

@@ -1,8 +1,8 @@
 /** What the timed copy writes, in 64-bit words. */
 import type { GroupRun } from '#core/studies/work-groups/combine-runs.ts';
-import type { ArgumentValue } from '#core/workload/plan/model.ts';
+import type { ArgumentValue, KernelOperation } from '#core/workload/plan/model.ts';
 import { vectorLayout } from '#core/workload/program/layout.ts';
-import type { Session } from '../session.ts';
+import type { GroupClock, Session } from '../session.ts';
 
 /** No workload can give a name with a space. */
 export const [RECORDS, TIMED_COPY] = ['clscope records', 'clscope timed copy'];
@@ -40,6 +40,19 @@ export const recordsAnd = (value: number): ArgumentValue[] => [
 /** What a spin stored. Null if the clock ran backwards. */
 export function ticksIn([low, high]: Uint32Array): number | null {
   return high >= 2 ** 31 ? null : low + high * 2 ** 32;
+}
+
+/** A clock's calibration, through the timed copy's kernel that spins. */
+export function spinning(
+  session: Session,
+  launch: KernelOperation,
+  kernel: string,
+): Pick<GroupClock, 'spin' | 'ticksSpun'> {
+  const range = { global: [1], local: [1] };
+  return {
+    spin: (ticks) => ({ ...launch, program: TIMED_COPY, kernel, range, args: recordsAnd(ticks) }),
+    ticksSpun: () => ticksIn(readRecords(session)),
+  };
 }
 
 /** Halves are subtracted before they are joined, since a reading can exceed 2^53. */

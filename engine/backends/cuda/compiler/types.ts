@@ -1,5 +1,5 @@
 /** C++ types as the compiler laid them out, in the terms of clscope's layouts. */
-import { SCALAR_BYTES, vectorLayout } from '#core/workload/program/layout.ts';
+import { opaqueLayout, SCALAR_BYTES, vectorLayout } from '#core/workload/program/layout.ts';
 import type { ScalarType, TypeLayout } from '#core/workload/program/model.ts';
 import { TAG, type DebugEntry } from './debug-entries.ts';
 
@@ -43,17 +43,6 @@ export function membersOf(type: DebugEntry | undefined): Member[] | null {
   });
 }
 
-export function opaque(name: string, bytes: number): TypeLayout {
-  return {
-    kind: 'array',
-    name,
-    bytes,
-    element: vectorLayout('uchar'),
-    length: bytes,
-    isOpaque: true,
-  };
-}
-
 function scalarOf({ encoding = ENCODING.signed[0], bytes }: DebugEntry): ScalarType | undefined {
   const sized = (scalar: ScalarType): boolean => SCALAR_BYTES[scalar] === bytes;
   if (encoding === ENCODING.float) return (['half', 'float', 'double'] as const).find(sized);
@@ -77,7 +66,7 @@ function compositeOf(type: DebugEntry, name: string): TypeLayout {
     ...field,
     layout: layoutOf(inner),
   }));
-  if (!fields?.length) return opaque(name, bytes);
+  if (!fields?.length) return opaqueLayout(name, bytes);
   const [lanes, first] = [Number(VECTOR.exec(name)?.[1]), fields[0].layout];
   if (!lanes || first.kind !== 'vector') return { kind: 'struct', name, bytes, fields };
   // OpenCL's float3 takes the room of four, and CUDA's that of three.

@@ -32,7 +32,7 @@ import {
   readRecords,
   RECORDS,
   recordsAnd,
-  ticksIn,
+  spinning,
   TIMED_COPY,
 } from '../../shared/group-records.ts';
 
@@ -178,14 +178,7 @@ export async function* groupClocks(subject: Subject): AsyncGenerator<GroupClock>
         name: clock?.name ?? ORDER_ONLY,
         deviceWide: clock?.deviceWide ?? true,
         hasUnits: probe.unit !== null,
-        spin: (ticks) => ({
-          ...launch,
-          program: TIMED_COPY,
-          kernel: CALIBRATION_KERNEL,
-          range: { global: [1], local: [1] },
-          args: recordsAnd(ticks),
-        }),
-        ticksSpun: () => ticksIn(readRecords(session)),
+        ...spinning(session, launch, CALIBRATION_KERNEL),
         timedCopies: () => timedCopies(subject, code.files, probe),
       };
     }

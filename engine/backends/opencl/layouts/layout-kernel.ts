@@ -1,5 +1,10 @@
 /** A generated kernel through which the device's compiler tells how it lays a type out. */
-import { BUILTINS, SCALAR_TYPES, vectorLayout } from '#core/workload/program/layout.ts';
+import {
+  BUILTINS,
+  opaqueLayout,
+  SCALAR_TYPES,
+  vectorLayout,
+} from '#core/workload/program/layout.ts';
 import type { TypeLayout } from '#core/workload/program/model.ts';
 import type { TypeSketch } from './struct-scan.ts';
 
@@ -83,19 +88,9 @@ export function layoutFromAnswers(
     if (kind > 0) return { offset, layout: BUILTINS[kind - 1] };
     if (members.length > 0)
       return { offset, layout: { kind: 'struct', name, bytes, fields: members } };
-    // A bool or a signed char; else a type that can only be given as its bytes.
+    // A bool or a signed char.
     if (bytes === 1) return { offset, layout: vectorLayout('char') };
-    return {
-      offset,
-      layout: {
-        kind: 'array',
-        name,
-        bytes,
-        element: vectorLayout('uchar'),
-        length: bytes,
-        isOpaque: true,
-      },
-    };
+    return { offset, layout: opaqueLayout(name, bytes) };
   }
   return readPart(typeName, sketch).layout;
 }
