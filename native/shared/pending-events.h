@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <deque>
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "shared/opencl.h"
@@ -14,21 +13,20 @@ namespace clscope {
 // COMPLETE differs from END only for a kernel with children, and each stamp costs a call.
 enum class Stamps { kUntilEnd = 4, kUntilComplete = 5 };
 
-// Empty while the command is still to finish.
-inline std::optional<EventOutcome> readOutcome(const OpenClApi& cl, cl_event event, Stamps stamps) {
-  EventOutcome outcome;
+// False while the command is still to finish.
+inline bool readOutcome(const OpenClApi& cl, cl_event event, Stamps stamps, EventOutcome& outcome) {
+  outcome = {};
   const cl_int asked = cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                          sizeof outcome.status, &outcome.status, nullptr);
-  if (asked != CL_SUCCESS) return EventOutcome{asked, {}};
-  if (outcome.status > CL_COMPLETE) return std::nullopt;
-  if (outcome.status < CL_COMPLETE) return outcome;
+  if (asked != CL_SUCCESS) outcome.status = asked;
+  if (outcome.status != CL_COMPLETE) return outcome.status < CL_COMPLETE;
   for (cl_uint i = 0; i < static_cast<cl_uint>(stamps); i++) {
     if (cl.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + i, sizeof(cl_ulong),
                                    &outcome.stamps[i], nullptr) != CL_SUCCESS) {
       outcome.stamps[i] = 0;
     }
   }
-  return outcome;
+  return true;
 }
 
 // The events of one queue that have not been seen to finish, oldest first. It polls, since a
@@ -70,8 +68,8 @@ class PendingEvents {
     while (!entries_.empty() && missed_.size() < allowedMisses) {
       const Entry entry = entries_.front();
       entries_.pop_front();
-      if (const auto outcome = readOutcome(cl, entry.event, stamps_)) {
-        onFinished(entry, *outcome);
+      if (EventOutcome outcome; readOutcome(cl, entry.event, stamps_, outcome)) {
+        onFinished(entry, outcome);
       } else {
         missed_.push_back(entry);
       }

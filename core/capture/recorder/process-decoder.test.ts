@@ -44,6 +44,13 @@ test('stamps above 2^53 stay exact', () => {
   expect(commands.end[0] - commands.start[0]).toBe(11_250);
 });
 
+test('commands that share a record each keep their own stamps', () => {
+  const later = STAMPS.map((stamp, which) => stamp + 50_000n + BigInt(which));
+  const both = finished(0, 800_000, STAMPS, later);
+  const { commands } = decode([0, [opening(1), enqueued(0, 900), enqueued(1000, 1900), both]]);
+  expect([0, 1].map((row) => commands.end[row] - commands.start[row])).toEqual([11_250, 11_251]);
+});
+
 test('processes that take turns keep their own commands, queues and buffers', () => {
   const trace = decode(
     [0, [opening(1), enqueued(0, 1)]],

@@ -284,12 +284,16 @@ export class ProcessDecoder {
   }
 
   private readFinished(fields: RecordReader): void {
-    const command = fields.u32();
+    const halves = this.stampHalves;
     const status = fields.i32();
     const seenAt = fields.time();
-    for (let i = 0; i < this.stampHalves.length; i++) this.stampHalves[i] = fields.u32();
-    this.batches.finish(this.commands.inTrace(command), status, seenAt, this.stampHalves);
-    this.captured.noteFinished(command, status);
+    for (let high = 1; high < halves.length; high += 2) halves[high] = fields.u32();
+    while (fields.hasMore()) {
+      const command = fields.u32();
+      for (let low = 0; low < halves.length; low += 2) halves[low] = fields.u32();
+      this.batches.finish(this.commands.inTrace(command), status, seenAt, halves);
+      this.captured.noteFinished(command, status);
+    }
   }
 
   private readCall(fields: RecordReader): void {

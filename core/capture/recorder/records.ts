@@ -21,7 +21,7 @@ export const RecordKind = {
   enqueued: 8,
   /** Of a blocking enqueue: command u32, status i32, end */
   returned: 9,
-  /** command u32, status i32, seen at, five stamps u64 */
+  /** status i32, seen at, five stamps' high halves u32; then for each command: u32, and the low halves */
   finished: 10,
   /** As `enqueued`, then status i32. A long call comes twice, first with no end. */
   call: 11,

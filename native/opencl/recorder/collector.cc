@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -65,9 +66,12 @@ bool mayHaveFinished(cl_event event) {
 
 }  // namespace
 
-void Collector::add(const std::shared_ptr<Queue>& queue, PendingCommand command) {
-  queue->pending.push_back(std::move(command));
+PendingCommand& Collector::add(const std::shared_ptr<Queue>& queue, CommandId id, cl_event event) {
   if (!std::exchange(queue->isListed, true)) busyQueues_.push_back(queue);
+  PendingCommand& command = queue->pending.emplace_back();
+  command.id = id;
+  command.event = event;
+  return command;
 }
 
 void Collector::resolve(Queue& queue, CommandId id, cl_event event) {
@@ -93,7 +97,7 @@ void Collector::announce(const CommandSpan& span, cl_int status, HostTime seenAt
     if ((--command)->announcedAt > 0) return;
     command->announcedAt = seenAt;
     if (command->done || command->event == nullptr) continue;
-    journal_.finished(command->id, {.status = status}, seenAt);
+    journal_.finished(command->id, status, seenAt);
   }
 }
 
@@ -130,9 +134,9 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, Ex
     CommandId id;
     cl_event event;
     bool isSafeToAsk;
-    EventOutcome result;
   };
   std::array<Reading, kBatch> batch;
+  std::array<Finished, kBatch> finished;
   Queue& queue = *span.queue;
   std::optional<CommandId> gaveUpAt;
 
@@ -154,12 +158,9 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, Ex
     lock.unlock();
     size_t finishedCount = 0;
     for (size_t i = 0; i < count && !gaveUpAt; ++i) {
-      const auto result = batch[i].isSafeToAsk || mayHaveFinished(batch[i].event)
-                              ? readOutcome(driver, batch[i].event, queue.stamps)
-                              : std::nullopt;
-      if (result) {
-        batch[finishedCount].id = batch[i].id;
-        batch[finishedCount++].result = *result;
+      if ((batch[i].isSafeToAsk || mayHaveFinished(batch[i].event)) &&
+          readOutcome(driver, batch[i].event, queue.stamps, finished[finishedCount].outcome)) {
+        finished[finishedCount++].command = batch[i].id;
       } else if (patience-- == 0) {
         gaveUpAt = batch[i].id;
       }
@@ -168,25 +169,33 @@ std::optional<CommandId> Collector::read(Lock& lock, const CommandSpan& span, Ex
     lock.lock();
     --queue.readerCount;
 
-    for (size_t i = 0; i < finishedCount; ++i) {
-      PendingCommand* command = findPending(queue, batch[i].id);
-      if (command == nullptr) continue;
-      journal_.finished(command->id, batch[i].result,
-                        command->announcedAt > 0 ? command->announcedAt : seenAt);
-      for (CommandSpan& before : std::exchange(command->after, {})) {
-        // A failed command tells nothing of the others.
-        if (batch[i].result.status == CL_COMPLETE) implied_.push_back(std::move(before));
-      }
-      markDone(queue, *command);
-      // Rusticl can report a command complete a moment before those ahead of it.
-      if (!queue.outOfOrder && batch[i].result.status == CL_COMPLETE &&
-          firstFrom(queue, 0) != firstFrom(queue, batch[i].id)) {
-        announce({span.queue, 0, batch[i].id}, CL_COMPLETE, seenAt);
-      }
-    }
+    write(span.queue, std::span(finished).first(finishedCount), seenAt);
     releaseRetired(lock, queue);
   }
   return gaveUpAt;
+}
+
+void Collector::write(const std::shared_ptr<Queue>& queue, std::span<Finished> finished,
+                      HostTime seenAt) {
+  size_t newCount = 0;
+  for (Finished& each : finished) {
+    PendingCommand* command = findPending(*queue, each.command);
+    if (command == nullptr) continue;
+    // A failed command tells nothing of the others.
+    const bool isComplete = each.outcome.status == CL_COMPLETE;
+    if (isComplete) std::ranges::move(command->after, std::back_inserter(implied_));
+    command->after.clear();
+    Finished& kept = finished[newCount++];
+    if (&kept != &each) kept = each;
+    kept.seenAt = command->announcedAt > 0 ? command->announcedAt : seenAt;
+    markDone(*queue, *command);
+    // Rusticl can report a command complete a moment before those ahead of it.
+    if (!queue->outOfOrder && isComplete &&
+        firstFrom(*queue, 0) != firstFrom(*queue, each.command)) {
+      announce({queue, 0, each.command}, CL_COMPLETE, seenAt);
+    }
+  }
+  journal_.finished(finished.first(newCount));
 }
 
 void Collector::readImplied(Lock& lock) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "queue.h"
@@ -20,7 +21,7 @@ class Collector {
   explicit Collector(Journal& journal) : journal_(journal) {}
 
   // Takes over a reference to the command's event. Ids must rise.
-  void add(const std::shared_ptr<Queue>& queue, PendingCommand command);
+  PendingCommand& add(const std::shared_ptr<Queue>& queue, CommandId id, cl_event event);
   // Gives a blocking command its event; null where the driver refused the command.
   void resolve(Queue& queue, CommandId id, cl_event event);
 
@@ -41,6 +42,7 @@ class Collector {
   // Returns the id at which it met more than `patience` unfinished commands, if it did.
   std::optional<CommandId> read(Lock& lock, const CommandSpan& span, Expecting expecting,
                                 size_t patience);
+  void write(const std::shared_ptr<Queue>& queue, std::span<Finished> finished, HostTime seenAt);
   void readImplied(Lock& lock);
 
   Journal& journal_;

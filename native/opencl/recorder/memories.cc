@@ -25,18 +25,19 @@ auto findIn(Multimap& entries, const typename Multimap::key_type& key, Matches m
   return entry == end ? entries.end() : entry;
 }
 
-void addAccess(Shape& shape, const Memory& memory, Use use, Access access) {
+[[gnu::always_inline]] inline void addAccess(Shape& shape, const Memory& memory, Use use,
+                                             const Access& within) {
+  Access& access = shape.accesses.emplace_back(within);
   access.buffer = memory.buffer;
   access.offset += memory.offset;
   access.reads = use != Use::kWrite;
   access.writes = use != Use::kRead;
-  shape.accesses.push_back(access);
   if (memory.hostAddress == 0) return;
-  // Assumed, because the driver may work on a copy.
-  access.buffer = kHostBuffer;
-  access.offset += memory.hostAddress;
-  access.assumed = true;
-  shape.accesses.push_back(access);
+  Access onHost = access;
+  onHost.buffer = kHostBuffer;
+  onHost.offset += memory.hostAddress;
+  onHost.assumed = true;  // The driver may work on a copy.
+  shape.accesses.push_back(onHost);
 }
 
 // `unit` is the bytes of one step along x. Returns the bytes in the box.

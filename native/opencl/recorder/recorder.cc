@@ -28,7 +28,7 @@ CommandId Recorder::addCommand(const HostCall& call, CommandType type,
                                const std::shared_ptr<Queue>& queue, WaitList waits,
                                cl_event event) {
   const CommandId id = journal.enqueued(call, type, shape, commandsOf(waits));
-  PendingCommand command{.id = id, .event = event};
+  PendingCommand& command = collector.add(queue, id, event);
   for (cl_event waited : waits) {
     const ProgramEvent* known = events.find(waited);
     if (known == nullptr || !known->queue || known->queue->pending.empty()) continue;
@@ -43,7 +43,6 @@ CommandId Recorder::addCommand(const HostCall& call, CommandType type,
     }
     if (type == CommandType::kBarrier) queue->lastBarrier = id;
   }
-  collector.add(queue, std::move(command));
   if (sweeper_.load(std::memory_order_relaxed) == nullptr) startSweeping();
   return id;
 }

@@ -4,10 +4,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <functional>
+#include <tuple>
 
 #include "part.h"
 #include "process-times.h"
@@ -19,6 +21,13 @@ namespace clscope::recorder {
 namespace {
 
 constexpr size_t kShapeSlots = 1024;
+
+uint32_t highHalf(uint64_t stamp) { return static_cast<uint32_t>(stamp >> 32); }
+
+bool shareARecord(const Finished& one, const Finished& other) {
+  return one.outcome.status == other.outcome.status && one.seenAt == other.seenAt &&
+         std::ranges::equal(one.outcome.stamps, other.outcome.stamps, {}, highHalf, highHalf);
+}
 
 }  // namespace
 
@@ -119,10 +128,23 @@ void Journal::returned(CommandId command, cl_int status, HostTime end) {
   commit(RecordKind::kReturned);
 }
 
-void Journal::finished(CommandId command, const EventOutcome& event, HostTime seenAt) {
-  fields_.put(command, event.status, seenAt);
-  for (const cl_ulong stamp : event.stamps) fields_.put(stamp);
-  commit(RecordKind::kFinished);
+// The spool's pages are much of a command's cost, so neighbours share all that they can.
+void Journal::finished(std::span<const Finished> commands) {
+  for (auto next = commands.begin(); next != commands.end();) {
+    const Finished& first = *next;
+    fields_.put(first.outcome.status, first.seenAt);
+    for (const uint64_t stamp : first.outcome.stamps) fields_.put(highHalf(stamp));
+    for (; next != commands.end() && shareARecord(first, *next); ++next) {
+      std::apply(
+          [&](auto... stamps) { fields_.put(next->command, static_cast<uint32_t>(stamps)...); },
+          next->outcome.stamps);
+    }
+    commit(RecordKind::kFinished);
+  }
+}
+
+void Journal::finished(CommandId command, cl_int status, HostTime seenAt) {
+  finished(std::array{Finished{command, seenAt, {.status = status}}});
 }
 
 void Journal::call(const HostCall& call, std::span<const CommandId> waits) {

@@ -28,6 +28,12 @@ struct HostCall {
 // The call that this thread is in, if it is one that can take long.
 inline thread_local const HostCall* enclosingCall = nullptr;
 
+struct Finished {
+  CommandId command = 0;
+  HostTime seenAt = 0;
+  EventOutcome outcome;
+};
+
 struct DeviceFacts {
   std::string name;
   std::string platform;
@@ -60,7 +66,9 @@ class Journal {
   CommandId enqueued(const HostCall& call, CommandType type, const Shape& shape,
                      std::span<const CommandId> waits);
   void returned(CommandId command, cl_int status, HostTime end);
-  void finished(CommandId command, const EventOutcome& event, HostTime seenAt);
+  void finished(std::span<const Finished> commands);
+  // One whose times are not known.
+  void finished(CommandId command, cl_int status, HostTime seenAt);
   // Leaves out a call that lies outside the recorded part.
   void call(const HostCall& call, std::span<const CommandId> waits = {});
 

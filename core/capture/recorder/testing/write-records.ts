@@ -74,8 +74,18 @@ export function returned(command: number, status: number, end: number): number[]
   return record(RecordKind.returned, u32(command, status), f64(end));
 }
 
-export function finished(command: number, seenAt: number, stamps: bigint[]): number[] {
-  return record(RecordKind.finished, u32(command, 0), f64(seenAt), u64(...stamps, 0n));
+/** Of consecutive commands, whose stamps must agree in their high halves. */
+export function finished(first: number, seenAt: number, ...stampsOfEach: bigint[][]): number[] {
+  const halves = (stamps: bigint[], shift: bigint) =>
+    u32(...stamps.map((stamp) => Number(BigInt.asUintN(32, stamp >> shift))), 0);
+  const commands = stampsOfEach.flatMap((stamps, at) => [u32(first + at), halves(stamps, 0n)]);
+  return record(
+    RecordKind.finished,
+    u32(0),
+    f64(seenAt),
+    halves(stampsOfEach[0], 32n),
+    ...commands,
+  );
 }
 
 export function finishCall(start: number, end: number, status = 0): number[] {

@@ -198,7 +198,7 @@ cl_int setUserEventStatus(cl_event handle, cl_int status) {
   ProgramEvent* event = recorder.events.find(handle);
   if (event != nullptr && !event->queue && status <= CL_COMPLETE &&
       !std::exchange(event->isSet, true)) {
-    recorder.journal.finished(event->command, {.status = status, .stamps = {}}, call.start);
+    recorder.journal.finished(event->command, status, call.start);
   }
   lock.unlock();
   call.status = driver.clSetUserEventStatus(handle, status);
