@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import fc from 'fast-check';
 import { makeTrace } from '../../trace/testing/make-trace.ts';
 import { analyse } from '../analyse.ts';
+import { formatGain } from '../replay/gains.ts';
 import { describeUnchecked, summaryPhrases } from '../summary.ts';
 import { drawn, MS } from '../testing/drawing.ts';
 
@@ -233,6 +234,13 @@ test('a part of a run is not passed off as the whole', () => {
   expect(analysis.findings).toMatchObject([
     { code: 'host-bound', evidence: expect.stringContaining('30% of the recorded part') },
   ]);
+});
+
+test('a program’s shares say whether they are of its commands or of its wall time', () => {
+  const details = { a: { type: 'write', bytes: 1024 }, c: { type: 'read', bytes: 1024 } };
+  const { analysis } = drawn('q0 |aaabbccccc', details, { meta: { programEndNs: 100 * MS } });
+  expect(analysis.findings[0].evidence).toContain('8.00 ms (80% of the commands’ elapsed time)');
+  expect(formatGain(analysis, 2 * MS)).toBe('2.00 ms (2% of the wall time)');
 });
 
 test('problems come before advice', () => {

@@ -4,6 +4,7 @@ import type { Analysis } from '../model.ts';
 import { rankWaitsOf } from '../ranks.ts';
 import type { Scope } from '../scope.ts';
 import { SpanSet } from '../spans.ts';
+import { isOfProgram } from '../wall/whole-span.ts';
 import { failedBuilds, longBuilds } from './builds.ts';
 import type { Raised } from './estimate.ts';
 import { Claim, type Finder, type TraceEvidence } from './evidence.ts';
@@ -63,10 +64,11 @@ function findInProcesses(
   taken: Map<Scope, SpanSet>,
 ): Raised[] {
   const several = evidence.figures.processes.length > 1;
+  const run = isOfProgram(evidence.trace) ? 'the commands’ elapsed time' : 'the run';
   const found = scopes.flatMap((scope) => {
     const earlier = taken.get(scope) ?? new SpanSet();
     const claim = new Claim(earlier);
-    const whole = several ? 'its time' : scope.has['whole-run'] ? 'the run' : 'the recorded part';
+    const whole = several ? 'its time' : scope.has['whole-run'] ? run : 'the recorded part';
     const timeAndShare = (ns: number): string =>
       ns > scope.activeNs
         ? formatDuration(ns)

@@ -34,10 +34,10 @@ export function gainOfRun(groundwork: Groundwork, gains: Map<Scope, number>): nu
   return whole(totalNs + (was - is || 0));
 }
 
-/** Such as `4.00 ms (12%)`, of the wall time where that is the headline. */
+/** Such as `4.00 ms (12%)`, or `4.00 ms (1% of the wall time)` where that is the headline. */
 export function formatGain({ wall, activeNs }: Analysis, gainNs: number): string {
-  const wholeNs = wall?.isHeadline ? wall.ns : activeNs;
-  return formatDuration(gainNs) + (wholeNs ? ` (${formatPercent(gainNs / wholeNs)})` : '');
+  const [wholeNs, whole] = wall?.isHeadline ? [wall.ns, ' of the wall time'] : [activeNs, ''];
+  return formatDuration(gainNs) + (wholeNs ? ` (${formatPercent(gainNs / wholeNs)}${whole})` : '');
 }
 
 export interface WhatIf {

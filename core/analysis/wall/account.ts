@@ -19,7 +19,7 @@ import {
   type WallPartName,
   type WallTime,
 } from './parts.ts';
-import { wholeSpan } from './whole-span.ts';
+import { isOfProgram, wholeSpan } from './whole-span.ts';
 
 const codeOf = (name: WallPartName): number => WALL_PARTS.indexOf(name);
 const [CLSCOPE, RUNNING, ASLEEP, HOST] = (['clscope', 'running', 'asleep', 'host'] as const).map(
@@ -176,7 +176,7 @@ function book(
 /** Null for a trace without times. `compiling` is the time that first launches lost. */
 export function accountForWall(groundwork: Groundwork, compiling: SpanSet): WallTime | null {
   const { trace, extent, scopes, partial } = groundwork;
-  const { part, ordering, programEndNs } = trace.meta;
+  const { part, ordering } = trace.meta;
   const span: TimeSpan | null = part
     ? [part.spans[0][0], part.spans[part.spans.length - 1][1]]
     : wholeSpan(trace, extent ? [extent.startNs, extent.endNs] : undefined);
@@ -188,8 +188,7 @@ export function accountForWall(groundwork: Groundwork, compiling: SpanSet): Wall
     scopes.some(({ has }) => !has['every-command']) ||
     (partial.length > 0 && trace.commands.end.some(Number.isNaN));
   const doubtful: WallPartName[] = mayHideCommands ? ['waiting'] : [];
-  const isProgram =
-    programEndNs !== undefined || trace.processes.some(({ start }) => start !== undefined);
+  const isProgram = isOfProgram(trace);
   if (trace.hostCalls.count === 0 && !isProgram) doubtful.push('host');
   for (const name of doubtful) {
     booked[codeOf('unknown')] += booked[codeOf(name)];

@@ -12,6 +12,11 @@ function latest(column: Float64Array): number {
   return most;
 }
 
+/** Whether it tells when a program began or ended, so that the run is longer than its commands. */
+export function isOfProgram({ meta, processes }: Trace): boolean {
+  return meta.programEndNs !== undefined || processes.some(({ start }) => start !== undefined);
+}
+
 /**
  * From the start of the first process to the end of the last. Where the trace does not tell those,
  * from its first time to its last. `ofCommands` saves a pass where the caller knows it.
