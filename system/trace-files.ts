@@ -8,14 +8,23 @@ import { gzippedByName, writeFileAtomically } from './files.ts';
 
 const CHUNK_BYTES = 1024 ** 2;
 
-/** Every chunk is the same memory: a stream's new buffers would pile up until the next collection. */
+/**
+ * Two buffers take turns, one being read while the other is used. A stream’s new buffers would pile
+ * up until the next collection.
+ */
 async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
   const file = await open(path);
-  const buffer = new Uint8Array(CHUNK_BYTES);
+  const readInto = (buffer: Uint8Array) => file.read(buffer, 0, CHUNK_BYTES, null);
+  let spare: Uint8Array = new Uint8Array(CHUNK_BYTES);
+  let reading = readInto(new Uint8Array(CHUNK_BYTES));
   try {
     for (;;) {
-      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      const { buffer, bytesRead } = await reading;
       if (bytesRead === 0) return;
+      reading = readInto(spare);
+      // Its failure is met above, or no longer matters.
+      reading.catch(() => undefined);
+      spare = buffer;
       yield buffer.subarray(0, bytesRead);
     }
   } finally {

@@ -30,13 +30,15 @@ class History {
   private readonly writerAccess: Uint32Array;
   private readonly firstReader: Int32Array;
   /** Linked records, whose tails the halves of a split run share. */
-  private readers = new Int32Array(0);
+  private readers: Int32Array;
   private readersSize = 0;
 
   constructor(
     private readonly table: AccessTable,
     private readonly visit: ConflictVisitor,
+    rowCount: number,
   ) {
+    this.readers = new Int32Array(RECORD_SIZE * rowCount);
     const size = table.pieceCount + 1;
     this.runStarts = new BitTree(size);
     this.runEnd = new Uint32Array(size);
@@ -125,7 +127,7 @@ export function forEachConflict(
   visit: ConflictVisitor,
   afterRow: (row: CommandRow) => void,
 ): number {
-  const history = new History(table, visit);
+  const history = new History(table, visit, commands.count);
   let covered = 0;
   for (let row = 0; row < commands.count; row++) {
     if (commands.status[row] !== StatusCode.failed) {

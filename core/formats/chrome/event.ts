@@ -1,4 +1,5 @@
-import { Byte, MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
+import * as Byte from '../json/bytes.ts';
+import { MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
 import { KeyTable } from '../json/key-table.ts';
 import { TextCache } from '../json/text-cache.ts';
 

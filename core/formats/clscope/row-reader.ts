@@ -11,7 +11,8 @@ import {
   StatusCode,
   TypeCode,
 } from '../../trace/model.ts';
-import { Byte, MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
+import * as Byte from '../json/bytes.ts';
+import { MalformedJson, unescaped, type JsonCursor } from '../json/cursor.ts';
 import { KeyTable } from '../json/key-table.ts';
 import { TextCache } from '../json/text-cache.ts';
 import { TRAIT_KEYS, TraitsReader } from './traits-reader.ts';

@@ -4,41 +4,24 @@
  */
 import { decodeUtf8OrLatin1 } from '../../base/decode.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
-import type { TextCache } from './text-cache.ts';
-
-export const Byte = {
-  newline: 0x0a,
-  space: 0x20,
-  quote: 0x22,
-  comma: 0x2c,
-  minus: 0x2d,
-  dot: 0x2e,
-  zero: 0x30,
-  nine: 0x39,
-  colon: 0x3a,
-  openList: 0x5b,
-  backslash: 0x5c,
-  closeList: 0x5d,
-  n: 0x6e,
-  openObject: 0x7b,
-  closeObject: 0x7d,
-} as const;
-const {
-  newline,
-  space,
-  quote,
-  comma,
-  minus,
-  dot,
-  zero,
-  nine,
-  colon,
-  openList,
+import {
   backslash,
   closeList,
-  openObject,
   closeObject,
-} = Byte;
+  colon,
+  comma,
+  dot,
+  minus,
+  n,
+  newline,
+  nine,
+  openList,
+  openObject,
+  quote,
+  space,
+  zero,
+} from './bytes.ts';
+import type { TextCache } from './text-cache.ts';
 
 /** Thrown at the end of the bytes in hand. The caller fetches more, and reads the value again. */
 export const NEEDS_MORE = new Error('more bytes are needed');
@@ -155,7 +138,7 @@ export class JsonCursor {
   }
 
   takeNull(): boolean {
-    if (this.peek() !== Byte.n) return false;
+    if (this.peek() !== n) return false;
     const from = this.at;
     this.skipToken();
     const { bytes } = this;

@@ -1,7 +1,8 @@
 import { inputError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/units.ts';
 import { TRACE_LIMITS } from '../../trace/limits.ts';
-import { Byte, JsonCursor, MalformedJson, NEEDS_MORE, unescaped } from './cursor.ts';
+import * as Byte from './bytes.ts';
+import { JsonCursor, MalformedJson, NEEDS_MORE, unescaped } from './cursor.ts';
 import { TextCache } from './text-cache.ts';
 
 /** A reader must change nothing until it has taken its whole value, since it may be run again. */

@@ -1,4 +1,5 @@
-import { Byte, Spelling, type JsonCursor } from './cursor.ts';
+import * as Byte from './bytes.ts';
+import { Spelling, type JsonCursor } from './cursor.ts';
 
 /** A fork looks at the byte `at` places in, the first at which the texts below it part. */
 interface Node<T> {
