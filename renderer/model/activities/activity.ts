@@ -7,6 +7,7 @@ import type { Saved } from '#core/protocol/results.ts';
 import type { Target } from '#core/workload/form/target.ts';
 import { whileBusy } from '../../platform/busy.ts';
 import { STOPPED } from '../../platform/job-stream.ts';
+import { releaseViews } from '../../platform/memory.ts';
 import type { TaskOptions } from '../../platform/worker/client.ts';
 import { Pacer } from '../../platform/worker/pacer.ts';
 import type { Update } from '../../platform/worker/tasks.ts';
@@ -201,6 +202,7 @@ export abstract class Activity<Contents extends object = object> extends Store<
 
   /** Lets go of its contents, which `load` brings back. */
   unload(): void {
+    releaseViews();
     this.update({ ...UNREAD, ...this.empty });
   }
 

@@ -14,6 +14,8 @@ const DEVICES = ['First', 'Second'].map((name, index) => ({
   driver: '1',
 }));
 
+vi.stubGlobal('gc', () => undefined);
+
 export const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 5 });
 
 /** A stream that the test fills. */
