@@ -1,3 +1,4 @@
+import { watchForRest } from '#core/base/rest.ts';
 import type { JobName } from '#core/protocol/jobs/index.ts';
 import { startEngineAhead } from './engine-process.ts';
 import { startExplaining } from './explaining.ts';
@@ -42,22 +43,13 @@ export function machineOf(onMachine: StartJob): Machine {
 
 export const thisMachine = machineOf(startBesideDevice);
 
-/** Time for the last job's result to be drawn, and for the next of a queue to arrive. */
-const SETTLING_MS = 400;
-
 /** For a process that outlives its jobs. An engine loads only while no job runs, to disturb none. */
 export function thisMachineKeptReady(): Machine {
-  let running = 0;
-  let timer: NodeJS.Timeout | undefined;
-  function onEnd(): void {
-    if (--running === 0) timer = setTimeout(startEngineAhead, SETTLING_MS).unref();
-  }
+  const watch = watchForRest(startEngineAhead);
   return {
     start(...given) {
       const job = thisMachine.start(...given);
-      running++;
-      clearTimeout(timer);
-      job.outcome.then(onEnd, onEnd);
+      watch(job.outcome);
       return job;
     },
   };

@@ -53,12 +53,20 @@ export class Jobs {
       if (signal?.aborted) resolve(null);
       signal?.addEventListener('abort', resolve);
     });
-    const ended = Promise.race([Promise.all(ahead), stopped])
-      .then(() => (signal?.aborted ? STOPPED : this.begin(name, request, { ...options, host })))
-      .finally(() => this.line.delete(place));
-    const place = { alone, host, ended };
+    let leave: (value: null) => void;
+    const place = { alone, host, ended: new Promise((resolve) => (leave = resolve)) };
     this.line.add(place);
-    return whileBusy(ended);
+    const inTurn = async (): Promise<Outcome<JobResult<Name>>> => {
+      // With none ahead it begins at once, so that the engine works while the window is redrawn.
+      if (ahead.length > 0) await Promise.race([Promise.all(ahead), stopped]);
+      return signal?.aborted ? STOPPED : this.begin(name, request, { ...options, host });
+    };
+    return whileBusy(
+      inTurn().finally(() => {
+        this.line.delete(place);
+        leave(null);
+      }),
+    );
   }
 
   private async begin<Name extends JobName>(

@@ -1,3 +1,4 @@
+import { watchForRest } from '#core/base/rest.ts';
 import type { Outcome } from '#core/protocol/jobs/job.ts';
 import type { Trace } from '#core/trace/model.ts';
 import { whileBusy } from '../busy.ts';
@@ -19,14 +20,15 @@ export type RunTask = <Task extends TaskName>(
 ) => Promise<Outcome<AnswerOf<Task>>>;
 
 const HOLDER_IDLE_MS = 5000;
-/** A worker takes longer to load than a small run, so the next is started once the window is at rest. */
-const SETTLING_MS = 400;
 
 const startWorker = (): Worker =>
   new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
 
+const startConnected = () => ({ worker: startWorker(), main: openPort() });
+
 function order(
   worker: Worker,
+  main: MessagePort,
   task: TaskName,
   input: object,
   { signal, onUpdate }: TaskOptions,
@@ -38,7 +40,6 @@ function order(
       'outcome' in data ? resolve(data.outcome) : onUpdate?.(data.update);
     worker.onerror = ({ message = 'A worker could not be started.' }) =>
       resolve({ ok: false, failure: { kind: 'internal', message } });
-    const main = openPort();
     worker.postMessage({ task, input, main } satisfies Order, [main]);
   }).finally(() => {
     worker.onmessage = worker.onerror = null;
@@ -56,31 +57,24 @@ export function taskRunner(): RunTask {
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   let lastInLine: Promise<unknown> = Promise.resolve();
 
-  let ahead: Worker | null = null;
-  let aheadTimer: ReturnType<typeof setTimeout> | undefined;
-  let runningAlone = 0;
-
-  function startAhead(): void {
-    ahead = startWorker();
+  let ahead: { worker: Worker; main: MessagePort } | null = null;
+  // A worker takes longer to load than a small run, so the next is started once the window is at rest.
+  const watch = watchForRest(() => {
+    ahead = startConnected();
     // The task that starts another in its place tells what is wrong.
-    ahead.onerror = () => (ahead = null);
-  }
+    ahead.worker.onerror = () => (ahead = null);
+  });
 
-  async function runAlone(
+  function runAlone(
     task: TaskName,
     input: object,
     options: TaskOptions,
   ): Promise<Outcome<unknown>> {
-    const worker = ahead ?? startWorker();
+    const { worker, main } = ahead ?? startConnected();
     ahead = null;
-    clearTimeout(aheadTimer);
-    runningAlone++;
-    try {
-      return await order(worker, task, input, options);
-    } finally {
-      worker.terminate();
-      if (--runningAlone === 0) aheadTimer = setTimeout(startAhead, SETTLING_MS);
-    }
+    const outcome = order(worker, main, task, input, options).finally(() => worker.terminate());
+    watch(outcome);
+    return outcome;
   }
 
   async function ask(task: TaskName, input: { trace: Trace }): Promise<Outcome<unknown>> {
@@ -88,7 +82,7 @@ export function taskRunner(): RunTask {
     holder ??= { worker: startWorker() };
     const trace = holder.trace === input.trace ? null : input.trace;
     holder.trace = input.trace;
-    const outcome = await order(holder.worker, task, { ...input, trace }, {});
+    const outcome = await order(holder.worker, openPort(), task, { ...input, trace }, {});
     idleTimer = setTimeout(dismissHolder, HOLDER_IDLE_MS);
     return outcome;
   }

@@ -1,5 +1,5 @@
 import { useCallback, useLayoutEffect, useState, type RefCallback } from 'react';
-import type { Size } from './use-size.ts';
+import { unlessAlike, watchSize, type Size } from './use-size.ts';
 
 /** `width` and `height` are CSS pixels, and `ratio` is device pixels for each of them. */
 export interface CanvasSize extends Size {
@@ -27,14 +27,11 @@ export function useCanvas(draw?: Draw): CanvasHandle {
   const [surface, setSurface] = useState<Surface>({ canvas: null, width: 0, height: 0, ratio: 1 });
 
   const ref = useCallback((canvas: HTMLCanvasElement) => {
-    const observer = new ResizeObserver(([{ contentRect }]) => {
-      const { width, height } = contentRect;
-      setSurface({ canvas, width, height, ratio: devicePixelRatio });
-    });
-    // This box also changes when the window moves to a screen with another scale factor.
-    observer.observe(canvas, { box: 'device-pixel-content-box' });
+    const stop = watchSize(canvas, (size) =>
+      setSurface(unlessAlike<Surface>({ canvas, ...size, ratio: devicePixelRatio })),
+    );
     return () => {
-      observer.disconnect();
+      stop();
       // Its pixels would otherwise stay until the next major collection: 15 MB for each run.
       canvas.width = 0;
     };
