@@ -74,3 +74,14 @@ export function formatPercent(share: Figure): string {
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
+
+/** Such as `Dec 25, 2026, 10:18`, in the user's time zone. Undefined for what is no date. */
+export function formatDate(given: string | number | undefined): string | undefined {
+  const date = new Date(given ?? NaN);
+  if (Number.isNaN(date.getTime())) return undefined;
+  return date.toLocaleString('en-US', {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+    hourCycle: 'h23',
+  });
+}

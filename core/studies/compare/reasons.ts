@@ -50,7 +50,7 @@ export function reasonsForChange(
   const savings: [ns: number, clause: string][] = [
     [
       slow.transfers - fast.transfers,
-      `${!ofSlower && fast.pinned && !slow.pinned ? 'from pinned memory ' : ''}transfers take ${change('transfers')}`,
+      `transfers${!ofSlower && fast.pinned && !slow.pinned ? ' through pinned memory' : ''} take ${change('transfers')}`,
     ],
     [
       slow.kernels - fast.kernels,

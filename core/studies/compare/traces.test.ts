@@ -44,7 +44,7 @@ test('the verdict says how much the winner gains, and where', () => {
     headline:
       'by-stage+pinned is 2.00 times as fast as in-order: 6.00 ms against 12.0 ms (95% interval 2.00 to 2.00).',
     details: [
-      'It wins because from pinned memory transfers take 4.00 ms in place of 8.00 ms, and data moves while kernels run, for 33% of the time.',
+      'It wins because transfers through pinned memory take 4.00 ms in place of 8.00 ms, and data moves while kernels run, for 33% of the time.',
     ],
   });
 });

@@ -11,7 +11,7 @@ import {
   type Series,
   type Sweep,
 } from '#core/studies/bandwidth/sweep.ts';
-import { formatBytes, formatDuration, formatRate } from '#core/base/units.ts';
+import { formatBytes, formatDate, formatDuration, formatRate } from '#core/base/units.ts';
 import { ChartFrame, ChartSvg } from '../../ui/charts/chart-frame.tsx';
 import type { CsvRows } from '../../ui/charts/export-chart.ts';
 import { usePointer } from '../../ui/charts/use-pointer.ts';
@@ -315,8 +315,8 @@ export function SweepPage({ sweep, device, isGrowing, caption }: SweepPageProps)
             <p key={note}>{note}</p>
           ))}
           <p>
-            Measured {new Date(sweep.measuredAt).toLocaleString()} on {sweep.device.platform},
-            driver {sweep.device.driver}.
+            Measured {formatDate(sweep.measuredAt)} on {sweep.device.platform}, driver{' '}
+            {sweep.device.driver}.
           </p>
         </div>
       </div>

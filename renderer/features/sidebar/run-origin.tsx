@@ -1,18 +1,9 @@
 import type { ReactNode } from 'react';
+import { formatDate } from '#core/base/units.ts';
 import { Facts, Section } from '../../ui/components/layout.tsx';
 import { app } from '../../model/app.ts';
 import { useModel } from '../../ui/host.ts';
 import styles from './sidebar.module.css';
-
-function dateOf(iso: string | undefined): string | undefined {
-  const date = new Date(iso ?? NaN);
-  if (Number.isNaN(date.getTime())) return undefined;
-  return date.toLocaleString('en-US', {
-    dateStyle: 'medium',
-    timeStyle: 'short',
-    hourCycle: 'h23',
-  });
-}
 
 /** A file's or a recording's device need not be the one in the toolbar. */
 export function RunOrigin(): ReactNode {
@@ -24,7 +15,7 @@ export function RunOrigin(): ReactNode {
     Machine: devices.at(0)?.host,
     Driver: meta.driver,
     Ordering: meta.ordering,
-    Date: dateOf(meta.recordedAt),
+    Date: formatDate(meta.recordedAt),
   }).flatMap(([label, text]): [string, ReactNode][] =>
     text
       ? [

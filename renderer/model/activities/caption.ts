@@ -1,3 +1,4 @@
+import { formatDate } from '#core/base/units.ts';
 import { isHostTimed } from '#core/analysis/blind-spots.ts';
 import { fileName } from '#core/base/paths.ts';
 import type { NamedDevice } from '#core/protocol/app/run-summary.ts';
@@ -12,12 +13,6 @@ import { labelOf } from './named-device.ts';
 import { Run } from './run.ts';
 import { SweepActivity } from './sweep.ts';
 import { TuningActivity } from './tuning.ts';
-
-const when = new Intl.DateTimeFormat('en-US', {
-  dateStyle: 'medium',
-  timeStyle: 'short',
-  hourCycle: 'h23',
-});
 
 export function devicesUsedIn({ devices, queues }: Trace): NamedDevice[] {
   return devices.filter(({ id }) => queues.some(({ device }) => device === id));
@@ -50,7 +45,7 @@ export function describeMeasured(activity: Activity): string {
     trace?.meta.ordering,
     trace?.meta.part && `only ${trace.meta.part.range}`,
     devices.join(' and '),
-    !Number.isNaN(date) && when.format(date),
+    formatDate(date),
   ]
     .filter(Boolean)
     .join(' · ');
