@@ -81,6 +81,35 @@ describe('CUDA’s toolkit', () => {
     ]);
   });
 
+  given('gives a kernel only what its own calls reach', async () => {
+    const text = `#include <cstdio>
+      __constant__ float taps[4];
+      extern __shared__ float room[];
+      __device__ __noinline__ float inner(int i) { return taps[i] + room[i]; }
+      __device__ __noinline__ float outer(int i) { return i > 3 ? outer(i - 4) * inner(i) : 1; }
+      __device__ float (*chosen)(int) = inner;
+      __global__ void direct(float *a, int i) { *a = outer(i); }
+      __global__ void indirect(float *a, int i) { *a = chosen(i); }
+      __global__ void apart(int i) { printf("%d", i); }`;
+    expect(await signaturesIn(text)).toEqual([
+      'direct(read-write float a, value int i, local float room)',
+      'indirect(read-write float a, value int i, local float room)',
+      'apart(value int i)',
+    ]);
+    const { diagnostics } = await buildWithoutDevice(specOf(text));
+    const onConstants = diagnostics.filter(({ message }) => message.includes('__constant__'));
+    expect(onConstants.map(({ line }) => line)).toEqual([7, 8]);
+  });
+
+  given('tells a kernel that launches kernels from its child', async () => {
+    const text = `#include <cstdio>
+      __global__ void child(int i) { printf("%d", i); }
+      __device__ __noinline__ void spawn(int i) { child<<<1, 1>>>(i); }
+      __global__ void parent(int i) { spawn(i); }`;
+    const { kernels } = readContents(await compile(specOf(text)), '/kernels/k.cu');
+    expect(kernels.map(({ launchesKernels }) => launchesKernels)).toEqual([false, true]);
+  });
+
   given(
     'assembles the timed copy of a kernel that returns early, and of a named template',
     async () => {

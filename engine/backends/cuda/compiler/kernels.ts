@@ -10,7 +10,15 @@ import { parseResources } from '../../shared/build-log.ts';
 import { largestGroupWith } from '../../shared/nvidia.ts';
 import type { Compiled } from './compile.ts';
 import { readDebugEntries, TAG, type DebugEntry } from './debug-entries.ts';
-import { entriesOf, filesOf, reachedBy, sizesAfter, symbolOfInstance, type Entry } from './ptx.ts';
+import {
+  entriesOf,
+  filesOf,
+  functionsOf,
+  sizesAfter,
+  symbolOfInstance,
+  wordsReachedBy,
+  type Entry,
+} from './ptx.ts';
 import { bare, isConst, isPointer, layoutOf, membersOf } from './types.ts';
 
 /** Where an argument goes: into a parameter at an offset, or else it is the dynamic shared memory. */
@@ -81,12 +89,14 @@ class Reader {
   readonly layouts = new Map<string, TypeLayout>();
   private readonly bySymbol = new Map<string, DebugEntry>();
   private readonly debugFiles: Map<number, string>;
+  private readonly functions: Map<string, string>;
   private readonly sharedArrays: string[];
   private readonly emptyConstants: string[];
 
   constructor(private readonly compiled: Compiled) {
     const { ptx, debugPtx } = compiled;
     this.debugFiles = filesOf(debugPtx);
+    this.functions = functionsOf(ptx);
     for (const entry of readDebugEntries(debugPtx)) {
       const symbol = entry.symbol ?? entry.name;
       if (
@@ -104,7 +114,7 @@ class Reader {
   }
 
   kernelOf(entry: Entry): CudaKernel {
-    const { ptx, log, files } = this.compiled;
+    const { log, files } = this.compiled;
     const { symbol, parameters } = entry;
     const described = this.bySymbol.get(symbol);
     const own = described?.children.filter(({ tag }) => tag === TAG.parameter);
@@ -115,8 +125,9 @@ class Reader {
       const unknown = { kind: 'unknown', typeName: '', addressSpace: 'private' } as const;
       return [[{ name: `arg${parameter}`, ...unknown, access: 'read-write' }, slot]];
     });
+    const reached = wordsReachedBy(entry, this.functions);
     // All such arrays begin at one address.
-    const shared = reachedBy(entry, ptx, this.sharedArrays).at(0);
+    const shared = this.sharedArrays.find((each) => reached.has(each));
     if (shared) args.push([this.sharedArgument(shared), null]);
     const names = namesIn(symbol).filter((each) => !each.startsWith('_GLOBAL__N'));
     const name = described?.name ?? names.at(-1) ?? symbol;
@@ -124,11 +135,10 @@ class Reader {
       ...{ symbol, parameters, spelling: [...names.slice(0, -1), name].join('::') },
       info: { name, args: args.map(([info]) => info), limits: limitsOf(entry, log), isCuda: true },
       slots: args.map(([, slot]) => slot),
-      launchesKernels:
-        reachedBy(entry, ptx, ptx.match(/\b\w*cuda\w*LaunchDevice\w*/g) ?? []).length > 0,
-      emptyConstants: reachedBy(entry, ptx, this.emptyConstants).map((each) =>
-        namesIn(each).join('::'),
-      ),
+      launchesKernels: [...reached].some((word) => /cuda\w*LaunchDevice/.test(word)),
+      emptyConstants: this.emptyConstants
+        .filter((each) => reached.has(each))
+        .map((each) => namesIn(each).join('::')),
       file: files.get(this.debugFiles.get(described?.file ?? 0) ?? ''),
       line: described?.line ?? 1,
     };

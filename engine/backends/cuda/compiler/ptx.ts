@@ -47,15 +47,25 @@ export function sizesAfter({ head }: Entry, directive: string): number[] | null 
   return sizes ? sizes.split(',').map(Number) : null;
 }
 
-/** Those of the symbols that the kernel may reach: itself, or through a function that it calls. */
-export function reachedBy(entry: Entry, ptx: string, symbols: string[]): string[] {
-  const functions = /\bcall\b/.test(entry.body)
-    ? Array.from(ptx.matchAll(/\.func\b[^;{]*\{/g), ({ 0: head, index }) =>
-        ptx.slice(index, endOfBlock(ptx, index + head.length - 1)),
-      )
-    : [];
-  const words = new Set([entry.body, ...functions].join(' ').match(/[%.]?[\w$]+/g));
-  return symbols.filter((symbol) => words.has(symbol));
+/** The bodies of the functions that are no kernels, by their symbols. */
+export function functionsOf(ptx: string): Map<string, string> {
+  return new Map(
+    Array.from(ptx.matchAll(/\.func\s*(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{/g), (match) => {
+      const open = match.index + match[0].length - 1;
+      return [match[1], ptx.slice(open, endOfBlock(ptx, open))];
+    }),
+  );
+}
+
+/** Every word of the kernel, and of the functions that it may call. Through a pointer, that is any. */
+export function wordsReachedBy({ body }: Entry, functions: Map<string, string>): Set<string> {
+  const wordsOf = (text = ''): string[] => text.match(/[%.]?[\w$]+/g) ?? [];
+  const words = new Set(wordsOf(body));
+  for (const word of words) {
+    const next = word === '.callprototype' ? functions.keys() : wordsOf(functions.get(word));
+    for (const each of next) words.add(each);
+  }
+  return words;
 }
 
 export const instanceHolder = (index: number): string => `clscope_instance_${index}`;
