@@ -18,3 +18,10 @@ export function kernelNamed<Kernel extends { name: string }>(
     kernels.find((kernel) => kernel.name === name) ?? (alike.length === 1 ? alike[0] : undefined)
   );
 }
+
+/** `wanted`, or else the first free one of `wanted_2`, `wanted_3` and so on. */
+export function unusedName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let number = 2; isTaken(name); number++) name = `${wanted}_${number}`;
+  return name;
+}

@@ -1,6 +1,7 @@
 /** The buffers and images of a range's workload, and the host's buffers that its transfers use. */
 import type { SavedAccess, SavedCommand, SavedRange } from '../../capture/recorder/captured.ts';
 import { builtinLayout } from '../program/layout.ts';
+import { unusedName } from '../program/names.ts';
 import { elementOf, isName, wholeFile, writtenImage, type DataFile } from './written.ts';
 
 /** Programs' arrays mostly start at least this well aligned, and every element's size divides it. */
@@ -80,7 +81,7 @@ export class RangeMemories {
     const key = [wanted, type, isPinned].join();
     let host = this.onHost.get(key);
     if (!host) {
-      const name = this.unusedName(wanted);
+      const name = this.takeName(wanted);
       host = { name, file: { name: `${this.stem}.${name}.raw`, bytes: 0, pieces: [] } };
       this.onHost.set(key, host);
       this.data.push(host.file);
@@ -98,9 +99,8 @@ export class RangeMemories {
   }
 
   /** Files are named after it, and some file systems ignore case. */
-  private unusedName(wanted: string): string {
-    let name = wanted;
-    for (let number = 2; this.taken.has(name.toLowerCase()); number++) name = `${wanted}_${number}`;
+  private takeName(wanted: string): string {
+    const name = unusedName(wanted, (each) => this.taken.has(each.toLowerCase()));
     this.taken.add(name.toLowerCase());
     return name;
   }
@@ -118,7 +118,7 @@ export class RangeMemories {
     const use = uses.at(0);
     const family =
       use && isName(use.argument.name) ? use.argument.name : memory.image ? 'image' : 'buffer';
-    const name = this.unusedName(family);
+    const name = this.takeName(family);
     const fileOf = (suffix: string, file: string) => {
       this.data.push(wholeFile(`${this.stem}.${name}${suffix}.raw`, memory, file));
       return { file: `${this.stem}.${name}${suffix}.raw` };

@@ -62,6 +62,14 @@ describe('CUDA’s toolkit', () => {
     `);
   });
 
+  given('gives every argument a name of its own', async () => {
+    const text = `struct Row { float *at; };
+      template <class... T> __global__ void sum(Row out, int out_at, const T *...in) {}`;
+    expect(await signaturesIn(text, { instances: ['sum<int, float>'] })).toEqual([
+      'sum<int, float>(read-write float out_at, value int out_at_2, read int in, read float in_2)',
+    ]);
+  });
+
   given('names the line of an error, and of a template that cannot be made', async () => {
     await expect(signaturesIn('\n__global__ void k(int *a) { b[0] = 1; }')).rejects.toMatchObject({
       failure: {

@@ -1,6 +1,7 @@
 /** What the host code of both APIs has in common. */
 import { formatCount } from '#core/base/units.ts';
 import type { MemorySpec, Plan } from '#core/workload/plan/model.ts';
+import { unusedName } from '#core/workload/program/names.ts';
 
 /** Loops come unrolled, and nobody pastes more than this. */
 export const MAX_COMMANDS = 2000;
@@ -47,8 +48,7 @@ export class HostFields {
     let name = this.names.get(key);
     if (name === undefined) {
       const stem = `${owner.replace(/\W/g, '_').replace(/^[\d_]/, 'x$&')}_${suffix}`;
-      name = stem;
-      for (let copy = 2; this.taken.has(name); copy++) name = `${stem}${copy}`;
+      name = unusedName(stem, (each) => this.taken.has(each));
       this.names.set(key, name);
       this.taken.add(name);
       this.fields.push(`${type}${name}; // ${commentText(comment)}`);

@@ -6,6 +6,7 @@ import type {
   KernelLimits,
   TypeLayout,
 } from '#core/workload/program/model.ts';
+import { unusedName } from '#core/workload/program/names.ts';
 import { parseResources } from '../../shared/build-log.ts';
 import { largestGroupWith } from '../../shared/nvidia.ts';
 import type { Compiled } from './compile.ts';
@@ -85,6 +86,16 @@ function holdsPointer(type: DebugEntry | undefined): boolean {
   );
 }
 
+/** The parameters of a pack share its name, and a form gives values by name. */
+function namedApart(args: ArgumentInfo[]): ArgumentInfo[] {
+  const taken = new Set<string>();
+  return args.map((arg) => {
+    const name = unusedName(arg.name, (each) => taken.has(each));
+    taken.add(name);
+    return { ...arg, name };
+  });
+}
+
 class Reader {
   readonly layouts = new Map<string, TypeLayout>();
   private readonly bySymbol = new Map<string, DebugEntry>();
@@ -133,7 +144,12 @@ class Reader {
     const name = described?.name ?? names.at(-1) ?? symbol;
     return {
       ...{ symbol, parameters, spelling: [...names.slice(0, -1), name].join('::') },
-      info: { name, args: args.map(([info]) => info), limits: limitsOf(entry, log), isCuda: true },
+      info: {
+        name,
+        args: namedApart(args.map(([info]) => info)),
+        limits: limitsOf(entry, log),
+        isCuda: true,
+      },
       slots: args.map(([, slot]) => slot),
       launchesKernels: [...reached].some((word) => /cuda\w*LaunchDevice/.test(word)),
       emptyConstants: this.emptyConstants
