@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
 import {
   formatBytes,
+  formatDate,
   formatDuration,
   formatOperationRate,
   formatPercent,
   formatRate,
+  formatTimeOfDay,
 } from './units.ts';
 
 test.each([
@@ -25,4 +27,11 @@ test.each([
   [formatPercent, 0.999, '>99%'],
 ])('%o of %d is %s', (format, value, text) => {
   expect(format(value)).toBe(text);
+});
+
+test('dates and times are in the user’s zone, on a clock of 24 hours', () => {
+  const early = new Date(2026, 11, 25, 0, 8, 5);
+  expect(formatTimeOfDay(early)).toBe('00:08:05');
+  expect(formatDate(early.toISOString())).toBe('Dec 25, 2026, 00:08');
+  expect([formatDate(undefined), formatDate('soon')]).toEqual([undefined, undefined]);
 });

@@ -85,3 +85,10 @@ export function formatDate(given: string | number | undefined): string | undefin
     hourCycle: 'h23',
   });
 }
+
+/** Such as `08:16:46`, in the user's time zone. */
+export function formatTimeOfDay(date: Date): string {
+  return [date.getHours(), date.getMinutes(), date.getSeconds()]
+    .map((part) => String(part).padStart(2, '0'))
+    .join(':');
+}

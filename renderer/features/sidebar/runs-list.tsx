@@ -14,7 +14,7 @@ import {
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import { describeChoices } from '#core/protocol/provenance.ts';
-import { countOf, formatDuration, formatPercent } from '#core/base/units.ts';
+import { countOf, formatDuration, formatPercent, formatTimeOfDay } from '#core/base/units.ts';
 import { IconButton } from '../../ui/components/button.tsx';
 import { classNames } from '../../ui/components/class-names.ts';
 import { TextInput } from '../../ui/components/inputs.tsx';
@@ -61,9 +61,8 @@ function StatusIcon({ run }: { run: Listed }): ReactNode {
 
 function timeOf(createdAt: number): string {
   const date = new Date(createdAt);
-  const twoDigits = (value: number): string => String(value).padStart(2, '0');
   return date.toDateString() === new Date().toDateString()
-    ? [date.getHours(), date.getMinutes(), date.getSeconds()].map(twoDigits).join(':')
+    ? formatTimeOfDay(date)
     : date.toLocaleDateString('en-US', { month: 'short', day: 'numeric' });
 }
 

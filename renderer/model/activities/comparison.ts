@@ -1,5 +1,6 @@
 import type { Analysis } from '#core/analysis/model.ts';
 import { inputError } from '#core/base/errors.ts';
+import { formatTimeOfDay } from '#core/base/units.ts';
 import type { RunSummary } from '#core/protocol/app/run-summary.ts';
 import type { CompareResult } from '#core/protocol/jobs/compare.ts';
 import { changesBetween } from '#core/protocol/provenance.ts';
@@ -37,8 +38,6 @@ interface ComparisonContents {
 
 /** A saved comparison is read as one string, in which more than this would not fit. */
 const MOST_KEPT_COMMANDS = 1_000_000;
-
-const clock = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
 
 /** What the traces of two runs cannot tell of how they differ. Files of others tell nothing. */
 function differences(before: RunState, after: RunState): { edits: Edit[]; changes: string[] } {
@@ -94,7 +93,7 @@ export class ComparisonActivity extends Activity<ComparisonContents> {
         // Two of one name become Before and After. More are told apart as in the list.
         const isAmbiguous =
           states.length > 2 && states.some((other) => other.id !== id && other.title === title);
-        const name = isAmbiguous ? `${title}, ${clock.format(createdAt)}` : title;
+        const name = isAmbiguous ? `${title}, ${formatTimeOfDay(new Date(createdAt))}` : title;
         const wrong = failure?.kind === 'wrong-output' ? failure.message : undefined;
         const stopped = status !== 'done' && !wrong;
         return { runId: id, name, stopped, wrong, trace, index, analysis };
