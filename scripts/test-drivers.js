@@ -1,4 +1,4 @@
-// `npm run test:drivers [-- NAME...]`: installs further drivers, and runs the engine's tests on each.
+// `npm run test:drivers [-- NAME...]`: installs further drivers and compilers, and tests the engine on each.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '../system/installation/electron.js';
@@ -39,6 +39,16 @@ function pocl(version) {
 }
 
 /**
+ * CUDA's compiler for machines without nvcc. It needs no GPU.
+ * @param {string} version
+ */
+function nvrtc(version) {
+  const prefix = join(home, `nvrtc-${version}`);
+  if (!existsSync(join(prefix, 'lib'))) installFromCondaForge(`cuda-nvrtc=${version}`, prefix);
+  return { CLSCOPE_CUDA: prefix };
+}
+
+/**
  * Each installs its driver, and gives the variables under which it is the only one.
  * @type {Record<string, () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>>}
  */
@@ -56,6 +66,8 @@ const DRIVERS = {
   'pocl-6': () => pocl(6),
   'pocl-7': () => pocl(7),
   intel: () => fromCondaForge('intel', 'intel-opencl-rt'),
+  'nvrtc-12': () => nvrtc('12.0'),
+  'nvrtc-13': () => nvrtc('13.0'),
 };
 
 function usualDrivers() {
@@ -75,10 +87,12 @@ await main(async () => {
   await ensureBuilt([...TO_PROFILE, ...TO_TEST]);
   const failed = [];
   for (const name of names) {
-    const env = { ...process.env, ...(await DRIVERS[name]()) };
+    const own = await DRIVERS[name]();
+    const env = { ...process.env, ...own };
+    const suites = own.CLSCOPE_CUDA ? ['engine/backends/cuda/'] : SUITES;
     say(`testing on ${name}`);
     try {
-      run('npx', ['vitest', 'run', '--project', '*driver', ...SUITES], { cwd: root, env });
+      run('npx', ['vitest', 'run', '--project', '*driver', ...suites], { cwd: root, env });
     } catch {
       failed.push(name);
     }

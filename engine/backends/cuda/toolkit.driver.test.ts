@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { DEVICE } from '#core/workload/file/testing/resolve-text.ts';
 import { planFor } from '#core/workload/ordering/index.ts';
 import { builtinLayout } from '#core/workload/program/layout.ts';
-import { findCudaProgram } from '#system/cuda-toolkit.ts';
+import { findCudaLibrary, findCudaProgram } from '#system/cuda-toolkit.ts';
 import { installation } from '#system/installation/index.ts';
 import { scratchFolder } from '../../../cli/testing/run-cli.ts';
 import { openFile } from '../../worker/jobs/target/build.ts';
@@ -20,6 +20,7 @@ import { buildWithoutDevice } from './programs.ts';
 import { timedPtx } from './timed-ptx.ts';
 
 const nvcc = findCudaProgram('nvcc');
+const nvrtc = findCudaLibrary('nvrtc');
 const specOf = (text: string, more = {}, path = '/kernels/k.cu') => ({
   name: 'main',
   options: '',
@@ -39,9 +40,10 @@ function accepts(program: string, name: string, text: string, ...options: string
 }
 
 describe('CUDA’s toolkit', () => {
-  const given = test.runIf(nvcc);
+  const givenNvcc = test.runIf(nvcc);
+  const givenEither = test.runIf(nvcc ?? nvrtc);
 
-  given('finds the arguments in a file as people write it', async () => {
+  givenNvcc('finds the arguments in a file as people write it', async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, 'matrix.h'), 'struct Matrix { int width; float *elements; };');
     const text = `#include <iostream>
@@ -62,7 +64,7 @@ describe('CUDA’s toolkit', () => {
     `);
   });
 
-  given('gives every argument a name of its own', async () => {
+  givenEither('gives every argument a name of its own', async () => {
     const text = `struct Row { float *at; };
       template <class... T> __global__ void sum(Row out, int out_at, const T *...in) {}`;
     expect(await signaturesIn(text, { instances: ['sum<int, float>'] })).toEqual([
@@ -70,7 +72,7 @@ describe('CUDA’s toolkit', () => {
     ]);
   });
 
-  given('names the line of an error, and of a template that cannot be made', async () => {
+  givenEither('names the line of an error, and of a template that cannot be made', async () => {
     await expect(signaturesIn('\n__global__ void k(int *a) { b[0] = 1; }')).rejects.toMatchObject({
       failure: {
         kind: 'build',
@@ -82,15 +84,15 @@ describe('CUDA’s toolkit', () => {
     );
   });
 
-  given('warns of constant memory that only host code would fill', async () => {
+  givenEither('warns of constant memory that only host code would fill', async () => {
     const text = '__constant__ float taps[4];\n__global__ void k(float *a) { *a = taps[1]; }';
     expect((await buildWithoutDevice(specOf(text))).diagnostics).toMatchObject([
       { line: 2, severity: 'warning', message: expect.stringContaining('__constant__ taps') },
     ]);
   });
 
-  given('gives a kernel only what its own calls reach', async () => {
-    const text = `#include <cstdio>
+  givenEither('gives a kernel only what its own calls reach', async () => {
+    const text = `
       __constant__ float taps[4];
       extern __shared__ float room[];
       __device__ __noinline__ float inner(int i) { return taps[i] + room[i]; }
@@ -109,7 +111,19 @@ describe('CUDA’s toolkit', () => {
     expect(onConstants.map(({ line }) => line)).toEqual([7, 8]);
   });
 
-  given('tells a kernel that launches kernels from its child', async () => {
+  test
+    .runIf(!nvcc && nvrtc)
+    .each([
+      '#include <vector>',
+      'int main() {}',
+      '__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }',
+    ])('says that nvcc is needed for %j', async (text) => {
+    await expect(signaturesIn(text)).rejects.toMatchObject({
+      failure: { kind: 'build', hint: expect.stringContaining('nvcc was not found') },
+    });
+  });
+
+  givenNvcc('tells a kernel that launches kernels from its child', async () => {
     const text = `#include <cstdio>
       __global__ void child(int i) { printf("%d", i); }
       __device__ __noinline__ void spawn(int i) { child<<<1, 1>>>(i); }
@@ -118,7 +132,7 @@ describe('CUDA’s toolkit', () => {
     expect(kernels.map(({ launchesKernels }) => launchesKernels)).toEqual([false, true]);
   });
 
-  given(
+  givenNvcc(
     'assembles the timed copy of a kernel that returns early, and of a named template',
     async () => {
       const path = join(installation.samples, 'cuda-matmul/cuda-matmul.cu');
@@ -132,7 +146,7 @@ describe('CUDA’s toolkit', () => {
     },
   );
 
-  given('builds the kernels that measure peaks', async () => {
+  givenNvcc('builds the kernels that measure peaks', async () => {
     const texts = [
       PEAK_SOURCES.memory,
       PEAK_SOURCES.arithmetic('half'),
@@ -146,7 +160,7 @@ describe('CUDA’s toolkit', () => {
     ['queues:3+pinned', 'cudaMemcpyAsync'],
     ['graph', 'cudaGraphInstantiate'],
   ]) {
-    given(`compiles the host code for ${ordering}`, async () => {
+    givenNvcc(`compiles the host code for ${ordering}`, async () => {
       const source = join(installation.samples, 'cuda-pipeline/cuda-pipeline.cu');
       const text = readFileSync(source, 'utf8');
       const spec = specOf(text);

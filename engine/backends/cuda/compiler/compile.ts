@@ -17,11 +17,14 @@ export interface Compiled extends Products {
 /** The oldest that every toolkit since CUDA 10 builds for, and CUDA 13 still does. */
 const WITHOUT_A_DEVICE = 'sm_75';
 
-/** Taking a template's address builds it, and the PTX then tells which symbol that name stands for. */
+/**
+ * Taking a template's address builds it, and the PTX then tells which symbol that name stands for.
+ * The address keeps its type, since NVRTC 13 does not take a cast one for a constant.
+ */
 function instanceLines(instances: string[]): string {
   const lines = instances.map((name, at) => {
     if (/[;{}#\n]/.test(name)) throw inputError(`"${name}" is not the name of a kernel.`);
-    return `__device__ void *${instanceHolder(at)} = (void *)&${name};\n`;
+    return `__device__ decltype(&${name}) ${instanceHolder(at)} = &${name};\n`;
   });
   return lines.length > 0 ? `#line 1 "the kernel's name"\n${lines.join('')}` : '';
 }

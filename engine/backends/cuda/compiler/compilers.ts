@@ -74,7 +74,7 @@ function nvcc(path: string): Compiler {
 function nvrtc(path: string): Compiler {
   return {
     path,
-    hint: 'nvcc was not found, and NVRTC takes device code alone: no main, and no header of the host’s. Install the CUDA toolkit, or set CUDA_HOME to its folder.',
+    hint: 'nvcc was not found, and NVRTC takes device code alone: no main, no header of the host’s, and no kernel that launches kernels. Install the CUDA toolkit, or set CUDA_HOME to its folder.',
     async compile(text, given) {
       const words = [
         ...given.filter((word) => !/^-O|expt-relaxed|extended-lambda/.test(word)),
