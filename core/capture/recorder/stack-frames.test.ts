@@ -22,3 +22,9 @@ test('a CUDA launch is told by the line with the chevrons, whatever was inlined'
   ]);
   expect(ownOf(MAIN, STUB)).toEqual(['main', '', '']);
 });
+
+test('a function of the program keeps its calls, though it is named like the runtime’s', () => {
+  const own = { function: 'cudaStep', file: 'a.cu', line: 12 };
+  const inHeader = { function: 'cudaMallocHost', file: '/usr/include/cuda_runtime.h', line: 575 };
+  expect(ownOf(MAIN, own, inHeader)).toEqual(['main', 'cudaStep', '', '']);
+});

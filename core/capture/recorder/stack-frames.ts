@@ -24,7 +24,9 @@ const WRAPPING_FILES = [
   /\/include\/(cuda_runtime\.h|crt\/|thrust\/|cub\/|cccl\/)|\/libcu(dart|blas|dnn|fft|rand|sparse|solver)/,
   /-packages\/(torch|cupy|triton|numba)\/.*\.py$/,
 ];
-const WRAPPING_FUNCTION = /^((cl|boost::compute|cudart)::|_*cuda[A-Z]\w+$)/;
+const WRAPPING_FUNCTION = /^((cl|boost::compute|cudart)::|_+cuda[A-Z]\w+$)/;
+/** CUDA's runtime comes without lines, which tells it from a program's own `cudaStep`. */
+const RUNTIME_FUNCTION = /^cuda[A-Z]\w+$/;
 /** The inner functions of CUDA's runtime have hashes for names. */
 const HASHED_FUNCTION = /^libcudart_static_/;
 
@@ -47,9 +49,10 @@ function isLaunchStub({ file = '', function: name = '' }: StackFrame): boolean {
 }
 
 function wraps(frame: StackFrame): boolean {
-  const { file, module, function: name } = frame;
+  const { file, module, function: name = '' } = frame;
   const isInWrapper = WRAPPING_FILES.some((pattern) => pattern.test(file ?? module ?? ''));
-  return isInWrapper || WRAPPING_FUNCTION.test(name ?? '') || isLaunchStub(frame);
+  const isRuntime = !file && RUNTIME_FUNCTION.test(name);
+  return isInWrapper || isRuntime || WRAPPING_FUNCTION.test(name) || isLaunchStub(frame);
 }
 
 /** nvcc makes a host function with the kernel's name and line, which a tail call may have removed. */
