@@ -1,19 +1,24 @@
 /** Asks GNU binutils what lies at addresses of an executable or a library. */
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { normalize } from 'node:path';
+import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import type { StackFrame } from '#core/trace/host-model.ts';
+import { firstFilesAt } from './first-files.ts';
 
 const PATIENCE_MS = 120_000;
 const MOST_OUTPUT_BYTES = 400 << 20;
 
+const toolOptions = () => ({
+  // With a server named, the tools would download the system's debug information.
+  env: { ...process.env, LC_ALL: 'C', DEBUGINFOD_URLS: '' },
+  timeout: PATIENCE_MS,
+});
+
 async function linesOf(tool: string, args: string[], input = ''): Promise<string[]> {
-  const running = promisify(execFile)(tool, args, {
-    // With a server named, the tools would download the system's debug information.
-    env: { ...process.env, LC_ALL: 'C', DEBUGINFOD_URLS: '' },
-    timeout: PATIENCE_MS,
-    maxBuffer: MOST_OUTPUT_BYTES,
-  });
+  const options = { ...toolOptions(), maxBuffer: MOST_OUTPUT_BYTES };
+  const running = promisify(execFile)(tool, args, options);
   // A tool that refuses the file reads nothing, and its exit status tells.
   running.child.stdin?.on('error', () => undefined).end(input);
   return (await running).stdout.split('\n');
@@ -50,6 +55,23 @@ async function linesAt(module: string, offsets: number[]): Promise<Map<number, S
   return found;
 }
 
+/** A line table's dump is some 30 times its size, so it is read only where it is needed. */
+async function correctFiles(module: string, found: Map<number, StackFrame[]>): Promise<void> {
+  if (found.size === 0) return;
+  const [version] = await linesOf('addr2line', ['--version']);
+  if (!/\b2\.4[01]\b/.test(version)) return;
+  const readelf = spawn('readelf', ['--debug-dump=rawline', module], {
+    ...toolOptions(),
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  await once(readelf, 'spawn');
+  const files = await firstFilesAt(createInterface(readelf.stdout), [...found.keys()]);
+  for (const [offset, frames] of found) {
+    const innermost = frames[frames.length - 1];
+    innermost.file = files.get(offset) ?? innermost.file;
+  }
+}
+
 /** addr2line names the nearest symbol below an address, which in a stripped library is a stranger. */
 async function functionsAt(module: string, offsets: number[]): Promise<Map<number, string>> {
   const symbols = (...more: string[]): Promise<string[]> =>
@@ -75,6 +97,7 @@ export async function framesAt(
   offsets: number[],
 ): Promise<Map<number, StackFrame[]>> {
   const found = await linesAt(module, offsets);
+  await correctFiles(module, found);
   const rest = offsets.filter((offset) => !found.has(offset));
   if (rest.length === 0) return found;
   for (const [offset, name] of await functionsAt(module, rest))
