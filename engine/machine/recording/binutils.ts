@@ -59,7 +59,7 @@ async function linesAt(module: string, offsets: number[]): Promise<Map<number, S
 async function correctFiles(module: string, found: Map<number, StackFrame[]>): Promise<void> {
   if (found.size === 0) return;
   const [version] = await linesOf('addr2line', ['--version']);
-  if (!/\b2\.4[01]\b/.test(version)) return;
+  if (!/\b2\.4[0-2]\b/.test(version)) return;
   const readelf = spawn('readelf', ['--debug-dump=rawline', module], {
     ...toolOptions(),
     stdio: ['ignore', 'pipe', 'ignore'],

@@ -1,6 +1,6 @@
 /**
- * In DWARF 5, code lies in its unit's file 1 until the line table names another. addr2line 2.40 and
- * 2.41 give file 0 there: the main file for a header's function, and under nvcc a temporary file.
+ * In DWARF 5, code lies in its unit's file 1 until the line table names another. addr2line 2.40 to
+ * 2.42 give file 0 there: the main file for a header's function, and under nvcc a temporary file.
  */
 import { isAbsolute, join } from 'node:path';
 
