@@ -51,12 +51,25 @@ function ascends(values: Float64Array): boolean {
   return sortedOrder(values) === null;
 }
 
+/** Whether no thread's calls contradict the rows. In a program with both APIs, CUDA's commands arrive late. */
+function followsCalls({ count, command, thread, start, end }: HostCallTable): boolean {
+  const latestOfThread: (number | undefined)[] = [];
+  for (let call = 0; call < count; call++) {
+    if (command[call] === NONE) continue;
+    const other = latestOfThread[thread[call]] ?? call;
+    latestOfThread[thread[call]] = call;
+    if (command[call] > command[other] && end[call] < start[other]) return false;
+    if (command[call] < command[other] && start[call] > end[other]) return false;
+  }
+  return true;
+}
+
 /** The order in which the commands were enqueued, or null if the rows are in it already. */
 export function enqueueOrder(commands: CommandTable, hostCalls: HostCallTable): Uint32Array | null {
   const { count, queued, start, waitsFor } = commands;
   const linked = waitsPointBack(waitsFor);
   // A capture numbers commands as the host enqueues them, which no device's stamp can improve on.
-  if (linked && hostCalls.count > 0 && ascends(commands.id)) return null;
+  if (linked && hostCalls.count > 0 && ascends(commands.id) && followsCalls(hostCalls)) return null;
 
   const keys = queued.slice();
   for (let call = 0; call < hostCalls.count; call++) {

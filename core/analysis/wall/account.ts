@@ -2,6 +2,7 @@ import { runningNs } from '../../trace/cpu-time.ts';
 import {
   CallCode,
   COMMAND_TYPES,
+  CUDA_PLATFORM,
   HOST_CALL_KINDS,
   NONE,
   type TimeSpan,
@@ -194,9 +195,9 @@ export function accountForWall(groundwork: Groundwork, compiling: SpanSet): Wall
     booked[codeOf('unknown')] += booked[codeOf(name)];
     booked[codeOf(name)] = 0;
   }
-  const isOpenCl = trace.hostCalls.name
-    .subarray(0, 64)
-    .some((name) => /^cl[A-Z]/.test(trace.names[name]));
+  const isOpenCl =
+    trace.devices.every(({ platform }) => platform !== CUDA_PLATFORM) &&
+    trace.hostCalls.name.subarray(0, 64).some((name) => /^cl[A-Z]/.test(trace.names[name]));
   const parts = SHOWN_ORDER.map((name) => ({
     name,
     label: name === 'calls' && !isOpenCl ? 'Other calls' : WALL_LABELS[name],
