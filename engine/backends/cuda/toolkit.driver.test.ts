@@ -53,15 +53,14 @@ describe('CUDA’s toolkit', () => {
       namespace space { __global__ void nested(Pair *pairs, Pair first, Matrix m) { m.elements[0] = 1; } }
       template <class T> __global__ void staged(T *values) { extern __shared__ int room[]; values[0] = room[1]; }
       int main() { staged<<<1, 1>>>((short *)0); std::cout << "done"; }`;
-    expect(await signaturesIn(text, { instances: ['staged<double>'] }, join(folder, 'k.cu')))
-      .toMatchInlineSnapshot(`
-      [
-        "plain(read float in, read-write uint out, value ulong n)",
-        "nested(read-write Pair pairs, value Pair first, value int m_width, read-write float m_elements)",
-        "staged<double>(read-write double values, local int room)",
-        "staged<short>(read-write short values, local int room)",
-      ]
-    `);
+    expect(
+      await signaturesIn(text, { instances: ['staged<double>'] }, join(folder, 'k.cu')),
+    ).toEqual([
+      'plain(read float in, read-write uint out, value ulong n)',
+      'nested(read-write Pair pairs, value Pair first, value int m_width, read-write float m_elements)',
+      'staged<double>(read-write double values, local int room)',
+      'staged<short>(read-write short values, local int room)',
+    ]);
   });
 
   givenEither('gives every argument a name of its own', async () => {
