@@ -1,5 +1,5 @@
 // CUDA's launches beside a bare loop, and a recording of PyTorch beside its own profiler.
-// Needs an NVIDIA GPU and nvcc. Arguments: the parts to run, of launches and pytorch.
+// Needs an NVIDIA GPU and nvcc. Arguments: the parts to run, of plan, recording and pytorch.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -15,15 +15,23 @@ import { resultOf, runLaunches, writeLaunches } from './support/launches.ts';
 
 const LAUNCHES = 100_000;
 const ROUNDS = 11;
+/** Its rounds vary by more than its margin. */
+const PLAN_ROUNDS = 41;
 const folder = benchFolder();
 const fixture = (name: string): string => join(packageRoot, 'bench/fixtures', name);
 const run = (program: string, ...args: string[]): string =>
   execFileSync(program, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] });
 
-async function launches(): Promise<void> {
+const unit = 'µs a launch';
+const each = (output: string): number => parseInt(output) / 1000 / LAUNCHES;
+// As clscope's own runs have it. It adds 2% to a launch.
+process.env.CUDA_DEVICE_MAX_CONNECTIONS = '32';
+
+function buildLoop(): [program: string, count: string] {
   const bare = join(folder, 'bare-launches');
   const cupti = findCudaLibrary('cupti') ?? '';
   const includes = ['-I', join(dirname(cupti), '../include')];
+  const libraries = ['-lcuda', '-Xlinker', `${cupti},-rpath,${dirname(cupti)}`];
   run(
     'nvcc',
     '-O2',
@@ -32,46 +40,36 @@ async function launches(): Promise<void> {
     fixture('bare-launches.cu'),
     '-o',
     bare,
-    '-lcuda',
-    '-Xlinker',
-    `${cupti},-rpath,${dirname(cupti)}`,
+    ...libraries,
   );
-  const loop = [bare, String(LAUNCHES)] as const;
-  const each = (output: string): number => parseInt(output) / 1000 / LAUNCHES;
-  const recorded = (...options: string[]): number =>
-    each(
-      run(
-        process.execPath,
-        installation.cli,
-        'record',
-        '-o',
-        '/dev/null',
-        ...options,
-        '--',
-        ...loop,
-      ),
-    );
-  // As clscope's own runs have it. It adds 2% to a launch.
-  process.env.CUDA_DEVICE_MAX_CONNECTIONS = '32';
+  return [bare, String(LAUNCHES)];
+}
+
+async function plan(): Promise<void> {
+  const loop = buildLoop();
   const path = writeLaunches(LAUNCHES, 'cuda');
+  const figures = await interleave(PLAN_ROUNDS, {
+    ours: async () => (await runLaunches(undefined, path, LAUNCHES)).finishedNs / 1000 / LAUNCHES,
+    baseline: () => each(run(...loop, 'kernels')),
+  });
+  const what = 'A plan, against a bare loop whose kernels CUPTI traces';
+  report({ what, unit, ...figures, atMost: 1.1 });
+}
+
+async function recording(): Promise<void> {
+  const loop = buildLoop();
+  const record = [installation.cli, 'record', '-o', '/dev/null'];
+  const recorded = (...options: string[]): number =>
+    each(run(process.execPath, ...record, ...options, '--', ...loop));
   const figures = await interleave<string, number>(ROUNDS, {
     bare: () => each(run(...loop)),
     kernels: () => each(run(...loop, 'kernels')),
     calls: () => each(run(...loop, 'calls')),
-    plan: async () => (await runLaunches(undefined, path, LAUNCHES)).finishedNs / 1000 / LAUNCHES,
     recorded: () => recorded(),
     'without stacks': () => recorded('--no-stacks'),
   });
   const added = (name: string): number[] =>
     figures[name].map((figure, round) => figure - figures.bare[round]);
-  const unit = 'µs a launch';
-  report({
-    what: 'A plan, against a bare loop whose kernels CUPTI traces',
-    unit,
-    ours: figures.plan,
-    baseline: figures.kernels,
-    atMost: 1.1,
-  });
   for (const name of ['recorded', 'without stacks'])
     for (const traced of ['calls', 'kernels'])
       report({
@@ -143,5 +141,5 @@ async function pytorch(): Promise<void> {
 }
 
 const parts = process.argv.slice(2);
-for (const [name, part] of Object.entries({ launches, pytorch }))
+for (const [name, part] of Object.entries({ plan, recording, pytorch }))
   if (parts.length === 0 || parts.includes(name)) await part();
