@@ -42,11 +42,15 @@ export interface Aftermath {
   wasCutShort: boolean;
   counts: Batches['counts'];
   processCount: number;
+  ranCuda: boolean;
   /** A warning has said why CUDA's work is missing. */
   lostCuda: boolean;
   /** The processes that are still running. */
   survivors: { pid: number; hasLoadedDriver: boolean }[];
 }
+
+const CUDA_LOSS =
+  ' Its last CUDA calls and their work may be missing, uncounted, since their records wait inside the program.';
 
 /** What a reader of the trace should know about how the recording ended. */
 export function explainEnding(aftermath: Aftermath): Warning[] {
@@ -56,12 +60,13 @@ export function explainEnding(aftermath: Aftermath): Warning[] {
     const message = `Nothing was recorded: ${whyNothing(aftermath)}`;
     warnings.push({ code: 'nothing-recorded', message });
   }
+  const loss = aftermath.ranCuda && ending.signal ? CUDA_LOSS : '';
   if (wasStopped)
-    warnings.push({ code: 'stopped', message: 'The program was stopped before its end.' });
+    warnings.push({ code: 'stopped', message: `The program was stopped before its end.${loss}` });
   else if (ending.signal)
     warnings.push({
       code: 'program-killed',
-      message: `The program was ended by ${ending.signal}.`,
+      message: `The program was ended by ${ending.signal}.${loss}`,
     });
   else if (ending.exitStatus !== 0 && counts.commands > 0)
     warnings.push({

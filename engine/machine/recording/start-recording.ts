@@ -29,6 +29,7 @@ interface Recorded {
   program: RecordedProgram;
   /** The processes that called OpenCL or CUDA. */
   pids: number[];
+  ranCuda: boolean;
   /** How long it ran. */
   endNs: number;
   captured: CaptureResult | undefined;
@@ -69,7 +70,7 @@ class Recording {
     }
     await checkFolder(this.request.folder);
     // Without its folder the recorder stops, so whatever ends the recording leaves the program running.
-    const { injection, program, pids, endNs, captured } = await withFolders((folders) =>
+    const { injection, program, pids, ranCuda, endNs, captured } = await withFolders((folders) =>
       this.recordInto(folders),
     ).finally(() => this.awaitEnd());
 
@@ -83,6 +84,7 @@ class Recording {
       wasCutShort: this.wasCutShort,
       counts: this.batches.counts,
       processCount: pids.length,
+      ranCuda,
       lostCuda: ['launches-lost', 'no-cupti'].some((code) => this.batches.warnedOf.has(code)),
       survivors: program.family().map((pid) => ({ pid, hasLoadedDriver: pids.includes(pid) })),
     });
@@ -155,7 +157,8 @@ class Recording {
     const decoders = reader.processes.map(({ decoder }) => decoder);
     const captured =
       request.capture && (await saveCaptures(request.capture, decoders, folders.spool));
-    return { injection, program, pids, endNs, captured };
+    const ranCuda = decoders.some(({ hasCudaWork }) => hasCudaWork);
+    return { injection, program, pids, ranCuda, endNs, captured };
   }
 
   private async awaitEnd(meanwhile?: () => Promise<void>): Promise<void> {

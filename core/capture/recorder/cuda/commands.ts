@@ -68,7 +68,7 @@ export class Commands {
     if (this.lostLaunches === 0) return;
     this.batches.warn({
       code: 'launches-lost',
-      message: `CUPTI gave no record of ${countOf(this.lostLaunches, 'launch', 'launches')}, so only the calls are here. It keeps records inside the program until they are complete, and loses them if that is killed or a kernel faults, or if another profiler takes over. A kill may also take the last calls, which are not counted here.`,
+      message: `CUPTI gave no record of ${countOf(this.lostLaunches, 'launch', 'launches')}, so only the calls are here. It keeps records inside the program until they are complete, and loses them if that is killed or a kernel faults, or if another profiler takes over.`,
     });
   }
 
